@@ -1,0 +1,168 @@
+#!/usr/bin/env bash
+# Usage: tools.sh NAME...
+# Installs pinned tools. Each version has its own folder under $FLOTILLA_CACHE/tools, and links
+# from $FLOTILLA_CACHE/bin point at the ones asked for last. The names are the cases in tool().
+
+# shellcheck source=test/cluster/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+tool() {
+  case $1 in
+  controller-gen) go_tool "$1" sigs.k8s.io/controller-tools/cmd/controller-gen "$controller_gen_version" ;;
+  kind) go_tool "$1" sigs.k8s.io/kind "$kind_version" ;;
+  helm) conda_tool "$1" kubernetes-helm "$helm_version" ;;
+  kubectl) conda_tool "$1" kubernetes-client "$kubernetes_version" ;;
+  golangci-lint) conda_tool "$1" golangci-lint "$golangci_lint_version" ;;
+  shellcheck) conda_tool "$1" shellcheck "$shellcheck_version" ;;
+  monitoring-crds) monitoring_crds ;;
+  envtest | memcached)
+    choose_route
+    "$1_for_$FLOTILLA_ROUTE"
+    ;;
+
+  # What the package route's images are made of.
+  kubeadm | kubelet | kube-apiserver | kube-controller-manager | kube-scheduler | kube-proxy)
+    conda_tool "$1" kubernetes-server "$kubernetes_version"
+    ;;
+  coredns) conda_tool "$1" coredns "$coredns_version" ;;
+  crictl) go_tool "$1" sigs.k8s.io/cri-tools/cmd/crictl "$crictl_version" ;;
+  local-path-provisioner) go_tool "$1" github.com/rancher/local-path-provisioner "$local_path_provisioner_version" ;;
+  memcached_exporter) go_tool "$1" github.com/prometheus/memcached_exporter/cmd/memcached_exporter "$memcached_exporter_version" ;;
+
+  *) die "There is no tool named '$1': see test/cluster/tools.sh." ;;
+  esac
+}
+
+# provide ID COMMAND... sets $dir to the folder for ID, and has COMMAND fill it the first time.
+provide() {
+  dir=$FLOTILLA_CACHE/tools/$1
+  [ -e "$dir/.complete" ] || with_lock "tool-$1" fill "$@"
+}
+
+fill() {
+  local id=$1
+  shift
+  # Another process may have done the work while this one waited for the lock.
+  [ ! -e "$dir/.complete" ] || return 0
+  rm -rf "$dir"
+  mkdir -p "${dir%/*}"
+  step "tool-$id" "Installing $id" "$@"
+  touch "$dir/.complete"
+}
+
+# link TARGET PATH points $FLOTILLA_CACHE/PATH at TARGET.
+link() {
+  local path=$FLOTILLA_CACHE/$2
+  [ "$(readlink "$path")" != "$1" ] || return 0
+  mkdir -p "${path%/*}"
+  with_lock links ln -sfn "$1" "$path"
+}
+
+# go_tool NAME PACKAGE VERSION
+go_tool() {
+  use_go
+  provide "$1-$3" go_install "$2@v$3"
+  link "$dir/$1" "bin/$1"
+}
+
+go_install() {
+  GOBIN=$dir go install -ldflags='-s -w' "$1"
+}
+
+# conda_tool NAME PACKAGE VERSION
+conda_tool() {
+  [ -e "$FLOTILLA_CACHE/tools/$2-$3/.complete" ] || need micromamba "micromamba, which fetches $1 from conda-forge"
+  provide "$2-$3" conda_install "$2=$3"
+  link "$dir/bin/$1" "bin/$1"
+}
+
+conda_install() {
+  with_lock conda micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "$1"
+}
+
+monitoring_crds() {
+  local module=github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring version
+  version=$(awk -v module=$module '$1 == module { print $2 }' "$root/libs/kit/go.mod")
+  [ -n "$version" ] || die "libs/kit/go.mod does not require $module."
+  tool controller-gen
+  provide "monitoring-crds-${version#v}-$controller_gen_version" generate_crds "$module/v1" "$version"
+  link "$dir/crds" monitoring-crds
+}
+
+# A module of its own keeps the result independent of the state of the working tree.
+generate_crds() {
+  mkdir -p "$dir/crds" "$dir/module"
+  cd "$dir/module"
+  go mod init crds
+  go get "$1@$2"
+  controller-gen crd paths="$1" output:crd:dir=all
+  mv all/*_podmonitors.yaml all/*_prometheusrules.yaml ../crds
+  cd ..
+  rm -r module
+}
+
+# conda-forge has no memcached, and its etcd is too old for this API server. So both come from
+# Debian, unpacked with their libraries, which lets them run on an older host.
+debian_servers() {
+  "$scripts/host.sh" mmdebstrap debian-archive-keyring
+  provide "debian-$debian_suite-servers" unpack_servers
+}
+
+unpack_servers() {
+  local name loader
+  mkdir -p "$dir"
+  mmdebstrap --mode=chrootless --variant=extract --include=etcd-server,memcached "$debian_suite" "$dir/root"
+  loader=$(echo "$dir"/root/usr/lib/*-linux-gnu/ld-linux-*)
+  for name in etcd memcached; do
+    printf '#!/bin/sh\nexec "%s" --library-path "%s" "%s" "$@"\n' \
+      "$loader" "${loader%/*}" "$dir/root/usr/bin/$name" >"$dir/$name"
+    chmod +x "$dir/$name"
+  done
+}
+
+memcached_for_packages() {
+  debian_servers
+  link "$dir/memcached" bin/memcached
+}
+
+memcached_for_docker() {
+  provide "memcached-in-docker-${upstream_memcached_image##*:}-$(digest <"$scripts/memcached-in-docker.sh")" wrap_memcached_image
+  link "$dir/memcached" bin/memcached
+}
+
+wrap_memcached_image() {
+  docker pull "$upstream_memcached_image"
+  mkdir -p "$dir"
+  sed "s|@IMAGE@|$upstream_memcached_image|" "$scripts/memcached-in-docker.sh" >"$dir/memcached"
+  chmod +x "$dir/memcached"
+}
+
+envtest_for_packages() {
+  tool kube-apiserver
+  link "$dir/bin/kube-apiserver" envtest/kube-apiserver
+  link "$dir/bin/kubectl" envtest/kubectl
+  debian_servers
+  link "$dir/etcd" envtest/etcd
+}
+
+envtest_for_docker() {
+  local name
+  go_tool setup-envtest sigs.k8s.io/controller-runtime/tools/setup-envtest "$setup_envtest_version"
+  provide "envtest-$envtest_kubernetes_version" download_envtest
+  for name in etcd kube-apiserver kubectl; do
+    link "$dir/current/$name" "envtest/$name"
+  done
+}
+
+download_envtest() {
+  local assets
+  assets=$(setup-envtest use "$envtest_kubernetes_version" --bin-dir "$dir" --print path)
+  # They arrive read-only, which would get in the way of clearing the cache.
+  chmod -R u+w "$dir"
+  ln -s "$assets" "$dir/current"
+}
+
+[ $# -gt 0 ] || die "Usage: tools.sh NAME..."
+for name; do
+  tool "$name"
+done

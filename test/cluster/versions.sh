@@ -1,0 +1,24 @@
+# shellcheck shell=bash disable=SC2034
+# Every version that the tooling pins. The monitoring CRDs follow libs/kit/go.mod instead.
+
+kubernetes_version=1.34.3
+kind_version=0.33.0
+helm_version=4.2.0
+controller_gen_version=0.23.0
+golangci_lint_version=2.12.2
+shellcheck_version=0.11.0
+
+# The package route.
+debian_suite=trixie
+# kubeadm picks the flags for etcd by this tag, so it has to match the version in Debian.
+etcd_tag=3.5.16-0
+coredns_version=1.8.4
+crictl_version=1.34.0
+local_path_provisioner_version=0.0.37
+memcached_exporter_version=0.18.0
+
+# The Docker route.
+setup_envtest_version=0.25.3
+envtest_kubernetes_version=1.34.x
+upstream_node_image=kindest/node:v$kubernetes_version
+upstream_memcached_image=memcached:1.6.45
