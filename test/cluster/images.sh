@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Usage: images.sh [CONTROLLER...]
+# Builds every image that a cluster with these controllers needs.
+
+# shellcheck source=test/cluster/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+check_controllers "$@"
+require_engine
+
+images=$(images_for "$@")
+[ "$FLOTILLA_ROUTE" = docker ] || images="node $images"
+[ -n "$images" ] || exit 0
+
+# Two at a time, so that downloads for one overlap with compiling for the other.
+xargs -n 1 -P 2 "$scripts/image.sh" <<<"$images" || exit 1
