@@ -1,0 +1,74 @@
+# docs/development.md is the manual. This file has to suit the GNU Make 3.81 of macOS.
+
+CONTROLLERS ?= memcached mcrouter
+
+scripts := test/cluster
+run := $(scripts)/run.sh
+tools := $(scripts)/tools.sh
+
+unknown := $(foreach c,$(CONTROLLERS),$(if $(wildcard $(scripts)/controllers/$(c).sh),,$(c)))
+ifneq ($(strip $(unknown)),)
+$(error There is no controller named $(strip $(unknown)): choose from $(basename $(notdir $(wildcard $(scripts)/controllers/*.sh))))
+endif
+
+modules_in = $(patsubst %/go.mod,%,$(wildcard $(addsuffix /go.mod,$(1))))
+controller_modules := $(CONTROLLERS:%=controllers/%-controller)
+unit_modules := $(call modules_in,libs/*) $(controller_modules)
+modules := $(unit_modules) $(call modules_in,test)
+charts := $(CONTROLLERS:%=deploy/%-controller/chart)
+shell_scripts = .ci/run $(shell find deploy images test -type f \( -name '*.sh' -o -perm -100 \))
+
+# Unexpanded, so that a $ in the expression arrives as typed.
+override FOCUS := $(value FOCUS)
+export FOCUS
+
+MAKEFLAGS += --no-print-directory
+.NOTPARALLEL:
+.PHONY: help up cluster down test unit e2e build images tools generate check-generated lint
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+	@echo
+	@echo 'CONTROLLERS="$(CONTROLLERS)" chooses the controllers that a target covers.'
+
+up: ## Start a kind cluster with the controllers and an example of each, and show that it answers
+	@$(scripts)/up.sh $(CONTROLLERS)
+
+cluster: ## Start the cluster alone
+	@$(scripts)/up.sh
+
+down: ## Remove all that up started; caches stay
+	@$(scripts)/down.sh
+
+test: unit ## Run unit, then e2e; remove the cluster afterwards unless it was up before
+	@$(scripts)/with-cluster.sh $(MAKE) e2e
+
+unit: tools ## Run the unit and envtest suites
+	@$(run) $(unit_modules) -- go test ./...
+
+e2e: up ## Run the end-to-end suite and leave the cluster up; FOCUS=regex picks specs
+	@$(scripts)/e2e.sh $(CONTROLLERS)
+
+build: ## Build bin/<name>-controller
+	@$(run) $(controller_modules) -- go build -o "$(CURDIR)/bin/" .
+
+images: ## Build the images that up needs
+	@$(scripts)/images.sh $(CONTROLLERS)
+
+tools: ## Install what the unit suites need
+	@$(tools) envtest memcached monitoring-crds helm
+
+generate: ## Regenerate what is derived from the Go sources
+	@$(tools) controller-gen helm
+	@$(run) -- deploy/generate.sh
+
+check-generated: ## Fail if a generated file, go.mod or go.sum is stale
+	@$(scripts)/check-unchanged.sh $(MAKE) generate
+	@$(run) $(modules) -- go mod tidy -diff
+
+lint: ## Run shellcheck, helm lint, go vet and golangci-lint
+	@$(tools) shellcheck helm golangci-lint
+	@$(run) -- shellcheck --external-sources $(shell_scripts)
+	@$(run) $(charts) -- helm lint --strict --quiet .
+	@$(run) $(modules) -- go vet ./...
+	@$(run) $(modules) -- golangci-lint run --config "$(CURDIR)/.golangci.yml" --allow-serial-runners ./...

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Usage: install.sh CONTROLLER...
+# Installs the controllers from their charts. The values stay in .cluster/values, for tests that
+# install a chart again.
+
+# shellcheck source=test/cluster/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+values() {
+  local pair
+  echo "image:"
+  echo "  repository: $repository/$1"
+  echo "  tag: \"$(image_tag "$1")\""
+  # On the Docker route, the nodes pull the controller's own defaults.
+  if [ "$FLOTILLA_ROUTE" = packages ] && [ -n "$default_images" ]; then
+    echo "defaultImages:"
+    for pair in $default_images; do
+      echo "  ${pair%=*}: $repository/${pair#*=}:dev"
+    done
+  fi
+}
+
+install_chart() {
+  # Helm refuses to touch a release that an interrupted run left pending.
+  kubectl delete secrets --namespace flotilla-system \
+    --selector "owner=helm,name=$1,status in (pending-install,pending-upgrade,pending-rollback,uninstalling)"
+
+  # Conflicts come from edits by hand or by a test, which a new run should undo.
+  if ! helm upgrade --install "$1" "$root/deploy/$1/chart" --namespace flotilla-system --create-namespace \
+    --values "$state/values/$1.yaml" --force-conflicts --wait --timeout 5m; then
+    kubectl get pods --namespace flotilla-system
+    kubectl logs --namespace flotilla-system "deployment/$1" --tail 20
+    return 1
+  fi
+}
+
+enter_cluster
+mkdir -p "$state/values"
+for name; do
+  describe_controller "$name"
+  values "$name-controller" >"$state/values/$name-controller.yaml"
+  step "install-$name" "Installing $name-controller" install_chart "$name-controller"
+done

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Writes .cluster/env, and in .cluster/bin the commands through which a shell reaches the cluster.
+
+# shellcheck source=test/cluster/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+choose_engine
+mkdir -p "$state/bin"
+
+# script NAME makes a command of standard input. Renaming spares a copy that is running.
+script() {
+  { echo '#!/usr/bin/env bash' && cat; } >"$state/bin/.$1"
+  chmod +x "$state/bin/.$1"
+  mv "$state/bin/.$1" "$state/bin/$1"
+}
+
+# wrap NAME PROGRAM
+wrap() {
+  printf 'exec %q %q "$@"\n' "$state/bin/in-cluster-network" "$2" | script "$1"
+}
+
+if [ "$FLOTILLA_ROUTE" = docker ]; then
+  memcached_image=$upstream_memcached_image
+  # Another spelling changes a pod template just as well, and needs no second download.
+  memcached_next_image=docker.io/library/$upstream_memcached_image
+  script in-cluster-network <<'END'
+export KIND_EXPERIMENTAL_PROVIDER=docker
+exec "$@"
+END
+else
+  memcached_image=$repository/memcached:dev
+  memcached_next_image=$repository/memcached:next
+
+  # Podman's network needs the legacy iptables. Links on PATH leave the host's own choice alone.
+  mkdir -p "$state/iptables"
+  for name in iptables ip6tables; do
+    ln -sf /usr/sbin/xtables-legacy-multi "$state/iptables/$name"
+  done
+
+  # Not `ip netns exec`: it mounts a fresh /sys, without the cgroups that podman needs.
+  script in-cluster-network <<END
+export KIND_EXPERIMENTAL_PROVIDER=podman KIND_EXPERIMENTAL_PODMAN_NETWORK=$cluster
+export CONTAINERS_CONF=$(printf %q "$CONTAINERS_CONF") PATH=$(printf %q "$state/iptables"):\$PATH
+unset HTTP_PROXY HTTPS_PROXY http_proxy https_proxy
+exec nsenter --net=$sealed_network -- "\$@"
+END
+  wrap podman "$(command -v podman)"
+fi
+
+for name in kubectl helm kind; do
+  wrap $name "$FLOTILLA_CACHE/bin/$name"
+done
+
+cat >"$state/env" <<END
+# Source this in bash or zsh to reach the test cluster.
+export PATH=$(printf %q "$state/bin"):\$PATH
+export KUBECONFIG=$(printf %q "$state/kubeconfig")
+export KIND_CLUSTER_NAME=$cluster
+export FLOTILLA_ENGINE=$engine
+export FLOTILLA_TEST_CLIENT_IMAGE=$repository/test-client:dev
+export FLOTILLA_MEMCACHED_IMAGE=$memcached_image
+export FLOTILLA_MEMCACHED_NEXT_IMAGE=$memcached_next_image
+END
