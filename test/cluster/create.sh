@@ -19,7 +19,7 @@ fingerprint() {
 
 is_reusable() {
   local node
-  for node in $control_plane $cluster-worker $cluster-worker2; do
+  for node in $node_names; do
     [ "$($engine exec "$node" cat $stamp 2>/dev/null)" = "$(fingerprint)" ] || return 1
   done
 }
@@ -35,12 +35,14 @@ create() {
   cd "$scripts/config"
   # --retain keeps the nodes of a failed start, for their logs.
   configuration | kind create cluster --config - --image "$node_image" --retain
-  for node in $(nodes); do
+  for node in $node_names; do
     $engine exec "$node" sh -c "echo $(fingerprint) >$stamp"
   done
 }
 
 finish() {
+  # On failure, the end of the log then shows what is stuck.
+  trap 'kubectl get nodes,pods --all-namespaces' ERR
   kind export kubeconfig
   [ "$FLOTILLA_ROUTE" = docker ] || "$scripts/pod-network.sh"
   kubectl apply --server-side --force-conflicts -f "$FLOTILLA_CACHE/monitoring-crds/" -f "$scripts/config/namespace.yaml"

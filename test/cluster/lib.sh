@@ -21,6 +21,7 @@ PATH=$FLOTILLA_CACHE/bin:$(tr : '\n' <<<"$PATH" | grep -v '/\.cluster/bin$' | pa
 
 cluster=flotilla
 control_plane=$cluster-control-plane
+node_names="$control_plane $cluster-worker $cluster-worker2"
 sealed_network=/run/netns/$cluster
 saved_sysctls=/run/$cluster-sysctls
 repository=localhost/flotilla

@@ -10,7 +10,7 @@ enter_cluster
 # First, so that CoreDNS finds it when the network lets it start.
 kubectl apply --server-side --force-conflicts -f "$scripts/config/coredns.yaml"
 
-for node in $(nodes); do
+for node in $node_names; do
   kubectl wait "node/$node" --for='jsonpath={.spec.podCIDR}' --timeout=3m
 done
 table=$(kubectl get nodes -o 'jsonpath={range .items[*]}{.metadata.name} {.spec.podCIDR} {.status.addresses[?(@.type=="InternalIP")].address}{"\n"}{end}')

@@ -24,6 +24,10 @@ enter_cluster
 for node in $(nodes); do
   podman rm --force --time 0 --volumes "$node"
 done
+# Under podman, kind gives each node's /var a named volume, which outlives the container.
+for node in $node_names; do
+  podman volume ls --quiet --filter "label=$node" | xargs --no-run-if-empty podman volume rm
+done
 if podman network exists $cluster; then
   podman network rm $cluster
 fi
