@@ -1,0 +1,135 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
+)
+
+// Memcached is a cache of memcached shards behind a router. Clients connect to
+// mcrouter-memcached-<name>:11211.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:path=memcacheds,categories=flotilla
+// +kubebuilder:subresource:status
+// +kubebuilder:metadata:annotations={"helm.sh/resource-policy=keep","argocd.argoproj.io/sync-options=Prune=false,Delete=false","kustomize.toolkit.fluxcd.io/prune=disabled"}
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Shards",type=integer,JSONPath=`.spec.shards`
+// +kubebuilder:printcolumn:name="Endpoint",type=string,JSONPath=`.status.endpoint`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:validation:XValidation:rule="oldSelf.hasValue() || size(self.metadata.name) <= 42",optionalOldSelf=true,message="metadata.name must have at most 42 characters, so that the names of its children fit"
+// +kubebuilder:validation:XValidation:rule="oldSelf.hasValue() || !self.metadata.name.contains('.')",optionalOldSelf=true,message="metadata.name must not contain a dot, because it becomes part of a Service name"
+type Memcached struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec is the cache that is wanted.
+	Spec MemcachedSpec `json:"spec"`
+
+	// status is what the controller last saw.
+	// +optional
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status MemcachedStatus `json:"status,omitzero"`
+}
+
+// MemcachedSpec describes a cache. Its pod settings apply to the shards.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.megabytes) != has(self.shardMegabytes)",message="set exactly one of spec.megabytes and spec.shardMegabytes"
+// +kubebuilder:validation:XValidation:rule="!has(self.megabytes) || self.megabytes >= 2 * self.shards",fieldPath=".megabytes",message="must leave at least 2 for each shard"
+// +kubebuilder:validation:XValidation:rule="has(self.megabytes) == has(self.shardMegabytes) || self.shards < 1 || !self.?resources.?limits.?memory.hasValue() || (type(self.resources.limits['memory']) == int ? double(self.resources.limits['memory']) : quantity(self.resources.limits['memory']).asApproximateFloat()) >= double(((has(self.megabytes) ? self.megabytes / self.shards : self.shardMegabytes) * 5 / 4 + 48) * 1048576)",fieldPath=".resources.limits.memory",message="must be at least a shard's size plus a quarter plus 48Mi, or the shard is killed as it fills; leave it out to get just that"
+type MemcachedSpec struct {
+	// megabytes is the size of the whole cache in MiB, divided among the shards
+	// and rounded down. With it, changing shards restarts every shard.
+	// +optional
+	// +kubebuilder:validation:Minimum=2
+	// +kubebuilder:validation:Maximum=16777216
+	Megabytes *int32 `json:"megabytes,omitempty"`
+
+	// shardMegabytes is the size of each shard in MiB, in place of megabytes.
+	// With it, changing shards restarts none of those that stay.
+	// +optional
+	// +kubebuilder:validation:Minimum=2
+	// +kubebuilder:validation:Maximum=16777216
+	ShardMegabytes *int32 `json:"shardMegabytes,omitempty"`
+
+	// shards is the number of memcached servers that share the keys.
+	// +optional
+	// +kubebuilder:default=2
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=256
+	Shards int32 `json:"shards,omitempty"`
+
+	// rolloutPauseSeconds is how long a restarted shard warms up before a rollout
+	// takes the next one.
+	// +optional
+	// +kubebuilder:default=30
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=86400
+	RolloutPauseSeconds int32 `json:"rolloutPauseSeconds,omitempty"`
+
+	// router describes the Mcrouter in front of the shards.
+	// +optional
+	Router MemcachedRouter `json:"router,omitzero"`
+
+	common.PodSettings `json:",inline"`
+
+	// exporter adjusts the shards' metrics sidecar, which runs by default.
+	// +optional
+	Exporter common.Exporter `json:"exporter,omitzero"`
+
+	// monitoring controls the PodMonitors and PrometheusRules of shards and router.
+	// +optional
+	Monitoring common.Monitoring `json:"monitoring,omitzero"`
+
+	// suspend stops the controller from changing anything. Deletion still works.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+}
+
+// MemcachedRouter describes a cache's router. Unless given here, nodeSelector,
+// tolerations and imagePullSecrets are those of the shards.
+type MemcachedRouter struct {
+	// enabled set to false leaves the router out. Clients then use status.servers,
+	// and neither mcrouter-controller nor its CRD is needed. The default is true.
+	// +optional
+	// +kubebuilder:default=true
+	Enabled *bool `json:"enabled,omitempty"`
+
+	RouterSettings `json:",inline"`
+}
+
+// On reports whether the router is wanted.
+func (r *MemcachedRouter) On() bool { return r.Enabled == nil || *r.Enabled }
+
+// MemcachedStatus is the state of a cache.
+type MemcachedStatus struct {
+	common.Status `json:",inline"`
+
+	// endpoint is what clients connect to: the router's host and port or, with
+	// no router, the servers joined by commas.
+	// +optional
+	Endpoint string `json:"endpoint,omitempty"`
+
+	// servers lists each shard's host and port in hashing order, ready or not.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	Servers []string `json:"servers,omitempty"`
+}
+
+// CommonStatus implements common.Resource.
+func (m *Memcached) CommonStatus() *common.Status { return &m.Status.Status }
+
+// Suspended implements common.Resource.
+func (m *Memcached) Suspended() bool { return m.Spec.Suspend }
+
+// MemcachedList is a list of Memcached resources.
+//
+// +kubebuilder:object:root=true
+type MemcachedList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Memcached `json:"items"`
+}
