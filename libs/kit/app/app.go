@@ -1,0 +1,138 @@
+// Package app is a controller's main function: flags, logging, filtered caches,
+// probes, metrics, leader election and shutdown.
+package app
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/go-logr/zapr"
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	corev1 "k8s.io/api/core/v1"
+	k8slabels "k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/flotilla/flotilla/libs/kit/apply"
+	"github.com/flotilla/flotilla/libs/kit/labels"
+)
+
+// App is one controller binary.
+type App struct {
+	// Name is the short name, such as "memcached".
+	Name string
+	// AddToScheme registers its custom kinds.
+	AddToScheme func(*runtime.Scheme) error
+	// Resources are the kinds that users write, of which every object is cached.
+	// Of other kinds, only objects with this controller's label are.
+	Resources []client.Object
+	// Flags, if set, declares its own flags.
+	Flags func(*flag.FlagSet)
+	// Setup registers its controllers, after the flags are parsed.
+	Setup func(context.Context, manager.Manager) error
+}
+
+// Main runs the app until it is told to stop, and exits non-zero if it fails.
+func (a App) Main() {
+	options, err := a.parse(os.Args[1:])
+	if errors.Is(err, flag.ErrHelp) {
+		return
+	}
+	if err == nil {
+		err = a.main(options)
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s-controller: %v\n", a.Name, err)
+		os.Exit(1)
+	}
+}
+
+func (a App) main(options options) error {
+	encoding := zap.NewProductionEncoderConfig()
+	encoding.EncodeTime = zapcore.RFC3339NanoTimeEncoder
+	logger := zapr.NewLogger(zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(encoding), zapcore.Lock(os.Stderr), options.logLevel)))
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+
+	cluster, err := config.GetConfig()
+	if err != nil {
+		return fmt.Errorf("finding the cluster; run in a pod, or set KUBECONFIG: %w", err)
+	}
+	return a.run(signals.SetupSignalHandler(), cluster, options)
+}
+
+// Run runs the app against cluster until ctx ends. args are its command line.
+func (a App) Run(ctx context.Context, cluster *rest.Config, args ...string) error {
+	options, err := a.parse(args)
+	if err != nil {
+		return err
+	}
+	return a.run(ctx, cluster, options)
+}
+
+// Scheme returns the built-in kinds, the monitoring kinds and the app's own.
+func (a App) Scheme() (*runtime.Scheme, error) {
+	scheme := runtime.NewScheme()
+	return scheme, errors.Join(clientscheme.AddToScheme(scheme), monitoringv1.AddToScheme(scheme), a.AddToScheme(scheme))
+}
+
+func (a App) run(ctx context.Context, cluster *rest.Config, options options) error {
+	scheme, err := a.Scheme()
+	if err != nil {
+		return err
+	}
+	mgr, err := manager.New(cluster, manager.Options{
+		Scheme:                 scheme,
+		Cache:                  a.cacheOptions(options.namespaces),
+		Client:                 client.Options{FieldOwner: apply.Manager},
+		Metrics:                metrics.Options{BindAddress: options.metricsAddress},
+		HealthProbeBindAddress: options.probeAddress,
+		LeaderElection:         options.leaderElect,
+		LeaderElectionID:       a.Name + "-controller.flotilla.dev",
+		// Safe, because the process ends with the manager.
+		LeaderElectionReleaseOnCancel: true,
+	})
+	if err != nil {
+		return fmt.Errorf("starting; is the controller's CRD installed? %w", err)
+	}
+	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+		return err
+	}
+	if err := a.Setup(ctx, mgr); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func (a App) cacheOptions(namespaces []string) cache.Options {
+	options := cache.Options{
+		DefaultLabelSelector: k8slabels.SelectorFromSet(k8slabels.Set{labels.Controller: a.Name}),
+		// Pods are never applied. Every other kind needs its managedFields.
+		ByObject: map[client.Object]cache.ByObject{&corev1.Pod{}: {Transform: cache.TransformStripManagedFields()}},
+	}
+	for _, resource := range a.Resources {
+		options.ByObject[resource] = cache.ByObject{Label: k8slabels.Everything()}
+	}
+	if len(namespaces) > 0 {
+		options.DefaultNamespaces = map[string]cache.Config{}
+		for _, namespace := range namespaces {
+			options.DefaultNamespaces[namespace] = cache.Config{}
+		}
+	}
+	return options
+}

@@ -1,0 +1,142 @@
+package apply
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Applier brings objects to their desired state with as few writes as it can.
+type Applier struct {
+	// Client writes, and reads from a cache that keeps managedFields.
+	Client client.Client
+	// Reader reads from the API server.
+	Reader client.Reader
+	// Predecessors are field managers whose fields become ours, so that those we
+	// do not want are removed.
+	Predecessors []string
+}
+
+// Apply writes desired if it needs writing, then overwrites it with the live
+// object. The Reason is zero if nothing was written.
+//
+// If the object exists, admit sees it first. It may refuse, or adjust desired.
+// It can be called twice, and may be nil.
+func (a Applier) Apply(ctx context.Context, desired client.Object, admit func(live client.Object) error) (Reason, error) {
+	kind, err := a.Client.GroupVersionKindFor(desired)
+	if err != nil {
+		return Reason{}, err
+	}
+	desired.GetObjectKind().SetGroupVersionKind(kind)
+
+	live, doc, reason, err := inspect(ctx, a.Client, desired, admit)
+	if err != nil || reason != (Reason{}) {
+		// The cache lags behind our own writes, and misses an object that lost
+		// its label. Only the server can justify a write or a refusal.
+		live, doc, reason, err = inspect(ctx, a.Reader, desired, admit)
+	}
+	if err != nil {
+		return Reason{}, err
+	}
+	if reason != (Reason{}) {
+		if live, err = a.write(ctx, live, desired, doc); err != nil {
+			return Reason{}, err
+		}
+	}
+	overwrite(desired, live)
+	return reason, nil
+}
+
+func inspect(
+	ctx context.Context, reader client.Reader, desired client.Object, admit func(client.Object) error,
+) (client.Object, document, Reason, error) {
+	live := blank(desired)
+	switch err := reader.Get(ctx, client.ObjectKeyFromObject(desired), live); {
+	case apierrors.IsNotFound(err):
+		live = nil
+	case err != nil:
+		return nil, document{}, Reason{}, err
+	case admit != nil:
+		if err := admit(live); err != nil {
+			return nil, document{}, Reason{}, err
+		}
+	}
+	doc, err := newDocument(desired)
+	if err != nil {
+		return nil, document{}, Reason{}, err
+	}
+	return live, doc, compare(live, desired, doc), nil
+}
+
+func (a Applier) write(ctx context.Context, live, desired client.Object, doc document) (client.Object, error) {
+	if live != nil {
+		if err := a.takeOver(ctx, live); err != nil {
+			return nil, err
+		}
+	}
+	written, err := a.send(ctx, desired, doc)
+	if live != nil && apierrors.IsInvalid(err) && !IsImmutable(err) {
+		switch resolved, clashErr := a.resolveClash(ctx, live, doc, err); {
+		case clashErr != nil:
+			return nil, clashErr
+		case resolved:
+			written, err = a.send(ctx, desired, doc)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return written, a.dropStandIns(ctx, written)
+}
+
+func (a Applier) send(ctx context.Context, desired client.Object, doc document) (client.Object, error) {
+	body, err := json.Marshal(doc.body)
+	if err != nil {
+		return nil, fmt.Errorf("encoding %T: %w", desired, err)
+	}
+	written := blank(desired)
+	patch := client.RawPatch(types.ApplyPatchType, body)
+	return written, a.Client.Patch(ctx, written, patch, client.FieldOwner(Manager), client.ForceOwnership)
+}
+
+// blank returns an empty object with the type and name of like.
+func blank(like client.Object) client.Object {
+	object, _ := reflect.New(reflect.TypeOf(like).Elem()).Interface().(client.Object)
+	object.GetObjectKind().SetGroupVersionKind(like.GetObjectKind().GroupVersionKind())
+	object.SetNamespace(like.GetNamespace())
+	object.SetName(like.GetName())
+	return object
+}
+
+func overwrite(target, source client.Object) {
+	reflect.ValueOf(target).Elem().Set(reflect.ValueOf(source).Elem())
+}
+
+// IsRefused reports whether err says that the object is wrong in itself, so that
+// sending it again cannot help.
+func IsRefused(err error) bool {
+	// Two list items with one key fail before validation, with status 500.
+	return apierrors.IsInvalid(err) || apierrors.IsRequestEntityTooLargeError(err) ||
+		err != nil && strings.Contains(err.Error(), "failed to create typed patch object")
+}
+
+// IsImmutable reports whether err refuses a change to a field that is fixed at creation.
+func IsImmutable(err error) bool {
+	var status *apierrors.StatusError
+	if !errors.As(err, &status) || !apierrors.IsInvalid(err) {
+		return false
+	}
+	for _, phrase := range []string{"is immutable", "may not change once set", "updates to statefulset spec"} {
+		if strings.Contains(status.ErrStatus.Message, phrase) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,169 @@
+// Package reconciler runs the loop that all controllers share: load the resource,
+// finalize or reconcile it, prune what it no longer wants, and write status once.
+package reconciler
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"time"
+
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/kit/apply"
+	"github.com/flotilla/flotilla/libs/kit/labels"
+)
+
+// What the loop itself needs, which every controller's role includes.
+//
+// +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+// +kubebuilder:rbac:groups=monitoring.coreos.com,resources=podmonitors;prometheusrules,verbs=get;list;watch;create;update;patch;delete
+
+const (
+	// workers is high because a pass may wait out a hung server's deadline, and
+	// must not keep other resources waiting meanwhile.
+	workers = 64
+	// passTimeout is the last resort; outside calls have shorter deadlines of their own.
+	passTimeout = 2 * time.Minute
+	// resourceIndex finds cached children and pods by their resource.
+	resourceIndex = "flotilla.resource"
+)
+
+// Controller describes how one kind is reconciled.
+type Controller[T common.Resource] struct {
+	// Name is the controller's short name, as in app.App and labels.Identity.
+	Name string
+	// Children are the kinds that Reconcile applies. They are watched and pruned.
+	// PodMonitor and PrometheusRule need no mention.
+	Children []client.Object
+	// Optional are children whose CRD may come and go; see Pass.Installed.
+	Optional []client.Object
+	// Predecessors are the field managers of the operators that this one replaces.
+	Predecessors []string
+	// Sources are further reasons to reconcile.
+	Sources []source.Source
+
+	// Reconcile applies the children and fills in the kind's own status. Returning
+	// nil says that it applied every child it wants, and that the resource is Ready
+	// unless it called Pass.Wait.
+	Reconcile func(ctx context.Context, pass *Pass, resource T) error
+	// Finalize, if set, runs before a resource is deleted, even a suspended one.
+	// The resource goes once it returns nil without calling Pass.Wait, or after
+	// five minutes.
+	Finalize func(ctx context.Context, pass *Pass, resource T) error
+}
+
+// Register adds the controller to mgr.
+func (c Controller[T]) Register(ctx context.Context, mgr manager.Manager) error {
+	kind, err := mgr.GetClient().GroupVersionKindFor(newResource[T]())
+	if err != nil {
+		return err
+	}
+	shared := &environment{
+		name:     c.Name,
+		kind:     kind,
+		client:   mgr.GetClient(),
+		reader:   mgr.GetAPIReader(),
+		recorder: mgr.GetEventRecorder(c.Name + "-controller"),
+		applier:  apply.Applier{Client: mgr.GetClient(), Reader: mgr.GetAPIReader(), Predecessors: c.Predecessors},
+		children: c.Children,
+	}
+	runner, err := controller.New(c.Name, mgr, controller.Options{
+		Reconciler:              &loop[T]{Controller: c, environment: shared},
+		MaxConcurrentReconciles: workers,
+		ReconciliationTimeout:   passTimeout,
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, 15*time.Second),
+		// Tests start one controller many times in a process.
+		SkipNameValidation: new(true),
+	})
+	if err != nil {
+		return fmt.Errorf("creating the %s controller: %w", c.Name, err)
+	}
+
+	watch := func(ctx context.Context, child client.Object) error {
+		if err := mgr.GetCache().IndexField(ctx, child, resourceIndex, resourceOf); err != nil {
+			return fmt.Errorf("indexing %T: %w", child, err)
+		}
+		return runner.Watch(source.Kind(mgr.GetCache(), child, handler.EnqueueRequestsFromMapFunc(requestsFor)))
+	}
+	for _, child := range append([]client.Object{&corev1.Pod{}}, c.Children...) {
+		if err := watch(ctx, child); err != nil {
+			return err
+		}
+	}
+
+	optional := append([]client.Object{&monitoringv1.PodMonitor{}, &monitoringv1.PrometheusRule{}}, c.Optional...)
+	if shared.optional, err = newOptionalKinds(ctx, mgr, optional, watch); err != nil {
+		return err
+	}
+	sources := append([]source.Source{
+		source.Kind[client.Object](mgr.GetCache(), newResource[T](), &handler.EnqueueRequestForObject{}),
+		shared.optional.changes(shared.allResources),
+	}, c.Sources...)
+	for _, events := range sources {
+		if err := runner.Watch(events); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func newResource[T common.Resource]() T {
+	resource, _ := reflect.New(reflect.TypeFor[T]().Elem()).Interface().(T)
+	return resource
+}
+
+// Children are traced by label and not by owner, since pods and lasting Secrets
+// do not name the resource as theirs.
+func resourceOf(object client.Object) []string {
+	return []string{object.GetLabels()[labels.Resource]}
+}
+
+func requestsFor(_ context.Context, object client.Object) []reconcile.Request {
+	name := object.GetLabels()[labels.Resource]
+	if name == "" {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: object.GetNamespace(), Name: name}}}
+}
+
+// list returns the cached objects of a kind.
+func (e *environment) list(ctx context.Context, kind schema.GroupVersionKind, options ...client.ListOption) ([]client.Object, error) {
+	blank, err := e.client.Scheme().New(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	if err != nil {
+		return nil, err
+	}
+	list, ok := blank.(client.ObjectList)
+	if !ok {
+		return nil, fmt.Errorf("%T is not a list", blank)
+	}
+	if err := e.client.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...); err != nil {
+		return nil, fmt.Errorf("listing %s: %w", kind.Kind, err)
+	}
+	var objects []client.Object
+	err = meta.EachListItem(list, func(item runtime.Object) error {
+		if object, ok := item.(client.Object); ok {
+			objects = append(objects, object)
+		}
+		return nil
+	})
+	return objects, err
+}
+
+func (e *environment) allResources(ctx context.Context) ([]client.Object, error) {
+	return e.list(ctx, e.kind)
+}

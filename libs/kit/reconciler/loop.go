@@ -1,0 +1,163 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/kit/apply"
+)
+
+const (
+	finalizer = "flotilla.dev/finalize"
+	// finalizeTimeout keeps a finalizer that cannot finish from holding up a
+	// namespace's deletion for ever.
+	finalizeTimeout = 5 * time.Minute
+	conflictRetry   = 50 * time.Millisecond
+)
+
+// environment is what all passes of one controller share.
+type environment struct {
+	name     string
+	kind     schema.GroupVersionKind
+	client   client.Client
+	reader   client.Reader
+	recorder events.EventRecorder
+	applier  apply.Applier
+	children []client.Object
+	optional *optionalKinds
+
+	// written maps a resource's key to the resourceVersion of our last write to it.
+	written sync.Map
+}
+
+type loop[T common.Resource] struct {
+	Controller[T]
+	*environment
+}
+
+func (l *loop[T]) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	resource, err := l.load(ctx, request.NamespacedName)
+	if err != nil {
+		if apierrors.IsNotFound(err) {
+			l.written.Delete(request.NamespacedName)
+			conditionMetrics.forget(l.kind.Kind, request.NamespacedName)
+		}
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+
+	pass := newPass(l.environment, resource)
+	if resource.GetDeletionTimestamp() != nil {
+		err = l.finalize(ctx, pass, resource)
+	} else {
+		err = l.run(ctx, pass, resource)
+	}
+	switch {
+	case apierrors.IsConflict(err):
+		return reconcile.Result{RequeueAfter: conflictRetry}, nil
+	case err != nil:
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{RequeueAfter: pass.again}, nil
+}
+
+// load reads from the cache, unless that has yet to see our last write: acting on
+// the old status would repeat the write, or a step of a longer operation.
+func (l *loop[T]) load(ctx context.Context, key client.ObjectKey) (T, error) {
+	resource := newResource[T]()
+	if err := l.client.Get(ctx, key, resource); err != nil {
+		return resource, err
+	}
+	version, wrote := l.written.Load(key)
+	if !wrote {
+		return resource, nil
+	}
+	cached := resource.GetResourceVersion()
+	if cached != version {
+		resource = newResource[T]()
+		if err := l.reader.Get(ctx, key, resource); err != nil {
+			return resource, err
+		}
+	}
+	if cached == resource.GetResourceVersion() {
+		l.written.Delete(key)
+	}
+	return resource, nil
+}
+
+func (l *loop[T]) run(ctx context.Context, pass *Pass, resource T) error {
+	if resource.Suspended() {
+		return pass.conclude(ctx, suspended)
+	}
+	if l.Finalize != nil {
+		if err := pass.editFinalizers(ctx, controllerutil.AddFinalizer); err != nil {
+			return err
+		}
+	}
+	err := l.Controller.Reconcile(ctx, pass, resource)
+	if err == nil {
+		err = pass.prune(ctx)
+	}
+	return pass.report(ctx, err)
+}
+
+func (l *loop[T]) finalize(ctx context.Context, pass *Pass, resource T) error {
+	if !controllerutil.ContainsFinalizer(resource, finalizer) {
+		return nil
+	}
+	if l.Finalize != nil {
+		err := l.Finalize(ctx, pass, resource)
+		if left := finalizeTimeout - time.Since(resource.GetDeletionTimestamp().Time); err != nil || pass.waiting != nil {
+			if left > 0 {
+				pass.Again(left)
+				return pass.report(ctx, err)
+			}
+			pass.Event(corev1.EventTypeWarning, "FinalizerAbandoned", "Clean-up did not finish: "+pass.outcome(err).message)
+		}
+	}
+	return client.IgnoreNotFound(pass.editFinalizers(ctx, controllerutil.RemoveFinalizer))
+}
+
+// report writes the status for how a pass ended, and returns what needs a retry.
+func (p *Pass) report(ctx context.Context, err error) error {
+	if apierrors.IsConflict(err) || errors.Is(ctx.Err(), context.Canceled) {
+		// Neither says anything about the resource.
+		return err
+	}
+	result := p.outcome(err)
+	if result.state != stateFailed {
+		err = nil
+	}
+	return errors.Join(err, p.conclude(ctx, result))
+}
+
+func (p *Pass) editFinalizers(ctx context.Context, edit func(client.Object, string) bool) error {
+	edited := clone(p.resource)
+	if !edit(edited, finalizer) {
+		return nil
+	}
+	// A patch, because an update would store the spec as our types print it.
+	if err := p.client.Patch(ctx, edited, client.MergeFromWithOptions(p.resource, client.MergeFromWithOptimisticLock{})); err != nil {
+		return err
+	}
+	for _, resource := range []common.Resource{p.resource, p.stored} {
+		resource.SetFinalizers(edited.GetFinalizers())
+	}
+	p.wrote(edited.GetResourceVersion())
+	return nil
+}
+
+func clone(resource common.Resource) common.Resource {
+	copied, _ := resource.DeepCopyObject().(common.Resource)
+	return copied
+}

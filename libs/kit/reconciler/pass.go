@@ -1,0 +1,141 @@
+package reconciler
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/libs/kit/monitoring"
+	"github.com/flotilla/flotilla/libs/kit/owner"
+)
+
+// waitRecheck bounds a wait for something that sends no event.
+const waitRecheck = 3 * time.Second
+
+// Pass is one reconciliation of one resource. It is not safe for concurrent use,
+// except for Client and Reader.
+type Pass struct {
+	*environment
+
+	resource common.Resource
+	// stored is the resource as the API server has it.
+	stored  common.Resource
+	applied map[childKey]bool
+	waiting *outcome
+	ready   string
+	again   time.Duration
+}
+
+func newPass(shared *environment, resource common.Resource) *Pass {
+	return &Pass{environment: shared, resource: resource, stored: clone(resource), applied: map[childKey]bool{}}
+}
+
+// Client writes to the API server and reads from the cache, which holds only
+// objects with this controller's label.
+func (p *Pass) Client() client.Client { return p.client }
+
+// Reader reads from the API server.
+func (p *Pass) Reader() client.Reader { return p.reader }
+
+// Installed reports whether the CRD of one of the Optional kinds exists. When
+// that changes, every resource is reconciled.
+func (p *Pass) Installed(kind client.Object) bool { return p.optional.installed(kind) }
+
+// Wait says that the resource is not Ready yet, and why. The pass goes on, and
+// the first reason given is the one reported.
+func (p *Pass) Wait(reason, message string) {
+	if p.waiting == nil {
+		p.waiting = &outcome{stateWaiting, reason, message}
+	}
+	p.Again(waitRecheck)
+}
+
+// Ready gives the message for the Ready condition, should nothing stand in its way.
+func (p *Pass) Ready(message string) { p.ready = message }
+
+// Again asks for another pass within the given time.
+func (p *Pass) Again(within time.Duration) {
+	if p.again == 0 || within < p.again {
+		p.again = within
+	}
+}
+
+// Event records an event on the resource, and logs it.
+func (p *Pass) Event(severity, reason, message string) { p.event(nil, severity, reason, message) }
+
+// event takes the child that it is about, since the recorder folds events into one
+// when they differ only in their message.
+func (p *Pass) event(child runtime.Object, severity, reason, message string) {
+	log.Log.Info(message, "kind", p.kind.Kind, "resource", client.ObjectKeyFromObject(p.resource), "reason", reason)
+	p.recorder.Eventf(p.resource, child, severity, reason, "Reconcile", "%s", shorten(message))
+}
+
+// Find reads the child of that name into object, which must be empty and stays so
+// if there is none. It also finds a predecessor's child, which the cache does not
+// hold, but never an object that Apply would refuse as someone else's.
+func (p *Pass) Find(ctx context.Context, id labels.Identity, name string, object client.Object) error {
+	meta := id.Meta(name)
+	key := client.ObjectKey{Namespace: meta.Namespace, Name: name}
+	err := p.client.Get(ctx, key, object)
+	if apierrors.IsNotFound(err) {
+		err = p.reader.Get(ctx, key, object)
+	}
+	if err == nil && owner.Check(p.resource, object, &meta) != nil {
+		reflect.ValueOf(object).Elem().SetZero()
+	}
+	return client.IgnoreNotFound(err)
+}
+
+// Pods returns the cached pods of a workload by name, leaving out those that have ended.
+func (p *Pass) Pods(ctx context.Context, id labels.Identity) ([]corev1.Pod, error) {
+	var pods corev1.PodList
+	if err := p.client.List(ctx, &pods, append(p.mine(), client.MatchingLabels(id.Selector))...); err != nil {
+		return nil, fmt.Errorf("listing pods: %w", err)
+	}
+	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
+	return slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool {
+		return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+	}), nil
+}
+
+func (p *Pass) mine() []client.ListOption {
+	return []client.ListOption{
+		client.InNamespace(p.resource.GetNamespace()),
+		client.MatchingFields{resourceIndex: p.resource.GetName()},
+	}
+}
+
+// Monitor applies the PodMonitor and PrometheusRule of target as far as they are
+// wanted and their CRDs exist, and sets the Monitored condition.
+func (p *Pass) Monitor(ctx context.Context, target monitoring.Target, settings common.Monitoring, exporting bool) error {
+	if !settings.On() || !exporting {
+		p.SetCondition(common.Monitored, false, "Disabled", "spec.monitoring or spec.exporter is not enabled")
+		return nil
+	}
+	complete := true
+	for _, object := range []client.Object{target.PodMonitor(settings.Labels), target.PrometheusRule(settings.Labels)} {
+		if !p.Installed(object) {
+			complete = false
+		} else if err := p.Apply(ctx, object); err != nil {
+			return err
+		}
+	}
+	if complete {
+		p.SetCondition(common.Monitored, true, "Applied", "")
+	} else {
+		p.SetCondition(common.Monitored, false, "CRDsMissing",
+			"install the PodMonitor and PrometheusRule CRDs of prometheus-operator to get scraping and alerts")
+	}
+	return nil
+}

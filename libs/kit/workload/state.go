@@ -1,0 +1,112 @@
+package workload
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// PodReady reports whether pod is Ready and not on its way out.
+func PodReady(pod *corev1.Pod) bool {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady {
+			return condition.Status == corev1.ConditionTrue && pod.DeletionTimestamp == nil
+		}
+	}
+	return false
+}
+
+// PodTrouble says why a pod is not Ready. It quotes reasons and not messages,
+// which hold counters and would rewrite status at every retry.
+func PodTrouble(pod *corev1.Pod) string {
+	if pod.DeletionTimestamp != nil {
+		return fmt.Sprintf("pod %s is terminating", pod.Name)
+	}
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable {
+			return fmt.Sprintf("pod %s fits on no node; check its resources, nodeSelector and tolerations", pod.Name)
+		}
+	}
+	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
+		for _, status := range statuses {
+			if trouble := containerTrouble(status); trouble != "" {
+				return fmt.Sprintf("container %s of pod %s %s", status.Name, pod.Name, trouble)
+			}
+		}
+	}
+	return fmt.Sprintf("pod %s is not ready yet", pod.Name)
+}
+
+func containerTrouble(status corev1.ContainerStatus) string {
+	if status.State.Waiting != nil {
+		switch status.State.Waiting.Reason {
+		case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName":
+			return fmt.Sprintf("cannot pull %s; check the name and imagePullSecrets", status.Image)
+		case "CreateContainerConfigError", "CreateContainerError":
+			return "cannot be created; see kubectl describe pod"
+		}
+	}
+	if !status.Ready && status.RestartCount > 0 && status.State.Running == nil {
+		return "keeps exiting; see kubectl logs --previous"
+	}
+	return ""
+}
+
+// StatefulSetTrouble says what keeps set from having all its pods current and
+// ready, or "" if nothing does.
+func StatefulSetTrouble(set *appsv1.StatefulSet, pods []corev1.Pod) string {
+	return rolloutTrouble("StatefulSet "+set.Name, set.Status.ObservedGeneration >= set.Generation,
+		int(*set.Spec.Replicas), int(set.Status.UpdatedReplicas), pods)
+}
+
+// DeploymentTrouble is StatefulSetTrouble for a Deployment, whose terminating
+// pods have already been replaced.
+func DeploymentTrouble(deployment *appsv1.Deployment, pods []corev1.Pod) string {
+	return rolloutTrouble("Deployment "+deployment.Name, deployment.Status.ObservedGeneration >= deployment.Generation,
+		int(*deployment.Spec.Replicas), int(deployment.Status.UpdatedReplicas), Staying(pods))
+}
+
+func rolloutTrouble(workload string, observed bool, want, updated int, pods []corev1.Pod) string {
+	for i := range pods {
+		if !PodReady(&pods[i]) {
+			return PodTrouble(&pods[i])
+		}
+	}
+	switch {
+	case !observed:
+		return workload + " is starting its rollout"
+	case len(pods) < want:
+		return fmt.Sprintf("%s has %d of %d pods; if that lasts, see its events", workload, len(pods), want)
+	case updated < want:
+		return fmt.Sprintf("%s has updated %d of %d pods", workload, updated, want)
+	case len(pods) > want:
+		return fmt.Sprintf("%s has %d pods to remove", workload, len(pods)-want)
+	}
+	return ""
+}
+
+// Staying returns the pods that are not terminating.
+func Staying(pods []corev1.Pod) []corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+}
+
+// Unreachable is the message for a Ready pod that does not answer the controller.
+// It leaves out the error, whose port numbers differ every time.
+func Unreachable(pod *corev1.Pod, port int) string {
+	return fmt.Sprintf("pod %s does not answer on port %d; check its log, and that no NetworkPolicy blocks the controller", pod.Name, port)
+}
+
+// Each calls ask for all pods at once, so that the hung ones share one deadline,
+// and returns the answers in the pods' order.
+func Each[T any](pods []corev1.Pod, ask func(*corev1.Pod) T) []T {
+	answers := make([]T, len(pods))
+	var asking sync.WaitGroup
+	for i := range pods {
+		asking.Go(func() { answers[i] = ask(&pods[i]) })
+	}
+	asking.Wait()
+	return answers
+}
