@@ -1,0 +1,163 @@
+// Package controller reconciles Mcrouter resources.
+package controller
+
+import (
+	"cmp"
+	"context"
+	"flag"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/build"
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/engine"
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/app"
+	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/libs/kit/memcached"
+	"github.com/flotilla/flotilla/libs/kit/reconciler"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// +kubebuilder:rbac:groups=infrastructure.vexxhost.cloud,resources=mcrouters,verbs=get;list;watch
+// +kubebuilder:rbac:groups=infrastructure.vexxhost.cloud,resources=mcrouters/status,verbs=update
+// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups="",resources=configmaps;services,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups="",resources=pods,verbs=patch
+// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
+
+// mcrouter has no official image; this is the best-kept build.
+const (
+	mcrouterImage         = "docker-registry.wikimedia.org/mcrouter:2023.07.17.00-2-20260412"
+	mcrouterExporterImage = "ghcr.io/dev25/mcrouter_exporter:0.5.0"
+)
+
+type controller struct {
+	proxyDefaults, mcrouterDefaults build.Images
+	// address says where a router listens.
+	address func(*corev1.Pod) string
+}
+
+// App returns mcrouter-controller.
+func App() app.App { return newApp(memcached.Address) }
+
+func newApp(address func(*corev1.Pod) string) app.App {
+	c := &controller{address: address}
+	return app.App{
+		Name:        build.Name,
+		AddToScheme: v1alpha1.AddToScheme,
+		Resources:   []client.Object{&v1alpha1.Mcrouter{}},
+		Flags: func(flags *flag.FlagSet) {
+			flags.StringVar(&c.proxyDefaults.Router, "proxy-image", memcached.Image, "default `image` of engine memcached-proxy")
+			flags.StringVar(&c.proxyDefaults.Exporter, "proxy-exporter-image", memcached.ExporterImage, "default `image` of its exporter")
+			flags.StringVar(&c.mcrouterDefaults.Router, "mcrouter-image", mcrouterImage, "default `image` of engine mcrouter")
+			flags.StringVar(&c.mcrouterDefaults.Exporter, "mcrouter-exporter-image", mcrouterExporterImage, "default `image` of its exporter")
+		},
+		Setup: func(ctx context.Context, mgr manager.Manager) error {
+			return reconciler.Controller[*v1alpha1.Mcrouter]{
+				Name:         build.Name,
+				Children:     []client.Object{&corev1.ConfigMap{}, &appsv1.Deployment{}, &corev1.Service{}, &policyv1.PodDisruptionBudget{}},
+				Predecessors: []string{memcached.Predecessor},
+				Reconcile:    c.reconcile,
+			}.Register(ctx, mgr)
+		},
+	}
+}
+
+func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Mcrouter) error {
+	router := build.Router{Mcrouter: resource}
+	if err := labels.CheckName(router.ChildName(), labels.MaxServiceName); err != nil {
+		return reconciler.Stall("InvalidSpec", err.Error())
+	}
+	config, err := route.Parse(&resource.Spec)
+	if err != nil {
+		return reconciler.Stall("InvalidSpec", err.Error())
+	}
+	var live appsv1.Deployment
+	if err := pass.Find(ctx, router.Identity(), router.ChildName(), &live); err != nil {
+		return err
+	}
+	name := chooseEngine(resource, &live)
+	program := engine.For(name)
+	rendered, err := program.Render(config)
+	if err != nil {
+		return reconciler.Stall("NotSupported", err.Error())
+	}
+
+	files, routers := router.ConfigMap(rendered), router.Deployment(program, c.images(resource, name, &live))
+	if runningEngine(&live) != name || !rolledOut(&live) {
+		// Routers of the other engine may still run, and need their files to restart.
+		var current corev1.ConfigMap
+		if err := pass.Find(ctx, router.Identity(), router.ChildName(), &current); err != nil {
+			return err
+		}
+		files.Data = labels.Merge(engine.Files(current.Data), files.Data)
+	}
+	if err := pass.Apply(ctx, files, routers, router.Service()); err != nil {
+		return err
+	}
+	resource.Status.Endpoint = router.Endpoint()
+
+	pods, err := pass.Pods(ctx, router.Identity())
+	if err != nil {
+		return err
+	}
+	check := proof{engine: name, digest: rendered.Digest, version: files.ResourceVersion, servers: config.Servers(), address: c.address}
+	if err := check.run(ctx, pass, resource, routers, pods); err != nil {
+		return err
+	}
+
+	if router.Replicas() > 1 {
+		if err := pass.Apply(ctx, router.Budget()); err != nil {
+			return err
+		}
+	}
+	return pass.Monitor(ctx, router.Monitoring(name), resource.Spec.Monitoring, resource.Spec.Exporter.On())
+}
+
+// chooseEngine keeps an adopted router on its engine, since another would place
+// every key elsewhere.
+func chooseEngine(resource *v1alpha1.Mcrouter, live *appsv1.Deployment) v1alpha1.Engine {
+	status := &resource.Status
+	if resource.Spec.Engine != "" {
+		status.AdoptedEngine = ""
+	} else if status.Engine == "" && runningEngine(live) == v1alpha1.EngineMcrouter {
+		status.AdoptedEngine = v1alpha1.EngineMcrouter
+	}
+	return cmp.Or(resource.Spec.Engine, status.AdoptedEngine, v1alpha1.EngineMemcachedProxy)
+}
+
+func runningEngine(live *appsv1.Deployment) v1alpha1.Engine {
+	if live.Name == "" {
+		return ""
+	}
+	return engine.Of(workload.Container(live.Spec.Template.Spec, build.Name))
+}
+
+func rolledOut(live *appsv1.Deployment) bool {
+	return live.Status.ObservedGeneration >= live.Generation && live.Status.UpdatedReplicas == live.Status.Replicas
+}
+
+// images picks the images for an engine, and records both in status.
+func (c *controller) images(resource *v1alpha1.Mcrouter, name v1alpha1.Engine, live *appsv1.Deployment) build.Images {
+	defaults := c.proxyDefaults
+	if name == v1alpha1.EngineMcrouter {
+		defaults = c.mcrouterDefaults
+	}
+	// One engine's images cannot run the other.
+	if resource.Status.Engine != name {
+		resource.Status.Engine, resource.Status.Images = name, nil
+	}
+	var running corev1.PodSpec
+	if runningEngine(live) == name {
+		running = live.Spec.Template.Spec
+	}
+	return build.Images{
+		Router:   workload.Image(resource, running, build.Name, resource.Spec.Image, defaults.Router),
+		Exporter: workload.Image(resource, running, memcached.ExporterName, resource.Spec.Exporter.Image, defaults.Exporter),
+	}
+}

@@ -1,0 +1,179 @@
+package controller
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/engine"
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/kittest"
+	"github.com/flotilla/flotilla/libs/kit/memcached"
+	"github.com/flotilla/flotilla/libs/kit/owner"
+)
+
+const (
+	generated = "../../../../deploy/mcrouter-controller/chart/generated/"
+	child     = "mcrouter-edge"
+)
+
+var (
+	ctx       = context.Background()
+	cluster   *kittest.Cluster
+	namespace string
+)
+
+var _ = BeforeSuite(func() {
+	scheme, err := App().Scheme()
+	Expect(err).NotTo(HaveOccurred())
+	cluster = kittest.Start(scheme, generated+"crds", kittest.Tool("monitoring-crds"))
+})
+
+var _ = BeforeEach(func() { namespace = kittest.Namespace(ctx, cluster) })
+
+var _ = Describe("mcrouter-controller", func() {
+	var (
+		running *kittest.Controller
+		router  *v1alpha1.Mcrouter
+		backend string
+	)
+	routers := func() *appsv1.Deployment {
+		GinkgoHelper()
+		return kittest.Fetch[appsv1.Deployment](ctx, cluster, namespace, child)
+	}
+	files := func() map[string]string {
+		GinkgoHelper()
+		return kittest.Fetch[corev1.ConfigMap](ctx, cluster, namespace, child).Data
+	}
+	await := func(condition, reason string) string {
+		GinkgoHelper()
+		return kittest.Await(ctx, cluster, router, condition, reason).Message
+	}
+	setServers := func(servers ...string) { router.Spec.Pools = map[string]v1alpha1.Pool{"a": {Servers: servers}} }
+	// runRouter starts a real router as a pod, and returns what refreshes its files.
+	runRouter := func(name string) (refresh func()) {
+		GinkgoHelper()
+		dir := GinkgoT().TempDir()
+		refresh = func() {
+			for file, text := range files() {
+				Expect(os.WriteFile(filepath.Join(dir, "next"), []byte(text), 0o600)).To(Succeed())
+				Expect(os.Rename(filepath.Join(dir, "next"), filepath.Join(dir, file))).To(Succeed())
+			}
+		}
+		refresh()
+		server := kittest.StartMemcached(kittest.FreeAddress(), engine.For("").Process(dir).Args...)
+		cluster.RunPod(ctx, namespace, name, routers().Spec.Template, server.Address)
+		return refresh
+	}
+
+	BeforeEach(func() {
+		running = cluster.Run(ctx, newApp(kittest.AddressOf), namespace, generated+"role.yaml")
+		backend = kittest.FreeAddress()
+		router = &v1alpha1.Mcrouter{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "edge"}, Spec: v1alpha1.McrouterSpec{Route: "PoolRoute|a"}}
+		setServers(backend)
+	})
+
+	It("is Ready only when every router proves the current configuration", func() {
+		kittest.StartMemcached(backend)
+		Expect(cluster.Create(ctx, router)).To(Succeed())
+		await(common.Reconciling, "RoutersNotReady")
+		refreshFirst, refreshSecond := runRouter("first"), runRouter("second")
+		cluster.RollOut(ctx, routers())
+		await(common.Ready, "Ready")
+		running.ExpectQuiet()
+		digest, generation := router.Status.ConfigDigest, routers().Generation
+
+		kittest.Edit(ctx, cluster, router, func() { setServers(backend, kittest.StartMemcached(kittest.FreeAddress()).Address) })
+		await(common.Reconciling, "LoadingConfiguration")
+		Expect(kittest.Fetch[corev1.Pod](ctx, cluster, namespace, "first").Annotations).To(HaveKey(nudgeAnnotation))
+		refreshFirst()
+		await(v1alpha1.BackendsReachable, "Reachable")
+		await(common.Reconciling, "LoadingConfiguration")
+		Expect(router.Status.ConfigDigest).To(Equal(digest))
+
+		refreshSecond()
+		Expect(await(common.Ready, "Ready")).To(Equal("2 of 2 routers serve configuration " + router.Status.ConfigDigest))
+		Expect(router.Status.ConfigDigest).NotTo(Equal(digest))
+		Expect(routers().Generation).To(Equal(generation), "a pool change must restart nothing")
+	})
+
+	It("names the servers that are missing, and notices by itself when they come", func() {
+		other := kittest.FreeAddress()
+		setServers(backend, other)
+		router.Spec.Replicas = new(int32(1))
+		Expect(cluster.Create(ctx, router)).To(Succeed())
+		runRouter("only")
+		cluster.RollOut(ctx, routers())
+		Expect(await(v1alpha1.BackendsReachable, "AllDown")).To(And(ContainSubstring(backend), ContainSubstring(other)))
+		running.ExpectQuiet()
+
+		kittest.StartMemcached(backend)
+		Expect(await(v1alpha1.BackendsReachable, "SomeDown")).To(HaveSuffix(": " + other))
+		kittest.StartMemcached(other)
+		await(v1alpha1.BackendsReachable, "Reachable")
+		await(common.Ready, "Ready")
+	})
+
+	DescribeTable("stalls on a route by name, and keeps the last good configuration",
+		func(text, reason, message string) {
+			Expect(cluster.Create(ctx, router)).To(Succeed())
+			before := files()
+			kittest.Edit(ctx, cluster, router, func() { router.Spec.Route = text })
+			Expect(await(common.Stalled, reason)).To(ContainSubstring(message))
+			Expect(files()).To(Equal(before))
+		},
+		Entry(nil, "AllSyncRoute|Pool|a", "NotSupported", "cannot serve AllSyncRoute"),
+		Entry(nil, "PolRoute|a", "InvalidSpec", `"PolRoute" is not a route type`),
+	)
+
+	It("gives each router in a namespace a PodMonitor of its own", func() {
+		second := router.DeepCopy()
+		second.Name = "second"
+		for _, each := range []*v1alpha1.Mcrouter{router, second} {
+			Expect(cluster.Create(ctx, each)).To(Succeed())
+			monitor := kittest.Fetch[monitoringv1.PodMonitor](ctx, cluster, namespace, "mcrouter-"+each.Name)
+			Expect(monitor.Spec.Selector.MatchLabels).To(HaveKeyWithValue("app.kubernetes.io/instance", each.Name))
+		}
+	})
+
+	It("adopts the predecessor's router with its engine, image and selector, until the spec names an engine", func() {
+		running.Stop()
+		Expect(cluster.Create(ctx, router)).To(Succeed())
+		selector := map[string]string{"app.kubernetes.io/name": "mcrouter", "app.kubernetes.io/instance": "edge"}
+		old := &appsv1.Deployment{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: child},
+			Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: selector}, Template: corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: selector},
+				Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "mcrouter", Image: "theirs:latest", WorkingDir: "/old"}}},
+			}},
+		}
+		owner.Set(router, v1alpha1.GroupVersion.WithKind("Mcrouter"), old)
+		Expect(cluster.Create(ctx, old, client.FieldOwner(memcached.Predecessor))).To(Succeed())
+		running.Start()
+
+		await(common.Reconciling, "RoutersNotReady")
+		running.ExpectQuiet()
+		Expect(router.Status.Engine).To(Equal(v1alpha1.EngineMcrouter))
+		adopted := routers()
+		Expect(adopted.UID).To(Equal(old.UID))
+		Expect(adopted.Spec.Selector.MatchLabels).To(Equal(selector))
+		Expect(adopted.Spec.Template.Spec.Containers[0]).To(And(HaveField("Image", "theirs:latest"), HaveField("WorkingDir", "")))
+		cluster.RunPod(ctx, namespace, "restricted", adopted.Spec.Template, kittest.FreeAddress())
+
+		kittest.Edit(ctx, cluster, router, func() { router.Spec.Engine = v1alpha1.EngineMemcachedProxy })
+		await(common.Reconciling, "RoutersNotReady")
+		Expect(routers().Spec.Template.Spec.Containers[0].Image).To(Equal(memcached.Image))
+		Expect(files()).To(And(HaveKey("config.json"), HaveKey("routes.lua")), "the old routers still need their file")
+		cluster.RollOut(ctx, routers())
+		Eventually(files).ShouldNot(HaveKey("config.json"))
+	})
+})

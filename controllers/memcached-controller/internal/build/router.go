@@ -1,0 +1,48 @@
+package build
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/memcached"
+)
+
+// Router returns the Mcrouter that spreads keys over the shards.
+func (c Cache) Router() *v1alpha1.Mcrouter {
+	spec := c.Spec.DeepCopy()
+	settings := spec.Router.RouterSettings
+	if settings.NodeSelector == nil {
+		settings.NodeSelector = spec.NodeSelector
+	}
+	if settings.Tolerations == nil {
+		settings.Tolerations = spec.Tolerations
+	}
+	if settings.ImagePullSecrets == nil {
+		settings.ImagePullSecrets = spec.ImagePullSecrets
+	}
+
+	router := &v1alpha1.Mcrouter{
+		ObjectMeta: c.Identity().Meta(c.ChildName()),
+		Spec: v1alpha1.McrouterSpec{
+			Pools:          map[string]v1alpha1.Pool{"default": {Servers: c.servers("")}},
+			Route:          "PoolRoute|default",
+			RouterSettings: settings,
+			Monitoring:     spec.Monitoring,
+		},
+	}
+	if follow, set := c.Annotations[common.FollowDefaultImagesAnnotation]; set {
+		router.Annotations = map[string]string{common.FollowDefaultImagesAnnotation: follow}
+	}
+	return router
+}
+
+// Endpoint returns what clients connect to.
+func (c Cache) Endpoint() string {
+	if !c.Spec.Router.On() {
+		// Not the Service's own name: clients that each pick a shard from it would disagree.
+		return strings.Join(c.Servers(), ",")
+	}
+	return fmt.Sprintf("mcrouter-%s.%s.svc:%d", c.ChildName(), c.Namespace, memcached.Port)
+}

@@ -1,0 +1,102 @@
+// Package controller reconciles Memcached resources.
+package controller
+
+import (
+	"context"
+	"flag"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/app"
+	"github.com/flotilla/flotilla/libs/kit/memcached"
+	"github.com/flotilla/flotilla/libs/kit/reconciler"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// +kubebuilder:rbac:groups=infrastructure.vexxhost.cloud,resources=memcacheds,verbs=get;list;watch
+// +kubebuilder:rbac:groups=infrastructure.vexxhost.cloud,resources=memcacheds/status,verbs=update
+// +kubebuilder:rbac:groups=infrastructure.vexxhost.cloud,resources=mcrouters,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
+
+type controller struct {
+	defaults build.Images
+	// address says where a shard listens.
+	address func(*corev1.Pod) string
+}
+
+// App returns memcached-controller.
+func App() app.App { return newApp(memcached.Address) }
+
+func newApp(address func(*corev1.Pod) string) app.App {
+	c := &controller{address: address}
+	return app.App{
+		Name:        build.Name,
+		AddToScheme: v1alpha1.AddToScheme,
+		Resources:   []client.Object{&v1alpha1.Memcached{}},
+		Flags: func(flags *flag.FlagSet) {
+			flags.StringVar(&c.defaults.Memcached, "memcached-image", memcached.Image, "default `image` of a shard")
+			flags.StringVar(&c.defaults.Exporter, "exporter-image", memcached.ExporterImage, "default `image` of a shard's exporter")
+		},
+		Setup: func(ctx context.Context, mgr manager.Manager) error {
+			return reconciler.Controller[*v1alpha1.Memcached]{
+				Name:         build.Name,
+				Children:     []client.Object{&appsv1.StatefulSet{}, &corev1.Service{}, &policyv1.PodDisruptionBudget{}},
+				Optional:     []client.Object{&v1alpha1.Mcrouter{}},
+				Predecessors: []string{memcached.Predecessor},
+				Reconcile:    c.reconcile,
+			}.Register(ctx, mgr)
+		},
+	}
+}
+
+func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Memcached) error {
+	cache := build.Cache{Memcached: resource}
+	if err := cache.Validate(); err != nil {
+		return reconciler.Stall("InvalidSpec", err.Error())
+	}
+	var live appsv1.StatefulSet
+	if err := pass.Find(ctx, cache.Identity(), cache.ChildName(), &live); err != nil {
+		return err
+	}
+	running := live.Spec.Template.Spec
+	shards := cache.StatefulSet(build.Images{
+		Memcached: workload.Image(resource, running, build.Name, resource.Spec.Image, c.defaults.Memcached),
+		Exporter:  workload.Image(resource, running, memcached.ExporterName, resource.Spec.Exporter.Image, c.defaults.Exporter),
+	})
+	if err := pass.Apply(ctx, cache.Service(), shards); err != nil {
+		return err
+	}
+	resource.Status.Endpoint, resource.Status.Servers = cache.Endpoint(), cache.Servers()
+
+	var router *v1alpha1.Mcrouter
+	if resource.Spec.Router.On() && pass.Installed(router) {
+		router = cache.Router()
+		if err := pass.Apply(ctx, router); err != nil {
+			return err
+		}
+	}
+	if resource.Spec.Shards > 1 {
+		if err := pass.Apply(ctx, cache.Budget()); err != nil {
+			return err
+		}
+	}
+	if err := pass.Monitor(ctx, cache.Monitoring(), resource.Spec.Monitoring, resource.Spec.Exporter.On()); err != nil {
+		return err
+	}
+
+	if err := c.checkShards(ctx, pass, cache, shards); err != nil {
+		return err
+	}
+	if resource.Spec.Router.On() {
+		return checkRouter(pass, router)
+	}
+	return nil
+}
