@@ -24,7 +24,7 @@ export FOCUS
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: help up cluster down test unit e2e build images tools generate check-generated lint
+.PHONY: help up cluster down test unit e2e faults build images tools generate check-generated lint
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -47,7 +47,10 @@ unit: tools ## Run the unit and envtest suites
 	@$(run) $(unit_modules) -- go test ./...
 
 e2e: up ## Run the end-to-end suite and leave the cluster up; FOCUS=regex picks specs
-	@$(scripts)/e2e.sh $(CONTROLLERS)
+	@$(scripts)/suite.sh e2e $(CONTROLLERS)
+
+faults: up ## Measure what faults cost, against the targets; RUNS=n and FOCUS=regex shorten it
+	@$(scripts)/suite.sh faults $(CONTROLLERS)
 
 build: ## Build bin/<name>-controller
 	@$(run) $(controller_modules) -- go build -o "$(CURDIR)/bin/" .

@@ -1,17 +1,21 @@
 #!/usr/bin/env bash
-# Usage: [FOCUS=regex] e2e.sh CONTROLLER...
-# Runs the end-to-end suite against the cluster, which has to be up.
+# Usage: [FOCUS=regex] [RUNS=n] suite.sh e2e|faults CONTROLLER...
+# Runs a suite against the cluster, which has to be up.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+suite=$1
+shift
+
 use_go
 # Compiled out here, because the sealed network reaches no modules.
-step compile-e2e "Compiling the end-to-end suite" go test -C "$root/test/e2e" -c -o "$state/e2e.test" .
+step "compile-$suite" "Compiling the $suite suite" go test -C "$root/test/$suite" -c -o "$state/$suite.test" .
 
 enter_cluster
 export FLOTILLA_CONTROLLERS=$*
-options=(-ginkgo.v -ginkgo.timeout=40m -ginkgo.fail-on-empty)
+options=(-ginkgo.v -ginkgo.timeout=3h -ginkgo.fail-on-empty -ginkgo.silence-skips)
 [ -z "${FOCUS:-}" ] || options+=("-ginkgo.focus=$FOCUS")
-cd "$root/test/e2e"
-exec in-cluster-network "$state/e2e.test" "${options[@]}"
+[ "$suite" != faults ] || options+=("-runs=${RUNS:-10}")
+cd "$root/test/$suite"
+exec in-cluster-network "$state/$suite.test" "${options[@]}"

@@ -1,0 +1,52 @@
+package e2e
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/kittest"
+	"github.com/flotilla/flotilla/test/internal/harness"
+)
+
+var _ = Describe("A router", Ordered, harness.Needs(mcrouter), func() {
+	var (
+		box    harness.Sandbox
+		router *v1alpha1.Mcrouter
+	)
+	BeforeAll(func() {
+		box = harness.NewSandbox()
+		router = box.Router("front", "one:11211")
+		harness.Create(router)
+	})
+
+	It("names a backend that does not exist yet, and uses it when it comes", func() {
+		down := kittest.Await(ctx, harness.Cluster, router, v1alpha1.BackendsReachable, "AllDown")
+		Expect(down.Message).To(HaveSuffix("one:11211"))
+
+		box.RunMemcached("one")
+		kittest.Await(ctx, harness.Cluster, router, v1alpha1.BackendsReachable, "Reachable")
+		Expect(box.Memcached("mcrouter-front:11211").Set("key")).To(Equal("STORED"))
+	})
+
+	It("takes a new pool with no restart and no dropped connection", func() {
+		box.RunMemcached("two")
+		second := box.Memcached("two:11211")
+		held, lives := box.Memcached("mcrouter-front:11211"), harness.Lives(box.PodsOf(mcrouter))
+		before := router.Status.ConfigDigest
+
+		kittest.Edit(ctx, harness.Cluster, router, func() { router.Spec.Pools["default"] = v1alpha1.Pool{Servers: []string{"two:11211"}} })
+		Eventually(func() []string { return second.Holding(held.Fill(1)) }).Should(HaveLen(1))
+		harness.AwaitReady(router)
+		Expect(router.Status.ConfigDigest).NotTo(Equal(before))
+		Expect(harness.Lives(box.PodsOf(mcrouter))).To(Equal(lives))
+	})
+
+	It("keeps serving when given a route that its engine cannot serve", func() {
+		held := box.Memcached("mcrouter-front:11211")
+		kittest.Edit(ctx, harness.Cluster, router, func() { router.Spec.Route = "AllSyncRoute|Pool|default" })
+		Expect(kittest.Await(ctx, harness.Cluster, router, common.Stalled, "NotSupported").Message).To(ContainSubstring("AllSyncRoute"))
+		Expect(held.Set("key")).To(Equal("STORED"))
+	})
+})

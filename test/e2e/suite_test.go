@@ -1,0 +1,17 @@
+package e2e
+
+import (
+	"context"
+	"testing"
+
+	"github.com/flotilla/flotilla/test/internal/harness"
+)
+
+const (
+	memcached harness.Controller = "memcached"
+	mcrouter  harness.Controller = "mcrouter"
+)
+
+var ctx = context.Background()
+
+func TestSuite(t *testing.T) { harness.Run(t, "End-to-end") }

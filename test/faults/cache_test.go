@@ -1,0 +1,113 @@
+package faults
+
+import (
+	"fmt"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/kittest"
+	"github.com/flotilla/flotilla/test/internal/harness"
+)
+
+var _ = Describe("A cache", Ordered, ContinueOnFailure, harness.Needs(memcached, mcrouter), func() {
+	var (
+		box     harness.Sandbox
+		cache   *v1alpha1.Memcached
+		routers []harness.Memcached
+		// mine is a key of shard 0, and other one of shard 1.
+		mine, other string
+	)
+	report := func(event string, times harness.Times, target time.Duration) {
+		GinkgoHelper()
+		harness.Row("Event | Runs | Median, worst | Target", event, fmt.Sprint(len(times)), times.String(), fmt.Sprint(target.Seconds(), " s"))
+		Expect(times.Worst()).To(BeNumerically("<=", target))
+	}
+	served := func() time.Duration {
+		GinkgoHelper()
+		start := time.Now()
+		for _, router := range routers {
+			Eventually(router.Set).WithArguments(mine).WithPolling(harness.Instant).Should(Equal("STORED"))
+		}
+		return time.Since(start)
+	}
+
+	BeforeAll(func() {
+		box = harness.NewSandbox()
+		cache = box.Cache("carts")
+		harness.Create(cache)
+		for _, pod := range box.PodsOf(mcrouter) {
+			routers = append(routers, box.Memcached(pod.Status.PodIP+":11211"))
+		}
+		keys := routers[0].Fill(50)
+		mine, other = box.Memcached(cache.Status.Servers[0]).Holding(keys)[0], box.Memcached(cache.Status.Servers[1]).Holding(keys)[0]
+	})
+
+	It("serves from a replaced shard", func() {
+		var times harness.Times
+		for range *runs {
+			shard := box.Pod("memcached-carts-0")
+			Expect(harness.Cluster.Delete(ctx, shard)).To(Succeed())
+			harness.AwaitSuccessor(shard)
+			times = append(times, served())
+		}
+		report("A replaced shard turns Ready, until every router uses it", times, 5*time.Second)
+	})
+
+	It("bounds what a frozen shard costs", func() {
+		var failing, others, thawing harness.Times
+		shard := harness.ProcessOf(box.Pod("memcached-carts-0"), "memcached")
+		DeferCleanup(shard.Signal, "CONT")
+		for range *runs {
+			shard.Signal("STOP")
+			var slowestFailure, slowestOther time.Duration
+			for frozen := time.Now(); time.Since(frozen) < 5*time.Second; {
+				start := time.Now()
+				Expect(routers[0].Set(mine)).To(HavePrefix("SERVER_ERROR"))
+				failed := time.Now()
+				Expect(routers[0].Set(other)).To(Equal("STORED"))
+				slowestFailure, slowestOther = max(slowestFailure, failed.Sub(start)), max(slowestOther, time.Since(failed))
+			}
+			shard.Signal("CONT")
+			failing, others, thawing = append(failing, slowestFailure), append(others, slowestOther), append(thawing, served())
+		}
+		report("A shard is frozen: the slowest request for it", failing, 2*time.Second)
+		report("A shard is frozen: the slowest request for another", others, 500*time.Millisecond)
+		report("It is thawed, until every router uses it", thawing, 5*time.Second)
+	})
+
+	It("gets a new pool to every router", func() {
+		router := box.Router("front", cache.Status.Servers[1])
+		harness.Create(router)
+		var held, shards []harness.Memcached
+		for _, pod := range box.PodsOf(mcrouter) {
+			if pod.Labels["app.kubernetes.io/instance"] == router.Name {
+				held = append(held, box.Memcached(pod.Status.PodIP+":11211"))
+			}
+		}
+		Expect(held).To(HaveLen(2))
+		for _, server := range cache.Status.Servers {
+			shards = append(shards, box.Memcached(server))
+		}
+
+		var times harness.Times
+		for run := range *runs {
+			start := time.Now()
+			kittest.Edit(ctx, harness.Cluster, router, func() {
+				router.Spec.Pools["default"] = v1alpha1.Pool{Servers: []string{cache.Status.Servers[run%2]}}
+			})
+			for i, connection := range held {
+				key := fmt.Sprint("run-", run, "-", i)
+				Eventually(func() []string {
+					Expect(connection.Set(key)).To(Equal("STORED"))
+					return shards[run%2].Holding([]string{key})
+				}).WithPolling(harness.Instant).Should(HaveLen(1))
+			}
+			times = append(times, time.Since(start))
+			harness.AwaitReady(router)
+		}
+		report("A pool is edited, until every router uses it", times, 3*time.Second)
+	})
+})

@@ -1,0 +1,126 @@
+package harness
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/libs/kit/memcached"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// Cache returns a small cache that rolls quickly.
+func (s Sandbox) Cache(name string) *v1alpha1.Memcached {
+	return &v1alpha1.Memcached{
+		ObjectMeta: s.Meta(name),
+		Spec:       v1alpha1.MemcachedSpec{ShardMegabytes: new(int32(16)), RolloutPauseSeconds: 8},
+	}
+}
+
+// Router returns a router over servers.
+func (s Sandbox) Router(name string, servers ...string) *v1alpha1.Mcrouter {
+	return &v1alpha1.Mcrouter{
+		ObjectMeta: s.Meta(name),
+		Spec:       v1alpha1.McrouterSpec{Route: "PoolRoute|default", Pools: map[string]v1alpha1.Pool{"default": {Servers: servers}}},
+	}
+}
+
+// Memcached is one connection to a server or router. Unlike a client library it
+// never reconnects, so a dropped connection fails the spec.
+type Memcached struct {
+	conn    net.Conn
+	replies *bufio.Reader
+}
+
+// Memcached connects to address until the end of the current node.
+func (s Sandbox) Memcached(address string) Memcached {
+	GinkgoHelper()
+	var m Memcached
+	// A new Service takes a moment to reach every node.
+	Eventually(func() (line string, err error) {
+		if m.conn, err = s.Dial(address); err != nil {
+			return "", err
+		}
+		m.replies = bufio.NewReader(m.conn)
+		if line, err = m.exchange("version"); err != nil {
+			_ = m.conn.Close()
+		}
+		return line, err
+	}).Should(HavePrefix("VERSION"))
+	DeferCleanup(m.conn.Close)
+	return m
+}
+
+func (m Memcached) exchange(command string) (string, error) {
+	if err := m.conn.SetDeadline(time.Now().Add(20 * time.Second)); err != nil {
+		return "", err
+	}
+	if _, err := io.WriteString(m.conn, command+"\r\n"); err != nil {
+		return "", err
+	}
+	var reply strings.Builder
+	for {
+		line, err := m.replies.ReadString('\n')
+		reply.WriteString(line)
+		if err != nil || !strings.HasPrefix(line, "STAT ") {
+			return strings.TrimSpace(reply.String()), err
+		}
+	}
+}
+
+// Send returns the reply to a command that returns no value.
+func (m Memcached) Send(command string) string {
+	GinkgoHelper()
+	reply, err := m.exchange(command)
+	Expect(err).NotTo(HaveOccurred(), "the connection broke at %q", command)
+	return reply
+}
+
+// Set stores key, and returns the reply.
+func (m Memcached) Set(key string) string {
+	GinkgoHelper()
+	return m.Send("set " + key + " 0 0 1\r\nx")
+}
+
+// Fill stores count keys, and returns them.
+func (m Memcached) Fill(count int) []string {
+	GinkgoHelper()
+	keys := make([]string, count)
+	for i := range keys {
+		keys[i] = fmt.Sprint("key-", i)
+		Expect(m.Set(keys[i])).To(Equal("STORED"))
+	}
+	return keys
+}
+
+// Holding returns those of keys that are hits.
+func (m Memcached) Holding(keys []string) (hits []string) {
+	GinkgoHelper()
+	for _, key := range keys {
+		reply := m.Send("mg " + key)
+		Expect(reply).To(BeElementOf("HD", "EN"))
+		if reply == "HD" {
+			hits = append(hits, key)
+		}
+	}
+	return hits
+}
+
+// RunMemcached starts a server that no controller knows of, at name:11211.
+func (s Sandbox) RunMemcached(name string) {
+	GinkgoHelper()
+	port := workload.Port("memcached", memcached.Port)
+	pod := s.pod(name, corev1.Container{Name: name, Image: Env("FLOTILLA_MEMCACHED_IMAGE"), Ports: []corev1.ContainerPort{port}})
+	service := workload.Service(labels.Identity{Parent: pod, Selector: pod.Labels}, name, port)
+	service.Labels = nil
+	Expect(Cluster.Create(ctx, service)).To(Succeed())
+}

@@ -1,0 +1,82 @@
+package harness
+
+import (
+	"fmt"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/flotilla/flotilla/libs/kit/kittest"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// Pods lists pods by name.
+func Pods(namespace string, options ...client.ListOption) []corev1.Pod {
+	GinkgoHelper()
+	var pods corev1.PodList
+	Expect(Cluster.List(ctx, &pods, append(options, client.InNamespace(namespace))...)).To(Succeed())
+	return pods.Items
+}
+
+// Lives identifies the processes of pods. It changes when one is replaced or restarted.
+func Lives(pods []corev1.Pod) (lives []string) {
+	for _, pod := range pods {
+		for _, container := range pod.Status.ContainerStatuses {
+			lives = append(lives, fmt.Sprint(pod.Name, " ", container.ContainerID, " ", container.RestartCount))
+		}
+	}
+	return lives
+}
+
+// AwaitSuccessor waits for another pod of the same name to be Ready, and returns it.
+func AwaitSuccessor(old *corev1.Pod) *corev1.Pod {
+	GinkgoHelper()
+	pod := old.DeepCopy()
+	Eventually(func() bool {
+		return kittest.Reload(ctx, Cluster, pod) == nil && pod.UID != old.UID && workload.PodReady(pod)
+	}).WithPolling(Instant).Should(BeTrue(), "pod %s was not replaced", old.Name)
+	return pod
+}
+
+// OnNode runs a command in a node's container.
+func OnNode(node string, command ...string) string {
+	GinkgoHelper()
+	return Do(Env("FLOTILLA_ENGINE"), append([]string{"exec", node}, command...)...)
+}
+
+// Process is the first process of a container.
+type Process struct{ node, id string }
+
+// ProcessOf finds the process of a pod's container.
+func ProcessOf(pod *corev1.Pod, container string) Process {
+	GinkgoHelper()
+	for _, status := range pod.Status.ContainerStatuses {
+		if _, id, running := strings.Cut(status.ContainerID, "://"); running && status.Name == container {
+			output := OnNode(pod.Spec.NodeName, "crictl", "--runtime-endpoint", "unix:///run/containerd/containerd.sock",
+				"inspect", "--output", "go-template", "--template", "pid={{.info.pid}}", id)
+			_, pid, _ := strings.Cut(strings.TrimSpace(output), "pid=")
+			Expect(pid).To(MatchRegexp(`^[1-9]\d+$`), output)
+			return Process{pod.Spec.NodeName, pid}
+		}
+	}
+	Fail(fmt.Sprintf("pod %s runs no container %s", pod.Name, container))
+	return Process{}
+}
+
+// Signal sends a signal such as "STOP". It comes from the node, since the first
+// process of a container ignores those from within.
+func (p Process) Signal(name string) {
+	GinkgoHelper()
+	OnNode(p.node, "sh", "-c", "kill -"+name+" "+p.id)
+}
+
+// PeakMemory returns the most that the process ever had resident, in bytes.
+func (p Process) PeakMemory() int64 {
+	GinkgoHelper()
+	var kibibytes int64
+	Expect(fmt.Sscanf(OnNode(p.node, "grep", "VmHWM", "/proc/"+p.id+"/status"), "VmHWM: %d", &kibibytes)).To(Equal(1))
+	return kibibytes << 10
+}

@@ -1,0 +1,122 @@
+package harness
+
+import (
+	"io"
+	"net"
+	"os/exec"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/kit/kittest"
+	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// Instant is the polling interval for what is timed.
+const Instant = 25 * time.Millisecond
+
+const clientPod = "client"
+
+// Sandbox is a restricted namespace with a pod that clients run in.
+type Sandbox struct {
+	Namespace string
+}
+
+// NewSandbox makes a sandbox that lasts until the end of the current node.
+func NewSandbox() Sandbox {
+	GinkgoHelper()
+	sandbox := Sandbox{kittest.Namespace(ctx, Cluster)}
+	DeferCleanup(func() {
+		if CurrentSpecReport().Failed() {
+			state, _ := Try("kubectl", "get", "flotilla,pods,events", "--namespace", sandbox.Namespace, "--output", "wide")
+			GinkgoWriter.Println(state)
+		}
+		Expect(Cluster.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: sandbox.Namespace}})).To(Succeed())
+	})
+
+	sandbox.pod(clientPod, corev1.Container{Name: clientPod, Image: Env("FLOTILLA_TEST_CLIENT_IMAGE")})
+	return sandbox
+}
+
+// pod runs a container until it is Ready.
+func (s Sandbox) pod(name string, container corev1.Container) *corev1.Pod {
+	GinkgoHelper()
+	pod := &corev1.Pod{ObjectMeta: s.Meta(name)}
+	pod.Labels = map[string]string{"run": name}
+	pod.Spec = workload.Template(labels.Identity{Parent: pod}, corev1.PodSpec{
+		Containers: []corev1.Container{container},
+		// Out of the way of what tests do to the workers.
+		NodeName: "flotilla-control-plane",
+	}, 65532, common.PodSettings{}).Spec
+	// Refused until the namespace has its ServiceAccount.
+	Eventually(func() error { return Cluster.Create(ctx, pod) }).Should(Succeed())
+	return AwaitSuccessor(&corev1.Pod{ObjectMeta: s.Meta(name)})
+}
+
+// Meta names an object in the sandbox.
+func (s Sandbox) Meta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: s.Namespace, Name: name}
+}
+
+// Pod waits for a pod to exist, and returns it.
+func (s Sandbox) Pod(name string) *corev1.Pod {
+	GinkgoHelper()
+	return kittest.Fetch[corev1.Pod](ctx, Cluster, s.Namespace, name)
+}
+
+// PodsOf returns the pods of one controller.
+func (s Sandbox) PodsOf(controller Controller) []corev1.Pod {
+	GinkgoHelper()
+	return Pods(s.Namespace, client.MatchingLabels{labels.Controller: string(controller)})
+}
+
+// Client returns a command that runs test-client in the sandbox.
+func (s Sandbox) Client(args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, "kubectl",
+		append([]string{"exec", "--stdin", "--namespace", s.Namespace, clientPod, "--", "/test-client"}, args...)...)
+	command.Stderr = GinkgoWriter
+	return command
+}
+
+// Dial opens one connection from within the sandbox.
+func (s Sandbox) Dial(address string) (net.Conn, error) {
+	ours, theirs := net.Pipe()
+	command := s.Client("dial", address)
+	command.Stdout = theirs
+	input, err := command.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	// Either end learns of a failure by finding the connection closed.
+	go func() {
+		_, _ = io.Copy(input, theirs)
+		_ = input.Close()
+	}()
+	go func() {
+		_ = command.Wait()
+		_ = theirs.Close()
+	}()
+	return ours, nil
+}
+
+// Create creates a resource and waits until it is Ready.
+func Create(resource common.Resource) {
+	GinkgoHelper()
+	Expect(Cluster.Create(ctx, resource)).To(Succeed())
+	AwaitReady(resource)
+}
+
+// AwaitReady waits until the current generation of resource is Ready.
+func AwaitReady(resource common.Resource) {
+	GinkgoHelper()
+	kittest.Await(ctx, Cluster, resource, common.Ready, "Ready")
+}
