@@ -37,7 +37,8 @@ var _ = Describe("A router", Ordered, harness.Needs(mcrouter), func() {
 		before := router.Status.ConfigDigest
 
 		kittest.Edit(ctx, harness.Cluster, router, func() { router.Spec.Pools["default"] = v1alpha1.Pool{Servers: []string{"two:11211"}} })
-		Eventually(func() []string { return second.Holding(held.Fill(1)) }).Should(HaveLen(1))
+		// Left alone, the kubelet would bring the files after a minute or more.
+		Eventually(func() []string { return second.Holding(held.Fill(1)) }, "30s").Should(HaveLen(1))
 		harness.AwaitReady(router)
 		Expect(router.Status.ConfigDigest).NotTo(Equal(before))
 		Expect(harness.Lives(box.PodsOf(mcrouter))).To(Equal(lives))
@@ -48,5 +49,9 @@ var _ = Describe("A router", Ordered, harness.Needs(mcrouter), func() {
 		kittest.Edit(ctx, harness.Cluster, router, func() { router.Spec.Route = "AllSyncRoute|Pool|default" })
 		Expect(kittest.Await(ctx, harness.Cluster, router, common.Stalled, "NotSupported").Message).To(ContainSubstring("AllSyncRoute"))
 		Expect(held.Set("key")).To(Equal("STORED"))
+
+		By("still repairing its children")
+		harness.Do("kubectl", "delete", "--namespace", box.Namespace, "service/mcrouter-front", "deployment/mcrouter-front", "--cascade=foreground")
+		Eventually(box.Memcached("mcrouter-front:11211").Set).WithArguments("key").Should(Equal("STORED"))
 	})
 })

@@ -54,6 +54,9 @@ func (p *Pass) ApplyLasting(ctx context.Context, child client.Object) error {
 	title := kind.Kind + " " + child.GetName()
 
 	reason, err := p.applier.Apply(ctx, child, func(live client.Object) error {
+		if p.leftOver(live) {
+			return errTerminating
+		}
 		if err := owner.Check(p.resource, live, child); err != nil {
 			return err
 		}
@@ -88,6 +91,13 @@ func (p *Pass) ApplyLasting(ctx context.Context, child client.Object) error {
 	return nil
 }
 
+// leftOver reports whether object belongs to a deleted resource of the same name,
+// and so awaits the garbage collector.
+func (p *Pass) leftOver(object client.Object) bool {
+	parent := metav1.GetControllerOfNoCopy(object)
+	return parent != nil && parent.Kind == p.kind.Kind && parent.Name == p.resource.GetName() && parent.UID != p.resource.GetUID()
+}
+
 // keepSelector fits desired to the selector of a live workload, which cannot
 // change and which a predecessor may have chosen.
 func keepSelector(live, desired client.Object) {
@@ -110,7 +120,8 @@ func keepSelector(live, desired client.Object) {
 func (p *Pass) orphan(ctx context.Context, desired *appsv1.StatefulSet) error {
 	// Only if its successor would be accepted, or the pods would be left alone.
 	trial := desired.DeepCopy()
-	trial.Name, trial.GenerateName = "", "dry-run-"
+	// Not a generated name: a refusal quotes it, and would differ in every pass.
+	trial.Name = "dry-run-" + string(p.resource.GetUID())
 	if err := p.client.Create(ctx, trial, client.DryRunAll); err != nil {
 		return err
 	}

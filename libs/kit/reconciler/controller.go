@@ -65,6 +65,9 @@ type Controller[T common.Resource] struct {
 	// The resource goes once it returns nil without calling Pass.Wait, or after
 	// five minutes.
 	Finalize func(ctx context.Context, pass *Pass, resource T) error
+	// Forget, if set, drops what the controller holds in memory for a resource that
+	// is gone or suspended.
+	Forget func(resource client.ObjectKey)
 }
 
 // Register adds the controller to mgr.

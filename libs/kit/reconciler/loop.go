@@ -52,6 +52,7 @@ func (l *loop[T]) Reconcile(ctx context.Context, request reconcile.Request) (rec
 		if apierrors.IsNotFound(err) {
 			l.written.Delete(request.NamespacedName)
 			conditionMetrics.forget(l.kind.Kind, request.NamespacedName)
+			l.forget(request.NamespacedName)
 		}
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
@@ -69,6 +70,12 @@ func (l *loop[T]) Reconcile(ctx context.Context, request reconcile.Request) (rec
 		return reconcile.Result{}, err
 	}
 	return reconcile.Result{RequeueAfter: pass.again}, nil
+}
+
+func (l *loop[T]) forget(key client.ObjectKey) {
+	if l.Forget != nil {
+		l.Forget(key)
+	}
 }
 
 // load reads from the cache, unless that has yet to see our last write: acting on
@@ -97,6 +104,7 @@ func (l *loop[T]) load(ctx context.Context, key client.ObjectKey) (T, error) {
 
 func (l *loop[T]) run(ctx context.Context, pass *Pass, resource T) error {
 	if resource.Suspended() {
+		l.forget(client.ObjectKeyFromObject(resource))
 		return pass.conclude(ctx, suspended)
 	}
 	if l.Finalize != nil {

@@ -2,13 +2,9 @@ package reconciler
 
 import (
 	"context"
-	"fmt"
 	"reflect"
-	"slices"
-	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -61,6 +57,18 @@ func (p *Pass) Wait(reason, message string) {
 	p.Again(waitRecheck)
 }
 
+// Stall is Wait for what needs a person, and is reported in preference. Unlike the
+// function Stall it lets the pass go on, so that repairs do not stop.
+func (p *Pass) Stall(reason, message string) {
+	if p.waiting == nil || p.waiting.state != stateStalled {
+		p.waiting = &outcome{stateStalled, reason, message}
+	}
+	p.Again(waitRecheck)
+}
+
+// Waiting reports whether Wait or Stall was called.
+func (p *Pass) Waiting() bool { return p.waiting != nil }
+
 // Ready gives the message for the Ready condition, should nothing stand in its way.
 func (p *Pass) Ready(message string) { p.ready = message }
 
@@ -95,18 +103,6 @@ func (p *Pass) Find(ctx context.Context, id labels.Identity, name string, object
 		reflect.ValueOf(object).Elem().SetZero()
 	}
 	return client.IgnoreNotFound(err)
-}
-
-// Pods returns the cached pods of a workload by name, leaving out those that have ended.
-func (p *Pass) Pods(ctx context.Context, id labels.Identity) ([]corev1.Pod, error) {
-	var pods corev1.PodList
-	if err := p.client.List(ctx, &pods, append(p.mine(), client.MatchingLabels(id.Selector))...); err != nil {
-		return nil, fmt.Errorf("listing pods: %w", err)
-	}
-	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
-	return slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool {
-		return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
-	}), nil
 }
 
 func (p *Pass) mine() []client.ListOption {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -49,10 +50,33 @@ func containerTrouble(status corev1.ContainerStatus) string {
 			return "cannot be created; see kubectl describe pod"
 		}
 	}
-	if !status.Ready && status.RestartCount > 0 && status.State.Running == nil {
+	// Ending once is no pattern yet, and one that runs again may be on its way up.
+	if !status.Ready && status.RestartCount > 1 && status.State.Running == nil {
 		return "keeps exiting; see kubectl logs --previous"
 	}
 	return ""
+}
+
+// PodStuck reports whether a container of pod cannot be pulled, created or kept running.
+func PodStuck(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses),
+		func(status corev1.ContainerStatus) bool { return containerTrouble(status) != "" })
+}
+
+// ReadyFor returns how long pod has been Ready, or 0.
+func ReadyFor(pod *corev1.Pod, now time.Time) time.Duration {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady && PodReady(pod) {
+			return max(0, now.Sub(condition.LastTransitionTime.Time))
+		}
+	}
+	return 0
+}
+
+// Outdated reports whether pod is known to come from an earlier template of set.
+func Outdated(set *appsv1.StatefulSet, pod *corev1.Pod) bool {
+	return set.Status.ObservedGeneration == set.Generation && set.Status.UpdateRevision != "" &&
+		pod.Labels[appsv1.ControllerRevisionHashLabelKey] != set.Status.UpdateRevision
 }
 
 // StatefulSetTrouble says what keeps set from having all its pods current and

@@ -73,19 +73,19 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	if err := labels.CheckName(router.ChildName(), labels.MaxServiceName); err != nil {
 		return reconciler.Stall("InvalidSpec", err.Error())
 	}
-	config, err := route.Parse(&resource.Spec)
-	if err != nil {
-		return reconciler.Stall("InvalidSpec", err.Error())
-	}
 	var live appsv1.Deployment
 	if err := pass.Find(ctx, router.Identity(), router.ChildName(), &live); err != nil {
 		return err
 	}
 	name := chooseEngine(resource, &live)
 	program := engine.For(name)
+	config, err := route.Parse(&resource.Spec)
+	if err != nil {
+		return c.keepServing(ctx, pass, router, name, &live, reconciler.Stall("InvalidSpec", err.Error()))
+	}
 	rendered, err := program.Render(config)
 	if err != nil {
-		return reconciler.Stall("NotSupported", err.Error())
+		return c.keepServing(ctx, pass, router, name, &live, reconciler.Stall("NotSupported", err.Error()))
 	}
 
 	files, routers := router.ConfigMap(rendered), router.Deployment(program, c.images(resource, name, &live))
@@ -117,6 +117,22 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 		}
 	}
 	return pass.Monitor(ctx, router.Monitoring(name), resource.Spec.Monitoring, resource.Spec.Exporter.On())
+}
+
+// keepServing repairs the routers around their last good ConfigMap, and returns stall.
+func (c *controller) keepServing(
+	ctx context.Context, pass *reconciler.Pass, router build.Router, name v1alpha1.Engine, live *appsv1.Deployment, stall error,
+) error {
+	pass.SetUnknown(v1alpha1.BackendsReachable, "NoReport", "no router serves the current configuration")
+	var children []client.Object
+	if router.Status.Endpoint != "" {
+		children = append(children, router.Service())
+	}
+	// Another engine could not read that ConfigMap.
+	if router.Status.Engine == name {
+		children = append(children, router.Deployment(engine.For(name), c.images(router.Mcrouter, name, live)))
+	}
+	return cmp.Or(pass.Apply(ctx, children...), stall)
 }
 
 // chooseEngine keeps an adopted router on its engine, since another would place

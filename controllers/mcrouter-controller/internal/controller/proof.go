@@ -49,9 +49,7 @@ type answer struct {
 }
 
 func (p proof) run(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Mcrouter, routers *appsv1.Deployment, pods []corev1.Pod) error {
-	if trouble := workload.DeploymentTrouble(routers, pods); trouble != "" {
-		pass.Wait("RoutersNotReady", trouble)
-	}
+	pass.WaitForPods("RoutersNotReady", workload.DeploymentTrouble(routers, pods), pods)
 	serving := slices.DeleteFunc(pods, func(pod corev1.Pod) bool {
 		return !workload.PodReady(&pod) || engine.Of(workload.Container(pod.Spec, build.Name)) != p.engine
 	})
@@ -60,7 +58,7 @@ func (p proof) run(ctx context.Context, pass *reconciler.Pass, resource *v1alpha
 		got := answer{Report: report, silent: err != nil}
 		// A silent pod is nudged too: clients may reach what the controller cannot.
 		if got.silent || report.Digest != p.digest {
-			got.hurried, got.nudgeErr = nudge(ctx, pass.Client(), pod, p.version)
+			got.hurried, got.nudgeErr = pass.Refresh(ctx, pod, p.version)
 		}
 		return got
 	})

@@ -97,10 +97,9 @@ func (c Cache) StatefulSet(images Images) *appsv1.StatefulSet {
 			ServiceName: c.ChildName(),
 			Selector:    id.LabelSelector(),
 			// In order, one stuck shard would keep the others from being replaced.
-			// Rollouts still take one at a time.
 			PodManagementPolicy: appsv1.ParallelPodManagement,
-			UpdateStrategy:      appsv1.StatefulSetUpdateStrategy{Type: appsv1.RollingUpdateStatefulSetStrategyType},
-			MinReadySeconds:     c.Spec.RolloutPauseSeconds,
+			// The controller paces rollouts. Kubernetes would take a second shard while one is down.
+			UpdateStrategy: appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType},
 			Template:            workload.Template(id, pod, memcached.User, c.Spec.PodSettings),
 		},
 	}

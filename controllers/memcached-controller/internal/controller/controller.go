@@ -24,19 +24,22 @@ import (
 // +kubebuilder:rbac:groups=infrastructure.vexxhost.cloud,resources=mcrouters,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups="",resources=pods,verbs=delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
 
 type controller struct {
 	defaults build.Images
 	// address says where a shard listens.
 	address func(*corev1.Pod) string
+	// resolve says where a Service's host and port lead.
+	resolve func(endpoint string) string
 }
 
 // App returns memcached-controller.
-func App() app.App { return newApp(memcached.Address) }
+func App() app.App { return newApp(memcached.Address, func(endpoint string) string { return endpoint }) }
 
-func newApp(address func(*corev1.Pod) string) app.App {
-	c := &controller{address: address}
+func newApp(address func(*corev1.Pod) string, resolve func(string) string) app.App {
+	c := &controller{address: address, resolve: resolve}
 	return app.App{
 		Name:        build.Name,
 		AddToScheme: v1alpha1.AddToScheme,
@@ -96,7 +99,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 		return err
 	}
 	if resource.Spec.Router.On() {
-		return checkRouter(pass, router)
+		return c.checkRouter(ctx, pass, cache, router)
 	}
 	return nil
 }

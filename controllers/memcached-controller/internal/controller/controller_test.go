@@ -46,6 +46,8 @@ var _ = Describe("memcached-controller", func() {
 	var (
 		running *kittest.Controller
 		cache   *v1alpha1.Memcached
+		// service stands for the router's Service.
+		service string
 	)
 	shards := func() *appsv1.StatefulSet {
 		GinkgoHelper()
@@ -67,7 +69,8 @@ var _ = Describe("memcached-controller", func() {
 	server := func() string { return kittest.StartMemcached(kittest.FreeAddress()).Address }
 
 	BeforeEach(func() {
-		running = cluster.Run(ctx, newApp(kittest.AddressOf), namespace, generated+"role.yaml")
+		service = kittest.FreeAddress()
+		running = cluster.Run(ctx, newApp(kittest.AddressOf, func(string) string { return service }), namespace, generated+"role.yaml")
 		cache = &v1alpha1.Memcached{
 			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "carts", Labels: map[string]string{"prometheus": "main"}},
 			Spec:       v1alpha1.MemcachedSpec{Megabytes: new(int32(128)), Router: v1alpha1.MemcachedRouter{Enabled: new(false)}},
@@ -114,6 +117,8 @@ var _ = Describe("memcached-controller", func() {
 		report(map[string]metav1.ConditionStatus{common.Ready: "True", v1alpha1.BackendsReachable: "False"})
 		Expect(await(common.Reconciling, "RouterNotReady")).To(HaveSuffix("about BackendsReachable"))
 		report(map[string]metav1.ConditionStatus{common.Ready: "True", v1alpha1.BackendsReachable: "True"})
+		await(common.Reconciling, "RouterUnreachable")
+		kittest.StartMemcached(service)
 		await(common.Ready, "Ready")
 		running.ExpectQuiet()
 
@@ -152,8 +157,28 @@ var _ = Describe("memcached-controller", func() {
 		Expect(shards().ResourceVersion).To(Equal(before.ResourceVersion))
 	})
 
+	It("stalls on a pod that cannot pull its image", func() {
+		Expect(cluster.Create(ctx, cache)).To(Succeed())
+		pod := cluster.RunPod(ctx, namespace, child+"-0", shards().Spec.Template, "")
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
+			Name: "memcached", Image: "typo", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}},
+		}}
+		Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
+		Expect(await(common.Stalled, "PodCannotStart")).To(ContainSubstring("cannot pull typo"))
+	})
+
+	It("waits for the children of a deleted resource of the same name, and does not stall", func() {
+		again := cache.DeepCopy()
+		Expect(cluster.Create(ctx, cache)).To(Succeed())
+		shards()
+		Expect(cluster.Delete(ctx, cache)).To(Succeed())
+		Expect(cluster.Create(ctx, again)).To(Succeed())
+		await(common.Reconciling, "ReplacingChild")
+	})
+
 	It("adopts the predecessor's StatefulSet: same image, its pods kept, its CPU limit gone", func() {
 		running.Stop()
+		cache.Spec.PodLabels = map[string]string{"team": "not a label"}
 		Expect(cluster.Create(ctx, cache)).To(Succeed())
 		id := build.Cache{Memcached: cache}.Identity()
 		old := &appsv1.StatefulSet{
@@ -167,6 +192,15 @@ var _ = Describe("memcached-controller", func() {
 		owner.Set(cache, v1alpha1.GroupVersion.WithKind("Memcached"), old)
 		Expect(cluster.Create(ctx, old, client.FieldOwner(memcached.Predecessor))).To(Succeed())
 		running.Start()
+
+		By("leaving it, quietly, while its successor would be refused")
+		await(common.Stalled, "ChildRefused")
+		version := cache.ResourceVersion
+		Consistently(func() string {
+			await(common.Stalled, "ChildRefused")
+			return cache.ResourceVersion
+		}, "1s").Should(Equal(version))
+		kittest.Edit(ctx, cluster, cache, func() { cache.Spec.PodLabels = nil })
 
 		By("recreating it, since its pod management policy cannot be edited")
 		await(common.Reconciling, "ReplacingChild")

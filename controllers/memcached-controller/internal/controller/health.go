@@ -26,8 +26,12 @@ func (c *controller) checkShards(ctx context.Context, pass *reconciler.Pass, cac
 	if err != nil {
 		return err
 	}
-	if trouble := workload.StatefulSetTrouble(shards, pods); trouble != "" {
-		pass.Wait("ShardsNotReady", trouble)
+	pass.WaitForPods("ShardsNotReady", workload.StatefulSetTrouble(shards, pods), pods)
+	if shard := nextShard(shards, pods, time.Duration(cache.Spec.RolloutPauseSeconds)*time.Second, time.Now()); shard != nil {
+		pass.Wait("ShardsNotReady", "replacing pod "+shard.Name)
+		return pass.ReplacePod(ctx, shard)
+	}
+	if pass.Waiting() {
 		return nil
 	}
 	faults := workload.Each(pods, func(pod *corev1.Pod) error {
@@ -46,7 +50,7 @@ func (c *controller) checkShards(ctx context.Context, pass *reconciler.Pass, cac
 
 // checkRouter passes on what the router's own controller says. A nil router is
 // one whose CRD is missing.
-func checkRouter(pass *reconciler.Pass, router *v1alpha1.Mcrouter) error {
+func (c *controller) checkRouter(ctx context.Context, pass *reconciler.Pass, cache build.Cache, router *v1alpha1.Mcrouter) error {
 	const fix = "install mcrouter-controller, or set spec.router.enabled to false"
 	if router == nil {
 		return reconciler.Stall("RouterNotInstalled", "the Mcrouter CRD is missing; "+fix)
@@ -65,6 +69,11 @@ func checkRouter(pass *reconciler.Pass, router *v1alpha1.Mcrouter) error {
 		pass.Wait("RouterNotReady", title+": "+ready.Message)
 	case backends != nil && backends.Status != metav1.ConditionTrue:
 		pass.Wait("RouterNotReady", title+": "+backends.Message)
+	default:
+		// Its status stays as it was when its controller is gone.
+		if _, err := memcached.Query(ctx, c.resolve(cache.Endpoint()), "version"); err != nil {
+			pass.Wait("RouterUnreachable", cache.Endpoint()+" does not answer; check that mcrouter-controller runs, and that no NetworkPolicy blocks this controller")
+		}
 	}
 	return nil
 }

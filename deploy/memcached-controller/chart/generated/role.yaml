@@ -9,6 +9,7 @@ rules:
   resources:
   - pods
   verbs:
+  - delete
   - list
   - watch
 - apiGroups:

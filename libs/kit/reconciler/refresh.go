@@ -1,4 +1,4 @@
-package controller
+package reconciler
 
 import (
 	"context"
@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// The kubelet refreshes a ConfigMap volume about once a minute, and at once when
-// the pod changes. So a router that is behind gets an annotation, which restarts
-// nothing. The kubelet's own view of the ConfigMap can lag, hence the repeats.
+// The kubelet refreshes a ConfigMap or Secret volume about once a minute, and at once when
+// the pod changes. So a pod that is behind gets an annotation, which restarts
+// nothing. The kubelet's own view of the object can lag, hence the repeats.
 const (
 	nudgeAnnotation = "flotilla.dev/refresh"
 	nudgeInterval   = 700 * time.Millisecond
@@ -20,16 +20,17 @@ const (
 	maxNudges = 6
 )
 
-// nudge has the kubelet refresh pod's files if that is due. It reports whether the
-// pod is still expected to load the ConfigMap of that version any moment.
-func nudge(ctx context.Context, cluster client.Client, pod *corev1.Pod, version string) (bool, error) {
+// Refresh has the kubelet refresh pod's files if that is due. It reports whether the
+// pod is still expected to load that version of them any moment. It is safe for
+// concurrent use, and the controller's role needs the right to patch pods.
+func (p *Pass) Refresh(ctx context.Context, pod *corev1.Pod, version string) (bool, error) {
 	next, hurried := nextNudge(pod.Annotations[nudgeAnnotation], version, time.Now())
 	if next == "" {
 		return hurried, nil
 	}
 	nudged := pod.DeepCopy()
 	metav1.SetMetaDataAnnotation(&nudged.ObjectMeta, nudgeAnnotation, next)
-	if err := cluster.Patch(ctx, nudged, client.MergeFrom(pod)); client.IgnoreNotFound(err) != nil {
+	if err := p.client.Patch(ctx, nudged, client.MergeFrom(pod)); client.IgnoreNotFound(err) != nil {
 		return false, fmt.Errorf("annotating pod %s: %w", pod.Name, err)
 	}
 	return true, nil

@@ -1,4 +1,4 @@
-package controller
+package reconciler
 
 import (
 	"math/rand/v2"

@@ -1,0 +1,29 @@
+package controller
+
+import (
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// nextShard returns the outdated shard to replace now, or nil. One that serves goes
+// only when every other has been serving for the pause.
+func nextShard(set *appsv1.StatefulSet, pods []corev1.Pod, pause time.Duration, now time.Time) *corev1.Pod {
+	for i := range slices.Backward(pods) {
+		shard := &pods[i]
+		if !workload.Outdated(set, shard) || shard.DeletionTimestamp != nil {
+			continue
+		}
+		othersWarm := len(pods) == int(*set.Spec.Replicas) && !slices.ContainsFunc(pods, func(other corev1.Pod) bool {
+			return other.Name != shard.Name && workload.ReadyFor(&other, now) < pause
+		})
+		if othersWarm || !workload.PodReady(shard) {
+			return shard
+		}
+	}
+	return nil
+}
