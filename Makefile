@@ -1,6 +1,6 @@
 # docs/development.md is the manual. This file has to suit the GNU Make 3.81 of macOS.
 
-CONTROLLERS ?= memcached mcrouter
+CONTROLLERS ?= memcached mcrouter redis
 
 scripts := test/cluster
 run := $(scripts)/run.sh
@@ -59,7 +59,7 @@ images: ## Build the images that up needs
 	@$(scripts)/images.sh $(CONTROLLERS)
 
 tools: ## Install what the unit suites need
-	@$(tools) envtest memcached monitoring-crds helm
+	@$(tools) envtest memcached redis-server monitoring-crds helm
 
 generate: ## Regenerate what is derived from the Go sources
 	@$(tools) controller-gen helm

@@ -39,6 +39,7 @@ chart() {
 
 chart memcached memcacheds
 chart mcrouter mcrouters
+chart redis redisclusters
 
 # Anything left is a CRD that no controller ships.
 rmdir "$scratch"

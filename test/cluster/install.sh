@@ -12,9 +12,10 @@ values() {
   echo "  repository: $repository/$1"
   echo "  tag: \"$(image_tag "$1")\""
   # On the Docker route, the nodes pull the controller's own defaults.
-  if [ "$FLOTILLA_ROUTE" = packages ] && [ -n "$default_images" ]; then
+  [ "$FLOTILLA_ROUTE" = packages ] || default_images=''
+  if [ -n "$own_images$default_images" ]; then
     echo "defaultImages:"
-    for pair in $default_images; do
+    for pair in $own_images $default_images; do
       echo "  ${pair%=*}: $repository/${pair#*=}:dev"
     done
   fi

@@ -115,7 +115,7 @@ check_controllers() {
 # describe_controller NAME sets what controllers/NAME.sh says about it. That file may ask
 # `selected OTHER`, which looks in $controllers.
 describe_controller() {
-  workload_images='' default_images='' example=basic proof=''
+  own_images='' workload_images='' test_images='' default_images='' example=basic proof=''
   # shellcheck source=/dev/null
   . "$scripts/controllers/$1.sh"
 }
@@ -129,11 +129,12 @@ selected() {
 
 # images_for CONTROLLER... prints the images that are built here for those controllers.
 images_for() {
-  local name
+  local name pair
   for name; do
     describe_controller "$name"
     echo "$name-controller"
     echo test-client
+    for pair in $own_images; do echo "${pair#*=}"; done
     [ "$FLOTILLA_ROUTE" = docker ] || tr ' ' '\n' <<<"$workload_images"
   done | awk 'NF && !seen[$0]++'
 }

@@ -12,9 +12,21 @@ use_go
 # Compiled out here, because the sealed network reaches no modules.
 step "compile-$suite" "Compiling the $suite suite" go test -C "$root/test/$suite" -c -o "$state/$suite.test" .
 
+# On the Docker route, the nodes pull these.
+choose_route
+if [ "$FLOTILLA_ROUTE" = packages ]; then
+  for name; do
+    describe_controller "$name"
+    [ -n "$test_images" ] || continue
+    xargs -n 1 "$scripts/image.sh" <<<"$test_images"
+    xargs "$scripts/load.sh" <<<"$test_images"
+  done
+fi
+
 enter_cluster
 export FLOTILLA_CONTROLLERS=$*
 options=(-ginkgo.v -ginkgo.timeout=3h -ginkgo.fail-on-empty -ginkgo.silence-skips)
+[ -t 1 ] || options+=(-ginkgo.no-color)
 [ -z "${FOCUS:-}" ] || options+=("-ginkgo.focus=$FOCUS")
 [ "$suite" != faults ] || options+=("-runs=${RUNS:-10}")
 cd "$root/test/$suite"

@@ -13,6 +13,7 @@ tool() {
   helm) conda_tool "$1" kubernetes-helm "$helm_version" ;;
   kubectl) conda_tool "$1" kubernetes-client "$kubernetes_version" ;;
   golangci-lint) conda_tool "$1" golangci-lint "$golangci_lint_version" ;;
+  redis-server) conda_tool "$1" redis-server "$oldest_redis_version" ;;
   shellcheck) conda_tool "$1" shellcheck "$shellcheck_version" ;;
   monitoring-crds) monitoring_crds ;;
   envtest | memcached)

@@ -23,6 +23,7 @@ if [ "$FLOTILLA_ROUTE" = docker ]; then
   memcached_image=$upstream_memcached_image
   # Another spelling changes a pod template just as well, and needs no second download.
   memcached_next_image=docker.io/library/$upstream_memcached_image
+  redis_images="redis:8.0.3 redis:$oldest_redis_version valkey/valkey:8.1"
   script in-cluster-network <<'END'
 export KIND_EXPERIMENTAL_PROVIDER=docker
 exec "$@"
@@ -30,6 +31,7 @@ END
 else
   memcached_image=$repository/memcached:dev
   memcached_next_image=$repository/memcached:next
+  redis_images="$repository/redis:dev $repository/redis-6:dev $repository/valkey:dev"
 
   # Podman's network needs the legacy iptables. Links on PATH leave the host's own choice alone.
   mkdir -p "$state/iptables"
@@ -60,4 +62,5 @@ export FLOTILLA_ENGINE=$engine
 export FLOTILLA_TEST_CLIENT_IMAGE=$repository/test-client:dev
 export FLOTILLA_MEMCACHED_IMAGE=$memcached_image
 export FLOTILLA_MEMCACHED_NEXT_IMAGE=$memcached_next_image
+export FLOTILLA_REDIS_IMAGES="$redis_images"
 END

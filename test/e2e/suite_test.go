@@ -10,6 +10,7 @@ import (
 const (
 	memcached harness.Controller = "memcached"
 	mcrouter  harness.Controller = "mcrouter"
+	redis     harness.Controller = "redis"
 )
 
 var ctx = context.Background()

@@ -22,7 +22,7 @@ var _ = Describe("A cache", Ordered, ContinueOnFailure, harness.Needs(memcached,
 	)
 	report := func(event string, times harness.Times, target time.Duration) {
 		GinkgoHelper()
-		harness.Row("Event | Runs | Median, worst | Target", event, fmt.Sprint(len(times)), times.String(), fmt.Sprint(target.Seconds(), " s"))
+		harness.Row(durations, event, fmt.Sprint(len(times)), times.String(), fmt.Sprint(target.Seconds(), " s"))
 		Expect(times.Worst()).To(BeNumerically("<=", target))
 	}
 	served := func() time.Duration {

@@ -13,7 +13,11 @@ import (
 const (
 	memcached harness.Controller = "memcached"
 	mcrouter  harness.Controller = "mcrouter"
+	redis     harness.Controller = "redis"
 )
+
+// durations heads the table of how long things take.
+const durations = "Event | Runs | Median, worst | Target"
 
 var ctx = context.Background()
 

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/go-logr/zapr"
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -104,6 +105,8 @@ func (a App) run(ctx context.Context, cluster *rest.Config, options options) err
 		HealthProbeBindAddress: options.probeAddress,
 		LeaderElection:         options.leaderElect,
 		LeaderElectionID:       a.Name + "-controller.flotilla.dev",
+		// How soon a standby takes over, which clients may be waiting for.
+		RetryPeriod: new(time.Second),
 		// Safe, because the process ends with the manager.
 		LeaderElectionReleaseOnCancel: true,
 	})

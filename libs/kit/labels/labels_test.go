@@ -47,7 +47,9 @@ var _ = Describe("Identity", func() {
 })
 
 var _ = DescribeTable("CheckName",
-	func(name string, want OmegaMatcher) { Expect(labels.CheckName(name, labels.MaxStatefulSetName)).To(want) },
+	func(name string, want OmegaMatcher) {
+		Expect(labels.CheckName(name, labels.MaxStatefulSetName)).To(want)
+	},
 	Entry("at the limit", strings.Repeat("a", 52), Succeed()),
 	Entry("over it", strings.Repeat("a", 54), MatchError(ContainSubstring("2 characters too long"))),
 	Entry("with a dot", "a.b", MatchError(ContainSubstring("dot"))),

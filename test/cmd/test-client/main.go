@@ -20,6 +20,8 @@ var commands = map[string]func(ctx context.Context, argument string) error{
 	"memcached prove":   proveMemcached,
 	"memcached version": memcachedVersion,
 	"memcached fill":    fillMemcached,
+	"redis prove":       proveRedis,
+	"redis write":       writeRedis,
 }
 
 func main() {

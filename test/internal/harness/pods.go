@@ -80,3 +80,35 @@ func (p Process) PeakMemory() int64 {
 	Expect(fmt.Sscanf(OnNode(p.node, "grep", "VmHWM", "/proc/"+p.id+"/status"), "VmHWM: %d", &kibibytes)).To(Equal(1))
 	return kibibytes << 10
 }
+
+// Child returns the process that p has started.
+func (p Process) Child() Process {
+	GinkgoHelper()
+	children := strings.Fields(OnNode(p.node, "sh", "-c", "cat /proc/"+p.id+"/task/*/children"))
+	Expect(children).To(HaveLen(1))
+	return Process{p.node, children[0]}
+}
+
+// CutOff drops all traffic to and from the pod of p, and returns what mends that.
+func (p Process) CutOff() (mend func()) {
+	GinkgoHelper()
+	filter := func(rules string) { OnNode(p.node, "nsenter", "--target", p.id, "--net", "sh", "-ec", rules) }
+	filter("iptables -I INPUT ! -i lo -j DROP; iptables -I OUTPUT ! -o lo -j DROP")
+	return func() { filter("iptables -F INPUT; iptables -F OUTPUT") }
+}
+
+// Replace deletes a pod, and returns its successor once that is Ready.
+func Replace(pod *corev1.Pod) *corev1.Pod {
+	GinkgoHelper()
+	Expect(Cluster.Delete(ctx, pod)).To(Succeed())
+	return AwaitSuccessor(pod)
+}
+
+// AwaitRestart waits until the first container of pod has been started again.
+func AwaitRestart(pod *corev1.Pod) {
+	GinkgoHelper()
+	now := pod.DeepCopy()
+	Eventually(func() bool {
+		return kittest.Reload(ctx, Cluster, now) == nil && now.Status.ContainerStatuses[0].RestartCount > pod.Status.ContainerStatuses[0].RestartCount
+	}).Should(BeTrue(), "pod %s did not restart", pod.Name)
+}

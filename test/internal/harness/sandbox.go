@@ -35,7 +35,8 @@ func NewSandbox() Sandbox {
 	DeferCleanup(func() {
 		if CurrentSpecReport().Failed() {
 			state, _ := Try("kubectl", "get", "flotilla,pods,events", "--namespace", sandbox.Namespace, "--output", "wide")
-			GinkgoWriter.Println(state)
+			logs, _ := Try("kubectl", "logs", "--namespace", sandbox.Namespace, "--selector", labels.Controller, "--prefix", "--tail=25")
+			GinkgoWriter.Println(state, logs)
 		}
 		Expect(Cluster.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: sandbox.Namespace}})).To(Succeed())
 	})

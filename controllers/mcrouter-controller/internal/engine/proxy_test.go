@@ -34,7 +34,9 @@ var _ = Describe("Engine memcached-proxy", func() {
 	proxy := engine.For(v1alpha1.EngineMemcachedProxy)
 
 	DescribeTable("refuses by name what it cannot serve",
-		func(text, server, want string) { Expect(proxy.Render(parse(text, server))).Error().To(MatchError(ContainSubstring(want))) },
+		func(text, server, want string) {
+			Expect(proxy.Render(parse(text, server))).Error().To(MatchError(ContainSubstring(want)))
+		},
 		Entry(nil, "AllSyncRoute|Pool|a", "h:1", "cannot serve AllSyncRoute"),
 		Entry(nil, "NullRoute", "h:1", "cannot serve NullRoute"),
 		Entry(nil, "PoolRoute|a", "h:1:caret", "cannot reach h:1:caret"),

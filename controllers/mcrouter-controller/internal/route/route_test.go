@@ -23,7 +23,9 @@ var _ = Describe("ParseShorthand", func() {
 		}),
 	)
 
-	DescribeTable("refuses", func(text, want string) { Expect(route.ParseShorthand(text)).Error().To(MatchError(ContainSubstring(want))) },
+	DescribeTable("refuses", func(text, want string) {
+		Expect(route.ParseShorthand(text)).Error().To(MatchError(ContainSubstring(want)))
+	},
 		Entry(nil, "", "a route type is missing"),
 		Entry(nil, "AllSyncRoute||a", "a route type is missing"),
 		Entry(nil, "default", `"default" is not a route type`),

@@ -100,7 +100,7 @@ func (c Cache) StatefulSet(images Images) *appsv1.StatefulSet {
 			PodManagementPolicy: appsv1.ParallelPodManagement,
 			// The controller paces rollouts. Kubernetes would take a second shard while one is down.
 			UpdateStrategy: appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType},
-			Template:            workload.Template(id, pod, memcached.User, c.Spec.PodSettings),
+			Template:       workload.Template(id, pod, memcached.User, c.Spec.PodSettings),
 		},
 	}
 }

@@ -36,7 +36,9 @@ type controller struct {
 }
 
 // App returns memcached-controller.
-func App() app.App { return newApp(memcached.Address, func(endpoint string) string { return endpoint }) }
+func App() app.App {
+	return newApp(memcached.Address, func(endpoint string) string { return endpoint })
+}
 
 func newApp(address func(*corev1.Pod) string, resolve func(string) string) app.App {
 	c := &controller{address: address, resolve: resolve}

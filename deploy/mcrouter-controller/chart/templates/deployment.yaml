@@ -54,6 +54,10 @@ spec:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5
             failureThreshold: 6
+          lifecycle:
+            # A drain evicts the controller together with pods that it has to see off.
+            preStop:
+              sleep: {seconds: 2}
           resources: {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
             allowPrivilegeEscalation: false

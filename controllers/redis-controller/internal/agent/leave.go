@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log"
+	"slices"
+	"time"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/topology"
+)
+
+// successorPatience is how long a master keeps serving while it has nobody to hand
+// over to. Replicas that were deleted with it can be back within that.
+const successorPatience = 30 * time.Second
+
+// leave stops the server without losing a write that it has acknowledged.
+func (m *member) leave(ctx context.Context) error {
+	m.leaving = true
+	// The first tick lowers the priority. Only a role read after that counts; see server.Switchover.
+	m.complain(m.tick(ctx))
+	led := m.state.Master
+	for deadline := time.Now().Add(successorPatience); time.Now().Before(deadline); {
+		err := m.tick(ctx)
+		// A server that is slow to answer may well be master.
+		if m.state.Answered && !m.state.Master && !m.state.SteppedDown || !m.state.Live {
+			break
+		}
+		if m.state.Answered && m.state.Master {
+			led = true
+			if err = m.handOver(ctx); err == nil {
+				continue
+			}
+		}
+		m.complain(err)
+		if m.process.endsWithin(2 * tickBusy) {
+			return m.process.ended()
+		}
+	}
+
+	if m.state.Master {
+		log.Print("Stopping with no successor")
+		m.complain(m.drain(ctx))
+	} else if led {
+		// Until then, a refusal sends a client on sooner than an address that has gone.
+		m.process.endsWithin(reroute)
+	}
+	m.complain(m.tick(ctx))
+	return m.process.stop()
+}
+
+// handOver makes the most current eligible replica master.
+func (m *member) handOver(ctx context.Context) error {
+	info, err := m.conn.Info(ctx)
+	if err != nil {
+		return err
+	}
+	replicas := slices.DeleteFunc(server.Each(info.Replicas(), func(address string) topology.Member {
+		state, _ := server.ObserveMember(ctx, address, server.Logins(m.settings, m.settings.Password), settings.Report{})
+		return topology.Member{Pod: topology.Pod{Address: address}, Redis: state}
+	}), func(replica topology.Member) bool { return !replica.Linked || !replica.Eligible })
+	if len(replicas) == 0 {
+		return errors.New("waiting for a replica to hand over to")
+	}
+	target := slices.MaxFunc(replicas, func(a, b topology.Member) int { return cmp.Compare(a.Position.Offset, b.Position.Offset) }).Address
+	err = server.Switchover{
+		Settings: m.settings, Master: server.Address(m.ip, settings.RedisPort), Target: target, Sentinels: m.findSentinels(ctx),
+	}.Run(ctx)
+	if err == nil {
+		log.Print("Handed over to ", target)
+	}
+	return err
+}
+
+// drain ends the writes, and gives the replicas a moment to get the last of them.
+func (m *member) drain(ctx context.Context) error {
+	if !m.state.Answered {
+		return nil
+	}
+	if _, err := m.conn.HoldWrites(ctx, time.Hour); err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); time.Sleep(tickBusy) {
+		if info, err := m.conn.Info(ctx); err != nil || info.CaughtUp() {
+			return err
+		}
+	}
+	return errors.New("a replica is still behind")
+}

@@ -1,0 +1,139 @@
+package controller
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/build"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/topology"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
+)
+
+// How soon the servers are asked again.
+const (
+	recheckSettled   = 5 * time.Second
+	recheckUnsettled = 500 * time.Millisecond
+	recheckUrgent    = 150 * time.Millisecond
+)
+
+// healthy has the predecessor's name.
+var healthy = prometheus.NewGaugeVec(prometheus.GaugeOpts{
+	Name: "redis_operator_controller_cluster_healthy", Help: "1 while the RedisCluster is Ready.",
+}, []string{"namespace", "name"})
+
+func init() { metrics.Registry.MustRegister(healthy) }
+
+// report writes what was seen and decided into the status.
+func (r *run) report(seen observation, plan topology.Plan) {
+	status := &r.cluster.Status
+	status.Size, status.Selector = int32(len(r.members.pods)), metav1.FormatLabelSelector(r.cluster.Identity(build.Redis).LabelSelector())
+	serving := plan.Leader != "" && plan.Route == plan.Leader
+	if serving {
+		status.Master = plan.Leader
+		r.SetCondition(v1beta1.MasterAvailable, true, "Answering", "")
+	} else {
+		r.SetCondition(v1beta1.MasterAvailable, false, plan.Hold.Reason, plan.Hold.Message)
+	}
+	if pod := r.members.pod(status.Master); pod != nil {
+		status.MasterIP = pod.Status.PodIP
+	}
+	if seen.HasQuorum() {
+		r.SetCondition(v1beta1.Quorum, true, "Reached", "")
+	} else {
+		r.SetCondition(v1beta1.Quorum, false, "TooFewSentinels", "too few Sentinels answer and agree for a failover; see their pods")
+	}
+	status.Members = nil
+	for _, member := range seen.Members {
+		status.Members = append(status.Members, describeMember(member, r.members.pod(member.Name)))
+	}
+	r.spendRequests(seen.View, plan, serving)
+
+	switch r.Again(recheckSettled); {
+	case plan.Hold.Stalled:
+		r.Stall(plan.Hold.Reason, plan.Hold.Message)
+	case plan.Hold.Reason != "":
+		r.WaitForPods(plan.Hold.Reason, plan.Hold.Message, slices.Concat(r.members.pods, r.sentinels.pods))
+		r.Again(recheckUnsettled)
+		if !serving && seen.Leaderless < time.Minute {
+			r.Again(recheckUrgent)
+		}
+	case slices.ContainsFunc(seen.Members, func(m topology.Member) bool { return m.Outdated }) ||
+		slices.ContainsFunc(seen.Sentinels, func(s topology.Sentinel) bool { return s.Outdated }):
+		r.Wait("RollingUpdate", "a pod is still to be replaced")
+	}
+	r.Ready(fmt.Sprintf("%s is master, with %d replicas in sync and %d Sentinels", status.Master, len(seen.Members)-1, len(seen.Sentinels)))
+}
+
+// spendRequests records the annotations that are done with, so that each acts once.
+func (r *run) spendRequests(view topology.View, plan topology.Plan, serving bool) {
+	status := &r.cluster.Status
+	if asked := r.cluster.Annotations[v1beta1.SwitchoverAnnotation]; asked == "" || serving && asked == plan.Leader {
+		status.Switchover = asked
+	} else if view.Switchover != "" && view.Switchover != topology.AnyReplica &&
+		!slices.ContainsFunc(view.Members[:view.Size], func(m topology.Member) bool { return m.Name == asked }) {
+		r.Stall("InvalidSwitchover", fmt.Sprintf("the annotation %s names no member; correct or remove it", v1beta1.SwitchoverAnnotation))
+	}
+	// An override holds until the other members have been attached.
+	if named := r.cluster.Annotations[v1beta1.PromoteAnnotation]; named == "" || serving && (named != plan.Leader || len(plan.Steps) == 0) {
+		status.Promote = named
+	}
+}
+
+func describeMember(member topology.Member, pod *corev1.Pod) v1beta1.Member {
+	described := v1beta1.Member{Name: member.Name, Role: build.Replica}
+	switch {
+	case pod == nil:
+		described.Role, described.State = "", "Missing"
+	case !member.Answered:
+		described.Role, described.State = "", "Unreachable"
+	case member.Master:
+		described.Role, described.State = build.Master, "Serving"
+	case member.Loading:
+		described.State = "Loading"
+	case member.Linked:
+		described.State = "Synced"
+	case member.Follows != "":
+		described.State = "Syncing"
+	default:
+		described.State = "Waiting"
+	}
+	return described
+}
+
+// reportProtection says which promise the image or the spec takes away.
+func (r *run) reportProtection() {
+	missing := func(reason, message string) { r.SetCondition(v1beta1.Protected, false, reason, message) }
+	switch spec := &r.cluster.Spec; {
+	case r.inherited():
+		missing(takingOver, "until the other operator's pods are replaced, deleting its master or changing the password can lose writes or replication")
+	case spec.ShutdownConfigMap != "":
+		missing("CustomShutdown", "deleting the master loses writes if shutdown.sh starts a failover; remove spec.shutdownConfigMap, since the master hands over by itself")
+	case !r.settings.Isolated:
+		missing("OldServer", "before Redis 6.2, a switchover refuses writes for a moment, a password change can break replication, "+
+			"and Sentinel can promote an empty member or mix with another cluster; use 6.2 or later for Redis and Sentinel")
+	case len(spec.Command) > 0 || len(spec.Sentinel.Command) > 0:
+		missing("CustomCommand", "with a custom command, settings and the password are not in force from the first second, "+
+			"so the AOF is read only if the command says so, and start-only settings are ignored")
+	default:
+		r.SetCondition(v1beta1.Protected, true, "AllPromises", "")
+	}
+}
+
+// reportHealth serves the users of the predecessor's condition and metric, and drops its other conditions.
+func (r *run) reportHealth(ready bool) {
+	r.cluster.Status.Conditions = slices.DeleteFunc(r.cluster.Status.Conditions, func(condition metav1.Condition) bool {
+		return slices.Contains([]string{"Creating", "Scaling", "Upgrading", "Updating", "Failed"}, condition.Type)
+	})
+	reason, value := "NotReady", 0.0
+	if ready {
+		reason, value = "Ready", 1
+	}
+	r.SetCondition(v1beta1.Healthy, ready, reason, "")
+	healthy.WithLabelValues(r.cluster.Namespace, r.cluster.Name).Set(value)
+}

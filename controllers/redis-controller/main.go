@@ -1,0 +1,6 @@
+// Command redis-controller runs the Redis servers and Sentinels that RedisCluster resources describe.
+package main
+
+import "github.com/flotilla/flotilla/controllers/redis-controller/internal/controller"
+
+func main() { controller.App().Main() }

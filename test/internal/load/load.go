@@ -1,0 +1,15 @@
+// Package load is what test-client tells the suites of its writes to Redis.
+package load
+
+import "time"
+
+// Result covers five writers: a hasty and a patient one through Sentinel, the same
+// through the master Service, and one that waits for a replica after each write.
+type Result struct {
+	// Lost counts the acknowledged writes that the final master lacks.
+	Acknowledged, Lost int
+	// LostReplicated counts those of them that a replica had confirmed.
+	LostReplicated int
+	// The gaps are each hasty writer's longest time without an acknowledgement.
+	SentinelGap, ServiceGap time.Duration
+}
