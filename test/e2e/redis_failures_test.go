@@ -87,7 +87,10 @@ var _ = Describe("A Redis cluster with volumes", Ordered, harness.Needs(redis), 
 		}
 		meanwhile()
 		harness.Do("kubectl", "scale", "--namespace", r.Namespace, "--replicas=0", "statefulset/redis-cluster-ledger", "statefulset/redis-sentinel-ledger")
-		harness.Do("kubectl", "delete", "pods", "--namespace", r.Namespace, "--selector", labels.Component+"=redis", "--grace-period=1", "--wait=false")
+		Eventually(r.Pods).WithArguments("redis").Should(HaveEach(HaveField("DeletionTimestamp", Not(BeNil()))))
+		for _, process := range processes {
+			process.Signal("KILL")
+		}
 		Eventually(r.Box.PodsOf).WithArguments(redis).Should(BeEmpty())
 		r.Edit(func() { r.Spec.Suspend = false })
 	}

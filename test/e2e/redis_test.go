@@ -29,6 +29,13 @@ func writeCommands(r *harness.Redis) (counts []string) {
 	return counts
 }
 
+func expectGuardedSentinel(r *harness.Redis) {
+	GinkgoHelper()
+	for _, command := range [][]any{{"SENTINEL", "CONFIG", "GET", "sentinel-pass"}, {"SENTINEL", "REMOVE", "mymaster"}, {"ACL", "LIST"}} {
+		Expect(r.Try(&r.Pods("sentinel")[0], "", command...).Err()).To(MatchError(ContainSubstring("NOPERM")))
+	}
+}
+
 // switchovers counts the promotions that a Sentinel has seen.
 func switchovers(r *harness.Redis) int {
 	GinkgoHelper()
@@ -60,6 +67,7 @@ var _ = Describe("A Redis cluster under planned changes", Ordered, ContinueOnFai
 		Expect(r.Routed()).To(ConsistOf(r.Status.Master))
 		Expect(setting("maxmemory")).To(HaveEach(fmt.Sprint(200 << 20)))
 		r.Await(v1beta1.Protected, "AllPromises")
+		expectGuardedSentinel(r)
 
 		var metrics string
 		for _, pod := range r.Pods("redis") {
@@ -193,6 +201,12 @@ var _ = Describe("A Redis cluster under planned changes", Ordered, ContinueOnFai
 		opens("redis", "")
 		opens("sentinel", "")
 	})
+
+	It("moves onto volumes with no loss", func() {
+		r.SwitchTo(r.Member(0))
+		r.Lossless(func() { r.Edit(func() { r.WithVolumes() }) })
+		Expect(r.Pods("redis")).To(HaveEach(HaveField("Spec.Volumes", ContainElement(HaveField("PersistentVolumeClaim", Not(BeNil()))))))
+	})
 })
 
 var _ = DescribeTable("Another server keeps the promises", harness.Needs(redis),
@@ -201,6 +215,7 @@ var _ = DescribeTable("Another server keeps the promises", harness.Needs(redis),
 		image := strings.Fields(harness.Env("FLOTILLA_REDIS_IMAGES"))[position]
 		r.Spec.Image, r.Spec.Sentinel.Image, r.Passwords = image, image, []string{"secret"}
 		r.Start().Await(v1beta1.Protected, "AllPromises")
+		expectGuardedSentinel(r)
 
 		r.Lossless(func() {
 			r.Edit(func() { r.Spec.Password, r.Spec.Config = "secret", map[string]string{"hz": "12"} })

@@ -28,16 +28,30 @@ type Sandbox struct {
 	Namespace string
 }
 
+// current is the sandbox to describe when a spec fails.
+var current *Sandbox
+
+var _ = JustAfterEach(func() {
+	if current == nil || !CurrentSpecReport().Failed() {
+		return
+	}
+	for _, args := range [][]string{
+		{"get", "flotilla,pods", "--output", "wide"},
+		{"events", "--types=Warning"},
+		{"logs", "--selector", labels.Controller, "--prefix", "--tail=25"},
+	} {
+		output, _ := Try("kubectl", append(args, "--namespace", current.Namespace)...)
+		GinkgoWriter.Println(output)
+	}
+})
+
 // NewSandbox makes a sandbox that lasts until the end of the current node.
 func NewSandbox() Sandbox {
 	GinkgoHelper()
 	sandbox := Sandbox{kittest.Namespace(ctx, Cluster)}
+	current = &sandbox
 	DeferCleanup(func() {
-		if CurrentSpecReport().Failed() {
-			state, _ := Try("kubectl", "get", "flotilla,pods,events", "--namespace", sandbox.Namespace, "--output", "wide")
-			logs, _ := Try("kubectl", "logs", "--namespace", sandbox.Namespace, "--selector", labels.Controller, "--prefix", "--tail=25")
-			GinkgoWriter.Println(state, logs)
-		}
+		current = nil
 		Expect(Cluster.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: sandbox.Namespace}})).To(Succeed())
 	})
 

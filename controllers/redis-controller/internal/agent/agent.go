@@ -80,6 +80,8 @@ type agent struct {
 	// What the HTTP handlers read.
 	report atomic.Pointer[settings.Report]
 	ready  atomic.Bool
+	// preparing is true while the agent works on the volume, with no server yet to probe.
+	preparing atomic.Bool
 }
 
 // reload reads the settings, and reports whether they changed.
@@ -154,7 +156,7 @@ func (a *agent) serve(ctx context.Context, port int) error {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /ready", probe(func(context.Context) bool { return a.ready.Load() }))
-	mux.Handle("GET /live", probe(func(ctx context.Context) bool { return answers(ctx, "tcp", a.local) }))
+	mux.Handle("GET /live", probe(func(ctx context.Context) bool { return a.preparing.Load() || answers(ctx, "tcp", a.local) }))
 	mux.HandleFunc("GET /report", func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(a.report.Load()) })
 
 	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", server.Address("", port+settings.AgentOffset))

@@ -27,20 +27,20 @@ var _ = Describe("Trying settings on a real server", func() {
 	})
 
 	It("accepts the implied ones, and learns how values and defaults are printed", func(ctx context.Context) {
-		config, err := settings.ForRedis(map[string]string{"maxmemory": "1GB", "client-output-buffer-limit": "normal 1kb 0 0 pubsub 2kb 0 0"}, true)
+		config, err := settings.ForRedis(map[string]string{"maxmemory": "1GB", "client-output-buffer-limit": "normal 1mb 0 0 pubsub 2kb 0 0"}, true)
 		Expect(err).NotTo(HaveOccurred())
 		got, err := redis.vet(ctx, config, []string{"hz"})
 		Expect(err).NotTo(HaveOccurred())
 		Expect(got.rejected).To(BeEmpty())
 		Expect(got.printed).To(And(HaveKeyWithValue("maxmemory", "1073741824"), HaveKeyWithValue("hz", "10"), HaveKeyWithValue("save", "900 1 300 10"),
-			HaveKeyWithValue("client-output-buffer-limit", And(ContainSubstring("normal 1024"), ContainSubstring("pubsub 2048")))))
+			HaveKeyWithValue("client-output-buffer-limit", And(ContainSubstring("normal 1048576"), ContainSubstring("pubsub 2048")))))
 	})
 
 	It("names each that is refused, and keeps the rest", func(ctx context.Context) {
 		got, err := redis.vet(ctx, map[string]string{"hz": "12", "maxmemroy": "1", "databases": "many", "save": ""}, nil)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(got.rejected).To(Equal([]string{"databases", "maxmemroy"}))
-		Expect(got.printed).To(Equal(map[string]string{"hz": "12", "save": ""}))
+		Expect(got.printed).To(Equal(map[string]string{"hz": "12", "save": "", "databases": "16"}))
 	})
 
 	It("keeps any text one value", func(ctx context.Context) {

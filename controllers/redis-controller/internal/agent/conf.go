@@ -59,13 +59,13 @@ func line(directive string, words ...string) string {
 	return text.String() + "\n"
 }
 
-// rules returns the ACL rules of a user who may do all but what is denied.
-func rules(password string, denied ...string) []string {
+// rules returns the ACL rules of a user who may do all, as amended.
+func rules(password string, amendments ...string) []string {
 	secret := "nopass"
 	if password != "" {
 		secret = fmt.Sprintf("#%x", sha256.Sum256([]byte(password)))
 	}
-	return append([]string{"on", secret, "~*", "&*", "+@all"}, denied...)
+	return append([]string{"on", secret, "~*", "&*", "+@all"}, amendments...)
 }
 
 func userDirectives(users map[string][]string) string {
@@ -99,7 +99,7 @@ func (p program) vet(ctx context.Context, config map[string]string, dropped []st
 	result.given = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(config)) {
 		result.given[name] = config[name]
-		if _, err := p.try(ctx, result.given, nil); err != nil {
+		if _, err := p.try(ctx, result.given, names); err != nil {
 			delete(result.given, name)
 			result.rejected = append(result.rejected, name)
 		}

@@ -53,7 +53,7 @@ func (m *member) ownSettings() map[string]string {
 	case !m.program.users:
 		own["requirepass"] = m.settings.Password
 	case m.settings.Isolated:
-		own["masteruser"], own["masterauth"] = settings.SystemUser, m.settings.SystemPassword
+		own["masteruser"], own["masterauth"] = settings.ReplicaUser, m.settings.PasswordOf(settings.ReplicaUser)
 	default:
 		own["masteruser"] = ""
 	}
@@ -71,9 +71,10 @@ func (m *member) wantedUsers() map[string][]string {
 		return []string{"-slaveof", "-replicaof"}
 	}
 	return map[string][]string{
-		settings.SystemUser: rules(m.settings.SystemPassword),
+		settings.SystemUser:  rules(m.settings.SystemPassword),
+		settings.ReplicaUser: rules(m.settings.PasswordOf(settings.ReplicaUser), "-@all", "+ping", "+replconf", "+psync", "+sync"),
 		// Sentinel can act on the priority that a member had before it restarted empty.
-		settings.SentinelUser: rules(m.settings.SystemPassword, unless(m.eligible())...),
+		settings.SentinelUser: rules(m.settings.PasswordOf(settings.SentinelUser), unless(m.eligible())...),
 		// Another cluster's Sentinel that fails to log in carries on as this user.
 		"default": rules(m.settings.Password, unless(!m.settings.Isolated)...),
 	}
@@ -101,9 +102,10 @@ func (m *member) configure(ctx context.Context) error {
 		switch err := m.conn.ConfigSet(ctx, name, want[name]).Err(); {
 		case err == nil:
 			log.Print("Set ", name)
-		case server.IsReply(err) && m.wanted.printed[name] != m.booted.printed[name]:
+		// A custom command never started with the settings, and the controller does not restart it for them.
+		case server.IsReply(err) && (m.wanted.printed[name] != m.booted.printed[name] || len(m.command) > 0 && m.wanted.printed[name] != ""):
 			m.atStart = append(slices.Clone(m.atStart), name)
-		case !server.IsReply(err) || len(m.command) == 0:
+		default:
 			// Not the reply, which can quote the value.
 			faults = append(faults, fmt.Errorf("%s cannot be set", name))
 		}

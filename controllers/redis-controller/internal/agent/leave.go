@@ -17,13 +17,17 @@ import (
 // over to. Replicas that were deleted with it can be back within that.
 const successorPatience = 30 * time.Second
 
+// syncPatience replaces it while a replica is copying. It leaves some of the grace period for saving.
+const syncPatience = 100 * time.Second
+
 // leave stops the server without losing a write that it has acknowledged.
 func (m *member) leave(ctx context.Context) error {
 	m.leaving = true
 	// The first tick lowers the priority. Only a role read after that counts; see server.Switchover.
 	m.complain(m.tick(ctx))
 	led := m.state.Master
-	for deadline := time.Now().Add(successorPatience); time.Now().Before(deadline); {
+	began := time.Now()
+	for time.Since(began) < successorPatience || m.feeding && time.Since(began) < syncPatience {
 		err := m.tick(ctx)
 		// A server that is slow to answer may well be master.
 		if m.state.Answered && !m.state.Master && !m.state.SteppedDown || !m.state.Live {
@@ -48,7 +52,10 @@ func (m *member) leave(ctx context.Context) error {
 		// Until then, a refusal sends a client on sooner than an address that has gone.
 		m.process.endsWithin(reroute)
 	}
-	m.complain(m.tick(ctx))
+	// The record catches up only once the AOF has, which the server would wait for anyway.
+	for m.complain(m.tick(ctx)); m.rewriting && m.state.Live && time.Since(began) < syncPatience && !m.process.endsWithin(tickBusy); {
+		m.complain(m.tick(ctx))
+	}
 	return m.process.stop()
 }
 

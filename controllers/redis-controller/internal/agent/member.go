@@ -39,6 +39,8 @@ type member struct {
 	loaded bool
 	// rewriting is true while the AOF may still hold the data from before a full sync.
 	rewriting bool
+	// feeding is true while a replica is in its first sync from this server.
+	feeding bool
 	// inherited is the replication ID whose history has been taken over from the master.
 	inherited string
 	leaving   bool
@@ -76,6 +78,8 @@ func runMember(a *agent, stopping context.Context) error {
 
 // boot starts the server as a replica of nobody, at priority 0, with every setting in force.
 func (m *member) boot(ctx context.Context) error {
+	m.preparing.Store(true)
+	defer m.preparing.Store(false)
 	if err := errors.Join(m.vet(ctx), m.volume.reclaim()); err != nil {
 		return err
 	}
@@ -123,6 +127,7 @@ func (m *member) tick(ctx context.Context) error {
 	}
 
 	wasMaster := m.state.Master
+	m.feeding = int(info.Int("connected_slaves")) > len(info.Replicas())
 	trackErr := m.track(ctx, info)
 	configErr := m.configure(ctx)
 	m.ready.Store(m.state.Live && !m.state.Loading)

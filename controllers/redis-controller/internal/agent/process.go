@@ -15,7 +15,8 @@ import (
 
 // program is the server's binary.
 type program struct {
-	path string
+	path  string
+	major int
 	// users is true from 6.2 on, which has ACLs with channels, and a pause for writes alone.
 	users bool
 }
@@ -39,7 +40,7 @@ func inspectProgram(ctx context.Context, path string) (program, error) {
 	}
 	major, _ := strconv.Atoi(parts[1])
 	minor, _ := strconv.Atoi(parts[2])
-	return program{path: path, users: major > 6 || major == 6 && minor >= 2}, nil
+	return program{path: path, major: major, users: major > 6 || major == 6 && minor >= 2}, nil
 }
 
 // process is a running server.

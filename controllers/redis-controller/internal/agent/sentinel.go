@@ -93,7 +93,7 @@ func (s *sentinel) fixedDirectives() string {
 		line("sentinel myid", id) + line("sentinel announce-ip", s.ip)
 	switch password := s.settings.SentinelPassword; {
 	case s.program.users && s.settings.Isolated:
-		text += line("sentinel sentinel-user", settings.SystemUser) + line("sentinel sentinel-pass", s.settings.SystemPassword)
+		text += line("sentinel sentinel-user", settings.PeerUser) + line("sentinel sentinel-pass", s.settings.PasswordOf(settings.PeerUser))
 	case password != "" && s.program.users:
 		text += line("sentinel sentinel-pass", password)
 	case password != "":
@@ -106,12 +106,35 @@ func (s *sentinel) wantedUsers() map[string][]string {
 	if !s.program.users {
 		return nil
 	}
-	var denied []string
-	if s.settings.Isolated {
-		// A greeting can name another master, so only peers may send one.
-		denied = []string{"-publish"}
+	return map[string][]string{
+		settings.SystemUser: rules(s.settings.SystemPassword),
+		settings.PeerUser:   rules(s.settings.PasswordOf(settings.PeerUser)),
+		"default":           rules(s.settings.SentinelPassword, s.clientLimits()...),
 	}
-	return map[string][]string{settings.SystemUser: rules(s.settings.SystemPassword), "default": rules(s.settings.SentinelPassword, denied...)}
+}
+
+// clientLimits keep clients, who often need no password here, from reading Sentinel's
+// passwords or pointing it, with them, at a server of their own.
+func (s *sentinel) clientLimits() []string {
+	limits := []string{"-acl", "-shutdown"}
+	if s.settings.Isolated {
+		// A greeting can name another master. Otherwise peers log in as this user.
+		limits = append(limits, "-publish")
+	}
+	if s.program.major >= 7 {
+		for _, command := range []string{"config", "debug", "monitor", "remove", "set", "simulate-failure"} {
+			limits = append(limits, "-sentinel|"+command)
+		}
+		return limits
+	}
+	// Redis 6 can allow a subcommand, but not deny one.
+	limits = append(limits, "-sentinel")
+	for _, command := range []string{
+		"ckquorum", "failover", "get-master-addr-by-name", "is-master-down-by-addr", "master", "masters", "myid", "replicas", "reset", "sentinels", "slaves",
+	} {
+		limits = append(limits, "+sentinel|"+command)
+	}
+	return limits
 }
 
 func (s *sentinel) tick(ctx context.Context) error {

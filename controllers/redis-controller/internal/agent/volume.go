@@ -88,7 +88,7 @@ func (v volume) reclaim() error {
 				func() error { return os.Rename(path, aside) },
 			} {
 				if err := step(); err != nil {
-					return fmt.Errorf("%s is not writable and cannot be replaced; change its owner, or set securityContext: %w", path, err)
+					return fmt.Errorf("%s is not writable and could not be copied; make room, or change its owner: %w", path, err)
 				}
 			}
 			// A folder of root's cannot be emptied, and stays for the user to remove.

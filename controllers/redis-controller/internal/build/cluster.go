@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
@@ -83,13 +84,18 @@ func (c Cluster) Services() []*corev1.Service {
 	master := byRole("redis-master-", Master)
 	// The label says more than readiness, which lags behind a promotion.
 	master.Spec.PublishNotReadyAddresses = true
-	return []*corev1.Service{
+	services := []*corev1.Service{
 		workload.Service(sentinels, c.SentinelName(), sentinelPort),
 		workload.HeadlessService(sentinels, c.headlessSentinelName(), sentinelPort),
 		workload.HeadlessService(members, c.RedisName(), redisPort),
 		master,
 		byRole("redis-replicas-", Replica),
 	}
+	for _, service := range services {
+		// By number, which also holds for the predecessor's pods, whatever they call it.
+		service.Spec.Ports[0].TargetPort = intstr.FromInt32(service.Spec.Ports[0].Port)
+	}
+	return services
 }
 
 // Budgets let a drain take one member and one Sentinel at a time.

@@ -113,12 +113,11 @@ func (r *run) reconcile(ctx context.Context, defaults build.Images) error {
 	if !plan.MayShrink {
 		size = max(size, int32(len(seen.Members)))
 	}
-	applyErr := r.apply(ctx, r.images(defaults), size)
 	r.report(seen, plan)
-	if applyErr != nil {
+	if err := r.apply(ctx, r.images(defaults), size); err != nil {
 		// A child that is refused sends no event, and a failover needs a pass.
 		r.Again(recheckUnsettled)
-		return applyErr
+		return err
 	}
 	return errors.Join(healErr, r.awaitSettings(ctx, seen), r.finishTakeover(ctx))
 }

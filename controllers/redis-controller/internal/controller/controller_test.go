@@ -103,6 +103,15 @@ var _ = Describe("redis-controller", func() {
 		}
 	})
 
+	It("takes an override that comes with the manifest as spent", func() {
+		running.Stop()
+		create("{}")
+		kittest.Edit(ctx, cluster, redis, func() { redis.Annotations = map[string]string{v1beta1.PromoteAnnotation: "redis-cluster-shop-1"} })
+		running.Start()
+		await(common.Reconciling, "MembersNotReady")
+		Expect(redis.Status.Promote).To(Equal("redis-cluster-shop-1"))
+	})
+
 	It("starts nothing without the password, and everything once its Secret is there", func() {
 		create("{passwordSecretRef: {name: auth}}")
 		Expect(await(common.Stalled, "PasswordMissing")).To(ContainSubstring(`Secret "auth" does not exist`))

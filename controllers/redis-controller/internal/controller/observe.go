@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
@@ -45,8 +46,13 @@ func (r *run) observe(ctx context.Context) observation {
 	seen := observation{View: topology.View{
 		Size: int(spec.Size), Quorum: r.settings.Quorum(), DownAfter: r.settings.DownAfter(),
 		Durable:    r.cluster.ClaimTemplate() != nil || len(r.members.set.Spec.VolumeClaimTemplates) > 0,
+		New:        status.Master == "" && !r.inherited(),
 		LastMaster: status.Master, Leaderless: r.memory.leaderless(),
 	}}
+	if meta.FindStatusCondition(status.Conditions, v1beta1.MasterAvailable) == nil {
+		// It came with a restored manifest, and was meant for another occasion.
+		status.Promote = r.cluster.Annotations[v1beta1.PromoteAnnotation]
+	}
 	if asked := r.cluster.Annotations[v1beta1.SwitchoverAnnotation]; asked != "" && asked != status.Switchover {
 		if seen.Switchover = topology.AnyReplica; strings.HasPrefix(asked, r.cluster.RedisName()+"-") {
 			seen.Switchover = asked
@@ -155,6 +161,11 @@ func describe(g *group, pod *corev1.Pod, container string, port int) topology.Po
 		// The predecessor's template would only bring back the same pod.
 		Outdated: workload.Outdated(&g.set, pod) && build.HasAgent(g.set.Spec.Template.Spec) && g.set.DeletionTimestamp == nil,
 		Trouble:  workload.PodTrouble(pod),
+	}
+	for _, claim := range g.set.Spec.VolumeClaimTemplates {
+		described.Misfit = described.Outdated && !slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool {
+			return volume.Name == claim.Name && volume.PersistentVolumeClaim != nil
+		})
 	}
 	if described.Ready {
 		described.Trouble = workload.Unreachable(pod, port)

@@ -86,7 +86,7 @@ func SentinelOptions(s settings.Settings) (options [][]string) {
 		return append(options, []string{"auth-pass", s.Password})
 	}
 	return append(options,
-		[]string{"auth-user", settings.SentinelUser}, []string{"auth-pass", s.SystemPassword},
+		[]string{"auth-user", settings.SentinelUser}, []string{"auth-pass", s.PasswordOf(settings.SentinelUser)},
 		// Sentinels keep dialling dead addresses, and greet each other through whatever
 		// server they find there. That merges two clusters without a password, since both
 		// are "mymaster". Subscribed by pattern, a Sentinel keeps the link but ignores

@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -47,6 +48,10 @@ const (
 	SystemUser = "flotilla"
 	// SentinelUser may promote or repoint a member only once that has been in sync.
 	SentinelUser = "flotilla-sentinel"
+	// ReplicaUser may only replicate, and PeerUser exists only on Sentinels. Their
+	// passwords are settings, which a server shows on request.
+	ReplicaUser = "flotilla-replica"
+	PeerUser    = "flotilla-peer"
 )
 
 // Settings is the content of File.
@@ -54,7 +59,7 @@ type Settings struct {
 	// Password and SentinelPassword are those of clients.
 	Password         string `json:"password,omitempty"`
 	SentinelPassword string `json:"sentinelPassword,omitempty"`
-	// SystemPassword is that of SystemUser and SentinelUser.
+	// SystemPassword is that of SystemUser, and the root of the other users'.
 	SystemPassword string `json:"systemPassword"`
 	// Isolated is true when every server has those users. Servers then use them for
 	// each other, so that clients' passwords can change freely, and another
@@ -64,6 +69,13 @@ type Settings struct {
 	// Redis holds the servers' settings, and Sentinel the options of SENTINEL SET.
 	Redis    map[string]string `json:"redis"`
 	Sentinel map[string]string `json:"sentinel"`
+}
+
+// PasswordOf returns the password of one of our users besides SystemUser.
+func (s Settings) PasswordOf(user string) string {
+	mac := hmac.New(sha256.New, []byte(s.SystemPassword))
+	mac.Write([]byte(user))
+	return hex.EncodeToString(mac.Sum(nil))
 }
 
 // Encode returns the content of File.

@@ -56,6 +56,8 @@ func ForRedis(config map[string]string, persistent bool) (map[string]string, err
 			faults = append(faults, fmt.Errorf("spec.config: %q is not the name of a setting", given))
 		case slices.Contains(reserved, name):
 			faults = append(faults, fmt.Errorf("spec.config: %s is the controller's to set; remove it", given))
+		case (name == "slave-read-only" || name == "replica-read-only") && !strings.EqualFold(config[given], "yes"):
+			faults = append(faults, fmt.Errorf("spec.config: %s must be yes, or a former master would acknowledge writes that are lost", given))
 		case name == "slave-priority", name == "replica-priority":
 			// The predecessor overrode it too, so manifests may carry it.
 		default:

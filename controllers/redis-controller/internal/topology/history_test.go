@@ -48,14 +48,16 @@ var faultEvents = []event{
 			clear(s.Peers)
 		}
 	}},
-	{"lose every pod", func(w *world, _ *modelMember, _ *modelSentinel) {
-		for _, m := range w.members {
-			w.replace(m)
-		}
-		for _, s := range w.sentinels {
-			w.replaceSentinel(s)
-		}
-	}},
+	{"lose every pod", loseEveryPod},
+}
+
+func loseEveryPod(w *world, _ *modelMember, _ *modelSentinel) {
+	for _, m := range w.members {
+		w.replace(m)
+	}
+	for _, s := range w.sentinels {
+		w.replaceSentinel(s)
+	}
 }
 
 // live runs a history of events, in which the controller crashes and stays away at
@@ -131,6 +133,24 @@ var _ = Describe("Over random histories", func() {
 			acknowledged := w.live(plannedEvents)
 			if w.settle() || len(w.faults) == 0 && !slices.Equal(w.members[0].data, acknowledged) {
 				w.faults = append(w.faults, "writes were lost, or an override was asked for")
+			}
+		})
+	})
+
+	It("the newest data leads after a full restart, also after a failover that the controller missed", func() {
+		each(func(w *world) {
+			w.durable = true
+			w.live(plannedEvents)
+			w.settle()
+			w.at(w.lastMaster).cut = true
+			var written []int
+			for range 40 {
+				w.tick()
+				written = append(written, w.write()...)
+			}
+			loseEveryPod(w, nil, nil)
+			if w.settle() || !slices.Equal(w.members[0].data[max(0, len(w.members[0].data)-len(written)):], written) {
+				w.faults = append(w.faults, "the last writes were lost, or an override was asked for")
 			}
 		})
 	})

@@ -18,7 +18,7 @@ const (
 	// staleLink, times down-after, is Sentinel's own bound on how far behind a candidate may be.
 	staleLink = 10
 
-	overrideHint = "annotate the resource with flotilla.dev/promote=<pod>, which replaces the other members' data"
+	overrideHint = "annotate the resource with flotilla.dev/promote=<pod> (remove an earlier one first), which replaces the other members' data"
 )
 
 // established returns the master that the Sentinels name, if it is one and may stay so.
@@ -114,7 +114,8 @@ func (v *View) silent() *Member {
 	for _, address := range named {
 		up := v.countSentinels(func(s Sentinel) bool { return s.Master == address && !s.MasterDown })
 		down := v.countSentinels(func(s Sentinel) bool { return s.Master == address && s.MasterDown })
-		if m := v.member(address); m != nil && !m.Answered && m.Running && up >= down {
+		// While its kubelet finds it well, a minority may be cut off together with us.
+		if m := v.member(address); m != nil && !m.Answered && m.Running && (up >= down || m.Ready && down < v.majority()) {
 			return m
 		}
 	}
@@ -145,6 +146,33 @@ func (v *View) leaveToSentinel(best *Member) Hold {
 	return Hold{}
 }
 
+// fresh reports whether m kept up with the last master until that went, which makes
+// it as good as Sentinel's choice. A master that slept through a failover did not.
+func (v *View) fresh(m *Member) bool {
+	if !m.Live || m.LinkDown > v.Leaderless+staleLink*v.DownAfter {
+		return false
+	}
+	last := v.named()
+	if recorded := v.member(v.LastMaster); len(last) == 0 && recorded != nil && m.Master {
+		last = []string{recorded.Address}
+	}
+	return len(last) == 0 || slices.Contains(last, m.Follows) || slices.ContainsFunc(v.Members, func(other Member) bool {
+		// That master has shown its data, or m has gone beyond one of its replicas.
+		return other.Answered && slices.Contains(last, other.Address) || slices.Contains(last, other.Follows) && m.Position.passed(other.Position)
+	})
+}
+
+// objector returns a restarted member whose data is newer than that of an established leader.
+func (v *View) objector(leader *Member) *Member {
+	at := slices.IndexFunc(v.Members, func(m Member) bool {
+		return m.Answered && !m.Live && !m.Loading && m.Follows != leader.Address && !MayFollow(m.Redis, leader.Redis)
+	})
+	if at < 0 || leader.Name == v.Override {
+		return nil
+	}
+	return &v.Members[at]
+}
+
 // awaitMembers holds back while a member that has not shown its data may have the newest.
 func (v *View) awaitMembers(best *Member) Hold {
 	if best == nil {
@@ -153,8 +181,7 @@ func (v *View) awaitMembers(best *Member) Hold {
 	if best.Leaving && !best.Master {
 		return Hold{Reason: "AwaitingMembers", Message: best.Name + " has the newest data, but is terminating"}
 	}
-	// A replica that was in sync until the master went is as good as Sentinel's choice.
-	fresh := best.Live && best.LinkDown <= v.Leaderless+staleLink*v.DownAfter
+	fresh := v.fresh(best)
 	var absent []string
 	for _, m := range v.Members {
 		if m.Loading && (!fresh || m.Name == best.Name) {

@@ -64,7 +64,18 @@ func Decide(v View) Plan {
 		plan.Hold = Hold{Reason: "FailingOver", Message: "Sentinel is promoting a replica"}
 		return plan
 	}
-	if plan.Steps = v.gather(leader, Tell); len(plan.Steps) > 0 {
+	plan.Steps = v.gather(leader, Tell)
+	if newer := v.objector(leader); newer != nil {
+		plan.Steps = slices.DeleteFunc(plan.Steps, func(step Step) bool {
+			m := v.member(step.Pod)
+			return m != nil && !m.Live && !MayFollow(m.Redis, leader.Redis)
+		})
+		plan.Hold = Hold{Stalled: true, Reason: "NewestDataUnclear", Message: fmt.Sprintf(
+			"%s is back with data of a later master than %s, which is serving; copy what you need from it, then annotate the resource with flotilla.dev/promote=%[2]s",
+			newer.Name, leader.Name)}
+		return plan
+	}
+	if len(plan.Steps) > 0 {
 		plan.Hold = Hold{Reason: "Attaching", Message: "members and Sentinels are learning that the master is " + leader.Name}
 		return plan
 	}
@@ -83,7 +94,7 @@ func (v *View) withoutLeader() Plan {
 	leader, hold := v.elect()
 	if leader == nil {
 		plan := Plan{Hold: hold, Steps: v.replaceBroken(nil)}
-		plan.MayShrink = v.LastMaster == "" && !slices.ContainsFunc(v.Members[v.Size:], func(m Member) bool { return m.Started })
+		plan.MayShrink = v.New && !slices.ContainsFunc(v.Members[v.Size:], func(m Member) bool { return m.Started })
 		if m := v.silent(); m != nil {
 			plan.Route = m.Name
 		}

@@ -60,6 +60,15 @@ var _ = DescribeTable("With no Sentinel to go by, the outcome is",
 	Entry("to stop when the newest is empty", "NewestDataUnclear", with(stored("ab", 9), emptied), stored("a", 1), blank),
 )
 
+var _ = DescribeTable("An outdated pod that keeps exiting, with no master and no volume,",
+	func(isNew bool, steps int) {
+		crashing := Member{Pod: Pod{Name: "m0", Started: true, Outdated: true}}
+		Expect(Decide(View{Size: 1, New: isNew, Members: []Member{crashing}}).Steps).To(HaveLen(steps))
+	},
+	Entry("is replaced in a new cluster", true, 1),
+	Entry("stays if it may hold the only copy", false, 0),
+)
+
 var _ = Describe("A settled cluster", func() {
 	var w *world
 	BeforeEach(func() {
@@ -75,6 +84,55 @@ var _ = Describe("A settled cluster", func() {
 		view := w.view()
 		view.member(w.lastMaster).Redis, view.Leaderless = Redis{}, time.Hour
 		Expect(Decide(view)).To(And(HaveField("Route", w.lastMaster), HaveField("Steps", BeEmpty()), HaveField("Hold.Reason", "MasterUnreachable")))
+	})
+
+	It("keeps a master that is cut off from the controller, one Sentinel and one replica", func() {
+		view := w.view()
+		view.Leaderless = time.Hour
+		view.Members[(int(w.lastMaster[1]-'0')+1)%3].Redis, view.member(w.lastMaster).Redis = Redis{}, Redis{}
+		view.Sentinels[0].MasterDown, view.Sentinels[1].Watch, view.Sentinels[2].Watch = true, Watch{}, Watch{}
+		Expect(Decide(view)).To(And(HaveField("Route", w.lastMaster), HaveField("Steps", BeEmpty())))
+	})
+
+	Context("whose master slept through a failover", func() {
+		var stale *modelMember
+		BeforeEach(func() {
+			stale = w.at(w.lastMaster)
+			w.durable, stale.cut = true, true
+			for range 40 {
+				w.tick()
+				w.write()
+			}
+			for _, m := range w.members {
+				if m != stale {
+					w.kill(m)
+				}
+			}
+			stale.cut = false
+		})
+
+		It("waits for the others, if they are away when it wakes", func() {
+			w.leaderless = 60
+			Expect(Decide(w.view())).To(And(HaveField("Leader", ""), HaveField("Hold.Reason", "AwaitingMembers")))
+		})
+
+		It("does not let it overwrite them, should it lead all the same", func() {
+			stale.data = []int{1}
+			for _, s := range w.sentinels {
+				s.hear(stale.address, 1e9, nil)
+			}
+			for _, m := range w.members {
+				m.up = true
+			}
+			Expect(Decide(w.view())).To(And(HaveField("Steps", BeEmpty()), HaveField("Hold.Stalled", true)))
+		})
+	})
+
+	It("replaces an outdated replica that runs but does not serve, since the change may be its cure", func() {
+		view := w.view()
+		broken := &view.Members[(int(w.lastMaster[1]-'0')+1)%3]
+		broken.Redis, broken.Ready, broken.Outdated = Redis{}, false, true
+		Expect(Decide(view).Steps).To(ConsistOf(Step{Replace, broken.Name}))
 	})
 
 	It("demotes a replica that was promoted by hand", func() {

@@ -50,6 +50,12 @@ func (v *View) rollMembers(leader *Member) []Step {
 			next = []Step{{Replace, m.Name}}
 		}
 	}
+	// Kubernetes fails on such a pod, and then makes none with a higher ordinal.
+	if at := slices.IndexFunc(v.Members, func(m Member) bool { return m.Misfit }); at >= 0 {
+		if next = []Step{{Replace, v.Members[at].Name}}; v.Members[at].Name == leader.Name {
+			next = nil
+		}
+	}
 	if next == nil && leader.Outdated {
 		return v.switchOver(leader, AnyReplica)
 	}
@@ -76,14 +82,15 @@ func (v *View) switchOver(leader *Member, target string) (steps []Step) {
 // rest to be well: the change may be their cure. leader may be nil.
 func (v *View) replaceBroken(leader *Member) (steps []Step) {
 	for _, m := range v.Members {
-		down := !m.Answered && !m.Running && (!m.Started || v.Durable || leader != nil)
-		useless := leader != nil && m.Answered && !m.Live && !m.HasData && !m.Loading
+		// Without a leader, an emptyDir may hold the only copy.
+		down := !m.Answered && (!m.Running && (!m.Started || v.Durable) || v.New)
+		useless := leader != nil && m.Name != leader.Name && !m.Ready && !m.SyncedTo(leader) && MayFollow(m.Redis, leader.Redis)
 		if m.Outdated && !m.Leaving && (down || useless) {
 			steps = append(steps, Step{Replace, m.Name})
 		}
 	}
 	for _, s := range v.Sentinels {
-		if s.Outdated && !s.Leaving && !s.Answered && !s.Running {
+		if s.Outdated && !s.Leaving && !s.Answered && !s.Ready {
 			steps = append(steps, Step{Replace, s.Name})
 		}
 	}

@@ -20,6 +20,8 @@ type View struct {
 	// Durable is true when data outlives its pod.
 	Durable bool
 
+	// New is true for a cluster that has never had a master.
+	New bool
 	// LastMaster is the member that status names.
 	LastMaster string
 	// Leaderless is how long no master has been seen.
@@ -47,6 +49,8 @@ type Pod struct {
 	Leaving bool
 	// Outdated is true when only a new pod can follow the spec.
 	Outdated bool
+	// Misfit is true for an outdated pod that lacks the claim which the spec gives it.
+	Misfit bool
 	// Trouble says why the pod is not Ready, or does not answer.
 	Trouble string
 }

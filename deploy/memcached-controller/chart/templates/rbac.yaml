@@ -49,6 +49,9 @@ rules:
     resources: [leases]
     resourceNames: [{{ $name }}.flotilla.dev]
     verbs: [get, update]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

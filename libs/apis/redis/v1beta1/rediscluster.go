@@ -13,7 +13,7 @@ const (
 	// the pod that it names or, for any other text, to any replica.
 	SwitchoverAnnotation = "flotilla.dev/switchover"
 	// PromoteAnnotation names the pod to make master when the controller will not
-	// choose. The other members' data is replaced. It does nothing while there is a master.
+	// choose. The other members' data is replaced. It never replaces a master that is serving.
 	PromoteAnnotation = "flotilla.dev/promote"
 	// TakeoverAnnotation, set to "true", lets the controller adopt the pods of another operator.
 	TakeoverAnnotation = "flotilla.dev/takeover"
