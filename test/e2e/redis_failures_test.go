@@ -20,7 +20,7 @@ import (
 
 func fillRedis(r *harness.Redis, prefix string, count int) {
 	GinkgoHelper()
-	r.Do(r.Master(), "EVAL", "for i = 1, tonumber(ARGV[2]) do redis.call('SET', ARGV[1] .. i, i) end return 1", 0, prefix, count)
+	r.Do(r.Master(), "EVAL", "for i = 1, tonumber(ARGV[2]) do redis.call('SET', ARGV[1] .. i, string.rep('x', 1024) .. i) end return 1", 0, prefix, count)
 }
 
 var _ = Describe("A Redis cluster without persistence", Ordered, ContinueOnFailure, harness.Needs(redis), func() {
@@ -139,8 +139,9 @@ var _ = Describe("A Redis cluster with volumes", Ordered, harness.Needs(redis), 
 	})
 
 	It("keeps a loading member alive and unready, and rolls no further meanwhile", func() {
+		// The server answers after every kibibyte that it has read, which is every key.
 		r.Edit(func() {
-			r.Spec.Config = map[string]string{"key-load-delay": "30000", "loading-process-events-interval-bytes": "1024"}
+			r.Spec.Config = map[string]string{"key-load-delay": "30000", "loading-process-events-interval-bytes": "1024", "rdbcompression": "no"}
 		})
 		r.Settle()
 		before := r.Pods("redis")

@@ -99,6 +99,8 @@ func layOutAsPredecessor(r *harness.Redis, image string) {
 	for _, pod := range r.Pods("sentinel") {
 		r.Do(&pod, "SENTINEL", "MONITOR", "mymaster", master.Status.PodIP, "6379", "2")
 		r.Do(&pod, "SENTINEL", "SET", "mymaster", "auth-pass", r.Spec.Password, "down-after-milliseconds", "5000", "failover-timeout", "3000")
+		// Before Redis 7, it would stay on the connection that it made without the password.
+		r.Do(&pod, "SENTINEL", "RESET", "*")
 	}
 }
 
@@ -123,11 +125,9 @@ var _ = DescribeTable("Taking over the predecessor's Redis cluster loses nothing
 		Expect(r.Await(common.Stalled, "TakeoverNotRequested")).To(ContainSubstring(v1beta1.TakeoverAnnotation))
 		Expect(r.Box.PodsOf(redis)).To(BeEmpty())
 
-		// The clients need the master Service, which comes with the takeover. The roll waits for them.
-		redis.Scale(0)
-		r.Annotate(v1beta1.TakeoverAnnotation, "true")
+		// The clients need the master Service, which comes with the takeover. This holds the roll for them.
 		r.Edit(func() { r.Spec.ShutdownConfigMap = "not-there" })
-		redis.Scale(1)
+		r.Annotate(v1beta1.TakeoverAnnotation, "true")
 		r.Await(common.Stalled, "ShutdownScriptMissing")
 		r.Lossless(func() {
 			r.Edit(func() { r.Spec.ShutdownConfigMap = "" })

@@ -37,8 +37,7 @@ var _ = JustAfterEach(func() {
 	}
 	for _, args := range [][]string{
 		{"get", "flotilla,pods", "--output", "wide"},
-		{"events", "--types=Warning"},
-		{"logs", "--selector", labels.Controller, "--prefix", "--tail=25"},
+		{"logs", "--selector", labels.Controller, "--prefix", "--tail=10"},
 	} {
 		output, _ := Try("kubectl", append(args, "--namespace", current.Namespace)...)
 		GinkgoWriter.Println(output)

@@ -137,6 +137,8 @@ func (r *run) route(ctx context.Context, view topology.View, master string) erro
 	for _, member := range view.Members {
 		switch {
 		case member.Name == master:
+		case !member.Answered && member.Ready && r.members.pod(member.Name).Labels[v1beta1.RoleLabel] == build.Replica:
+			// One slow answer is for readiness to judge.
 		case member.Live && !member.Loading && (member.Linked || master == ""):
 			label(member.Name, build.Replica)
 		default:
