@@ -44,7 +44,9 @@ type member struct {
 	// inherited is the replication ID whose history has been taken over from the master.
 	inherited string
 	leaving   bool
-	demoted   time.Time
+	// open is true while clients need no password, and strayed is when connections went bad.
+	open    bool
+	strayed time.Time
 	// fenced is when the server was last seen without a fence.
 	fenced time.Time
 
@@ -147,16 +149,19 @@ func (m *member) tick(ctx context.Context) error {
 	return errors.Join(reloadErr, vetErr, trackErr, configErr, m.dropStrays(ctx, wasMaster), m.join(ctx))
 }
 
-// dropStrays closes the connections that the master Service sent here after a demotion.
-// A client that does not know of replicas would get READONLY on them for ever.
+// dropStrays closes the connections that would otherwise get errors for ever, once
+// those who made them have had time to learn better.
 func (m *member) dropStrays(ctx context.Context, wasMaster bool) error {
+	// The master Service still sent clients here, and not all of them know READONLY.
+	demoted := wasMaster && !m.state.Master
+	// An old server logs everyone out at its first password, and an old Sentinel stays on.
+	locked := !m.program.users && m.open && m.settings.Password != ""
+	m.open = m.settings.Password == ""
 	switch {
-	case m.state.Master:
-		m.demoted = time.Time{}
-	case wasMaster:
-		m.demoted = time.Now()
-	case !m.demoted.IsZero() && time.Since(m.demoted) > reroute:
-		m.demoted = time.Time{}
+	case demoted || locked:
+		m.strayed = time.Now()
+	case !m.strayed.IsZero() && time.Since(m.strayed) > reroute:
+		m.strayed = time.Time{}
 		return m.conn.DropClients(ctx)
 	}
 	return nil

@@ -30,8 +30,6 @@ type sentinel struct {
 	set      map[string]string
 	rejected []string
 	tuned    bool
-	// rekeyed is when the members' password changed, and reset when it last reconnected for that.
-	rekeyed, reset time.Time
 }
 
 func runSentinel(a *agent, stopping context.Context) error {
@@ -156,7 +154,7 @@ func (s *sentinel) tick(ctx context.Context) error {
 		err = s.users.keep(ctx, s.conn, s.wantedUsers())
 	}
 	if err == nil && watch.Master != "" {
-		err = errors.Join(s.setOptions(ctx), s.reconnect(ctx, watch))
+		err = s.setOptions(ctx)
 	}
 	report := settings.Report{RunID: info["run_id"], Users: s.program.users, Revision: s.report.Load().Revision, Rejected: s.rejected}
 	if err == nil {
@@ -204,19 +202,7 @@ func (s *sentinel) setOptions(ctx context.Context) error {
 		if _, given := s.settings.Sentinel[name]; err != nil && given && !slices.Contains(s.rejected, name) {
 			s.rejected = append(slices.Clone(s.rejected), name)
 		}
-		if s.set[name] = value; sent && name == "auth-pass" {
-			s.rekeyed = time.Now()
-		}
+		s.set[name] = value
 	}
 	return nil
-}
-
-// reconnect follows a new password. Before 7.0, Sentinel stays on a connection that
-// the server refuses, and takes that for a master that is down.
-func (s *sentinel) reconnect(ctx context.Context, watch topology.Watch) error {
-	if s.program.major >= 7 && s.settings.Isolated || !watch.MasterDown || time.Since(s.rekeyed) > time.Minute || time.Since(s.reset) < 5*time.Second {
-		return nil
-	}
-	s.reset = time.Now()
-	return s.conn.Reset(ctx)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -94,18 +95,24 @@ func swap(ctx context.Context, master, target *Conn) error {
 		return err
 	}
 
-	// The role is read with the change, so that of two callers only one goes on.
+	// The role is read with the change, so that of two callers only one goes on. Not by
+	// INFO: Redis 5 would add the transaction to its stream, beyond any replica's reach.
 	host, port := split(steppedDown)
 	transaction := master.TxPipeline()
-	before := transaction.Info(ctx, "replication")
+	before := transaction.ConfigGet(ctx, "slaveof")
 	transaction.SlaveOf(ctx, host, port)
 	if _, err := transaction.Exec(ctx); err != nil {
 		return err
 	}
-	if info = parseInfo(before.Val()); info["role"] != "master" {
-		return errors.Join(errors.New("it is no longer master"), master.Follow(ctx, net.JoinHostPort(info["master_host"], info["master_port"])))
+	for _, followed := range before.Val() {
+		if host, port, isReplica := strings.Cut(followed, " "); isReplica {
+			return errors.Join(errors.New("it is no longer master"), master.Follow(ctx, net.JoinHostPort(host, port)))
+		}
 	}
-	if err := target.reach(ctx, info); err != nil {
+	if info, err = master.Info(ctx); err == nil {
+		err = target.reach(ctx, info)
+	}
+	if err != nil {
 		return errors.Join(err, master.Promote(ctx))
 	}
 
