@@ -94,7 +94,7 @@ var _ = Describe("mcrouter-controller", func() {
 
 		kittest.Edit(ctx, cluster, router, func() { setServers(backend, kittest.StartMemcached(kittest.FreeAddress()).Address) })
 		await(common.Reconciling, "LoadingConfiguration")
-		Expect(kittest.Fetch[corev1.Pod](ctx, cluster, namespace, "first").Annotations).To(HaveKey(nudgeAnnotation))
+		Expect(kittest.Fetch[corev1.Pod](ctx, cluster, namespace, "first").Annotations).To(HaveKey("flotilla.dev/refresh"))
 		refreshFirst()
 		await(v1alpha1.BackendsReachable, "Reachable")
 		await(common.Reconciling, "LoadingConfiguration")

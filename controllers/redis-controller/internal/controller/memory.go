@@ -32,6 +32,8 @@ type recollection struct {
 
 	// leaderlessSince is zero while there is a master.
 	leaderlessSince time.Time
+	// silent names the pods that did not answer last time.
+	silent []string
 	// listeners holds what ends the subscription to each Sentinel, by address.
 	listeners map[string]listener
 	settings  settings.Settings
@@ -87,6 +89,12 @@ func (r *recollection) leaderless() time.Duration {
 		return 0
 	}
 	return time.Since(r.leaderlessSince)
+}
+
+// hurrying reports whether pod has been silent while a failover is likely to be under way.
+func (r *recollection) hurrying(pod string) bool {
+	leaderless := r.leaderless()
+	return leaderless > 0 && leaderless < r.settings.DownAfter()+10*time.Second && slices.Contains(r.silent, pod)
 }
 
 // listen subscribes to the Sentinels that answer, and to no others. A subscription

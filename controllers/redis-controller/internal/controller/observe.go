@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -75,7 +76,11 @@ func (r *run) observe(ctx context.Context) observation {
 	for _, sentinel := range sentinels {
 		seen.Sentinels = append(seen.Sentinels, topology.Sentinel{Pod: sentinel.pod, Watch: sentinel.watch})
 	}
+	r.memory.silent = nil
 	for _, each := range slices.Concat(members, sentinels) {
+		if !each.redis.Answered && !each.watch.Answered {
+			r.memory.silent = append(r.memory.silent, each.pod.Name)
+		}
 		if each.agent.pod != nil {
 			seen.agents = append(seen.agents, each.agent)
 		}
@@ -103,9 +108,18 @@ func (r *run) sight(ctx context.Context, g *group, set, container string, wanted
 		if pod == nil {
 			return sighting{pod: topology.Pod{Name: name, Trouble: fmt.Sprintf("pod %s does not exist; if that lasts, see the events of StatefulSet %s", name, set)}}
 		}
+		if r.memory.hurrying(pod.Name) {
+			ctx, cancel := context.WithTimeout(ctx, hurriedTimeout)
+			defer cancel()
+			return r.ask(ctx, g, pod, container)
+		}
 		return r.ask(ctx, g, pod, container)
 	})
 }
+
+// hurriedTimeout is all that a silent pod gets during a failover. Clients of the master
+// Service wait for every pass, and so for its slowest pod.
+const hurriedTimeout = 200 * time.Millisecond
 
 // maxOrdinals is the most pods that a StatefulSet here can have.
 const maxOrdinals = 64
