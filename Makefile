@@ -74,4 +74,5 @@ lint: ## Run shellcheck, helm lint, go vet and golangci-lint
 	@$(run) -- shellcheck --external-sources $(shell_scripts)
 	@$(run) $(charts) -- helm lint --strict --quiet .
 	@$(run) $(modules) -- go vet ./...
-	@$(run) $(modules) -- golangci-lint run --config "$(CURDIR)/.golangci.yml" --allow-serial-runners ./...
+	@# As one workspace: its cache is keyed by go.mod, so each module would analyse Kubernetes anew.
+	@$(run) -- env GOWORK="$(CURDIR)/go.work" golangci-lint run --allow-serial-runners $(modules:%=./%/...)

@@ -17,8 +17,8 @@ const (
 	Monitored = "Monitored"
 )
 
-// FollowDefaultImagesAnnotation, set to "true", makes a resource follow the
-// controller's default images instead of keeping those it started with.
+// FollowDefaultImagesAnnotation makes a resource follow the controller's default
+// images instead of keeping those it started with, when set to "true".
 const FollowDefaultImagesAnnotation = "flotilla.dev/follow-default-images"
 
 // Resource is a custom resource that a Flotilla controller reconciles.
