@@ -151,7 +151,8 @@ var _ = Describe("A Redis cluster with volumes", Ordered, harness.Needs(redis), 
 		Consistently(func(g Gomega) {
 			for i, pod := range r.Pods("redis") {
 				g.Expect(workload.PodReady(&pod)).To(Equal(i != loading), pod.Name)
-				g.Expect(pod.UID == before[i].UID).To(Equal(i != loading), pod.Name)
+				replaced := pod.UID != before[i].UID
+				g.Expect(replaced).To(Equal(i == loading), pod.Name)
 				g.Expect(pod.Status.ContainerStatuses).To(HaveEach(HaveField("RestartCount", BeZero())))
 			}
 		}, "5s", "500ms").Should(Succeed())

@@ -33,7 +33,7 @@ func Run(args []string) error {
 	log.SetPrefix("redis-agent: ")
 	log.SetFlags(log.LstdFlags | log.Lmicroseconds | log.Lmsgprefix)
 	args = append(args, "")
-	run, known := map[string]func(*agent, context.Context) error{"redis": runMember, "sentinel": runSentinel}[args[0]]
+	run, known := map[string]func(context.Context, *agent) error{"redis": runMember, "sentinel": runSentinel}[args[0]]
 	if args[0] == "install" {
 		self, err := os.Executable()
 		if err != nil {
@@ -52,10 +52,10 @@ func Run(args []string) error {
 	if a.program, err = findProgram(stopping); err != nil {
 		return err
 	}
-	if _, err := a.reload(); err != nil {
+	if err := a.reload(); err != nil {
 		return err
 	}
-	return run(a, stopping)
+	return run(stopping, a)
 }
 
 // agent is what the agents of a member and of a Sentinel share.
@@ -84,18 +84,18 @@ type agent struct {
 	preparing atomic.Bool
 }
 
-// reload reads the settings, and reports whether they changed.
-func (a *agent) reload() (bool, error) {
+// reload reads the settings if they changed.
+func (a *agent) reload() error {
 	text, err := os.ReadFile(filepath.Join(settings.Dir, settings.File))
 	if err != nil || settings.Revision(text) == a.revision {
-		return false, err
+		return err
 	}
 	var read settings.Settings
 	if err := json.Unmarshal(text, &read); err != nil {
-		return false, fmt.Errorf("reading %s: %w", settings.File, err)
+		return fmt.Errorf("reading %s: %w", settings.File, err)
 	}
 	a.settings, a.revision = read, settings.Revision(text)
-	return true, nil
+	return nil
 }
 
 // connect returns the server's INFO, and leaves a working connection in a.conn.

@@ -53,7 +53,7 @@ type member struct {
 	exporterLogin atomic.Pointer[server.Login]
 }
 
-func runMember(a *agent, stopping context.Context) error {
+func runMember(stopping context.Context, a *agent) error {
 	m := &member{agent: a, volume: settings.DataDir}
 	ctx := context.WithoutCancel(stopping)
 	if err := m.serve(ctx, settings.RedisPort); err != nil {
@@ -112,7 +112,7 @@ func (m *member) boot(ctx context.Context) error {
 
 // tick looks at the server once, and does what is due.
 func (m *member) tick(ctx context.Context) error {
-	_, reloadErr := m.reload()
+	reloadErr := m.reload()
 	vetErr := m.vet(ctx)
 	info, err := m.connect(ctx, m.settings.Password)
 	if err != nil {

@@ -32,7 +32,7 @@ type sentinel struct {
 	tuned    bool
 }
 
-func runSentinel(a *agent, stopping context.Context) error {
+func runSentinel(stopping context.Context, a *agent) error {
 	ctx := context.WithoutCancel(stopping)
 	if err := a.serve(ctx, settings.SentinelPort); err != nil {
 		return err
@@ -63,7 +63,7 @@ func (s *sentinel) run(ctx, stopping context.Context) error {
 	name := os.Getenv(settings.EnvPodName)
 	ordinal, _ := strconv.Atoi(name[strings.LastIndex(name, "-")+1:])
 	for current := time.Now(); ; {
-		_, err := s.reload()
+		err := s.reload()
 		wait := tickBusy
 		if s.fixedDirectives() == fixed {
 			current = time.Now()

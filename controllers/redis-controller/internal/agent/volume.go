@@ -92,7 +92,7 @@ func (v volume) reclaim() error {
 				}
 			}
 			// A folder of root's cannot be emptied, and stays for the user to remove.
-			defer os.RemoveAll(aside) //nolint:errcheck // As above.
+			defer os.RemoveAll(aside)
 		}
 		// Also after a crash between the two renames.
 		if !v.has(name) && v.has(name+".copy") {

@@ -123,12 +123,12 @@ func (i Info) CaughtUp() bool {
 }
 
 // Promote makes the server a master.
-func (c *Conn) Promote(ctx context.Context) error { return c.SlaveOf(ctx, "NO", "ONE").Err() }
+func (c *Conn) Promote(ctx context.Context) error { return c.slaveOf(ctx, "NO", "ONE") }
 
 // Follow makes the server a replica of address.
 func (c *Conn) Follow(ctx context.Context, address string) error {
 	host, port := split(address)
-	return c.SlaveOf(ctx, host, port).Err()
+	return c.slaveOf(ctx, host, port)
 }
 
 // DropClients closes the connections of clients, so that they look for the master again.
@@ -153,4 +153,9 @@ func (c *Conn) Settings(ctx context.Context, names []string) (map[string]string,
 		}
 	}
 	return values, err
+}
+
+// slaveOf uses the old name, which every version knows.
+func (c *Conn) slaveOf(ctx context.Context, host, port string) error {
+	return c.Do(ctx, "SLAVEOF", host, port).Err()
 }

@@ -94,7 +94,7 @@ func (v *View) newest() (best, rival *Member) {
 		}
 		// Whether a restarted member was emptied on purpose, nobody is left to say.
 		overwrites := m.HasData && !best.mayHoldData() && (!best.Live || !MayFollow(m.Redis, best.Redis))
-		if order, clear := compare(best.Redis, m.Redis); !clear || order < 0 || overwrites {
+		if order, certain := compare(best.Redis, m.Redis); !certain || order < 0 || overwrites {
 			return best, m
 		}
 	}

@@ -45,9 +45,9 @@ func (p Position) passed(other Position) bool {
 
 func (r Redis) mayHoldData() bool { return r.HasData || r.Loading }
 
-// compare orders two members by how new their data is. clear is false when both hold
+// compare orders two members by how new their data is. certain is false when both hold
 // data and nothing tells which is newer.
-func compare(a, b Redis) (order int, clear bool) {
+func compare(a, b Redis) (order int, certain bool) {
 	p, q := a.Position, b.Position
 	switch {
 	case p.ID() != "" && p.ID() == q.ID() && (a.Live || b.Live):

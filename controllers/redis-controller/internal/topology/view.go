@@ -156,7 +156,7 @@ func (v *View) failingOver() bool {
 // votes counts the Sentinels that name master and know a majority of their kind.
 func (v *View) votes(master string) int {
 	return v.countSentinels(func(s Sentinel) bool {
-		known := 1 + v.countSentinels(func(peer Sentinel) bool { return s.knows(peer) })
+		known := 1 + v.countSentinels(s.knows)
 		return s.Master == master && known >= v.Quorum && known > (1+len(s.Peers))/2
 	})
 }
