@@ -42,6 +42,8 @@ type App struct {
 	// Resources are the kinds that users write, of which every object is cached.
 	// Of other kinds, only objects with this controller's label are.
 	Resources []client.Object
+	// Usage, if set, is printed by --help before the flags.
+	Usage string
 	// Flags, if set, declares its own flags.
 	Flags func(*flag.FlagSet)
 	// Setup registers its controllers, after the flags are parsed.

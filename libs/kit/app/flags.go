@@ -49,6 +49,7 @@ func (a App) parse(args []string) (options, error) {
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		flags.SetOutput(os.Stdout)
+		fmt.Print(a.Usage)
 		flags.Usage()
 	case err == nil && flags.NArg() > 0:
 		err = fmt.Errorf("unexpected argument %q; see --help", flags.Arg(0))

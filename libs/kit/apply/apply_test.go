@@ -80,7 +80,9 @@ var _ = Describe("Applying", func() {
 					applyAs("gitops", withLabel(desired(), "ours", "2"))
 				}, "metadata.labels.ours"),
 				Entry("its deletion", func(live client.Object) {
-					Expect(cluster.Delete(ctx, live)).To(Succeed())
+					// Nothing here would take a finalizer off a Job or a claim.
+					edit(live, func() { live.SetFinalizers(nil) })
+					Expect(cluster.Delete(ctx, live, client.PropagationPolicy(metav1.DeletePropagationBackground))).To(Succeed())
 				}, "does not exist"),
 			)
 

@@ -2,6 +2,7 @@ package apply_test
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,6 +28,7 @@ import (
 )
 
 const (
+	crds        = "../../../deploy/%s-controller/chart/generated/crds"
 	name        = "child"
 	predecessor = "old-operator"
 )
@@ -41,7 +44,8 @@ var (
 var _ = BeforeSuite(func() {
 	scheme, err := app.App{AddToScheme: v1alpha1.AddToScheme}.Scheme()
 	Expect(err).NotTo(HaveOccurred())
-	cluster = kittest.Start(scheme, "testdata", kittest.Tool("monitoring-crds"), "../../../deploy/mcrouter-controller/chart/generated/crds")
+	cluster = kittest.Start(scheme, "testdata", kittest.Tool("monitoring-crds"), fmt.Sprintf(crds, "mcrouter"),
+		fmt.Sprintf(crds, "memcached"), fmt.Sprintf(crds, "openstack")+"/rabbitmqs.yaml")
 	counted, err := client.New(writes.Watch(cluster.Config), client.Options{Scheme: scheme})
 	Expect(err).NotTo(HaveOccurred())
 	applier = apply.Applier{Client: counted, Reader: counted, Predecessors: []string{predecessor}}
@@ -54,6 +58,11 @@ var kinds = map[string]func() client.Object{
 	"Deployment":          func() client.Object { return deployment() },
 	"StatefulSet":         func() client.Object { return statefulSet() },
 	"CronJob":             func() client.Object { return cronJob() },
+	"Job":                 func() client.Object { return job() },
+	"claim":               func() client.Object { return claim() },
+	"Memcached":           func() client.Object { return memcached() },
+	"Rabbitmq":            func() client.Object { return rabbitmq() },
+	"Ingress":             func() client.Object { return ingress() },
 	"Service":             func() client.Object { return service() },
 	"headless Service":    func() client.Object { return workload.HeadlessService(identity(), name, port) },
 	"ConfigMap":           func() client.Object { return configMap() },
@@ -130,7 +139,37 @@ func cronJob() *batchv1.CronJob {
 	}
 }
 
+func job() *batchv1.Job {
+	built := &batchv1.Job{ObjectMeta: identity().Meta(name), Spec: cronJob().Spec.JobTemplate.Spec}
+	built.Spec.BackoffLimit = new(int32(3))
+	// A Job without labels is given its pods', which must not pass for all of its own.
+	built.Labels["step"] = "first"
+	return built
+}
+
+func claim() *corev1.PersistentVolumeClaim {
+	return &corev1.PersistentVolumeClaim{ObjectMeta: identity().Meta(name), Spec: statefulSet().Spec.VolumeClaimTemplates[0].Spec}
+}
+
+func memcached() *v1alpha1.Memcached {
+	return &v1alpha1.Memcached{ObjectMeta: identity().Meta(name), Spec: v1alpha1.MemcachedSpec{Megabytes: new(int32(64)), Shards: 3}}
+}
+
+func rabbitmq() *v1alpha1.Rabbitmq {
+	return &v1alpha1.Rabbitmq{ObjectMeta: identity().Meta(name), Spec: v1alpha1.RabbitmqSpec{AuthSecret: name}}
+}
+
 func service() *corev1.Service { return workload.Service(identity(), name, port) }
+
+func ingress() *networkingv1.Ingress {
+	backend := networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: name, Port: networkingv1.ServiceBackendPort{Number: 80}}}
+	rule := networkingv1.IngressRule{Host: "a.example.com"}
+	rule.HTTP = &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{{Path: "/", PathType: new(networkingv1.PathTypePrefix), Backend: backend}}}
+	return &networkingv1.Ingress{ObjectMeta: identity().Meta(name), Spec: networkingv1.IngressSpec{
+		Rules: []networkingv1.IngressRule{rule},
+		TLS:   []networkingv1.IngressTLS{{Hosts: []string{rule.Host}, SecretName: name}},
+	}}
+}
 
 func configMap() *corev1.ConfigMap {
 	return &corev1.ConfigMap{ObjectMeta: identity().Meta(name), Data: map[string]string{"a": "1", "b": "2"}}

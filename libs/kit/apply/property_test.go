@@ -106,7 +106,7 @@ func extend(value any) any {
 // the API reference, so that the test does not take managedFields' word for it.
 var atomicFields = []string{
 	"args", "drop", "fieldRef", "nodeSelector", "podMetricsEndpoints", "rules",
-	"selector", "servers", "tolerations", "labelSelector", "volumeClaimTemplates",
+	"selector", "servers", "tls", "tolerations", "labelSelector", "volumeClaimTemplates",
 }
 
 func (p path) inAtomic() bool {

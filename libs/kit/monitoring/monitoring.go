@@ -46,7 +46,7 @@ type Target struct {
 	Name string
 	// Kind is the resource's kind. In lower case it names the page with the runbooks.
 	Kind string
-	// Port is the name of the container port that serves /metrics.
+	// Port is the name of the container port that serves /metrics. A target without one has only alerts.
 	Port     string
 	Interval time.Duration
 	Alerts   []Alert

@@ -77,7 +77,7 @@ func (p *Pass) ApplyLasting(ctx context.Context, child client.Object) error {
 		return Stall("NameTaken", fmt.Sprintf("%s %s; delete it, or give this resource another name", title, foreign))
 	case errors.Is(err, errTerminating):
 		p.Again(time.Second)
-		return &outcome{stateWaiting, "ReplacingChild", fmt.Sprintf("%s %s, and is made again once it is gone", title, err)}
+		return Wait("ReplacingChild", fmt.Sprintf("%s %s, and is made again once it is gone", title, err))
 	case apply.IsRefused(err):
 		return Stall("ChildRefused", fmt.Sprintf("the API server refuses %s; correct the spec: %s", title, err))
 	case err != nil:
@@ -137,7 +137,10 @@ func (p *Pass) orphan(ctx context.Context, desired *appsv1.StatefulSet) error {
 	return errTerminating
 }
 
-// prune deletes the children that this pass did not apply.
+// Keep spares the children that match from being pruned, though this pass does not apply them.
+func (p *Pass) Keep(match func(child client.Object) bool) { p.kept = append(p.kept, match) }
+
+// prune deletes the children that this pass neither applied nor kept.
 func (p *Pass) prune(ctx context.Context) error {
 	for _, object := range slices.Concat(p.children, p.optional.present()) {
 		if _, isVolume := object.(*corev1.PersistentVolumeClaim); isVolume {
@@ -152,7 +155,8 @@ func (p *Pass) prune(ctx context.Context) error {
 			return err
 		}
 		for _, child := range children {
-			wanted := p.applied[childKey{kind.GroupKind(), child.GetName()}]
+			wanted := p.applied[childKey{kind.GroupKind(), child.GetName()}] ||
+				slices.ContainsFunc(p.kept, func(match func(client.Object) bool) bool { return match(child) })
 			if wanted || !metav1.IsControlledBy(child, p.resource) || child.GetDeletionTimestamp() != nil {
 				continue
 			}

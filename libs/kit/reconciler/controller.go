@@ -4,6 +4,7 @@ package reconciler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -70,7 +71,7 @@ type Controller[T common.Resource] struct {
 	Forget func(resource client.ObjectKey)
 }
 
-// Register adds the controller to mgr.
+// Register adds the controller to mgr, which may have others. ctx must last as long as mgr.
 func (c Controller[T]) Register(ctx context.Context, mgr manager.Manager) error {
 	kind, err := mgr.GetClient().GroupVersionKindFor(newResource[T]())
 	if err != nil {
@@ -97,20 +98,21 @@ func (c Controller[T]) Register(ctx context.Context, mgr manager.Manager) error 
 		return fmt.Errorf("creating the %s controller: %w", c.Name, err)
 	}
 
-	watch := func(ctx context.Context, child client.Object) error {
-		if err := mgr.GetCache().IndexField(ctx, child, resourceIndex, resourceOf); err != nil {
-			return fmt.Errorf("indexing %T: %w", child, err)
-		}
+	watches, err := watchesOf(ctx, mgr)
+	if err != nil {
+		return err
+	}
+	watch := func(child client.Object) error {
 		return runner.Watch(source.Kind(mgr.GetCache(), child, handler.EnqueueRequestsFromMapFunc(requestsFor)))
 	}
 	for _, child := range append([]client.Object{&corev1.Pod{}}, c.Children...) {
-		if err := watch(ctx, child); err != nil {
+		if err := errors.Join(watches.index(ctx, child), watch(child)); err != nil {
 			return err
 		}
 	}
 
 	optional := append([]client.Object{&monitoringv1.PodMonitor{}, &monitoringv1.PrometheusRule{}}, c.Optional...)
-	if shared.optional, err = newOptionalKinds(ctx, mgr, optional, watch); err != nil {
+	if shared.optional, err = watches.optionalKinds(ctx, optional, watch); err != nil {
 		return err
 	}
 	sources := append([]source.Source{

@@ -143,6 +143,9 @@ func (p *Pass) report(ctx context.Context, err error) error {
 		return err
 	}
 	result := p.outcome(err)
+	if result.state == stateWaiting {
+		p.Again(waitRecheck)
+	}
 	if result.state != stateFailed {
 		err = nil
 	}

@@ -28,6 +28,7 @@ type Pass struct {
 	// stored is the resource as the API server has it.
 	stored  common.Resource
 	applied map[childKey]bool
+	kept    []func(client.Object) bool
 	waiting *outcome
 	ready   string
 	again   time.Duration
@@ -64,6 +65,18 @@ func (p *Pass) Stall(reason, message string) {
 		p.waiting = &outcome{stateStalled, reason, message}
 	}
 	p.Again(waitRecheck)
+}
+
+// Contain lets the pass go on after one part of the resource has met err, and reports
+// it as Wait or Stall would. It returns the reason and message.
+func (p *Pass) Contain(err error) (reason, message string) {
+	result := p.outcome(err)
+	if result.state == stateStalled {
+		p.Stall(result.reason, result.message)
+	} else {
+		p.Wait(result.reason, result.message)
+	}
+	return result.reason, result.message
 }
 
 // Waiting reports whether Wait or Stall was called.
@@ -120,7 +133,11 @@ func (p *Pass) Monitor(ctx context.Context, target monitoring.Target, settings c
 		return nil
 	}
 	complete := true
-	for _, object := range []client.Object{target.PodMonitor(settings.Labels), target.PrometheusRule(settings.Labels)} {
+	objects := []client.Object{target.PrometheusRule(settings.Labels)}
+	if target.Port != "" {
+		objects = append(objects, target.PodMonitor(settings.Labels))
+	}
+	for _, object := range objects {
 		if !p.Installed(object) {
 			complete = false
 		} else if err := p.Apply(ctx, object); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -47,6 +48,18 @@ func Stall(reason, message string) error {
 	return &outcome{stateStalled, reason, message}
 }
 
+// Wait is Stall for what the controller expects to pass unaided.
+func Wait(reason, message string) error {
+	return &outcome{stateWaiting, reason, message}
+}
+
+// Unexpected reports whether err is a failure, and not a state that Wait or Stall describes,
+// a lost race with another writer, or the controller stopping.
+func Unexpected(err error) bool {
+	var described *outcome
+	return err != nil && !errors.As(err, &described) && !apierrors.IsConflict(err) && !errors.Is(err, context.Canceled)
+}
+
 func (p *Pass) outcome(err error) *outcome {
 	var early *outcome
 	switch {
@@ -63,6 +76,12 @@ func (p *Pass) outcome(err error) *outcome {
 func (p *Pass) conclude(ctx context.Context, result *outcome) error {
 	if result.state == stateSuspended {
 		p.SetUnknown(common.Ready, result.reason, result.message)
+		// Nor is it known whether its parts are.
+		for _, condition := range p.resource.CommonStatus().Conditions {
+			if strings.HasSuffix(condition.Type, common.Ready) {
+				p.SetUnknown(condition.Type, result.reason, result.message)
+			}
+		}
 	} else {
 		p.SetCondition(common.Ready, result.state == stateReady, result.reason, result.message)
 	}
