@@ -1,5 +1,7 @@
 # docs/development.md is the manual. This file has to suit the GNU Make 3.81 of macOS.
 
+# A cloud takes minutes to start, so it runs only when asked for. Checks cover it anyway.
+checked := $(or $(CONTROLLERS),memcached mcrouter redis openstack)
 CONTROLLERS ?= memcached mcrouter redis
 
 scripts := test/cluster
@@ -12,10 +14,10 @@ $(error There is no controller named $(strip $(unknown)): choose from $(basename
 endif
 
 modules_in = $(patsubst %/go.mod,%,$(wildcard $(addsuffix /go.mod,$(1))))
-controller_modules := $(CONTROLLERS:%=controllers/%-controller)
+controller_modules := $(checked:%=controllers/%-controller)
 unit_modules := $(call modules_in,libs/*) $(controller_modules)
 modules := $(unit_modules) $(call modules_in,test)
-charts := $(CONTROLLERS:%=deploy/%-controller/chart)
+charts := $(checked:%=deploy/%-controller/chart)
 shell_scripts = .ci/run $(shell find deploy images test -type f \( -name '*.sh' -o -perm -100 \))
 
 # Unexpanded, so that a $ in the expression arrives as typed.
@@ -29,7 +31,7 @@ MAKEFLAGS += --no-print-directory
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
 	@echo
-	@echo 'CONTROLLERS="$(CONTROLLERS)" chooses the controllers that a target covers.'
+	@echo 'CONTROLLERS="$(CONTROLLERS)" chooses the controllers that a target covers. There is also openstack.'
 
 up: ## Start a kind cluster with the controllers and an example of each, and show that it answers
 	@$(scripts)/up.sh $(CONTROLLERS)
@@ -41,7 +43,7 @@ down: ## Remove all that up started; caches stay
 	@$(scripts)/down.sh
 
 test: unit ## Run unit, then e2e; remove the cluster afterwards unless it was up before
-	@$(scripts)/with-cluster.sh $(MAKE) e2e
+	@FLOTILLA_QUICK=yes $(scripts)/with-cluster.sh $(MAKE) e2e CONTROLLERS="$(checked)"
 
 unit: tools ## Run the unit and envtest suites
 	@$(run) $(unit_modules) -- go test ./...
@@ -59,7 +61,7 @@ images: ## Build the images that up needs
 	@$(scripts)/images.sh $(CONTROLLERS)
 
 tools: ## Install what the unit suites need
-	@$(tools) envtest memcached redis-server monitoring-crds helm
+	@$(tools) envtest memcached redis-server mysqld monitoring-crds helm
 
 generate: ## Regenerate what is derived from the Go sources
 	@$(tools) controller-gen helm

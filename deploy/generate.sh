@@ -40,6 +40,9 @@ chart() {
 chart memcached memcacheds
 chart mcrouter mcrouters
 chart redis redisclusters
+(cd controllers/openstack-controller &&
+  go run ./cmd/shrink-crd "$scratch"/*_openstacks.yaml internal/document/zz_generated.schema.json)
+chart openstack openstacks rabbitmqs
 
 # Anything left is a CRD that no controller ships.
 rmdir "$scratch"

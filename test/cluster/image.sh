@@ -10,6 +10,8 @@
 #   go_main   a main package to compile: the image holds that alone, by binary.Containerfile
 #   go_tool   likewise, for a program that tools.sh installs
 #   tags      stable tags to give the image as well
+#
+# With workers_only=yes, load.sh spares the control-plane node a large image.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -116,6 +116,7 @@ check_controllers() {
 # `selected OTHER`, which looks in $controllers.
 describe_controller() {
   own_images='' workload_images='' test_images='' default_images='' example=basic proof=''
+  needs='' client_images='' test_packages='' proof_script=''
   # shellcheck source=/dev/null
   . "$scripts/controllers/$1.sh"
 }
@@ -127,14 +128,23 @@ selected() {
   esac
 }
 
+# with_needs CONTROLLER... prints those controllers, each after the ones that it needs.
+with_needs() {
+  local name
+  for name; do
+    describe_controller "$name"
+    tr ' ' '\n' <<<"$needs $name"
+  done | awk 'NF && !seen[$0]++'
+}
+
 # images_for CONTROLLER... prints the images that are built here for those controllers.
 images_for() {
   local name pair
-  for name; do
+  for name in $(with_needs "$@"); do
     describe_controller "$name"
     echo "$name-controller"
     echo test-client
-    for pair in $own_images; do echo "${pair#*=}"; done
+    for pair in $own_images $client_images; do echo "${pair#*=}"; done
     [ "$FLOTILLA_ROUTE" = docker ] || tr ' ' '\n' <<<"$workload_images"
   done | awk 'NF && !seen[$0]++'
 }

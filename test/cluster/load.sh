@@ -9,12 +9,18 @@
 records=/kind/flotilla-images
 archive=$state/images.tar
 
-stale=()
+# setting IMAGE NAME prints a variable of a recipe.
+setting() {
+  # shellcheck source=/dev/null
+  (unset "$2" && . "$root/images/$1/recipe.sh" && echo "${!2:-}")
+}
+
+# load NODES IMAGE...
 load() {
-  local name tag tags options=() references=()
-  for name in "${stale[@]}"; do
-    # shellcheck source=/dev/null
-    tags=$(tags='' && . "$root/images/$name/recipe.sh" && echo "$tags")
+  local nodes=${1// /,} name tag tags options=() references=()
+  shift
+  for name; do
+    tags=$(setting "$name" tags)
     for tag in ${tags:-$(image_tag "$name")}; do
       $engine tag "$repository/$name:$(image_tag "$name")" "$repository/$name:$tag"
       references+=("$repository/$name:$tag")
@@ -26,18 +32,24 @@ load() {
   [ $engine = docker ] || options+=(--multi-image-archive)
   rm -f "$archive"
   $engine save "${options[@]}" "${references[@]}"
-  kind load image-archive "$archive"
+  kind load image-archive --nodes "$nodes" "$archive"
   rm "$archive"
 
-  for name in "${stale[@]}"; do
+  for name; do
     $engine exec $control_plane sh -c "mkdir -p $records && echo $(image_tag "$name") >$records/$name"
   done
 }
 
 enter_cluster
+everywhere=() on_workers=()
 for name; do
-  if [ "$($engine exec $control_plane cat "$records/$name" 2>/dev/null)" != "$(image_tag "$name")" ]; then
-    stale+=("$name")
+  if [ "$($engine exec $control_plane cat "$records/$name" 2>/dev/null)" = "$(image_tag "$name")" ]; then
+    continue
+  elif [ -n "$(setting "$name" workers_only)" ]; then
+    on_workers+=("$name")
+  else
+    everywhere+=("$name")
   fi
 done
-[ ${#stale[@]} -eq 0 ] || step load "Loading images: ${stale[*]}" load
+[ ${#everywhere[@]} -eq 0 ] || step load "Loading images: ${everywhere[*]}" load "$node_names" "${everywhere[@]}"
+[ ${#on_workers[@]} -eq 0 ] || step load "Loading images: ${on_workers[*]}" load "${node_names#* }" "${on_workers[@]}"

@@ -9,7 +9,7 @@ controllers=$*
 
 start_examples() {
   kubectl apply --namespace default "${examples[@]}"
-  if ! kubectl wait --namespace default --for=condition=Ready --timeout=5m "${examples[@]}"; then
+  if ! kubectl wait --namespace default --for=condition=Ready --timeout=20m "${examples[@]}"; then
     kubectl get --namespace default pods
     kubectl get --namespace default "${examples[@]}" \
       -o 'jsonpath={range ..conditions[*]}{.type}={.status}: {.message}{"\n"}{end}'
@@ -38,20 +38,30 @@ run_client() {
   [ "$phase" = Succeeded ]
 }
 
+# run_script SCRIPT NAME leaves its output in .cluster/NAME.
+run_script() {
+  "$1" | tee "$state/$2"
+}
+
 enter_cluster
 
 examples=()
 for name; do
   describe_controller "$name"
-  examples+=(--filename "$root/deploy/$name-controller/examples/$example.yaml")
+  [ -z "$example" ] || examples+=(--filename "$root/deploy/$name-controller/examples/$example.yaml")
 done
-step examples "Starting the examples" start_examples
+[ ${#examples[@]} -eq 0 ] || step examples "Starting the examples" start_examples
 
 for name; do
   describe_controller "$name"
-  [ -n "$proof" ] || continue
-  read -r -a arguments <<<"$proof"
-  step "prove-$name" "Running in the cluster: test-client $proof" run_client "prove-$name" "${arguments[@]}"
+  if [ -n "$proof_script" ]; then
+    step "prove-$name" "Running a client in the cluster" run_script "$proof_script" "prove-$name"
+  elif [ -n "$proof" ]; then
+    read -r -a arguments <<<"$proof"
+    step "prove-$name" "Running in the cluster: test-client $proof" run_client "prove-$name" "${arguments[@]}"
+  else
+    continue
+  fi
   echo
   sed 's/^/    /' "$state/prove-$name"
   echo

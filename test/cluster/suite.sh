@@ -17,6 +17,7 @@ choose_route
 if [ "$FLOTILLA_ROUTE" = packages ]; then
   for name; do
     describe_controller "$name"
+    [ -z "$test_packages" ] || xargs "$scripts/host.sh" <<<"$test_packages"
     [ -n "$test_images" ] || continue
     xargs -n 1 "$scripts/image.sh" <<<"$test_images"
     xargs "$scripts/load.sh" <<<"$test_images"

@@ -14,6 +14,7 @@ tool() {
   kubectl) conda_tool "$1" kubernetes-client "$kubernetes_version" ;;
   golangci-lint) conda_tool "$1" golangci-lint "$golangci_lint_version" ;;
   redis-server) conda_tool "$1" redis-server "$oldest_redis_version" ;;
+  mysqld) conda_tool "$1" mysql-server "$mysql_version" ;;
   shellcheck) conda_tool "$1" shellcheck "$shellcheck_version" ;;
   monitoring-crds) monitoring_crds ;;
   envtest | memcached)

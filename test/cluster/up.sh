@@ -11,7 +11,7 @@ up() {
   "$scripts/create.sh"
   [ $# -gt 0 ] || return 0
   images_for "$@" | xargs "$scripts/load.sh"
-  "$scripts/install.sh" "$@"
+  with_needs "$@" | xargs "$scripts/install.sh"
   "$scripts/prove.sh" "$@"
 }
 

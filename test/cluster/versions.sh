@@ -8,6 +8,7 @@ controller_gen_version=0.23.0
 golangci_lint_version=2.12.2
 shellcheck_version=0.11.0
 oldest_redis_version=6.2.6
+mysql_version=9.6.0
 
 # The package route.
 debian_suite=trixie

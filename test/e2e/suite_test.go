@@ -11,6 +11,7 @@ const (
 	memcached harness.Controller = "memcached"
 	mcrouter  harness.Controller = "mcrouter"
 	redis     harness.Controller = "redis"
+	openstack harness.Controller = "openstack"
 )
 
 var ctx = context.Background()

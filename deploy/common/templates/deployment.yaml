@@ -42,6 +42,16 @@ spec:
             - {{ printf "--%s-image=%s" (kebabcase $name) . | quote }}
             {{- end }}
             {{- end }}
+          {{- with .Values.env }}
+          env:
+            {{- range $name, $value := . }}
+            - {name: {{ quote $name }}, value: {{ tpl (toString $value) $ | quote }}}
+            {{- end }}
+          {{- end }}
+          {{- with .Values.secretName }}
+          envFrom:
+            - secretRef: {name: {{ quote . }}}
+          {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 8081}

@@ -17,6 +17,7 @@ import (
 // commands each take one argument: an address, unless they say otherwise.
 var commands = map[string]func(ctx context.Context, argument string) error{
 	"dial":              dial,
+	"http sink":         sinkHTTP,
 	"memcached prove":   proveMemcached,
 	"memcached version": memcachedVersion,
 	"memcached fill":    fillMemcached,

@@ -61,13 +61,15 @@ func NewSandbox() Sandbox {
 // pod runs a container until it is Ready.
 func (s Sandbox) pod(name string, container corev1.Container) *corev1.Pod {
 	GinkgoHelper()
+	// Out of the way of what tests do to the workers.
+	return s.run(name, corev1.PodSpec{Containers: []corev1.Container{container}, NodeName: "flotilla-control-plane"})
+}
+
+func (s Sandbox) run(name string, spec corev1.PodSpec) *corev1.Pod {
+	GinkgoHelper()
 	pod := &corev1.Pod{ObjectMeta: s.Meta(name)}
 	pod.Labels = map[string]string{"run": name}
-	pod.Spec = workload.Template(labels.Identity{Parent: pod}, corev1.PodSpec{
-		Containers: []corev1.Container{container},
-		// Out of the way of what tests do to the workers.
-		NodeName: "flotilla-control-plane",
-	}, 65532, common.PodSettings{}).Spec
+	pod.Spec = workload.Template(labels.Identity{Parent: pod}, spec, 65532, common.PodSettings{}).Spec
 	// Refused until the namespace has its ServiceAccount.
 	Eventually(func() error { return Cluster.Create(ctx, pod) }).Should(Succeed())
 	return AwaitSuccessor(&corev1.Pod{ObjectMeta: s.Meta(name)})

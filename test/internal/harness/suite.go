@@ -52,8 +52,14 @@ func Run(t *testing.T, title string) {
 	SetDefaultEventuallyPollingInterval(250 * time.Millisecond)
 	suite, reporter := GinkgoConfiguration()
 	suite.LabelFilter = "controller: isSubsetOf {" + strings.Join(controllers, ", ") + "}"
+	if os.Getenv("FLOTILLA_QUICK") != "" {
+		suite.LabelFilter += " && !" + Slow[0]
+	}
 	RunSpecs(t, title, suite, reporter)
 }
+
+// Slow marks the specs that `make e2e` runs and `make test` leaves out.
+var Slow = Label("slow")
 
 // Needs labels specs with the controllers that they need.
 func Needs(controllers ...Controller) Labels {

@@ -15,7 +15,8 @@ var GroupVersion = schema.GroupVersion{Group: "infrastructure.vexxhost.cloud", V
 
 // AddToScheme registers this package's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &Memcached{}, &MemcachedList{}, &Mcrouter{}, &McrouterList{})
+	scheme.AddKnownTypes(GroupVersion, &Memcached{}, &MemcachedList{}, &Mcrouter{}, &McrouterList{},
+		&OpenStack{}, &OpenStackList{}, &Rabbitmq{}, &RabbitmqList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -1,0 +1,203 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/reconciler"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// recheck is how soon a failed API, or an edit to a Secret of the user's, is noticed.
+// Neither sends an event.
+const recheck = 15 * time.Second
+
+// run is one pass over a cloud.
+type run struct {
+	*controller
+	store
+	cloud   *v1alpha1.OpenStack
+	memory  *memory
+	members []*member
+}
+
+// member is one service of the cloud, and what the pass has learnt about it.
+type member struct {
+	build.Service
+	status *v1alpha1.ServiceStatus
+
+	account database.Account
+	// admin provides the account. It is nil on a server of the predecessor's.
+	admin *database.Account
+	// unreachable says why the database cannot be used. If it can, populated says whether it has tables.
+	unreachable error
+	populated   bool
+
+	// serving is true when a pod of its main API is Ready.
+	serving bool
+	// trouble is the first thing found in the way of its condition.
+	trouble error
+	// secrets are kept out of messages.
+	secrets []string
+}
+
+func (m *member) note(trouble error) { m.trouble = cmp.Or(m.trouble, trouble) }
+
+func (c *controller) reconcileCloud(ctx context.Context, pass *reconciler.Pass, cloud *v1alpha1.OpenStack) error {
+	pass.Again(recheck)
+	reportImport(pass, cloud)
+	err := checkAlone(ctx, pass, cloud)
+	if faults := service.Validate(&cloud.Spec); len(faults) > 0 {
+		err = reconciler.Stall("InvalidSpec", "spec."+faults[0].Error())
+	}
+	if err != nil {
+		for _, status := range cloud.Status.Services {
+			pass.SetUnknown(service.Title(status.Name)+common.Ready, "NotChecked", "see condition Ready")
+		}
+		return err
+	}
+	r := &run{controller: c, store: store{pass, cloud.Namespace}, cloud: cloud, memory: c.memoryOf(cloud)}
+	r.enrol()
+
+	if err := r.openDatabases(ctx); err != nil {
+		return err
+	}
+	for _, m := range r.members {
+		m.note(r.deploy(ctx, m))
+	}
+	r.registerAndProve(ctx)
+	// After a move to an outside server, old pods use ours until their successors work.
+	if cloud.Spec.Database.External != nil && slices.ContainsFunc(r.members, func(m *member) bool { return m.Needs.Database && m.trouble != nil }) {
+		r.keepAll(build.MariaDBName)
+	}
+
+	if err := r.report(ctx); err != nil {
+		return err
+	}
+	return pass.Monitor(ctx, build.CloudMonitoring(cloud), cloud.Spec.Monitoring, true)
+}
+
+// checkAlone lets the oldest cloud of a namespace have it, since children have fixed names.
+func checkAlone(ctx context.Context, pass *reconciler.Pass, cloud *v1alpha1.OpenStack) error {
+	var clouds v1alpha1.OpenStackList
+	if err := pass.Client().List(ctx, &clouds, client.InNamespace(cloud.Namespace)); err != nil {
+		return err
+	}
+	for _, other := range clouds.Items {
+		// Ages have whole seconds, and one that has begun must not lose a tie.
+		earlier := cmp.Or(other.CreationTimestamp.Compare(cloud.CreationTimestamp.Time),
+			min(1, len(cloud.Status.Services))-min(1, len(other.Status.Services)), strings.Compare(other.Name, cloud.Name)) < 0
+		if other.Name != cloud.Name && earlier {
+			return reconciler.Stall("NamespaceTaken", fmt.Sprintf("OpenStack %s has this namespace; give each cloud its own", other.Name))
+		}
+	}
+	return nil
+}
+
+// enrol makes a member and an entry in status for each wanted service.
+func (r *run) enrol() {
+	wanted, before := service.Wanted(&r.cloud.Spec), r.cloud.Status.Services
+	r.cloud.Status.Services, r.cloud.Status.Endpoint = make([]v1alpha1.ServiceStatus, len(wanted)), ""
+	for i, description := range wanted {
+		m := &member{Service: build.NewService(r.cloud, description), status: &r.cloud.Status.Services[i]}
+		if at := slices.IndexFunc(before, func(status v1alpha1.ServiceStatus) bool { return status.Name == m.Name }); at >= 0 {
+			*m.status = before[at]
+		}
+		m.status.Name, m.status.URL = m.Name, m.Context.PublicURL(m.Processes[0].Name)
+		m.Image = r.image(m.Name, m.Context.Section.Image)
+		if description == service.Keystone {
+			r.cloud.Status.Endpoint = m.Context.PublicAuthURL()
+		}
+		r.members = append(r.members, m)
+	}
+}
+
+func (r *run) image(container, named string) string {
+	return workload.Image(r.cloud, corev1.PodSpec{}, container, named, *r.images[container])
+}
+
+// concurrently lets hung servers share one deadline. ask must not use the Pass.
+func (r *run) concurrently(ask func(*member)) {
+	var asking sync.WaitGroup
+	for _, m := range r.members {
+		asking.Go(func() { ask(m) })
+	}
+	asking.Wait()
+}
+
+// report sets a condition for each section, and removes those of sections that are gone.
+func (r *run) report(ctx context.Context) error {
+	current, names := []string{common.Ready}, []string{}
+	for _, m := range r.members {
+		if apierrors.IsConflict(m.trouble) || ctx.Err() != nil {
+			return cmp.Or(ctx.Err(), m.trouble)
+		}
+		reason, message := "Ready", m.Title()+" answers at "+m.status.URL
+		if m.trouble != nil {
+			r.sentry.Capture(ctx, m.trouble)
+			reason, message = r.Contain(m.trouble)
+		}
+		r.SetCondition(m.Title()+common.Ready, m.trouble == nil, reason, message)
+		current, names = append(current, m.Title()+common.Ready), append(names, m.Title())
+	}
+
+	unavailable := service.Unavailable(&r.cloud.Spec)
+	for _, name := range unavailable {
+		r.SetCondition(service.Title(name)+common.Ready, false, "NotAvailable", "this release accepts "+name+", and does nothing for it")
+		current = append(current, service.Title(name)+common.Ready)
+	}
+	// Last, so that it hides neither progress nor trouble that can be mended.
+	if len(unavailable) > 0 && !r.Waiting() {
+		r.Stall("NotAvailable", fmt.Sprintf("this release does nothing for %s; remove that from the spec. The other services are ready", strings.Join(unavailable, ", ")))
+	}
+
+	r.cloud.Status.Conditions = slices.DeleteFunc(r.cloud.Status.Conditions, func(condition metav1.Condition) bool {
+		return strings.HasSuffix(condition.Type, common.Ready) && !slices.Contains(current, condition.Type)
+	})
+	r.Ready("Answering: " + cmp.Or(strings.Join(names, ", "), "nothing, since the spec names no service"))
+	return nil
+}
+
+// childTrouble passes on what the controller of a Memcached or Rabbitmq says.
+func childTrouble(kind string, child common.Resource) error {
+	status, title := child.CommonStatus(), kind+" "+child.GetName()
+	ready := meta.FindStatusCondition(status.Conditions, common.Ready)
+	switch {
+	case ready == nil || status.ObservedGeneration != child.GetGeneration():
+		return reconciler.Wait(kind+"NotReady", title+" has not been reconciled; if that lasts, check that its controller runs")
+	case meta.IsStatusConditionTrue(status.Conditions, common.Stalled):
+		return reconciler.Stall(kind+"Stalled", title+": "+ready.Message)
+	case ready.Status != metav1.ConditionTrue:
+		return reconciler.Wait(kind+"NotReady", title+": "+ready.Message)
+	}
+	return nil
+}
+
+// podTrouble is Pass.WaitForPods as an error.
+func podTrouble(reason, trouble string, pods []corev1.Pod) error {
+	for i := range pods {
+		if workload.PodStuck(&pods[i]) {
+			return reconciler.Stall("PodCannotStart", workload.PodTrouble(&pods[i]))
+		}
+	}
+	if trouble != "" {
+		return reconciler.Wait(reason, trouble)
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package service
+
+import (
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/oslo"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+)
+
+var glance = &Service{
+	Name: "glance",
+	Section: func(spec *v1alpha1.OpenStackSpec) *Section {
+		if spec.Glance == nil {
+			return nil
+		}
+		section := apiSection("glance", &spec.Glance.APIService)
+		if spec.Glance.Storage.On() {
+			section.Storage = &spec.Glance.Storage
+		}
+		return section
+	},
+	Needs:      Needs{Database: true, User: true},
+	ConfigFile: "glance-api.conf",
+	Configure: func(c Context) oslo.File {
+		file := oslo.File{
+			"paste_deploy":            {"flavor": "keystone", "config_file": "/usr/share/glance-common/glance-api-paste.ini"},
+			"os_glance_staging_store": {"filesystem_store_datadir": "/var/lib/glance/staging"},
+			"os_glance_tasks_store":   {"filesystem_store_datadir": "/var/lib/glance/tasks"},
+		}
+		if c.Section.Storage == nil {
+			return file
+		}
+		return file.With(oslo.File{
+			"DEFAULT":      {"enabled_backends": "file:file"},
+			"glance_store": {"default_backend": "file"},
+			"file":         {"filesystem_store_datadir": "/var/lib/glance/images"},
+		})
+	},
+	// Left with no store, Glance would put the images on the pod's scratch space.
+	Check: func(c Context, file string) error {
+		backends, _ := oslo.Lookup(file, "DEFAULT", "enabled_backends")
+		store, _ := oslo.Lookup(file, "glance_store", "default_store")
+		if c.Section.Storage == nil && backends+store == "" {
+			return errors.New("storage.enabled is false, and no other store is named; set enabled_backends in settings, or in Secret glance-config")
+		}
+		return nil
+	},
+	Mounts: func(c Context) []Mount {
+		ceph := secretVolume("ceph-config")
+		ceph.Secret.Optional = new(true)
+		data := corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
+		if c.Section.Storage != nil {
+			data = corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "glance"}}
+		}
+		return []Mount{{"ceph", "/etc/ceph", ceph}, {"data", "/var/lib/glance", data}}
+	},
+	Steps: steps(
+		Step{Name: "db-sync", Command: []string{"glance-manage", "db_sync"}},
+		// Without the folder it loads nothing, and succeeds.
+		Step{Name: "metadefs", Command: []string{"glance-manage", "db_load_metadefs", "/usr/share/glance-common/metadefs"}},
+	),
+	Processes: []Process{{
+		Name: "glance", Port: 9292, WSGI: "/usr/bin/glance-wsgi-api", Threads: 8, Health: "/healthcheck", GraceSeconds: 300,
+		// An import has to go on in the pod that staged the image.
+		Env: []corev1.EnvVar{
+			{Name: "POD_IP", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}}},
+			{Name: "OS_DEFAULT__WORKER_SELF_REFERENCE_URL", Value: "http://$(POD_IP):9292"},
+		},
+	}},
+	Catalog: []Entry{{Name: "glance", Type: "image", Process: "glance"}},
+	Proof:   "/v2/images?limit=1",
+	Uploads: true,
+}

@@ -1,0 +1,3424 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: openstacks.infrastructure.vexxhost.cloud
+spec:
+  group: infrastructure.vexxhost.cloud
+  names:
+    categories:
+      - flotilla
+    kind: OpenStack
+    listKind: OpenStackList
+    plural: openstacks
+    singular: openstack
+  preserveUnknownFields: false
+  scope: Namespaced
+  versions:
+    - additionalPrinterColumns:
+        - jsonPath: .status.conditions[?(@.type=="Ready")].status
+          name: Ready
+          type: string
+        - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          name: Reason
+          type: string
+        - jsonPath: .status.endpoint
+          name: Endpoint
+          type: string
+        - jsonPath: .metadata.creationTimestamp
+          name: Age
+          type: date
+        - jsonPath: .status.conditions[?(@.type=="Ready")].message
+          name: Message
+          priority: 1
+          type: string
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: |-
+            OpenStack is the control plane of one cloud. A namespace holds one at most.
+            Secret <name>-admin has what a client needs to log in.
+          properties:
+            apiVersion:
+              description: |-
+                APIVersion defines the versioned schema of this representation of an object.
+                Servers should convert recognized schemas to the latest internal value, and
+                may reject unrecognized values.
+                More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+              type: string
+            kind:
+              description: |-
+                Kind is a string value representing the REST resource this object represents.
+                Servers may infer this from the endpoint the client submits requests to.
+                Cannot be updated.
+                In CamelCase.
+                More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: spec is the cloud that is wanted.
+              properties:
+                admin:
+                  description: admin is the cloud's first user.
+                  properties:
+                    passwordSecretRef:
+                      description: |-
+                        passwordSecretRef names the Secret with the password, by default under the key
+                        password. Unset, one is generated. A change is set in Keystone.
+                      properties:
+                        key:
+                          description: key is the key that holds the value.
+                          maxLength: 253
+                          type: string
+                        name:
+                          description: name is the Secret's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    projectName:
+                      description: projectName is the user's project. The default is admin.
+                      maxLength: 64
+                      pattern: ^[A-Za-z0-9_][A-Za-z0-9_.@-]*$
+                      type: string
+                    username:
+                      description: username is the user's name. The default is admin.
+                      maxLength: 64
+                      pattern: ^[A-Za-z0-9_][A-Za-z0-9_.@-]*$
+                      type: string
+                  type: object
+                backup:
+                  description: backup holds keys that win over those of every service's mysql. This release takes no backups.
+                  properties:
+                    mysqlConf:
+                      additionalProperties:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        x-kubernetes-int-or-string: true
+                      description: mysqlConf holds server settings. Services must not disagree on one.
+                      maxProperties: 128
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a key may have only letters, digits and _.-
+                          rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                    schedule:
+                      description: schedule says when backups are taken, in cron format.
+                      maxLength: 128
+                      type: string
+                    secretName:
+                      description: secretName names the Secret with the credentials for url.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    size:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      description: |-
+                        size is the service's share of the server's volume. Unless database.size is set,
+                        the volume grows to the sum of the shares, and has at least 10Gi.
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                        - message: must be more than 0
+                          rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                    url:
+                      description: url is where backups go.
+                      maxLength: 1024
+                      type: string
+                  type: object
+                barbican:
+                  description: barbican stores secrets.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    endpoint:
+                      description: endpoint set to false keeps the service out of the catalog.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes the API.
+                      properties:
+                        additionalHosts:
+                          description: additionalHosts lead to the same place.
+                          items:
+                            description: Host is a DNS name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host is the public name, which goes into the catalog.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    mysql:
+                      description: mysql is what the service asks of the database server.
+                      properties:
+                        mysqlConf:
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          maxProperties: 128
+                          type: object
+                          x-kubernetes-validations:
+                            - message: a key may have only letters, digits and _.-
+                              rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        schedule:
+                          description: schedule says when backups are taken, in cron format.
+                          maxLength: 128
+                          type: string
+                        secretName:
+                          description: secretName names the Secret with the credentials for url.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: |-
+                            size is the service's share of the server's volume. Unless database.size is set,
+                            the volume grows to the sum of the shares, and has at least 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        url:
+                          description: url is where backups go.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: |-
+                        settings override options of the configuration file, by section and key. A value
+                        is taken as text, and one with several lines gives the option once for each.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                cache:
+                  description: cache is where the services cache tokens and sessions.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    megabytes:
+                      description: megabytes is the size of each cache in MiB. The default is 128.
+                      format: int32
+                      maximum: 1048576
+                      minimum: 32
+                      type: integer
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of shards, and of routers, in each cache. The default is 2.
+                      format: int32
+                      maximum: 16
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    servers:
+                      description: |-
+                        servers are the host and port of memcached servers that run elsewhere, and that
+                        no other cloud uses. The other fields then do not apply.
+                      items:
+                        maxLength: 260
+                        pattern: ^[A-Za-z0-9._-]+:[0-9]{1,5}$
+                        type: string
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                  type: object
+                ceilometer:
+                  description: ceilometer collects events. This release accepts it, and does not run it.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    dbUri:
+                      description: dbUri is the database of the predecessor's event collector.
+                      maxLength: 1024
+                      type: string
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: settings override options of the configuration file, by section and key.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    transports:
+                      description: transports are the URLs of the brokers to take notifications from.
+                      items:
+                        maxLength: 1024
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                chronyd:
+                  description: chronyd keeps the nodes' time. This release accepts it, and does not run it.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    enabled:
+                      description: enabled set to false leaves the agent out.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                  type: object
+                cinder:
+                  description: cinder is block storage. This release accepts it, and does not run it.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    endpoint:
+                      description: endpoint set to false keeps the service out of the catalog.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes the API.
+                      properties:
+                        additionalHosts:
+                          description: additionalHosts lead to the same place.
+                          items:
+                            description: Host is a DNS name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host is the public name, which goes into the catalog.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    mysql:
+                      description: mysql is what the service asks of the database server.
+                      properties:
+                        mysqlConf:
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          maxProperties: 128
+                          type: object
+                          x-kubernetes-validations:
+                            - message: a key may have only letters, digits and _.-
+                              rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        schedule:
+                          description: schedule says when backups are taken, in cron format.
+                          maxLength: 128
+                          type: string
+                        secretName:
+                          description: secretName names the Secret with the credentials for url.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: |-
+                            size is the service's share of the server's volume. Unless database.size is set,
+                            the volume grows to the sum of the shares, and has at least 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        url:
+                          description: url is where backups go.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: |-
+                        settings override options of the configuration file, by section and key. A value
+                        is taken as text, and one with several lines gives the option once for each.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                clusterDomain:
+                  description: clusterDomain ends the host names of internal endpoints. The default is cluster.local.
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  type: string
+                database:
+                  description: database is the server that holds a database for each service.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    external:
+                      description: |-
+                        external names a server that runs elsewhere. The other fields then do not apply.
+                        No data is moved when this changes.
+                      properties:
+                        adminSecretName:
+                          description: |-
+                            adminSecretName names a Secret with the username and password of an account that
+                            may create databases and users.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host is the server's name or address.
+                          maxLength: 253
+                          pattern: ^[A-Za-z0-9._:-]+$
+                          type: string
+                        port:
+                          description: port is its port. The default is 3306.
+                          format: int32
+                          maximum: 65535
+                          minimum: 1
+                          type: integer
+                      required:
+                        - adminSecretName
+                        - host
+                      type: object
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    maxConnections:
+                      description: maxConnections is the server's connection limit. The default is 1024.
+                      format: int32
+                      maximum: 100000
+                      minimum: 10
+                      type: integer
+                    mysqlConf:
+                      additionalProperties:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        x-kubernetes-int-or-string: true
+                      description: mysqlConf holds server settings, which win over those of the services. A change restarts the server.
+                      maxProperties: 128
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a key may have only letters, digits and _.-
+                          rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    size:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      description: size is the size of the volume. A larger one grows it, and a smaller one is refused.
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                        - message: must be more than 0
+                          rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                    storageClassName:
+                      description: storageClassName names its StorageClass. It cannot change once the claim exists.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                  type: object
+                glance:
+                  description: glance stores images.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    endpoint:
+                      description: endpoint set to false keeps the service out of the catalog.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes the API.
+                      properties:
+                        additionalHosts:
+                          description: additionalHosts lead to the same place.
+                          items:
+                            description: Host is a DNS name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host is the public name, which goes into the catalog.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    mysql:
+                      description: mysql is what the service asks of the database server.
+                      properties:
+                        mysqlConf:
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          maxProperties: 128
+                          type: object
+                          x-kubernetes-validations:
+                            - message: a key may have only letters, digits and _.-
+                              rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        schedule:
+                          description: schedule says when backups are taken, in cron format.
+                          maxLength: 128
+                          type: string
+                        secretName:
+                          description: secretName names the Secret with the credentials for url.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: |-
+                            size is the service's share of the server's volume. Unless database.size is set,
+                            the volume grows to the sum of the shares, and has at least 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        url:
+                          description: url is where backups go.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: |-
+                        settings override options of the configuration file, by section and key. A value
+                        is taken as text, and one with several lines gives the option once for each.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    storage:
+                      description: storage is the volume that holds the images.
+                      properties:
+                        accessMode:
+                          description: accessMode is ReadWriteOnce, the default, or ReadWriteMany. It cannot change once the claim exists.
+                          enum:
+                            - ReadWriteOnce
+                            - ReadWriteMany
+                          type: string
+                        enabled:
+                          description: |-
+                            enabled set to false leaves out the volume and the file store. settings, or Secret
+                            glance-config, must then name another store.
+                          type: boolean
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: size is the size of the volume. A larger one grows it, and a smaller one is refused.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        storageClassName:
+                          description: storageClassName names its StorageClass. It cannot change once the claim exists.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      type: object
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                  x-kubernetes-validations:
+                    - fieldPath: .replicas
+                      message: 'above 1 needs a shared store: set storage.accessMode to ReadWriteMany, or storage.enabled to false'
+                      rule: self.?replicas.orValue(1) == 1 || !self.?storage.?enabled.orValue(true) || self.?storage.?accessMode.orValue("") == 'ReadWriteMany'
+                heat:
+                  description: heat runs orchestration templates.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    endpoint:
+                      description: endpoint set to false keeps the service out of the catalog.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes both APIs.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host holds the public names.
+                          properties:
+                            api:
+                              description: api is the name of the orchestration API.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            api-cfn:
+                              description: api-cfn is the name of the CloudFormation API.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                            - api
+                            - api-cfn
+                          type: object
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    mysql:
+                      description: mysql is what the service asks of the database server.
+                      properties:
+                        mysqlConf:
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          maxProperties: 128
+                          type: object
+                          x-kubernetes-validations:
+                            - message: a key may have only letters, digits and _.-
+                              rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        schedule:
+                          description: schedule says when backups are taken, in cron format.
+                          maxLength: 128
+                          type: string
+                        secretName:
+                          description: secretName names the Secret with the credentials for url.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: |-
+                            size is the service's share of the server's volume. Unless database.size is set,
+                            the volume grows to the sum of the shares, and has at least 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        url:
+                          description: url is where backups go.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: |-
+                        settings override options of the configuration file, by section and key. A value
+                        is taken as text, and one with several lines gives the option once for each.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                horizon:
+                  description: horizon is the web dashboard.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes the dashboard.
+                      properties:
+                        additionalHosts:
+                          description: additionalHosts lead to the same place.
+                          items:
+                            description: Host is a DNS name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host is the public name, which goes into the catalog.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    logo:
+                      description: logo names a ConfigMap with logo.svg, logo-splash.svg and favicon.ico.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    multidomain:
+                      description: multidomain adds a domain field to the login page.
+                      type: boolean
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                keystone:
+                  description: keystone is the identity service, which the others need.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes the API.
+                      properties:
+                        additionalHosts:
+                          description: additionalHosts lead to the same place.
+                          items:
+                            description: Host is a DNS name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host is the public name, which goes into the catalog.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    keyRotationSeconds:
+                      description: keyRotationSeconds is how often the Fernet keys rotate. The default is an hour.
+                      format: int32
+                      maximum: 31536000
+                      minimum: 600
+                      type: integer
+                    mysql:
+                      description: mysql is what the service asks of the database server.
+                      properties:
+                        mysqlConf:
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          maxProperties: 128
+                          type: object
+                          x-kubernetes-validations:
+                            - message: a key may have only letters, digits and _.-
+                              rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        schedule:
+                          description: schedule says when backups are taken, in cron format.
+                          maxLength: 128
+                          type: string
+                        secretName:
+                          description: secretName names the Secret with the credentials for url.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: |-
+                            size is the service's share of the server's volume. Unless database.size is set,
+                            the volume grows to the sum of the shares, and has at least 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        url:
+                          description: url is where backups go.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    publicURL:
+                      description: publicURL is the public endpoint in the catalog, if that is not the ingress.
+                      maxLength: 255
+                      pattern: ^https?://[A-Za-z0-9._:/\[\]-]+$
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: |-
+                        settings override options of the configuration file, by section and key. A value
+                        is taken as text, and one with several lines gives the option once for each.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    tokenLifetimeSeconds:
+                      description: tokenLifetimeSeconds is how long a token is valid. The default is a day.
+                      format: int32
+                      maximum: 2592000
+                      minimum: 60
+                      type: integer
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                libvirtd_exporter:
+                  description: libvirtd_exporter exports the hypervisors' metrics. This release accepts it, and does not run it.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    enabled:
+                      description: enabled set to false leaves the agent out.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                  type: object
+                magnum:
+                  description: magnum makes container clusters. This release accepts it, and does not run it.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    endpoint:
+                      description: endpoint set to false keeps the service out of the catalog.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes the API.
+                      properties:
+                        additionalHosts:
+                          description: additionalHosts lead to the same place.
+                          items:
+                            description: Host is a DNS name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host is the public name, which goes into the catalog.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    mysql:
+                      description: mysql is what the service asks of the database server.
+                      properties:
+                        mysqlConf:
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          maxProperties: 128
+                          type: object
+                          x-kubernetes-validations:
+                            - message: a key may have only letters, digits and _.-
+                              rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        schedule:
+                          description: schedule says when backups are taken, in cron format.
+                          maxLength: 128
+                          type: string
+                        secretName:
+                          description: secretName names the Secret with the credentials for url.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: |-
+                            size is the service's share of the server's volume. Unless database.size is set,
+                            the volume grows to the sum of the shares, and has at least 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        url:
+                          description: url is where backups go.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: |-
+                        settings override options of the configuration file, by section and key. A value
+                        is taken as text, and one with several lines gives the option once for each.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                messaging:
+                  description: messaging is the broker of the services that need one.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    size:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      description: size is the size of the volume. A larger one grows it, and a smaller one is refused.
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                        - message: must be more than 0
+                          rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                    storageClassName:
+                      description: storageClassName names its StorageClass. It cannot change once the claim exists.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    urlSecretRef:
+                      description: |-
+                        urlSecretRef names the Secret with the oslo transport URL of a broker that runs
+                        elsewhere, by default under the key url. The other fields then do not apply.
+                      properties:
+                        key:
+                          description: key is the key that holds the value.
+                          maxLength: 253
+                          type: string
+                        name:
+                          description: name is the Secret's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                  type: object
+                monitoring:
+                  description: monitoring controls the alerts of the cloud, and the monitoring of its caches and brokers.
+                  properties:
+                    enabled:
+                      description: |-
+                        enabled set to false leaves both out. By default they are written whenever
+                        their CRDs exist and the exporter runs.
+                      type: boolean
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: labels are added to both, for a Prometheus that selects by label.
+                      maxProperties: 64
+                      type: object
+                  type: object
+                neutron:
+                  description: neutron is networking. This release accepts it, and does not run it.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    endpoint:
+                      description: endpoint set to false keeps the service out of the catalog.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes the API.
+                      properties:
+                        additionalHosts:
+                          description: additionalHosts lead to the same place.
+                          items:
+                            description: Host is a DNS name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host is the public name, which goes into the catalog.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    mysql:
+                      description: mysql is what the service asks of the database server.
+                      properties:
+                        mysqlConf:
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          maxProperties: 128
+                          type: object
+                          x-kubernetes-validations:
+                            - message: a key may have only letters, digits and _.-
+                              rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        schedule:
+                          description: schedule says when backups are taken, in cron format.
+                          maxLength: 128
+                          type: string
+                        secretName:
+                          description: secretName names the Secret with the credentials for url.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: |-
+                            size is the service's share of the server's volume. Unless database.size is set,
+                            the volume grows to the sum of the shares, and has at least 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        url:
+                          description: url is where backups go.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: |-
+                        settings override options of the configuration file, by section and key. A value
+                        is taken as text, and one with several lines gives the option once for each.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                nova:
+                  description: nova is compute. This release accepts it, and does not run it.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    endpoint:
+                      description: endpoint set to false keeps the service out of the catalog.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes the API and the consoles.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host holds the public names.
+                          properties:
+                            api:
+                              description: api is the name of the compute API.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                            vnc:
+                              description: vnc is the name of the console proxy.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          required:
+                            - api
+                          type: object
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    mysql:
+                      description: mysql is what the service asks of the database server.
+                      properties:
+                        mysqlConf:
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          maxProperties: 128
+                          type: object
+                          x-kubernetes-validations:
+                            - message: a key may have only letters, digits and _.-
+                              rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        schedule:
+                          description: schedule says when backups are taken, in cron format.
+                          maxLength: 128
+                          type: string
+                        secretName:
+                          description: secretName names the Secret with the credentials for url.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: |-
+                            size is the service's share of the server's volume. Unless database.size is set,
+                            the volume grows to the sum of the shares, and has at least 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        url:
+                          description: url is where backups go.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: |-
+                        settings override options of the configuration file, by section and key. A value
+                        is taken as text, and one with several lines gives the option once for each.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                placement:
+                  description: placement tracks resource inventories.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    endpoint:
+                      description: endpoint set to false keeps the service out of the catalog.
+                      type: boolean
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    hostAliases:
+                      description: hostAliases are added to the pods' hosts file.
+                      items: {properties: {hostnames: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, ip: {type: string}}, required: [ip], type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ingress:
+                      description: ingress publishes the API.
+                      properties:
+                        additionalHosts:
+                          description: additionalHosts lead to the same place.
+                          items:
+                            description: Host is a DNS name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: annotations are added to the Ingress.
+                          maxProperties: 64
+                          type: object
+                        className:
+                          description: className names the IngressClass.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        clusterIssuer:
+                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        host:
+                          description: host is the public name, which goes into the catalog.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        issuer:
+                          description: issuer names the cert-manager Issuer of the certificate.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        tlsSecretName:
+                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - host
+                      type: object
+                      x-kubernetes-validations:
+                        - message: set at most one of issuer, clusterIssuer and tlsSecretName
+                          rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                    mysql:
+                      description: mysql is what the service asks of the database server.
+                      properties:
+                        mysqlConf:
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            x-kubernetes-int-or-string: true
+                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          maxProperties: 128
+                          type: object
+                          x-kubernetes-validations:
+                            - message: a key may have only letters, digits and _.-
+                              rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        schedule:
+                          description: schedule says when backups are taken, in cron format.
+                          maxLength: 128
+                          type: string
+                        secretName:
+                          description: secretName names the Secret with the credentials for url.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        size:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: |-
+                            size is the service's share of the server's volume. Unless database.size is set,
+                            the volume grows to the sum of the shares, and has at least 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                            - message: must be more than 0
+                              rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                        url:
+                          description: url is where backups go.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: replicas is the number of pods of each process. The default is 1.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    sentryDSN:
+                      description: sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
+                      maxLength: 512
+                      type: string
+                    settings:
+                      additionalProperties:
+                        additionalProperties:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        maxProperties: 128
+                        type: object
+                        x-kubernetes-validations:
+                          - message: a key may have only letters, digits and _.-
+                            rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                      description: |-
+                        settings override options of the configuration file, by section and key. A value
+                        is taken as text, and one with several lines gives the option once for each.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-validations:
+                        - message: a section's name may have only letters, digits and _.:-
+                          rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    workers:
+                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
+                  type: object
+                region:
+                  description: region names the catalog's region. The default is RegionOne. It cannot change.
+                  maxLength: 64
+                  pattern: ^[A-Za-z0-9_][A-Za-z0-9_.@-]*$
+                  type: string
+                suspend:
+                  description: suspend stops the controller from changing anything, key rotation included. Deletion still works.
+                  type: boolean
+              type: object
+              x-kubernetes-validations:
+                - fieldPath: .keystone
+                  message: is needed by the other services; {} is enough
+                  rule: has(self.keystone) || !(has(self.placement) || has(self.glance) || has(self.barbican) || has(self.heat) || has(self.horizon) || has(self.neutron) || has(self.nova) || has(self.cinder) || has(self.magnum))
+                - fieldPath: .region
+                  message: cannot change, since the catalog would keep the old region's endpoints
+                  rule: '(has(self.region) ? self.region : ''RegionOne'') == (has(oldSelf.region) ? oldSelf.region : ''RegionOne'')'
+            status:
+              default:
+                observedGeneration: -1
+              description: status is what the controller last saw.
+              properties:
+                conditions:
+                  description: conditions include Ready, Reconciling and Stalled, as kstatus reads them.
+                  items:
+                    description: Condition contains details for one aspect of the current state of this API Resource.
+                    properties:
+                      lastTransitionTime:
+                        description: |-
+                          lastTransitionTime is the last time the condition transitioned from one status to another.
+                          This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                        format: date-time
+                        type: string
+                      message:
+                        description: |-
+                          message is a human readable message indicating details about the transition.
+                          This may be an empty string.
+                        maxLength: 32768
+                        type: string
+                      observedGeneration:
+                        description: |-
+                          observedGeneration represents the .metadata.generation that the condition was set based upon.
+                          For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                          with respect to the current state of the instance.
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      reason:
+                        description: |-
+                          reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                          Producers of specific condition types may define expected values and meanings for this field,
+                          and whether the values are considered a guaranteed API.
+                          The value should be a CamelCase string.
+                          This field may not be empty.
+                        maxLength: 1024
+                        minLength: 1
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                        type: string
+                      status:
+                        description: status of the condition, one of True, False, Unknown.
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        type: string
+                      type:
+                        description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                        maxLength: 316
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                        type: string
+                    required:
+                      - lastTransitionTime
+                      - message
+                      - reason
+                      - status
+                      - type
+                    type: object
+                  maxItems: 32
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - type
+                  x-kubernetes-list-type: map
+                endpoint:
+                  description: endpoint is Keystone's public URL.
+                  type: string
+                images:
+                  description: |-
+                    images are the images in use. One that the spec does not name stays as it
+                    is when the controller is upgraded.
+                  items:
+                    description: Image records the image that one container of a resource runs.
+                    properties:
+                      fromSpec:
+                        description: fromSpec is true when the spec names the image, and false for a kept default.
+                        type: boolean
+                      image:
+                        description: image is the image reference.
+                        maxLength: 512
+                        type: string
+                      name:
+                        description: name is the container that runs the image.
+                        maxLength: 63
+                        type: string
+                    required:
+                      - image
+                      - name
+                    type: object
+                  maxItems: 64
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - name
+                  x-kubernetes-list-type: map
+                keysRotatedAt:
+                  description: keysRotatedAt is when the Fernet keys were last rotated.
+                  format: date-time
+                  type: string
+                observedGeneration:
+                  description: |-
+                    observedGeneration is the generation that the conditions describe, or -1
+                    before a controller has seen the resource.
+                  format: int64
+                  type: integer
+                services:
+                  description: services are those that the controller runs.
+                  items:
+                    description: ServiceStatus is the state of one service.
+                    properties:
+                      name:
+                        description: name is the service's section in the spec.
+                        type: string
+                      populated:
+                        description: populated is true once tables were seen in its database. Should they all go, the steps run again.
+                        type: boolean
+                      steps:
+                        additionalProperties:
+                          type: string
+                        description: steps maps each schema step that has succeeded to a digest of its image, command and database.
+                        maxProperties: 32
+                        type: object
+                      url:
+                        description: url is the public URL of its API or pages.
+                        type: string
+                    required:
+                      - name
+                    type: object
+                  maxItems: 32
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - name
+                  x-kubernetes-list-type: map
+              type: object
+          required:
+            - spec
+          type: object
+          x-kubernetes-validations:
+            - message: metadata.name must have at most 63 characters, because it becomes a label
+              rule: size(self.metadata.name) <= 63
+      served: true
+      storage: true
+      subresources:
+        status: {}

@@ -1,0 +1,66 @@
+# Generated from deploy/openstack-controller/values.yaml and deploy/common/values.yaml. DO NOT EDIT.
+
+image:
+  repository: ghcr.io/flotilla/flotilla/openstack-controller
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+
+# The images that a new resource gets unless it names its own. Empty means the
+# controller's built-in default, which --help shows.
+defaultImages:
+  keystone: ""
+  placement: ""
+  glance: ""
+  barbican: ""
+  heat: ""
+  horizon: ""
+  mariadb: ""
+  rabbitmq: ""
+
+# The controller's environment, such as SENTRY_DSN. Values are Helm templates.
+env:
+  # Where it looks for ConfigMap operator-config.
+  OPERATOR_NAMESPACE: "{{ .Release.Namespace }}"
+
+# A Secret with further variables: SENTRY_DSN, or the OS_* that describe the
+# admin of the ConfigMap's cloud.
+secretName: ""
+
+# Replicas beyond the first stand by, and take over through a Lease.
+replicas: 1
+
+# The namespaces to watch, each with a plain Role. Empty means all, with a ClusterRole.
+namespaces: []
+
+# debug, info or error.
+logLevel: info
+
+crds:
+  # Install and upgrade the CRDs with the chart. Uninstalling always leaves them.
+  enabled: true
+
+monitoring:
+  # Add a PodMonitor for the controller, if its CRD exists when the chart is installed.
+  enabled: true
+  labels: {}
+
+resources:
+  requests:
+    cpu: 10m
+    memory: 64Mi
+  limits:
+    memory: 256Mi
+
+securityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+
+imagePullSecrets: []
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+podLabels: {}
+podAnnotations: {}
