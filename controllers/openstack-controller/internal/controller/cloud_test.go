@@ -171,13 +171,13 @@ var _ = Describe("A cloud", func() {
 	})
 
 	DescribeTable("takes keystone-config for the user's unless the predecessor wrote it",
-		func(manager string, taken bool) {
+		func(manager, start string) {
 			written := &corev1.Secret{ObjectMeta: named("keystone-config"), StringData: map[string]string{"keystone.conf": "[theirs]"}}
 			Expect(cluster.Create(ctx, written, client.FieldOwner(manager))).To(Succeed())
 			cloud = submit("keystone: {}")
-			Expect(configOf("keystone", "keystone.conf") == "[theirs]").To(Equal(taken))
+			Expect(configOf("keystone", "keystone.conf")).To(HavePrefix(start))
 		},
-		Entry(nil, "kubectl", true), Entry(nil, build.Predecessor, false),
+		Entry(nil, "kubectl", "[theirs]"), Entry(nil, build.Predecessor, "[DEFAULT]"),
 	)
 
 	DescribeTable("never makes a key again while its database has tables",

@@ -98,11 +98,12 @@ func (r *run) transportURL(ctx context.Context, m *member) (string, error) {
 
 func (r *run) gatherKey(ctx context.Context, m *member, key service.Key) error {
 	fresh := m.Secret(key.Secret, nil)
-	if key.Entry == "" {
+	switch {
+	case key.Entry == "":
 		fresh.Data = keys.NewRepository()
-	} else if m.Overridden(m.Context, m.Written, key.Section, key.Option) {
+	case m.Overridden(m.Context, m.Written, key.Section, key.Option):
 		return nil
-	} else {
+	default:
 		fresh.Data[key.Entry] = []byte(key.Generate())
 	}
 	if key.Rotates {
