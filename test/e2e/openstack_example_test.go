@@ -29,8 +29,9 @@ var _ = Describe("The example cloud", harness.Needs(openstack), harness.Slow, fu
 	})
 
 	It("creates a stack, also after its broker was replaced", func() {
-		const template = `{heat_template_version: "2021-04-16", resources: {word: {type: "OS::Heat::RandomString", properties: {length: 12}}},
-  outputs: {word: {value: {get_attr: [word, value]}}}}`
+		const template = `heat_template_version: "2021-04-16"
+resources: {word: {type: "OS::Heat::RandomString", properties: {length: 12}}}
+outputs: {word: {value: {get_attr: [word, value]}}}`
 		create := func() string {
 			return shell.Run(`echo "$1" >stack.yaml; name=s$(date +%s); openstack stack create --wait --template stack.yaml $name >&2
 				openstack stack output show $name word -f value -c output_value`, template)

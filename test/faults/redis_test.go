@@ -312,6 +312,7 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 	})
 
 	AfterAll(func() {
+		var missed []string
 		for _, row := range []struct {
 			what   string
 			times  harness.Times
@@ -320,8 +321,11 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 			// FOCUS can leave out the spec that measures one.
 			if len(row.times) > 0 {
 				harness.Row(durations, row.what, fmt.Sprint(len(row.times)), row.times.String(), fmt.Sprint(row.target.Seconds(), " s"))
-				Expect(row.times.Worst()).To(BeNumerically("<=", row.target))
+				if row.times.Worst() > row.target {
+					missed = append(missed, row.what)
+				}
 			}
 		}
+		Expect(missed).To(BeEmpty())
 	})
 })

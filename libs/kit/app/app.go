@@ -3,6 +3,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -15,10 +16,13 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	k8slabels "k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	clientscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/retry"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -99,7 +103,7 @@ func (a App) run(ctx context.Context, cluster *rest.Config, options options) err
 	if err != nil {
 		return err
 	}
-	mgr, err := manager.New(cluster, manager.Options{
+	settings := manager.Options{
 		Scheme:                 scheme,
 		Cache:                  a.cacheOptions(options.namespaces),
 		Client:                 client.Options{FieldOwner: apply.Manager},
@@ -111,6 +115,12 @@ func (a App) run(ctx context.Context, cluster *rest.Config, options options) err
 		RetryPeriod: new(time.Second),
 		// Safe, because the process ends with the manager.
 		LeaderElectionReleaseOnCancel: true,
+	}
+	var mgr manager.Manager
+	// A chart installs the CRD together with the controller, and it takes a moment to be served.
+	err = retry.OnError(wait.Backoff{Steps: 20, Duration: time.Second}, meta.IsNoMatchError, func() (err error) {
+		mgr, err = manager.New(cluster, settings)
+		return cmp.Or(ctx.Err(), err)
 	})
 	if err != nil {
 		return fmt.Errorf("starting; is the controller's CRD installed? %w", err)
