@@ -47,9 +47,9 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 		GinkgoHelper()
 		return harness.Do("kubectl", append([]string{"--namespace", box.Namespace}, args...)...)
 	}
-	sql := func(statement string) {
+	sql := func(statement string) string {
 		GinkgoHelper()
-		kubectl("exec", "mariadb-0", "--container", "mariadb", "--", "env", "MYSQL_PWD=123456", "mariadb", "--host=127.0.0.1", "--user=root", "--execute", statement)
+		return kubectl("exec", "mariadb-0", "--container", "mariadb", "--", "env", "MYSQL_PWD=123456", "mariadb", "--host=127.0.0.1", "--user=root", "--execute", statement)
 	}
 	killController := func() {
 		GinkgoHelper()
@@ -197,7 +197,7 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 			edit(func() {
 				cloud.Spec.Glance.Settings = v1alpha1.OsloSettings{"database": {"connection": intstr.FromString("nosuch://user:hidden@host/db")}}
 			})
-			Expect(await(common.Stalled, "JobFailed")).To(And(ContainSubstring("nosuch"), Not(ContainSubstring("hidden"))))
+			Expect(await(common.Ready, "JobFailed")).To(And(ContainSubstring("nosuch"), Not(ContainSubstring("hidden"))))
 			expectImageIntact()
 			edit(func() { cloud.Spec.Glance.Settings = nil })
 			harness.AwaitCloud(cloud)
@@ -206,13 +206,13 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 
 		It("gives the database server no option that it refuses, not even after an eviction", func() {
 			edit(func() { cloud.Spec.Database.MySQLConf = v1alpha1.Options{"max_conections": intstr.FromInt32(200)} })
-			Expect(await(common.Stalled, "JobFailed")).To(ContainSubstring("max_conections"))
+			Expect(await(common.Ready, "JobFailed")).To(ContainSubstring("max_conections"))
 			before := harness.Replace(box.Pod("mariadb-0"))
 
 			edit(func() { cloud.Spec.Database.MySQLConf, cloud.Spec.Database.MaxConnections = nil, 200 })
 			harness.AwaitSuccessor(before)
 			harness.AwaitCloud(cloud)
-			sql("BEGIN NOT ATOMIC IF @@max_connections != 200 THEN SIGNAL SQLSTATE '45000'; END IF; END")
+			Expect(sql("SELECT @@max_connections")).To(HaveSuffix("\n200\n"))
 			expectImageIntact()
 		})
 

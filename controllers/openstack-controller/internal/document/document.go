@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
@@ -200,8 +201,11 @@ func fromResource(root *yaml.Node) (Parsed, error) {
 	if version := v1alpha1.GroupVersion.String(); textOf(child(root, "apiVersion")) != version {
 		d.fail(root, "apiVersion", "must be "+version)
 	}
-	if name := textOf(child(child(root, "metadata"), "name")); name == "" || len(name) > 63 {
-		d.fail(root, "metadata.name", "must have 1 to 63 characters")
+	if name := textOf(child(child(root, "metadata"), "name")); len(name) > 63 || validation.IsDNS1123Subdomain(name) != nil {
+		d.fail(root, "metadata.name", "must be 1 to 63 lower-case letters, digits, dashes and dots")
+	}
+	if namespace := textOf(child(child(root, "metadata"), "namespace")); namespace != "" && validation.IsDNS1123Label(namespace) != nil {
+		d.fail(root, "metadata.namespace", "must be 1 to 63 lower-case letters, digits and dashes")
 	}
 	if spec := child(root, "spec"); spec == nil || isNull(spec) {
 		d.fail(root, "spec", "is missing")

@@ -99,6 +99,8 @@ var _ = Describe("A document", func() {
 		Entry("too many keys", "keystone: {tokenLifetimeSeconds: 2592000, keyRotationSeconds: 600}", "raise keyRotationSeconds"),
 		Entry("a null section in a resource", resourceHead+"spec:\n  keystone:\n", "line 5: spec.keystone: is null"),
 		Entry("nothing but a comment", configMap("# To be filled in.\n"), "the document is empty"),
+		Entry("a name that Kubernetes refuses", strings.Replace(resourceHead, "cloud}", "My Cloud}", 1)+"spec: {}", "metadata.name: must be"),
+		Entry("a namespace that it refuses", strings.Replace(resourceHead, "cloud}", "cloud, namespace: a.b}", 1)+"spec: {}", "metadata.namespace: must be"),
 		Entry("broken YAML", "keystone: {}\n\tglance: {}", "line 2"),
 		Entry("a second document", "keystone: {}\n---\nglance: {}", "a second document"),
 		Entry("too large", "#"+strings.Repeat("x", document.MaxBytes), "larger than the limit"),
