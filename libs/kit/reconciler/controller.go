@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -103,7 +104,13 @@ func (c Controller[T]) Register(ctx context.Context, mgr manager.Manager) error 
 		return err
 	}
 	watch := func(child client.Object) error {
-		return runner.Watch(source.Kind(mgr.GetCache(), child, handler.EnqueueRequestsFromMapFunc(requestsFor)))
+		// Not source.Kind, which subscribes in the background. When a CRD arrives, a child
+		// could be made and deleted before that, and would never be missed.
+		informer, err := mgr.GetCache().GetInformer(ctx, child, cache.BlockUntilSynced(false))
+		if err != nil {
+			return fmt.Errorf("watching %T: %w", child, err)
+		}
+		return runner.Watch(&source.Informer{Informer: informer, Handler: handler.EnqueueRequestsFromMapFunc(requestsFor)})
 	}
 	for _, child := range append([]client.Object{&corev1.Pod{}}, c.Children...) {
 		if err := errors.Join(watches.index(ctx, child), watch(child)); err != nil {
