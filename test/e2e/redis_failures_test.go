@@ -138,7 +138,7 @@ var _ = Describe("A Redis cluster with volumes", Ordered, harness.Needs(redis), 
 		Expect(r.Data()).To(HavePrefix("501 keys"))
 	})
 
-	It("keeps a loading member alive and unready, and rolls no further meanwhile", func() {
+	It("keeps a loading member alive and unready, and rolls no further meanwhile", harness.Slow, func() {
 		// The server answers after every kibibyte that it has read, which is every key.
 		r.Edit(func() {
 			r.Spec.Config = map[string]string{"key-load-delay": "30000", "loading-process-events-interval-bytes": "1024", "rdbcompression": "no"}
@@ -160,7 +160,7 @@ var _ = Describe("A Redis cluster with volumes", Ordered, harness.Needs(redis), 
 		r.Settle()
 	})
 
-	It("keeps its claims when deleted and uses them again, unless told not to keep them", func() {
+	It("keeps its claims when deleted and uses them again, unless told not to keep them", harness.Slow, func() {
 		Expect(harness.Cluster.Delete(ctx, r.RedisCluster)).To(Succeed())
 		Eventually(r.Box.PodsOf).WithArguments(redis).Should(BeEmpty())
 		Expect(claims()).To(HaveLen(3))
@@ -189,7 +189,7 @@ var _ = Describe("A new Redis cluster", harness.Needs(redis), func() {
 		Expect(r.Box.Client("redis", "prove", r.Status.Endpoint).Run()).To(Succeed())
 	})
 
-	It("stays apart from another without a password, one of whose addresses it inherits", func() {
+	It("stays apart from another without a password, one of whose addresses it inherits", harness.Slow, func() {
 		const node = "flotilla-worker"
 		box := harness.NewSandbox()
 		a, b := box.Redis("a"), box.Redis("b")

@@ -202,7 +202,7 @@ var _ = Describe("A Redis cluster under planned changes", Ordered, ContinueOnFai
 		opens("sentinel", "")
 	})
 
-	It("moves onto volumes with no loss", func() {
+	It("moves onto volumes with no loss", harness.Slow, func() {
 		r.SwitchTo(r.Member(0))
 		r.Lossless(func() { r.Edit(func() { r.WithVolumes() }) })
 		Expect(r.Pods("redis")).To(HaveEach(HaveField("Spec.Volumes", ContainElement(HaveField("PersistentVolumeClaim", Not(BeNil()))))))
@@ -235,6 +235,6 @@ var _ = DescribeTable("Another server keeps the promises", harness.Needs(redis),
 		r.Settle()
 		Expect(r.Data()).To(Equal(data))
 	},
-	Entry("Redis 6.2", 1),
+	Entry("Redis 6.2", harness.Slow, 1),
 	Entry("Valkey", 2),
 )

@@ -93,8 +93,8 @@ func (p Process) Child() Process {
 func (p Process) CutOff() (mend func()) {
 	GinkgoHelper()
 	filter := func(rules string) { OnNode(p.node, "nsenter", "--target", p.id, "--net", "sh", "-ec", rules) }
-	filter("iptables -I INPUT ! -i lo -j DROP; iptables -I OUTPUT ! -o lo -j DROP")
-	return func() { filter("iptables -F INPUT; iptables -F OUTPUT") }
+	filter("iptables -w -I INPUT ! -i lo -j DROP; iptables -w -I OUTPUT ! -o lo -j DROP")
+	return func() { filter("iptables -w -F INPUT; iptables -w -F OUTPUT") }
 }
 
 // Replace deletes a pod, and returns its successor once that is Ready.
