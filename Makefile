@@ -26,7 +26,7 @@ export FOCUS
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: help up cluster down test unit e2e faults build images tools generate check-generated lint
+.PHONY: help up cluster down test unit e2e cloud cloud-test tempest faults build images tools generate check-generated lint
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -51,6 +51,16 @@ unit: tools ## Run the unit and envtest suites
 e2e: up ## Run the end-to-end suite and leave the cluster up; FOCUS=regex picks specs
 	@$(scripts)/suite.sh e2e $(CONTROLLERS)
 
+cloud: ## Start an OpenStack cloud of all thirteen services, and boot a server in it
+	@FLOTILLA_CLOUD=yes $(scripts)/up.sh openstack
+	@$(scripts)/cloud.sh
+
+cloud-test: cloud ## Run the whole-cloud suite on that cloud; FOCUS=regex picks specs
+	@$(scripts)/suite.sh cloud openstack
+
+tempest: cloud ## Run OpenStack's own API smoke tests on that cloud
+	@$(scripts)/tempest.sh
+
 faults: up ## Measure what faults cost, against the targets; RUNS=n and FOCUS=regex shorten it
 	@$(scripts)/suite.sh faults $(CONTROLLERS)
 
@@ -61,7 +71,7 @@ images: ## Build the images that up needs
 	@$(scripts)/images.sh $(CONTROLLERS)
 
 tools: ## Install what the unit suites need
-	@$(tools) envtest memcached redis-server mysqld monitoring-crds helm
+	@$(tools) envtest memcached redis-server mysqld rclone monitoring-crds helm
 
 generate: ## Regenerate what is derived from the Go sources
 	@$(tools) controller-gen helm

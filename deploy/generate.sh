@@ -42,7 +42,7 @@ chart mcrouter mcrouters
 chart redis redisclusters
 (cd controllers/openstack-controller &&
   go run ./cmd/shrink-crd "$scratch"/*_openstacks.yaml internal/document/zz_generated.schema.json)
-chart openstack openstacks rabbitmqs
+chart openstack openstacks rabbitmqs services endpoints applicationcredentials
 
 # Anything left is a CRD that no controller ships.
 rmdir "$scratch"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 
 from=openstack-base
-tags=dev
+tags="dev next"
 workers_only=yes

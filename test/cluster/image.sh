@@ -7,7 +7,7 @@
 #   embeds    other images that stage() needs
 #   pins      versions of things fetched from outside the repository
 #   stage()   adds files to the build context, its working directory; runs only for a rebuild
-#   go_main   a main package to compile: the image holds that alone, by binary.Containerfile
+#   go_main   a main package to compile: without a Containerfile, the image holds that alone
 #   go_tool   likewise, for a program that tools.sh installs
 #   tags      stable tags to give the image as well
 #
@@ -72,7 +72,7 @@ build() {
   cp -R "$folder/." .
   if [ -n "$binary" ]; then
     install -m 0755 "$binary" "$name"
-    sed "s/@NAME@/$name/g" "$root/images/binary.Containerfile" >Containerfile
+    [ -f Containerfile ] || sed "s/@NAME@/$name/g" "$root/images/binary.Containerfile" >Containerfile
   fi
   stage
   [ -z "$from" ] || options+=(--build-arg "FROM=$(reference "$from")")

@@ -200,3 +200,20 @@ enter_cluster() {
   # shellcheck source=/dev/null
   . "$state/env"
 }
+
+# start_client NAMESPACE CLOUD [IMAGE] leaves a pod, named after the end of the image's name, with the admin's variables.
+start_client() {
+  local image=${3:-openstack-client}
+  kubectl apply --namespace "$1" --filename - >/dev/null <<END
+apiVersion: v1
+kind: Pod
+metadata: {name: ${image##*-}}
+spec:
+  terminationGracePeriodSeconds: 1
+  containers:
+    - name: client
+      image: $repository/$image:dev
+      envFrom: [{secretRef: {name: $2-admin}}]
+END
+  kubectl wait --namespace "$1" --for=condition=Ready --timeout=3m "pod/${image##*-}" >/dev/null
+}

@@ -5,18 +5,7 @@
 . "$(dirname "$0")/lib.sh"
 
 enter_cluster
-kubectl apply --namespace default --filename - >/dev/null <<END
-apiVersion: v1
-kind: Pod
-metadata: {name: client}
-spec:
-  terminationGracePeriodSeconds: 1
-  containers:
-    - name: client
-      image: $repository/openstack-client:dev
-      envFrom: [{secretRef: {name: example-admin}}]
-END
-kubectl wait --namespace default --for=condition=Ready --timeout=3m pod/client >/dev/null
+start_client default example
 kubectl exec --namespace default client -- openstack endpoint list --interface public --column 'Service Type' --column URL
 
 cat <<'END'

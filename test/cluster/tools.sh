@@ -15,6 +15,8 @@ tool() {
   golangci-lint) conda_tool "$1" golangci-lint "$golangci_lint_version" ;;
   redis-server) conda_tool "$1" redis-server "$oldest_redis_version" ;;
   mysqld) conda_tool "$1" mysql-server "$mysql_version" ;;
+  rclone) conda_tool "$1" rclone "$rclone_version" ;;
+  weed) conda_tool "$1" seaweedfs "$seaweedfs_version" ;;
   shellcheck) conda_tool "$1" shellcheck "$shellcheck_version" ;;
   monitoring-crds) monitoring_crds ;;
   envtest | memcached)

@@ -9,6 +9,8 @@ golangci_lint_version=2.12.2
 shellcheck_version=0.11.0
 oldest_redis_version=6.2.6
 mysql_version=9.6.0
+rclone_version=1.73.3
+seaweedfs_version=4.18
 
 # The package route.
 debian_suite=trixie

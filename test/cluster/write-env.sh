@@ -61,6 +61,7 @@ export KIND_CLUSTER_NAME=$cluster
 export FLOTILLA_ENGINE=$engine
 export FLOTILLA_TEST_CLIENT_IMAGE=$repository/test-client:dev
 export FLOTILLA_OPENSTACK_CLIENT_IMAGE=$repository/openstack-client:dev
+export FLOTILLA_REPOSITORY=$repository
 export FLOTILLA_MEMCACHED_IMAGE=$memcached_image
 export FLOTILLA_MEMCACHED_NEXT_IMAGE=$memcached_next_image
 export FLOTILLA_REDIS_IMAGES="$redis_images"

@@ -47,17 +47,6 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 		GinkgoHelper()
 		return harness.Do("kubectl", append([]string{"--namespace", box.Namespace}, args...)...)
 	}
-	sql := func(statement string) string {
-		GinkgoHelper()
-		return kubectl("exec", "mariadb-0", "--container", "mariadb", "--", "env", "MYSQL_PWD=123456", "mariadb", "--host=127.0.0.1", "--user=root", "--execute", statement)
-	}
-	killController := func() {
-		GinkgoHelper()
-		leader := openstack.Leader()
-		harness.ProcessOf(&leader, leader.Spec.Containers[0].Name).Signal("KILL")
-		// Spares the test the kubelet's backoff.
-		Expect(harness.Cluster.Delete(ctx, &leader)).To(Succeed())
-	}
 	expectCredentialsWork := func() {
 		GinkgoHelper()
 		Expect(shell.Run(`env -i HOME=/tmp openstack --os-auth-type admin_token --os-endpoint $OS_AUTH_URL --os-token "$1" credential list -f value`, token)).
@@ -95,12 +84,12 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 	It("comes up with odd passwords, though its controller is killed on the way", func() {
 		Expect(harness.Cluster.Create(ctx, cloud)).To(Succeed())
 		Eventually(pods).WithArguments("keystone-schema").ShouldNot(BeEmpty())
-		killController()
+		openstack.Kill()
 		Eventually(func() string {
 			output, _ := harness.Try("kubectl", "logs", "--namespace", box.Namespace, "deployment/keystone")
 			return output
 		}).WithTimeout(10*time.Minute).WithPolling(500*time.Millisecond).Should(ContainSubstring("POST /v3/auth/tokens"), "registration never starts")
-		killController()
+		openstack.Kill()
 		harness.AwaitCloud(cloud)
 
 		shell = box.Shell(cloud)
@@ -114,6 +103,8 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 		shell.Run("head -c 20000000 /dev/urandom >disk; openstack image create --file disk disk")
 		expectImageIntact()
 	})
+
+	registrations(func() (harness.Shell, *v1alpha1.OpenStack) { return shell, cloud })
 
 	It("writes neither to Kubernetes nor to Keystone at rest, nor after a restart", func() {
 		writes := func() []string {
@@ -183,12 +174,12 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 		})
 
 		It("says that an API fails though its pod is Ready, and the service tells Sentry", func() {
-			sql("RENAME TABLE glance.images TO glance.hidden")
+			harness.SQL(box.Namespace, "RENAME TABLE glance.images TO glance.hidden")
 			Expect(await("GlanceReady", "APIFailing")).To(ContainSubstring("status 500"))
 			await("KeystoneReady", "Ready")
 			Eventually(reports).Should(And(ContainSubstring("'glance.images' doesn't exist"), ContainSubstring(`"release":"glance@`)))
 			Expect(reports()).NotTo(ContainSubstring("abc #def"))
-			sql("RENAME TABLE glance.hidden TO glance.images")
+			harness.SQL(box.Namespace, "RENAME TABLE glance.hidden TO glance.images")
 			harness.AwaitCloud(cloud)
 		})
 
@@ -212,7 +203,7 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 			edit(func() { cloud.Spec.Database.MySQLConf, cloud.Spec.Database.MaxConnections = nil, 200 })
 			harness.AwaitSuccessor(before)
 			harness.AwaitCloud(cloud)
-			Expect(sql("SELECT @@max_connections")).To(HaveSuffix("\n200\n"))
+			Expect(harness.SQL(box.Namespace, "SELECT @@max_connections")).To(HaveSuffix("\n200\n"))
 			expectImageIntact()
 		})
 
@@ -254,7 +245,7 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 var _ = It("turns the predecessor's ConfigMap into a cloud, under the chart's role", harness.Needs(openstack), func() {
 	configMap := &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Namespace: harness.System, Name: "operator-config"},
-		Data:       map[string]string{"operator-config.yaml": "region: north"},
+		Data:       map[string]string{"operator-config.yaml": "{region: north, chronyd: {enabled: false}}"},
 	}
 	Expect(harness.Cluster.Create(ctx, configMap)).To(Succeed())
 	DeferCleanup(harness.Do, "kubectl", "delete", "namespace", "openstack", "--ignore-not-found")

@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/go-logr/zapr"
@@ -52,6 +53,10 @@ type App struct {
 	Flags func(*flag.FlagSet)
 	// Setup registers its controllers, after the flags are parsed.
 	Setup func(context.Context, manager.Manager) error
+	// ClusterResources and ClusterSetup are Resources and Setup for cluster-scoped kinds.
+	// An install that is confined to namespaces leaves them out.
+	ClusterResources []client.Object
+	ClusterSetup     func(context.Context, manager.Manager) error
 }
 
 // Main runs the app until it is told to stop, and exits non-zero if it fails.
@@ -131,6 +136,11 @@ func (a App) run(ctx context.Context, cluster *rest.Config, options options) err
 	if err := a.Setup(ctx, mgr); err != nil {
 		return err
 	}
+	if a.ClusterSetup != nil && len(options.namespaces) == 0 {
+		if err := a.ClusterSetup(ctx, mgr); err != nil {
+			return err
+		}
+	}
 	return mgr.Start(ctx)
 }
 
@@ -140,7 +150,11 @@ func (a App) cacheOptions(namespaces []string) cache.Options {
 		// Pods are never applied. Every other kind needs its managedFields.
 		ByObject: map[client.Object]cache.ByObject{&corev1.Pod{}: {Transform: cache.TransformStripManagedFields()}},
 	}
-	for _, resource := range a.Resources {
+	resources := a.Resources
+	if len(namespaces) == 0 {
+		resources = slices.Concat(resources, a.ClusterResources)
+	}
+	for _, resource := range resources {
 		options.ByObject[resource] = cache.ByObject{Label: k8slabels.Everything()}
 	}
 	if len(namespaces) > 0 {

@@ -45,7 +45,7 @@ func (c *Cluster) RunPod(ctx context.Context, namespace, name string, template c
 	return pod
 }
 
-// RollOut gives a Deployment or StatefulSet the status of a finished rollout.
+// RollOut gives a Deployment or StatefulSet the status of a finished rollout, and a DaemonSet that of one on a single node.
 func (c *Cluster) RollOut(ctx context.Context, workload client.Object) {
 	ginkgo.GinkgoHelper()
 	gomega.Eventually(func() error {
@@ -59,6 +59,8 @@ func (c *Cluster) RollOut(ctx context.Context, workload client.Object) {
 		case *appsv1.StatefulSet:
 			n := *w.Spec.Replicas
 			w.Status = appsv1.StatefulSetStatus{ObservedGeneration: w.Generation, Replicas: n, UpdatedReplicas: n, ReadyReplicas: n}
+		case *appsv1.DaemonSet:
+			w.Status = appsv1.DaemonSetStatus{ObservedGeneration: w.Generation, DesiredNumberScheduled: 1, UpdatedNumberScheduled: 1, NumberReady: 1}
 		default:
 			return gomega.StopTrying(fmt.Sprintf("%T has no rollout", workload))
 		}

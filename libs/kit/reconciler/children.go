@@ -57,7 +57,8 @@ func (p *Pass) ApplyLasting(ctx context.Context, child client.Object) error {
 		if p.leftOver(live) {
 			return errTerminating
 		}
-		if err := owner.Check(p.resource, live, child); err != nil {
+		inherited := p.inherits != nil && metav1.GetControllerOfNoCopy(live) == nil && p.inherits(live)
+		if err := owner.Check(p.resource, live, child); err != nil && !inherited {
 			return err
 		}
 		if live.GetDeletionTimestamp() != nil {
@@ -104,6 +105,11 @@ func keepSelector(live, desired client.Object) {
 	switch desired := desired.(type) {
 	case *appsv1.Deployment:
 		if live, ok := live.(*appsv1.Deployment); ok {
+			desired.Spec.Selector = live.Spec.Selector
+			desired.Spec.Template.Labels = labels.Merge(desired.Spec.Template.Labels, live.Spec.Selector.MatchLabels)
+		}
+	case *appsv1.DaemonSet:
+		if live, ok := live.(*appsv1.DaemonSet); ok {
 			desired.Spec.Selector = live.Spec.Selector
 			desired.Spec.Template.Labels = labels.Merge(desired.Spec.Template.Labels, live.Spec.Selector.MatchLabels)
 		}

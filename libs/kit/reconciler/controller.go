@@ -56,6 +56,8 @@ type Controller[T common.Resource] struct {
 	Optional []client.Object
 	// Predecessors are the field managers of the operators that this one replaces.
 	Predecessors []string
+	// Inherits, if set, recognises a predecessor's object that has no owner to tell by. Apply then adopts it.
+	Inherits func(live client.Object) bool
 	// Sources are further reasons to reconcile.
 	Sources []source.Source
 
@@ -86,6 +88,11 @@ func (c Controller[T]) Register(ctx context.Context, mgr manager.Manager) error 
 		recorder: mgr.GetEventRecorder(c.Name + "-controller"),
 		applier:  apply.Applier{Client: mgr.GetClient(), Reader: mgr.GetAPIReader(), Predecessors: c.Predecessors},
 		children: c.Children,
+		inherits: c.Inherits,
+	}
+	namespaced, err := mgr.GetClient().IsObjectNamespaced(newResource[T]())
+	if err != nil {
+		return err
 	}
 	runner, err := controller.New(c.Name, mgr, controller.Options{
 		Reconciler:              &loop[T]{Controller: c, environment: shared},
@@ -110,7 +117,7 @@ func (c Controller[T]) Register(ctx context.Context, mgr manager.Manager) error 
 		if err != nil {
 			return fmt.Errorf("watching %T: %w", child, err)
 		}
-		return runner.Watch(&source.Informer{Informer: informer, Handler: handler.EnqueueRequestsFromMapFunc(requestsFor)})
+		return runner.Watch(&source.Informer{Informer: informer, Handler: handler.EnqueueRequestsFromMapFunc(requestsFor(namespaced))})
 	}
 	for _, child := range append([]client.Object{&corev1.Pod{}}, c.Children...) {
 		if err := errors.Join(watches.index(ctx, child), watch(child)); err != nil {
@@ -145,12 +152,17 @@ func resourceOf(object client.Object) []string {
 	return []string{object.GetLabels()[labels.Resource]}
 }
 
-func requestsFor(_ context.Context, object client.Object) []reconcile.Request {
-	name := object.GetLabels()[labels.Resource]
-	if name == "" {
-		return nil
+func requestsFor(namespaced bool) handler.MapFunc {
+	return func(_ context.Context, object client.Object) []reconcile.Request {
+		key := types.NamespacedName{Name: object.GetLabels()[labels.Resource]}
+		if key.Name == "" {
+			return nil
+		}
+		if namespaced {
+			key.Namespace = object.GetNamespace()
+		}
+		return []reconcile.Request{{NamespacedName: key}}
 	}
-	return []reconcile.Request{{NamespacedName: types.NamespacedName{Namespace: object.GetNamespace(), Name: name}}}
 }
 
 // list returns the cached objects of a kind.

@@ -35,6 +35,7 @@ type environment struct {
 	recorder events.EventRecorder
 	applier  apply.Applier
 	children []client.Object
+	inherits func(client.Object) bool
 	optional *optionalKinds
 
 	// written maps a resource's key to the resourceVersion of our last write to it.

@@ -93,6 +93,12 @@ func DeploymentTrouble(deployment *appsv1.Deployment, pods []corev1.Pod) string 
 		int(*deployment.Spec.Replicas), int(deployment.Status.UpdatedReplicas), Staying(pods))
 }
 
+// DaemonSetTrouble is StatefulSetTrouble for a DaemonSet.
+func DaemonSetTrouble(set *appsv1.DaemonSet, pods []corev1.Pod) string {
+	return rolloutTrouble("DaemonSet "+set.Name, set.Status.ObservedGeneration >= set.Generation,
+		int(set.Status.DesiredNumberScheduled), int(set.Status.UpdatedNumberScheduled), pods)
+}
+
 func rolloutTrouble(workload string, observed bool, want, updated int, pods []corev1.Pod) string {
 	for i := range pods {
 		if !PodReady(&pods[i]) {

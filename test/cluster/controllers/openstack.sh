@@ -10,6 +10,13 @@ if [ -n "${FLOTILLA_QUICK:-}" ]; then
 else
   own_images="$own_images placement=openstack-placement barbican=openstack-barbican heat=openstack-heat"
   own_images="$own_images horizon=openstack-horizon rabbitmq=rabbitmq"
+  own_images="$own_images neutron=openstack-neutron nova=openstack-nova cinder=openstack-cinder magnum=openstack-magnum"
+  own_images="$own_images ceilometer=openstack-ceilometer chronyd=chronyd libvirtdExporter=libvirtd-exporter"
+  own_images="$own_images trial=openstack-trial backup=openstack-backup"
+  test_images=seaweedfs
   test_packages="chromium chromium-driver"
   proof_script=$scripts/prove-openstack.sh
 fi
+
+# `make cloud` has an example of its own.
+[ -z "${FLOTILLA_CLOUD:-}" ] || example='' proof_script=''

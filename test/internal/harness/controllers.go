@@ -57,6 +57,15 @@ func (c Controller) Scale(replicas int) {
 	}
 }
 
+// Kill ends the leader with no chance to finish anything.
+func (c Controller) Kill() {
+	GinkgoHelper()
+	leader := c.Leader()
+	ProcessOf(&leader, leader.Spec.Containers[0].Name).Signal("KILL")
+	// Spares the test the kubelet's backoff.
+	Expect(Cluster.Delete(ctx, &leader)).To(Succeed())
+}
+
 // Leader waits for a running pod to hold the controller's Lease, and returns it.
 func (c Controller) Leader() (leader corev1.Pod) {
 	GinkgoHelper()

@@ -15,7 +15,11 @@ import (
 )
 
 // Shell is a pod with the openstack client and an admin's variables.
-type Shell struct{ Namespace, Pod string }
+type Shell struct {
+	Namespace, Pod string
+	// Env, if set, is an assignment that overrides one of them.
+	Env string
+}
 
 // Shell starts one for cloud.
 func (s Sandbox) Shell(cloud *v1alpha1.OpenStack) Shell {
@@ -33,12 +37,15 @@ func (s Sandbox) Shell(cloud *v1alpha1.OpenStack) Shell {
 		},
 		TerminationGracePeriodSeconds: new(int64(1)),
 	})
-	return Shell{s.Namespace, name}
+	return Shell{Namespace: s.Namespace, Pod: name}
 }
 
 // Run runs a script that has to succeed, with args as $1 and on, and returns its standard output.
 func (s Shell) Run(script string, args ...string) string {
 	GinkgoHelper()
+	if s.Env != "" {
+		script = "export " + s.Env + "; " + script
+	}
 	var complaints bytes.Buffer
 	command := exec.CommandContext(ctx, "kubectl",
 		append([]string{"exec", "--namespace", s.Namespace, s.Pod, "--", "timeout", "300", "sh", "-ec", "cd /tmp; " + script, "sh"}, args...)...)
@@ -55,6 +62,33 @@ func (s Sandbox) Sink() (address string, received func() string) {
 	return pod.Status.PodIP + ":8080", func() string { return Do("kubectl", "logs", "--namespace", s.Namespace, pod.Name) }
 }
 
+// askForever validates a token ten times a second, which takes Keystone's keys, cache and database.
+const askForever = `import os, time, urllib.request
+token, asked = os.environ["TOKEN"], 0
+request = urllib.request.Request(os.environ["OS_AUTH_URL"] + "/auth/projects", headers={"X-Auth-Token": token})
+while not os.path.exists("stop"):
+    try:
+        urllib.request.urlopen(request, timeout=30).read()
+    except Exception as error:
+        print(time.strftime("%T"), error)
+    asked += 1
+    time.sleep(0.1)
+print(asked, "requests")`
+
+// ExpectKeystoneAnswers checks that no request to Keystone fails while action runs.
+func (s Shell) ExpectKeystoneAnswers(action func()) {
+	GinkgoHelper()
+	s.Run(`rm -f stop; export TOKEN=$(openstack token issue -f value -c id); python3 -uc "$1" >answers 2>&1 &`, askForever)
+	defer s.Run("touch stop")
+	action()
+	answers := s.Run("touch stop; until grep -q requests answers; do sleep 1; done; cat answers")
+	GinkgoWriter.Println(answers)
+	Expect(answers).To(MatchRegexp(`^[1-9]\d+ requests$`))
+}
+
+// Image names one of the images that are built here, such as "openstack-nova:next".
+func Image(name string) string { return Env("FLOTILLA_REPOSITORY") + "/" + name }
+
 // AwaitCloud is AwaitReady with the patience that schema steps need.
 func AwaitCloud(cloud *v1alpha1.OpenStack) {
 	GinkgoHelper()
@@ -62,5 +96,13 @@ func AwaitCloud(cloud *v1alpha1.OpenStack) {
 		g.Expect(kittest.Reload(ctx, Cluster, cloud)).To(Succeed())
 		g.Expect(cloud.Status.Conditions).To(ContainElement(And(
 			HaveField("Type", "Ready"), HaveField("Reason", "Ready"), HaveField("ObservedGeneration", cloud.Generation))))
-	}).WithTimeout(12 * time.Minute).WithPolling(time.Second).Should(Succeed())
+	}).WithTimeout(25 * time.Minute).WithPolling(time.Second).Should(Succeed())
+}
+
+// SQL runs a statement as the admin of a cloud's own database server.
+func SQL(namespace, statement string) string {
+	GinkgoHelper()
+	root := kittest.Fetch[corev1.Secret](ctx, Cluster, namespace, "mariadb")
+	return Do("kubectl", "exec", "--namespace", namespace, "mariadb-0", "--container", "mariadb", "--",
+		"env", "MYSQL_PWD="+string(root.Data["password"]), "mariadb", "--host=127.0.0.1", "--user=root", "--execute", statement)
 }

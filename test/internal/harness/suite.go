@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	identityv1 "github.com/flotilla/flotilla/libs/apis/identity/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
@@ -40,7 +41,8 @@ func Run(t *testing.T, title string) {
 
 	log.SetLogger(GinkgoLogr)
 	scheme := runtime.NewScheme()
-	g.Expect(errors.Join(clientscheme.AddToScheme(scheme), monitoringv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), v1beta1.AddToScheme(scheme))).To(Succeed())
+	g.Expect(errors.Join(clientscheme.AddToScheme(scheme), monitoringv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme),
+		v1beta1.AddToScheme(scheme), identityv1.AddToScheme(scheme))).To(Succeed())
 	server, err := config.GetConfig()
 	g.Expect(err).NotTo(HaveOccurred())
 	Cluster, err = client.New(server, client.Options{Scheme: scheme})

@@ -1,7 +1,7 @@
 // Command shrink-crd brings the OpenStack CRD under 1 MB, and writes the schema that
 // `openstack-controller validate` embeds.
 //
-// The CRD holds the pod settings sixteen times. Within them, the fields of Kubernetes'
+// The CRD holds the pod settings eighteen times. Within them, the fields of Kubernetes'
 // own types lose their descriptions, which `kubectl explain pod.spec` has.
 package main
 

@@ -23,7 +23,7 @@ const (
 	Predecessor = "openstack-operator"
 )
 
-// DefaultImage returns the built-in image of a service, of mariadb or of rabbitmq.
+// DefaultImage returns the built-in image of that name.
 func DefaultImage(name string) string {
 	const repository = "ghcr.io/flotilla/flotilla/"
 	switch name {
@@ -31,6 +31,13 @@ func DefaultImage(name string) string {
 		return repository + "mariadb:11.8"
 	case RabbitmqName:
 		return repository + "rabbitmq:4.0"
+	case "chronyd":
+		return repository + "chronyd:4.6"
+	// These two hold programs of ours, and so have the controller's version.
+	case BackupName:
+		return repository + "openstack-backup:0.0.0"
+	case "libvirtd-exporter":
+		return repository + "libvirtd-exporter:0.0.0"
 	}
 	return repository + "openstack-" + name + ":2025.1"
 }
@@ -113,6 +120,12 @@ func scratch() corev1.VolumeSource {
 
 func fromSecret(name string) corev1.VolumeSource {
 	return corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name, DefaultMode: new(int32(0o440))}}
+}
+
+func fromKey(variable, secret, key string) corev1.EnvVar {
+	return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{
+		SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: secret}, Key: key},
+	}}
 }
 
 func fromClaim(name string) corev1.VolumeSource {

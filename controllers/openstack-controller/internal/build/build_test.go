@@ -60,7 +60,7 @@ var _ = Describe("A cloud", func() {
 	})
 
 	It("keeps every secret in a Secret", func() {
-		for _, object := range build.Render(cloud("keystone: {sentryDSN: x}, " + others)) {
+		for _, object := range build.Render(cloud("keystone: {sentryDSN: x}, trial: {}, backup: {url: 's3://a'}, restore: {url: 's3://a'}, " + others + ", " + later)) {
 			if _, secret := object.(*corev1.Secret); !secret {
 				Expect(yaml.Marshal(object)).NotTo(ContainSubstring(build.Placeholder), object.GetName())
 			}
@@ -126,7 +126,7 @@ var _ = Describe("A cloud", func() {
 	It("takes a file that the user wrote in place of its own, and adds the settings", func() {
 		keystone := build.NewService(cloud("keystone: {settings: {token: {expiration: 60}}}"), service.Keystone)
 		keystone.Written = map[string]string{"keystone.conf": "[mine]", "policy.yaml": "{}"}
-		Expect(build.Entries(keystone.Config())).To(Equal(map[string]string{"keystone.conf": "[mine]\n[token]\nexpiration = 60\n\n", "policy.yaml": "{}"}))
+		Expect(build.Entries(keystone.Config(service.Process{}))).To(Equal(map[string]string{"keystone.conf": "[mine]\n[token]\nexpiration = 60\n\n", "policy.yaml": "{}"}))
 	})
 
 	DescribeTable("sees where the user's configuration departs from its own",
@@ -134,12 +134,12 @@ var _ = Describe("A cloud", func() {
 			spec := cloud("keystone: {}, barbican: {settings: {" + settings + "}}")
 			barbican := build.NewService(spec, service.Wanted(&spec.Spec)[1])
 			c := &barbican.Context
-			c.Password, c.DatabaseURL, c.Keys["barbican-kek"] = "a$b", "ours", "our-key"
+			c.Password, c.DatabaseURLs, c.Keys["barbican-kek"] = "a$b", []string{"ours"}, "our-key"
 			if written != "" {
 				barbican.Written = map[string]string{"barbican.conf": written}
 			}
 			_, ours := barbican.Connection(*c, barbican.Written)
-			hasKey := strings.Contains(string(barbican.Config().Data["barbican.conf"]), "kek = our-key")
+			hasKey := strings.Contains(string(barbican.Config(service.Process{}).Data["barbican.conf"]), "kek = our-key")
 			Expect([]bool{hasKey, barbican.UsesAccount(*c, barbican.Written), ours}).To(Equal([]bool{key, account, database}))
 		},
 		Entry("nowhere", "", "", true, true, true),
@@ -155,8 +155,8 @@ var _ = Describe("A cloud", func() {
 	It("names a step's Job by its template and database, and repeats the step only for a new image or database", func() {
 		identify := func(spec, image, database string) (job, step string) {
 			keystone := build.NewService(cloud(spec), service.Keystone)
-			keystone.Image, keystone.Context.DatabaseURL = image, database
-			first := keystone.Steps(keystone.Context)[0]
+			keystone.Image, keystone.Context.DatabaseURLs = image, []string{database}
+			first := keystone.StepsOf(keystone.Context, service.Install)[0]
 			return keystone.Job(first).Name, keystone.StepDigest(first)
 		}
 		jobs, steps := map[string]bool{}, map[string]bool{}

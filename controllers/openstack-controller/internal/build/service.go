@@ -24,6 +24,8 @@ type Service struct {
 	*service.Service
 	Context service.Context
 	Image   string
+	// Pinned, if set, is the image of before an upgrade that has not reached every pod yet.
+	Pinned string
 	// Written holds the files of the user's Secret <name>-config.
 	Written map[string]string
 }
@@ -49,39 +51,56 @@ func (s Service) Secret(name string, entries map[string]string) *corev1.Secret {
 	return Secret(s.Identity(s.Name), name, entries)
 }
 
-// Config returns the Secret with the files that the pods read.
-func (s Service) Config() *corev1.Secret {
-	entries := s.Configuration(s.Context, s.Written)
+// Config returns the Secret with the files that a process reads. A Job has the zero Process.
+func (s Service) Config(process service.Process) *corev1.Secret {
+	entries, prefix := s.Configuration(s.Context, s.Written), s.Name
 	if dsn := s.Context.Section.SentryDSN; dsn != "" {
 		entries[sentryEntry] = dsn
 	}
-	return versioned(s.Identity(s.Name), s.Name+"-etc", entries)
+	for _, name := range process.Omit {
+		delete(entries, name)
+		prefix = process.Name
+	}
+	return versioned(s.Identity(s.Name), prefix+"-etc", entries)
+}
+
+// Configs returns each of those Secrets that holds anything.
+func (s Service) Configs() (objects []client.Object) {
+	for i, process := range s.Processes {
+		if i > 0 && process.Omit == nil {
+			continue
+		}
+		if config := s.Config(process); len(config.Data) > 0 {
+			objects = append(objects, config)
+		}
+	}
+	return objects
 }
 
 // Claim returns the service's volume. Its section must ask for one.
 func (s Service) Claim() Claim {
 	storage := s.Context.Section.Storage
-	built := claim(s.Identity(s.Name).Meta(s.Name), "spec."+s.Name+".storage", storage.Volume, resource.MustParse("10Gi"))
+	built := claim(s.Identity(s.Name).Meta(s.Name), "spec."+s.StoragePath(), storage.Volume, resource.MustParse("10Gi"))
 	built.Spec.AccessModes[0] = cmp.Or(storage.AccessMode, corev1.ReadWriteOnce)
 	return built
 }
 
-// Network returns a Service for each API, and the Ingress if there is one.
-func (s Service) Network() (objects []client.Object) {
+// Services returns a Service for each Deployment with a port.
+func (s Service) Services() (objects []client.Object) {
 	for _, process := range s.Processes {
-		if process.Port != 0 {
-			api := workload.Service(s.Identity(process.Name), process.Name, workload.Port(portName, process.Port))
-			api.Spec.Ports[0].Port = 80
+		if process.Port != 0 && process.Node == nil {
+			api := workload.Service(s.ProcessIdentity(process), process.Address(), portOf(process))
+			api.Spec.Ports[0].Port = cmp.Or(process.ServicePort, 80)
+			// Such a server goes through its own Service to get ready.
+			api.Spec.PublishNotReadyAddresses = process.ServicePort != 0
 			objects = append(objects, api)
 		}
-	}
-	if s.Context.Section.Ingress != nil {
-		objects = append(objects, s.ingress())
 	}
 	return objects
 }
 
-func (s Service) ingress() *networkingv1.Ingress {
+// Ingress returns the service's Ingress. Its section must ask for one.
+func (s Service) Ingress() *networkingv1.Ingress {
 	section := s.Context.Section
 	settings := section.Ingress
 	ingress := &networkingv1.Ingress{ObjectMeta: s.Identity(s.Name).Meta(s.Name)}
@@ -116,11 +135,11 @@ func (s Service) ingress() *networkingv1.Ingress {
 	return ingress
 }
 
-// Cache returns the service's Memcached, or nil if the cloud uses outside servers.
+// Cache returns the service's Memcached, or nil if it needs none or the cloud uses outside servers.
 func (s Service) Cache() *v1alpha1.Memcached {
 	cloud := s.Context.Cloud
 	spec := cloud.Spec.Cache.DeepCopy()
-	if len(spec.Servers) > 0 {
+	if !s.Needs.Cache || len(spec.Servers) > 0 {
 		return nil
 	}
 	replicas := cmp.Or(spec.Replicas, 2)
@@ -143,8 +162,8 @@ func (s Service) Cache() *v1alpha1.Memcached {
 func (s Service) Broker() *v1alpha1.Rabbitmq {
 	cloud := s.Context.Cloud
 	spec := cloud.Spec.Messaging.DeepCopy()
-	broker := &v1alpha1.Rabbitmq{ObjectMeta: s.Identity(s.Name).Meta(s.Name), Spec: v1alpha1.RabbitmqSpec{
-		AuthSecret:  v1alpha1.ObjectName(s.Name + "-rabbitmq"),
+	broker := &v1alpha1.Rabbitmq{ObjectMeta: s.Identity(s.Name).Meta(s.Needs.Broker), Spec: v1alpha1.RabbitmqSpec{
+		AuthSecret:  v1alpha1.ObjectName(s.Needs.Broker + "-rabbitmq"),
 		Volume:      spec.Volume,
 		PodSettings: spec.PodSettings,
 		Monitoring:  cloud.Spec.Monitoring,

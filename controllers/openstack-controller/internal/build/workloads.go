@@ -3,13 +3,11 @@ package build
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"math"
 	"path"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,50 +18,124 @@ import (
 )
 
 const (
-	portName = "http"
-	nobody   = 65534
+	portName    = "http"
+	metricsPort = "metrics"
+	nobody      = 65534
 )
 
-// Workloads returns the Deployment of each process, in their order, and then the budgets and CronJobs.
-func (s Service) Workloads() (objects []client.Object) {
-	for _, process := range s.Processes {
-		objects = append(objects, s.deployment(process))
+// restartAnnotation changes once an upgrade has reached every pod.
+const restartAnnotation = "flotilla.dev/upgraded-to"
+
+// ProcessIdentity labels the workload of a process.
+func (s Service) ProcessIdentity(process service.Process) labels.Identity {
+	return s.Identity(cmp.Or(process.Instance, process.Name))
+}
+
+// Workload returns the Deployment or DaemonSet of a process.
+func (s Service) Workload(process service.Process) client.Object {
+	id, section := s.ProcessIdentity(process), s.Context.Section
+	template := s.template(id, process, s.container(process))
+	template.Spec.TerminationGracePeriodSeconds = new(cmp.Or(process.GraceSeconds, 60))
+	if s.Repins {
+		template.Annotations = labels.Merge(template.Annotations, map[string]string{restartAnnotation: Digest(cmp.Or(s.Pinned, s.Image))})
 	}
+	if process.Node != nil {
+		return s.daemonSet(process, template)
+	}
+
+	// A second pod might land on a node that cannot attach the volume.
+	overlap := !process.Single && (section.Storage == nil || section.Storage.AccessMode == corev1.ReadWriteMany)
+	built := deployment(id, process.Name, s.replicas(process), template, overlap)
+	built.Spec.MinReadySeconds = provingSeconds(process)
+	if process.Single {
+		built.Spec.Strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
+	}
+	if section.MaxReplicas > 0 {
+		built.Spec.Replicas = nil
+	}
+	return built
+}
+
+func (s Service) replicas(process service.Process) int32 {
+	if process.Single || process.Node != nil {
+		return 1
+	}
+	return cmp.Or(s.Context.Section.Replicas, 1)
+}
+
+// provingSeconds keeps a rollout from going past a daemon that has no probe and fails as it starts.
+func provingSeconds(process service.Process) int32 {
+	if process.Reports {
+		return 20
+	}
+	return 0
+}
+
+// Companions returns the budgets, autoscalers and CronJobs that go with the workloads.
+func (s Service) Companions() (objects []client.Object) {
 	for _, process := range s.Processes {
-		if s.Context.Section.Replicas > 1 {
-			objects = append(objects, workload.Budget(s.Identity(process.Name), process.Name))
+		if s.replicas(process) > 1 {
+			objects = append(objects, workload.Budget(s.ProcessIdentity(process), process.Name))
 		}
 	}
+	if s.Context.Section.MaxReplicas > 0 {
+		objects = append(objects, s.autoscaler(s.Processes[0]))
+	}
 	for _, task := range s.Tasks {
-		objects = append(objects, s.cronJob(task))
+		objects = append(objects, s.task(task))
 	}
 	return objects
 }
 
-func (s Service) deployment(process service.Process) *appsv1.Deployment {
-	container := corev1.Container{Env: slices.Clone(process.Env)}
+func (s Service) autoscaler(process service.Process) *autoscalingv2.HorizontalPodAutoscaler {
+	busy := autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: new(int32(90))}
+	return &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: s.ProcessIdentity(process).Meta(s.Name), Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
+		ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: process.Name},
+		MinReplicas:    new(s.replicas(process)),
+		MaxReplicas:    s.Context.Section.MaxReplicas,
+		Metrics: []autoscalingv2.MetricSpec{{
+			Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{Name: corev1.ResourceCPU, Target: busy},
+		}},
+	}}
+}
+
+func portOf(process service.Process) corev1.ContainerPort {
+	switch {
+	case process.Node != nil:
+		return workload.Port(metricsPort, process.Port)
+	case process.ServicePort != 0:
+		return workload.Port(process.Name, process.Port)
+	}
+	return workload.Port(portName, process.Port)
+}
+
+func (s Service) container(process service.Process) corev1.Container {
+	container, port := corev1.Container{Env: slices.Clone(process.Env)}, portOf(process)
+	ready := corev1.ProbeHandler{}
+	switch {
+	case process.Probe != nil:
+		ready.Exec = &corev1.ExecAction{Command: process.Probe}
+	case process.Health != "":
+		ready.HTTPGet = &corev1.HTTPGetAction{Path: process.Health, Port: intstr.FromString(port.Name)}
+	case process.Port != 0:
+		ready.TCPSocket = &corev1.TCPSocketAction{Port: intstr.FromString(port.Name)}
+	}
+	if ready != (corev1.ProbeHandler{}) {
+		container.ReadinessProbe = &corev1.Probe{ProbeHandler: ready, PeriodSeconds: 5, TimeoutSeconds: 15, FailureThreshold: 4}
+	}
 	if process.Port != 0 {
-		port := workload.Port(portName, process.Port)
-		container.Command = s.uwsgi(process)
 		container.Ports = []corev1.ContainerPort{port}
+	}
+	if process.WSGI != "" {
+		container.Command = s.uwsgi(process)
 		container.LivenessProbe = workload.TCPProbe(port, 20, 6)
-		container.ReadinessProbe = &corev1.Probe{
-			ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: process.Health, Port: intstr.FromString(portName)}},
-			PeriodSeconds: 5, TimeoutSeconds: 15, FailureThreshold: 4,
-		}
 		// Requests keep coming until every node has heard that the pod is going.
 		container.Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: 5}}}
 	}
 	if process.Command != nil {
 		container.Command = append(container.Command, process.Command(s.Context)...)
 	}
-	id := s.Identity(process.Name)
-	template := s.template(id, container)
-	template.Spec.TerminationGracePeriodSeconds = new(cmp.Or(process.GraceSeconds, 60))
-
-	// A second pod might land on a node that cannot attach the volume.
-	storage := s.Context.Section.Storage
-	return deployment(id, process.Name, cmp.Or(s.Context.Section.Replicas, 1), template, storage == nil || storage.AccessMode == corev1.ReadWriteMany)
+	return container
 }
 
 // deployment rolls one pod at a time, and starts the new one first if overlap is set.
@@ -100,88 +172,4 @@ func (s Service) uwsgi(process service.Process) []string {
 		"--worker-reload-mercy", fmt.Sprint(cmp.Or(process.GraceSeconds, 60)),
 		"--log-x-forwarded-for", "--route-user-agent", "^kube-probe donotlog:",
 	}
-}
-
-// template completes the one container of a pod of the service.
-func (s Service) template(id labels.Identity, container corev1.Container) corev1.PodTemplateSpec {
-	section, config := s.Context.Section, s.Config()
-	container.Name, container.Image = s.Name, s.Image
-	// Each worker has an interpreter of its own.
-	workers := cmp.Or(section.Workers, 2)
-	container.Resources = workload.Footprint("20m", fmt.Sprintf("%dMi", 128*workers), fmt.Sprintf("%dMi", 512*(workers+1)))
-
-	for _, name := range slices.Sorted(maps.Keys(config.Data)) {
-		if name == sentryEntry {
-			container.Env = append(container.Env, corev1.EnvVar{Name: "SENTRY_DSN", ValueFrom: &corev1.EnvVarSource{
-				SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: config.Name}, Key: name},
-			}})
-			continue
-		}
-		// One by one, which leaves the image's paste files and templates in sight.
-		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: "etc", MountPath: path.Join("/etc", s.Name, name), SubPath: name})
-	}
-	pod := corev1.PodSpec{
-		Containers:  []corev1.Container{container},
-		HostAliases: section.HostAliases,
-		Volumes:     []corev1.Volume{{Name: "etc", VolumeSource: fromSecret(config.Name)}},
-	}
-	mount(&pod, "tmp", "/tmp", scratch())
-	if s.Mounts != nil {
-		for _, each := range s.Mounts(s.Context) {
-			// Jobs do not need the claim, and could not attach it beside the API.
-			if each.Source.PersistentVolumeClaim != nil && len(container.Ports) == 0 {
-				each.Source = scratch()
-			}
-			mount(&pod, each.Name, each.Path, each.Source)
-		}
-	}
-	return workload.Template(id, pod, nobody, section.PodSettings)
-}
-
-// SchemaIdentity labels the Jobs of the service's steps.
-func (s Service) SchemaIdentity() labels.Identity { return s.Identity(s.Name + "-schema") }
-
-// StepDigest identifies what a step does to the database. It leaves out the configuration
-// and the pod's settings, so that editing those repeats no step.
-func (s Service) StepDigest(step service.Step) string {
-	inUse, _ := s.Connection(s.Context, s.Written)
-	return Digest(s.Image, step, s.Context.DatabaseURL, inUse)
-}
-
-// Job returns the Job of a step, named by its template and database.
-func (s Service) Job(step service.Step) *batchv1.Job {
-	id := s.SchemaIdentity()
-	template := s.template(id, corev1.Container{Command: step.Command, Env: slices.Clone(step.Env)})
-	return job(id, s.Name+"-"+step.Name, template, s.StepDigest(step))
-}
-
-func job(id labels.Identity, prefix string, template corev1.PodTemplateSpec, digest string) *batchv1.Job {
-	template.Spec.Containers[0].TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
-	// The kubelet then retries in one pod, with backoff, and keeps the last output in its status.
-	template.Spec.RestartPolicy = corev1.RestartPolicyOnFailure
-	// A migration cannot be rolled back. As a first process it ignores SIGTERM, and so has this long to end.
-	template.Spec.TerminationGracePeriodSeconds = new(int64(300))
-	return &batchv1.Job{
-		ObjectMeta: id.Meta(prefix + "-" + Digest(template, digest)),
-		Spec: batchv1.JobSpec{
-			Template:     template,
-			BackoffLimit: new(int32(math.MaxInt32)),
-			// Two migrations must never run at once.
-			PodReplacementPolicy: new(batchv1.Failed),
-		},
-	}
-}
-
-func (s Service) cronJob(task service.Task) *batchv1.CronJob {
-	id := s.Identity(task.Name + "-task")
-	template := s.template(id, corev1.Container{Command: task.Command})
-	template.Spec.RestartPolicy = corev1.RestartPolicyNever
-	return &batchv1.CronJob{ObjectMeta: id.Meta(task.Name), Spec: batchv1.CronJobSpec{
-		Schedule:                   task.Schedule,
-		ConcurrencyPolicy:          batchv1.ForbidConcurrent,
-		SuccessfulJobsHistoryLimit: new(int32(1)),
-		JobTemplate: batchv1.JobTemplateSpec{Spec: batchv1.JobSpec{
-			Template: template, BackoffLimit: new(int32(2)), ActiveDeadlineSeconds: new(int64(3600)),
-		}},
-	}}
 }

@@ -60,9 +60,6 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		for _, warning := range parsed.Warnings {
 			say("warning: " + warning)
 		}
-		if names := service.Unavailable(&parsed.Cloud.Spec); len(names) > 0 {
-			say("warning: this release does nothing for " + strings.Join(names, ", "))
-		}
 		if args[0] == "validate" {
 			_, err = fmt.Fprintln(stdout, summary(parsed.Cloud))
 		} else {

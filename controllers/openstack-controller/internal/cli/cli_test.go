@@ -32,7 +32,7 @@ var _ = Describe("The commands", func() {
 		const text = "keystone: {sentryDSN: 'https://key@sentry.example.com/1'}\nbarbican: {}\nnova: {}"
 		status, stdout, stderr := run(text, "render", "-")
 		Expect(status).To(BeZero())
-		Expect(stderr).To(Equal("-: warning: this release does nothing for nova\n"))
+		Expect(stderr).To(BeEmpty())
 		Expect(stdout).To(And(ContainSubstring("kind: Deployment"), ContainSubstring("kek = PLACEHOLDER"), Not(ContainSubstring("key@sentry"))))
 		_, again, _ := run(text, "render", "-")
 		Expect(again).To(Equal(stdout))

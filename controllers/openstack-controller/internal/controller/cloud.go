@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -16,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
@@ -42,13 +42,18 @@ type member struct {
 	build.Service
 	status *v1alpha1.ServiceStatus
 
-	account database.Account
-	// admin provides the account. It is nil on a server of the predecessor's.
-	admin *database.Account
-	// unreachable says why the database cannot be used. If it can, populated says whether it has tables.
+	databases []*schema
+	// unreachable says why those cannot be used.
 	unreachable error
-	populated   bool
+	// predecessors are the DaemonSets that its Deployments replace.
+	predecessors []appsv1.DaemonSet
 
+	// prepared says that all that the pods need is in place, and applied that the workloads are.
+	prepared, applied bool
+	// migrating says that a step may be changing its schema.
+	migrating bool
+	// nodes holds the node of each pod, by process.
+	nodes map[string][]string
 	// serving is true when a pod of its main API is Ready.
 	serving bool
 	// trouble is the first thing found in the way of its condition.
@@ -59,6 +64,31 @@ type member struct {
 
 func (m *member) note(trouble error) { m.trouble = cmp.Or(m.trouble, trouble) }
 
+// startOver has the steps run as for a new database.
+func (m *member) startOver() {
+	m.status.Steps, m.status.Populated = nil, false
+	if m.status.Image != "" {
+		m.status.Image = m.Image
+	}
+}
+
+// describe is the message of a service that works.
+func (m *member) describe() string {
+	parts := []string{m.Title() + " runs"}
+	if m.HasAPI() {
+		parts[0] = m.Title() + " answers at " + m.status.URL
+	}
+	for _, process := range m.Processes {
+		if process.Node != nil && len(m.nodes[process.Name]) == 0 {
+			parts = append(parts, "no node is picked for "+process.Name+", see spec.nodes")
+		}
+	}
+	if m.Remark != nil && m.Remark(m.Context) != "" {
+		parts = append(parts, m.Remark(m.Context))
+	}
+	return strings.Join(parts, "; ")
+}
+
 func (c *controller) reconcileCloud(ctx context.Context, pass *reconciler.Pass, cloud *v1alpha1.OpenStack) error {
 	pass.Again(recheck)
 	reportImport(pass, cloud)
@@ -67,14 +97,19 @@ func (c *controller) reconcileCloud(ctx context.Context, pass *reconciler.Pass, 
 		err = reconciler.Stall("InvalidSpec", "spec."+faults[0].Error())
 	}
 	if err != nil {
-		for _, status := range cloud.Status.Services {
-			pass.SetUnknown(service.Title(status.Name)+common.Ready, "NotChecked", "see condition Ready")
+		for _, condition := range cloud.Status.Conditions {
+			if condition.Type != common.Ready && strings.HasSuffix(condition.Type, common.Ready) {
+				pass.SetUnknown(condition.Type, "NotChecked", "see condition Ready")
+			}
 		}
 		return err
 	}
 	r := &run{controller: c, store: store{pass, cloud.Namespace}, cloud: cloud, memory: c.memoryOf(cloud)}
 	r.enrol()
 
+	if err := r.findPredecessors(ctx); err != nil {
+		return err
+	}
 	if err := r.openDatabases(ctx); err != nil {
 		return err
 	}
@@ -83,7 +118,7 @@ func (c *controller) reconcileCloud(ctx context.Context, pass *reconciler.Pass, 
 	}
 	r.registerAndProve(ctx)
 	// After a move to an outside server, old pods use ours until their successors work.
-	if cloud.Spec.Database.External != nil && slices.ContainsFunc(r.members, func(m *member) bool { return m.Needs.Database && m.trouble != nil }) {
+	if cloud.Spec.Database.External != nil && slices.ContainsFunc(r.members, func(m *member) bool { return len(m.databases) > 0 && m.trouble != nil }) {
 		r.keepAll(build.MariaDBName)
 	}
 
@@ -119,8 +154,13 @@ func (r *run) enrol() {
 		if at := slices.IndexFunc(before, func(status v1alpha1.ServiceStatus) bool { return status.Name == m.Name }); at >= 0 {
 			*m.status = before[at]
 		}
-		m.status.Name, m.status.URL = m.Name, m.Context.PublicURL(m.Processes[0].Name)
-		m.Image = r.image(m.Name, m.Context.Section.Image)
+		if m.status.Name = m.Name; m.HasAPI() {
+			m.status.URL = m.Context.PublicURL(m.Processes[0].Address())
+		}
+		for _, each := range m.Needs.Databases {
+			m.databases = append(m.databases, &schema{Database: each})
+		}
+		m.Image = r.image(m.ImageKey(), m.Context.Section.Image)
 		if description == service.Keystone {
 			r.cloud.Status.Endpoint = m.Context.PublicAuthURL()
 		}
@@ -148,7 +188,7 @@ func (r *run) report(ctx context.Context) error {
 		if apierrors.IsConflict(m.trouble) || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), m.trouble)
 		}
-		reason, message := "Ready", m.Title()+" answers at "+m.status.URL
+		reason, message := "Ready", m.describe()
 		if m.trouble != nil {
 			r.sentry.Capture(ctx, m.trouble)
 			reason, message = r.Contain(m.trouble)
@@ -157,16 +197,11 @@ func (r *run) report(ctx context.Context) error {
 		current, names = append(current, m.Title()+common.Ready), append(names, m.Title())
 	}
 
-	unavailable := service.Unavailable(&r.cloud.Spec)
-	for _, name := range unavailable {
-		r.SetCondition(service.Title(name)+common.Ready, false, "NotAvailable", "this release accepts "+name+", and does nothing for it")
-		current = append(current, service.Title(name)+common.Ready)
+	if wanted, err := r.backUp(ctx); err != nil {
+		return err
+	} else if wanted {
+		current = append(current, backupReady)
 	}
-	// Last, so that it hides neither progress nor trouble that can be mended.
-	if len(unavailable) > 0 && !r.Waiting() {
-		r.Stall("NotAvailable", fmt.Sprintf("this release does nothing for %s; remove that from the spec. The other services are ready", strings.Join(unavailable, ", ")))
-	}
-
 	r.cloud.Status.Conditions = slices.DeleteFunc(r.cloud.Status.Conditions, func(condition metav1.Condition) bool {
 		return strings.HasSuffix(condition.Type, common.Ready) && !slices.Contains(current, condition.Type)
 	})

@@ -154,7 +154,7 @@ var _ = Describe("A cloud", func() {
 		Expect(theirs.Provide(ctx, root, false)).To(Succeed())
 		cloud = submit("keystone: {}")
 		Expect(await(common.Stalled, "DatabaseRefused")).To(ContainSubstring("Secret keystone-mysql"))
-		Expect(theirs.Populated(ctx)).To(BeFalse())
+		Expect(theirs.Inspect(ctx)).To(BeZero())
 	})
 
 	It("claims nothing about a service that it does not check, and keeps its region", func() {
@@ -185,6 +185,11 @@ var _ = Describe("A cloud", func() {
 			cloud = submit("keystone: {}, barbican: {}, heat: {}")
 			before := deployed(deployment)
 			Expect(execute(service, "CREATE TABLE t (a INT)")).To(Succeed())
+			// A pass that began before the table was there could still make a key.
+			Eventually(func() ([]v1alpha1.ServiceStatus, error) {
+				err := kittest.Reload(ctx, cluster, cloud)
+				return cloud.Status.Services, err
+			}).Should(ContainElement(HaveField("Populated", true)))
 			key := secret(name)
 			Expect(key.OwnerReferences).To(BeEmpty())
 			Expect(cluster.Delete(ctx, key)).To(Succeed())

@@ -16,6 +16,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
+	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
 
@@ -27,27 +28,26 @@ var secretOption = regexp.MustCompile(`(?mi)^\w*(?:password|secret|key|kek) *[=:
 
 // gather fills in the files, passwords and keys that a service's configuration needs.
 func (r *run) gather(ctx context.Context, m *member) error {
-	if m.Needs.Database && m.Context.DatabaseURL == "" {
+	// A key that was made during a restore would stand in the way of the backup's.
+	restoring := r.cloud.Spec.Restore != nil || slices.ContainsFunc(m.databases, func(d *schema) bool { return d.contents.Restore != nil })
+	if len(m.Context.DatabaseURLs) < len(m.databases) || m.unreachable != nil && restoring {
 		return m.unreachable
 	}
-	var written corev1.Secret
-	if _, err := r.get(ctx, m.Name+"-config", &written); err != nil {
-		return err
-	}
-	// The predecessor wrote Keystone's itself.
-	if slices.ContainsFunc(written.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager != build.Predecessor }) || len(written.ManagedFields) == 0 {
-		m.Written = build.Entries(&written)
-	}
-
-	var err error
-	if m.Service.Service == service.Keystone {
+	err := r.gatherFiles(ctx, m)
+	if err == nil && m.Service.Service == service.Keystone {
 		m.Context.AdminPassword, err = r.adminPassword(ctx, m)
+	}
+	if err == nil && m.Service.Service == service.Ceph {
+		err = r.provideCephClient(ctx, m)
 	}
 	if err == nil && m.Needs.User {
 		m.Context.Password, err = r.password(ctx, m, m.Name+"-keystone")
 	}
-	if err == nil && m.Needs.Messaging {
-		m.Context.TransportURL, err = r.transportURL(ctx, m)
+	if err == nil && m.Needs.Broker != "" {
+		m.Context.TransportURL, err = r.transportURL(ctx, m, m.Needs.Broker)
+	}
+	if err == nil && m.Needs.Notifications && r.cloud.Spec.Nova != nil {
+		m.Context.Notifications, err = r.transportURL(ctx, m, service.Nova.Needs.Broker)
 	}
 	for _, key := range m.Keys {
 		if err == nil {
@@ -57,6 +57,32 @@ func (r *run) gather(ctx context.Context, m *member) error {
 	m.secrets = append(m.secrets, m.Context.AdminPassword, m.Context.Password, m.Context.TransportURL)
 	for _, match := range secretOption.FindAllStringSubmatch(m.Configuration(m.Context, m.Written)[m.ConfigFile], -1) {
 		m.secrets = append(m.secrets, strings.TrimSpace(match[1]))
+	}
+	return err
+}
+
+func (r *run) gatherFiles(ctx context.Context, m *member) error {
+	for _, name := range []string{m.Name + "-config", m.MoreConfig} {
+		// Ceph's is the clients' file, and no wish of the user's.
+		if name == "" || name == service.CephSecret {
+			continue
+		}
+		var written corev1.Secret
+		if _, err := r.get(ctx, name, &written); err != nil {
+			return err
+		}
+		// The predecessor wrote Keystone's and Ceilometer's itself.
+		if slices.ContainsFunc(written.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager != build.Predecessor }) || len(written.ManagedFields) == 0 {
+			m.Written = labels.Merge(m.Written, build.Entries(&written))
+		}
+	}
+	return nil
+}
+
+func (r *run) provideCephClient(ctx context.Context, m *member) error {
+	secret, err := r.once(ctx, m.Secret(service.CephSecret, service.CephClient(m.Context)), nil)
+	if err == nil && secret.Labels[labels.Controller] != build.Name {
+		return reconciler.Stall("NameTaken", fmt.Sprintf("Secret %s names a Ceph of your own, and spec.trial runs another; remove one of the two", secret.Name))
 	}
 	return err
 }
@@ -79,21 +105,21 @@ func (r *run) adminPassword(ctx context.Context, m *member) (string, error) {
 		}
 		return first(r.values(ctx, ref.Name, cmp.Or(ref.Key, "password")))
 	}
-	return r.password(ctx, m, "keystone-init")
+	return r.password(ctx, m, service.AdminPasswordSecret)
 }
 
-func (r *run) transportURL(ctx context.Context, m *member) (string, error) {
+func (r *run) transportURL(ctx context.Context, m *member, broker string) (string, error) {
 	if ref := r.cloud.Spec.Messaging.URLSecretRef; ref != nil {
 		url, err := first(r.values(ctx, ref.Name, cmp.Or(ref.Key, "url")))
 		return strings.TrimSpace(url), err
 	}
-	fresh := m.Secret(m.Name+"-rabbitmq", map[string]string{"username": m.Name, "password": keys.Password()})
+	fresh := m.Secret(broker+"-rabbitmq", map[string]string{"username": broker, "password": keys.Password()})
 	values, err := r.onceValues(ctx, fresh, "username", "password")
 	if err != nil {
 		return "", err
 	}
 	m.secrets = append(m.secrets, values[1])
-	return m.TransportURL(values[0], values[1]), nil
+	return build.TransportURL(r.cloud, broker, values[0], values[1]), nil
 }
 
 func (r *run) gatherKey(ctx context.Context, m *member, key service.Key) error {
@@ -114,10 +140,10 @@ func (r *run) gatherKey(ctx context.Context, m *member, key service.Key) error {
 	if key.Opens != "" {
 		veto = m.unreachable
 		// Of a database that the user named, only the record of the steps tells.
-		if _, ours := m.Connection(m.Context, m.Written); m.populated || !ours && len(m.status.Steps) > 0 {
+		if _, ours := m.Connection(m.Context, m.Written); slices.ContainsFunc(m.databases, populated) || !ours && len(m.status.Steps) > 0 {
 			veto = reconciler.Stall("KeyMissing", fmt.Sprintf(
 				"Secret %s is missing, and a new key would not open the %s in database %s; restore the Secret, or drop the database to start anew",
-				key.Secret, key.Opens, m.account.Database))
+				key.Secret, key.Opens, m.databases[0].account.Database))
 		}
 	}
 	secret, err := r.once(ctx, fresh, veto)

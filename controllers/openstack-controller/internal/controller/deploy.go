@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
+	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
@@ -21,46 +24,59 @@ import (
 // deploy takes a service as far as it can go without waiting, and returns what stops it.
 // Whatever it does not reach stays as it is.
 func (r *run) deploy(ctx context.Context, m *member) error {
-	pods, err := r.Pods(ctx, m.Identity(m.Processes[0].Name))
+	complete := false
+	r.Keep(func(child client.Object) bool {
+		// The old pods need their files for as long as they stay. Jobs are runSteps' to keep.
+		_, isJob := child.(*batchv1.Job)
+		_, isSecret := child.(*corev1.Secret)
+		return child.GetLabels()[labels.Name] == m.Name && (!m.prepared || !isJob && !m.applied || isSecret && !complete)
+	})
+	pods, err := r.Pods(ctx, m.ProcessIdentity(m.Processes[0]))
+	if err != nil {
+		return err
+	}
 	m.serving = slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return workload.PodReady(&pod) })
+	running, err := r.runningImage(ctx, m)
 	if err == nil {
 		err = r.gather(ctx, m)
 	}
-	var backing error
-	if err == nil {
-		backing, err = r.prepare(ctx, m)
-	}
-	if err != nil {
-		r.keepAll(m.Name)
-		return err
-	}
-
-	workloads := m.Workloads()
-	if err = r.runSteps(ctx, m); err == nil {
-		err = r.Apply(ctx, workloads...)
-	}
-	var rolling error
-	r.Keep(func(child client.Object) bool {
-		switch ours := child.GetLabels()[labels.Name] == m.Name; child.(type) {
-		case *appsv1.Deployment, *batchv1.CronJob, *policyv1.PodDisruptionBudget:
-			return ours && err != nil
-		case *corev1.Secret:
-			// The old pods need their files for as long as they stay.
-			return ours && cmp.Or(err, rolling) != nil
-		}
-		return false
-	})
 	if err != nil {
 		return err
 	}
+	backing, err := r.prepare(ctx, m)
+	if err != nil {
+		return err
+	}
+	m.prepared = true
 
-	for i, process := range m.Processes {
-		pods, err := r.Pods(ctx, m.Identity(process.Name))
-		if deployment, ok := workloads[i].(*appsv1.Deployment); ok {
-			rolling = cmp.Or(rolling, err, podTrouble("RollingOut", workload.DeploymentTrouble(deployment, pods), pods))
+	m.status.Image = cmp.Or(m.status.Image, running)
+	if m.Steps != nil && m.status.Image != "" && m.status.Image != m.Image {
+		err = r.upgrade(ctx, m)
+	} else {
+		err = r.install(ctx, m, running == "")
+	}
+	if complete = err == nil; !m.applied {
+		return err
+	}
+	return cmp.Or(m.unreachable, backing, err)
+}
+
+// install brings about everything but a change of image.
+func (r *run) install(ctx context.Context, m *member, first bool) error {
+	// Of an upgrade that was given up.
+	maps.DeleteFunc(m.status.Steps, func(name, _ string) bool { return strings.HasPrefix(name, upgradePrefix) })
+	if err := r.runSteps(ctx, m, "", service.Always, service.Install); err != nil {
+		return err
+	}
+	m.status.Image = m.Image
+	if first {
+		for _, other := range r.members {
+			if condition := other.Title() + common.Ready; slices.Contains(m.After, other.Name) && !meta.IsStatusConditionTrue(r.cloud.Status.Conditions, condition) {
+				return reconciler.Wait("WaitingFor"+other.Title(), fmt.Sprintf("%s needs %s; see condition %s", m.Title(), other.Title(), condition))
+			}
 		}
 	}
-	return cmp.Or(m.unreachable, backing, rolling)
+	return r.rollOut(ctx, m, false)
 }
 
 // prepare applies all that the pods need. The first result is trouble with a volume,
@@ -68,7 +84,7 @@ func (r *run) deploy(ctx context.Context, m *member) error {
 func (r *run) prepare(ctx context.Context, m *member) (backing, err error) {
 	if m.Check != nil {
 		if err := m.Check(m.Context, m.Configuration(m.Context, m.Written)[m.ConfigFile]); err != nil {
-			return nil, reconciler.Stall("InvalidSpec", fmt.Sprintf("spec.%s.%s", m.Name, err))
+			return nil, reconciler.Stall("InvalidSpec", fmt.Sprintf("spec.%s.%s", m.Path(), err))
 		}
 	}
 	if m.Mounts != nil {
@@ -81,9 +97,26 @@ func (r *run) prepare(ctx context.Context, m *member) (backing, err error) {
 			return nil, err
 		}
 	}
-	children := append(m.Network(), m.Config())
+	children := m.Configs()
+	if !slices.ContainsFunc(m.predecessors, func(set appsv1.DaemonSet) bool { return set.DeletionTimestamp == nil }) {
+		children = append(children, m.Services()...)
+	} else {
+		// They lead to the predecessor's pods until ours are ready.
+		r.Keep(func(child client.Object) bool {
+			_, isService := child.(*corev1.Service)
+			return isService && child.GetLabels()[labels.Name] == m.Name
+		})
+	}
+	if m.Context.Section.Ingress != nil {
+		children = append(children, m.Ingress())
+	}
 	if m.Service.Service == service.Keystone {
 		children = append(children, m.Admin())
+	}
+	for _, monitor := range m.Monitors() {
+		if r.Installed(monitor) {
+			children = append(children, monitor)
+		}
 	}
 	if err := r.Apply(ctx, children...); err != nil {
 		return nil, err
@@ -99,7 +132,7 @@ func (r *run) prepare(ctx context.Context, m *member) (backing, err error) {
 		}
 		backing = cmp.Or(backing, childTrouble("Memcached", cache))
 	}
-	if m.Needs.Messaging && r.cloud.Spec.Messaging.URLSecretRef == nil {
+	if m.Needs.Broker != "" && r.cloud.Spec.Messaging.URLSecretRef == nil {
 		broker := m.Broker()
 		if err := r.Apply(ctx, broker); err != nil {
 			return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
@@ -25,7 +26,7 @@ const (
 
 // registerAndProve gives each service its users and catalog entries, and asks its real API whether it works.
 func (r *run) registerAndProve(ctx context.Context) {
-	if len(r.members) == 0 {
+	if r.cloud.Spec.Keystone == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, registerTimeout)
@@ -38,7 +39,9 @@ func (r *run) registerAndProve(ctx context.Context) {
 	if err != nil {
 		keystone.note(err)
 		for _, m := range r.members[1:] {
-			m.note(reconciler.Wait("WaitingForKeystone", m.Title()+" needs Keystone; see condition KeystoneReady"))
+			if m.HasAPI() {
+				m.note(reconciler.Wait("WaitingForKeystone", m.Title()+" needs Keystone; see condition KeystoneReady"))
+			}
 		}
 		return
 	}
@@ -47,7 +50,7 @@ func (r *run) registerAndProve(ctx context.Context) {
 		m.note(r.ensureAccounts(ctx, m))
 	}
 	r.concurrently(func(m *member) {
-		if m.trouble == nil {
+		if m.trouble == nil && m.HasAPI() {
 			m.note(r.prove(ctx, m))
 		}
 	})
@@ -98,20 +101,11 @@ func (r *run) logIn(ctx context.Context, keystone *member) error {
 func (r *run) syncCatalog(ctx context.Context, region string) error {
 	var wanted []identity.Listing
 	for _, m := range r.members {
-		for _, entry := range m.Catalog {
-			urls := map[string]string{
-				"internal": m.Context.InternalURL(entry.Process) + entry.Path,
-				"public":   m.Context.PublicURL(entry.Process) + entry.Path,
-			}
-			if m.Service.Service == service.Keystone {
-				urls["admin"] = urls["internal"]
-			}
-			// Clients, and Horizon's pages, fail on a listed service that is not there yet. And
-			// Keystone's bootstrap writes its entry too, and has to make a new region first.
-			hold := !m.serving || len(r.members[0].status.Steps) < len(service.Keystone.Steps(r.members[0].Context))
-			if !m.Context.Section.Unlisted {
-				wanted = append(wanted, identity.Listing{Name: entry.Name, Type: entry.Type, URLs: urls, Hold: hold})
-			}
+		// Clients, and Horizon's pages, fail on a listed service that is not there yet. And
+		// Keystone's bootstrap writes its entry too, and has to make a new region first.
+		hold := !m.serving || r.members[0].status.Steps[service.Bootstrap] == ""
+		for _, listing := range m.Listings(r.cloud) {
+			wanted = append(wanted, identity.Listing{Name: listing.Name, Type: listing.Type, URLs: listing.URLs, Hold: hold})
 		}
 	}
 	return failing(r.members[0], r.memory.recall("catalog", build.Digest(region, wanted, r.members[0].status.Steps), func() (time.Duration, error) {
@@ -147,9 +141,33 @@ func (r *run) ensureAccounts(ctx context.Context, m *member) error {
 }
 
 func (r *run) prove(ctx context.Context, m *member) error {
-	url := m.Context.InternalURL(m.Processes[0].Name) + m.Proof
+	base := m.Context.InternalURL(m.Processes[0].Address())
 	// A proof from before a change says nothing about the pods that it brought.
-	return failing(m, r.memory.recall("proof "+m.Name, build.Digest(url, r.cloud.Generation, m.Config().Name), func() (time.Duration, error) {
-		return unless(r.memory.session.Prove(ctx, url), proofRecheck)
-	}))
+	digest := build.Digest(base, r.cloud.Generation, m.Config(service.Process{}).Name, m.nodes)
+	return r.memory.recall("proof "+m.Name, digest, func() (time.Duration, error) {
+		err := failing(m, r.memory.session.Prove(ctx, base+m.Proof))
+		if err == nil && m.Roll != nil {
+			err = r.callRoll(ctx, m, base)
+		}
+		return unless(err, proofRecheck)
+	})
+}
+
+// callRoll checks that the API hears from each daemon, and from each agent on each of its nodes.
+func (r *run) callRoll(ctx context.Context, m *member, base string) error {
+	up, err := r.memory.session.Roll(ctx, base, m.Roll)
+	if err != nil {
+		return failing(m, err)
+	}
+	for _, process := range m.Processes {
+		for _, node := range m.nodes[process.Name] {
+			heard := func(report identity.Report) bool {
+				return report.Binary == process.Name && (process.Node == nil || report.Host == node)
+			}
+			if process.Reports && !slices.ContainsFunc(up, heard) {
+				return reconciler.Wait("ProcessSilent", fmt.Sprintf("%s does not hear from %s on node %s; if that lasts, see the log of its pod", m.Title(), process.Name, node))
+			}
+		}
+	}
+	return nil
 }

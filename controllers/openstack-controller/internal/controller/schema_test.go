@@ -33,6 +33,10 @@ var _ = Describe("The schema", func() {
 		Entry(nil, "{database: {external: {host: db}}}", "spec.database.external.adminSecretName"),
 		Entry(nil, "{cache: {servers: [host]}}", "spec.cache.servers[0]"),
 		Entry(nil, "{region: --help}", "spec.region"),
+		Entry(nil, "{backup: {schedule: every hour}}", "spec.backup.schedule"),
+		Entry(nil, "{backup: {keep: -1}}", "spec.backup.keep"),
+		Entry(nil, "{restore: {url: /backups}}", "spec.restore.url"),
+		Entry(nil, "{nodes: {timeServers: [\"a\\nallow\"]}}", "spec.nodes.timeServers[0]"),
 	)
 
 	DescribeTable("refuses a Rabbitmq",

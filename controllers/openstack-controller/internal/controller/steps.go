@@ -12,30 +12,28 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// runSteps returns nil once every step of a service has succeeded.
-func (r *run) runSteps(ctx context.Context, m *member) error {
+// runSteps returns nil once every step of those phases has succeeded. Their names in status have prefix.
+func (r *run) runSteps(ctx context.Context, m *member, prefix string, phases ...service.Phase) error {
 	// Until it is known that none is migrating, no Job may go.
 	id, known := m.SchemaIdentity(), false
 	r.Keep(func(child client.Object) bool {
 		return !known && child.GetLabels()[labels.Instance] == id.Selector[labels.Instance]
 	})
-	if m.Steps == nil {
-		return nil
-	}
 	pods, err := r.Pods(ctx, id)
 	if err != nil {
 		return err
 	}
 	known = !slices.ContainsFunc(pods, running)
 
-	for _, step := range m.Steps(m.Context) {
-		digest := m.StepDigest(step)
-		if m.status.Steps[step.Name] == digest {
+	for _, step := range m.StepsOf(m.Context, phases...) {
+		name, digest := prefix+step.Name, m.StepDigest(step)
+		if m.status.Steps[name] == digest {
 			continue
 		}
 		if m.unreachable != nil {
@@ -43,11 +41,12 @@ func (r *run) runSteps(ctx context.Context, m *member) error {
 			return m.unreachable
 		}
 		// What an unfinished Job has changed, only running the step again puts right.
-		delete(m.status.Steps, step.Name)
+		delete(m.status.Steps, name)
 		if err := r.runJob(ctx, id, m.Job(step), m.secrets); err != nil {
+			m.migrating = step.Name != service.UpgradeCheck
 			return err
 		}
-		m.status.Steps = labels.Merge(m.status.Steps, map[string]string{step.Name: digest})
+		m.status.Steps = labels.Merge(m.status.Steps, map[string]string{name: digest})
 	}
 	return nil
 }
@@ -98,8 +97,8 @@ func running(pod corev1.Pod) bool {
 }
 
 var (
-	// logPrefix is the time and process that start a line of oslo.log or MariaDB, and differ at every try.
-	logPrefix   = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\d +[\d:.]+ \d+ `)
+	// logPrefix is the time and process that start a line of oslo.log, MariaDB or rclone, and differ at every try.
+	logPrefix   = regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\d +[\d:.]+ \d+ |\d{4}/\d\d/\d\d [\d:]+ `)
 	credentials = regexp.MustCompile(`://\S*@`)
 	// quotedLine is how oslo ends its complaint about a line that it cannot parse.
 	quotedLine = regexp.MustCompile(`(at \S+:\d+, .*?): ['"].*`)

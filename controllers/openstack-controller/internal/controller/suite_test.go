@@ -63,7 +63,7 @@ var _ = BeforeSuite(func() {
 	root.Address = kittest.FreeAddress()
 	host, port, _ := net.SplitHostPort(root.Address)
 	kittest.StartServer(root.Address, mysqld, append(options, "--bind-address="+host, "--port="+port, "--socket=mysqld.sock", "--init-file="+script)...)
-	Eventually(func() error { _, err := root.Populated(ctx); return err }).Should(Succeed())
+	Eventually(func() error { _, err := root.Inspect(ctx); return err }).Should(Succeed())
 })
 
 var _ = BeforeEach(func() { namespace = kittest.Namespace(ctx, cluster) })

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"strings"
 	"time"
@@ -29,23 +30,22 @@ func (a Account) URL() string {
 	return fmt.Sprintf("mysql+pymysql://%s:%s@%s/%s?charset=utf8", escape(a.User), escape(a.Password), a.Address, escape(a.Database))
 }
 
+// NamedBy reports whether a URL that the user wrote leads to the account's database. A Service's name may be cut short in it.
+func (a Account) NamedBy(text string) bool {
+	given, err := url.Parse(text)
+	host, _, _ := net.SplitHostPort(a.Address)
+	return err == nil && given.Path == "/"+a.Database && strings.HasPrefix(host+".", strings.TrimSuffix(given.Hostname(), ".")+".")
+}
+
 // RefusedError is a server's answer that a person has to act on. Other errors may pass.
 type RefusedError struct{ message string }
 
 func (e *RefusedError) Error() string { return e.message }
 
-// Populated logs in, and reports whether the database has tables. It writes nothing.
-func (a Account) Populated(ctx context.Context) (populated bool, err error) {
-	err = a.session(ctx, func(ctx context.Context, db *sql.DB) error {
-		return db.QueryRowContext(ctx, "SELECT COUNT(*) > 0 FROM information_schema.tables WHERE table_schema = DATABASE()").Scan(&populated)
-	})
-	return populated, err
-}
-
 // Provide has admin create what is missing of the account. A user that exists keeps its
 // password, unless reset is set.
 func (a Account) Provide(ctx context.Context, admin Account, reset bool) error {
-	name := "`" + strings.ReplaceAll(a.Database, "`", "``") + "`"
+	name := quote(a.Database)
 	// In a grant, the name is a pattern.
 	pattern := strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`).Replace(name)
 	return admin.session(ctx, func(ctx context.Context, db *sql.DB) error {

@@ -150,7 +150,7 @@ func (d *decoder) section(node *yaml.Node, target reflect.Type, path string) map
 // ignored says why a key that files for the predecessor may have does nothing, if it is one.
 func ignored(section, key string) string {
 	switch {
-	case section == "" || strings.ContainsAny(section, ".[") || slices.Contains([]string{"admin", "backup", "cache", "database", "messaging", "monitoring"}, section):
+	case section == "" || strings.ContainsAny(section, ".[") || slices.Contains([]string{"admin", "backup", "backupPods", "cache", "database", "messaging", "monitoring", "nodes", "restore", "trial"}, section):
 	case key == "configDir" || section == "glance" && key == "dataDir":
 		return "is retired and has no effect; remove it"
 	case slices.Contains([]string{"endpoint", "hostAliases", "ingress", "mysql", "sentryDSN"}, key):

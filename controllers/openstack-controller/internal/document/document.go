@@ -187,6 +187,9 @@ func fromBare(root *yaml.Node) (Parsed, error) {
 	if err != nil {
 		return parsed, err
 	}
+	// The predecessor ran these two whatever its document said.
+	cloud.Spec.Chronyd = cmp.Or(cloud.Spec.Chronyd, &v1alpha1.NodeAgent{})
+	cloud.Spec.LibvirtdExporter = cmp.Or(cloud.Spec.LibvirtdExporter, &v1alpha1.NodeAgent{})
 	for _, each := range service.Wanted(&cloud.Spec) {
 		ingress := each.Section(&cloud.Spec).Ingress
 		if ingress != nil && ingress.Issuer+ingress.ClusterIssuer+ingress.TLSSecretName == "" {
@@ -232,5 +235,13 @@ func (d *decoder) finish(cloud *v1alpha1.OpenStack, at string, target, value any
 		return Parsed{}, err
 	}
 	d.report(at, service.Validate(&cloud.Spec))
+	for _, fault := range service.BackupFaults(&cloud.Spec) {
+		// The predecessor's database operator knew more kinds of storage, and the cloud is of use without.
+		if strings.HasSuffix(fault.Path, ".url") {
+			d.warnings = append(d.warnings, "no backup is taken, since "+fault.Path+" "+fault.Message)
+		} else {
+			d.report(at, []service.Fault{fault})
+		}
+	}
 	return Parsed{Cloud: cloud, Warnings: d.warnings}, d.err()
 }

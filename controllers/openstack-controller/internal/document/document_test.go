@@ -79,6 +79,26 @@ var _ = Describe("A document", func() {
 		Expect(options).To(Equal(v1alpha1.Options{"a": intstr.FromString("0123"), "b": intstr.FromString("1.10"), "c": intstr.FromString("no")}))
 	})
 
+	It("runs chronyd and the exporter unless told not to, as the predecessor did, while a resource has to name them", func() {
+		on := func(text string) []bool {
+			spec := parse(text).Cloud.Spec
+			return []bool{spec.Chronyd.On(), spec.LibvirtdExporter.On()}
+		}
+		Expect(on("keystone:")).To(Equal([]bool{true, true}))
+		Expect(on("chronyd: {enabled: false}")).To(Equal([]bool{false, true}))
+		Expect(on(resourceHead + "spec: {chronyd: {}}")).To(Equal([]bool{true, false}))
+	})
+
+	It("takes a list for any ingress with one host", func() {
+		for _, name := range []string{"placement", "neutron", "glance", "cinder", "magnum", "barbican"} {
+			Expect(parse("keystone:\n" + name + ": {ingress: [{host: a.b}]}")).To(Equal(parse("keystone:\n" + name + ": {ingress: {host: a.b}}")))
+		}
+	})
+
+	It("warns of storage that it cannot back up to", func() {
+		Expect(parse("keystone:\nbackup: {url: 'gs://a'}").Warnings).To(ConsistOf(HavePrefix("no backup is taken, since backup.url")))
+	})
+
 	It("warns of a retired key", func() {
 		Expect(parse("keystone:\n  configDir: /etc/keystone\n").Warnings).To(ConsistOf("line 2: keystone.configDir: is retired and has no effect; remove it"))
 	})
@@ -96,6 +116,7 @@ var _ = Describe("A document", func() {
 		Entry("no Keystone", "glance: {}", "keystone: is needed"),
 		Entry("a host used twice", "keystone: {ingress: {host: a.b}}\nglance: {ingress: {host: a.b}}", "line 2: glance.ingress: host a.b already leads to keystone"),
 		Entry("services that disagree", "keystone: {mysql: {mysqlConf: {a-b: 1}}}\nheat: {mysql: {mysqlConf: {a_b: 2}}}", "line 2: heat.mysql.mysqlConf.a_b: differs"),
+		Entry("a schedule out of range", "keystone:\nbackup:\n  schedule: 61 * * * *", "line 3: backup.schedule: is no cron schedule"),
 		Entry("too many keys", "keystone: {tokenLifetimeSeconds: 2592000, keyRotationSeconds: 600}", "raise keyRotationSeconds"),
 		Entry("a null section in a resource", resourceHead+"spec:\n  keystone:\n", "line 5: spec.keystone: is null"),
 		Entry("nothing but a comment", configMap("# To be filled in.\n"), "the document is empty"),

@@ -20,8 +20,13 @@ const (
 	defaultDomain  = "default"
 )
 
+// Error completes a sentence about a server.
+type Error string
+
+func (e Error) Error() string { return string(e) }
+
 // ErrRefused says that Keystone does not accept a password or token.
-var ErrRefused = errors.New("refuses the login")
+const ErrRefused = Error("refuses the login")
 
 // Internal endpoints are never behind a proxy, which the controller may have for Sentry.
 var transport = &http.Transport{DisableKeepAlives: true}
@@ -39,8 +44,8 @@ type Session struct {
 	// Renew is when half of the token's life is over.
 	Renew time.Time
 
-	client    *gophercloud.ServiceClient
-	projectID string
+	client            *gophercloud.ServiceClient
+	projectID, userID string
 }
 
 func newClient(url string) *gophercloud.ServiceClient {
@@ -64,26 +69,33 @@ func Open(ctx context.Context, login Login) (*Session, error) {
 		return nil, describe(err)
 	}
 	project, err := result.ExtractProject()
-	if err != nil || project == nil {
-		return nil, errors.New("issues a token without a project")
+	user, userErr := result.ExtractUser()
+	if err != nil || userErr != nil || project == nil || user == nil {
+		return nil, Error("issues a token without a user and project")
 	}
 	client.SetToken(token.ID)
-	return &Session{Login: login, Renew: time.Now().Add(time.Until(token.ExpiresAt) / 2), client: client, projectID: project.ID}, nil
+	return &Session{Login: login, Renew: time.Now().Add(time.Until(token.ExpiresAt) / 2), client: client, projectID: project.ID, userID: user.ID}, nil
 }
 
 // Prove asks for url with the session's token, and returns an error unless the answer is 200.
 func (s *Session) Prove(ctx context.Context, url string) error {
+	return s.fetch(ctx, url, func(body io.Reader) error {
+		_, err := io.Copy(io.Discard, io.LimitReader(body, 1<<20))
+		return describe(err)
+	})
+}
+
+func (s *Session) fetch(ctx context.Context, url string, read func(io.Reader) error) error {
 	response, err := s.client.ProviderClient.Request(ctx, http.MethodGet, strings.ReplaceAll(url, "$(project_id)s", s.projectID),
 		&gophercloud.RequestOpts{OkCodes: []int{http.StatusOK}, KeepResponseBody: true})
 	if err != nil {
 		return describe(err)
 	}
 	defer response.Body.Close()
-	_, err = io.Copy(io.Discard, io.LimitReader(response.Body, 1<<20))
-	return describe(err)
+	return read(response.Body)
 }
 
-// describe completes a sentence about the server. It leaves out bodies and port
+// describe returns an Error. It leaves out bodies and port
 // numbers, which would rewrite status at every try.
 func describe(err error) error {
 	var answer gophercloud.ErrUnexpectedResponseCode
@@ -91,11 +103,11 @@ func describe(err error) error {
 	case err == nil || errors.Is(err, context.Canceled):
 		return err
 	case !errors.As(err, &answer):
-		return errors.New("does not answer")
+		return Error("does not answer")
 	case answer.Actual == http.StatusUnauthorized:
 		return ErrRefused
 	}
-	return fmt.Errorf("answers %s %s with status %d", answer.Method, answer.URL, answer.Actual)
+	return Error(fmt.Sprintf("answers %s %s with status %d", answer.Method, answer.URL, answer.Actual))
 }
 
 func all[T any](ctx context.Context, pager pagination.Pager, extract func(pagination.Page) ([]T, error)) ([]T, error) {

@@ -14,6 +14,13 @@ type File map[string]Section
 // Section holds values by key. A value of several lines stands for an option that is given several times.
 type Section map[string]string
 
+// With returns s overridden by other, key by key.
+func (s Section) With(other Section) Section {
+	merged := maps.Clone(s)
+	maps.Copy(merged, other)
+	return merged
+}
+
 // With returns f overridden by others, key by key.
 func (f File) With(others ...File) File {
 	merged := File{}
@@ -71,6 +78,21 @@ func Lookup(text, section, key string) (value string, found bool) {
 		}
 	}
 	return value, found
+}
+
+// Without returns text less the named sections.
+func Without(text string, sections ...string) string {
+	var kept strings.Builder
+	within := false
+	for line := range strings.Lines(text) {
+		if header := strings.TrimSpace(line); strings.HasPrefix(header, "[") {
+			within = slices.ContainsFunc(sections, func(section string) bool { return strings.EqualFold(header, "["+section+"]") })
+		}
+		if !within {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 func unquote(value string) string {

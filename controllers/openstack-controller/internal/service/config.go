@@ -1,8 +1,8 @@
 package service
 
 import (
-	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/oslo"
@@ -30,11 +30,23 @@ func (s *Service) Configuration(c Context, written map[string]string) map[string
 			added = added.With(oslo.File{key.Section: {key.Option: c.Keys[key.Secret]}})
 		}
 	}
+	// With the pods' own names, every restart would strand Cinder's volumes and leave a dead service listed.
+	if len(s.Roll) > 0 && !s.Overridden(c, written, "DEFAULT", "host") {
+		added = added.With(oslo.File{"DEFAULT": {"host": s.Name}})
+	}
 	added = added.With(c.settings())
 	if theirs, replaced := written[s.ConfigFile]; !replaced {
 		files[s.ConfigFile] = s.own(c).With(added).String()
 	} else if len(added) > 0 {
 		files[s.ConfigFile] = theirs + "\n" + added.String()
+	}
+	if s.Derive != nil {
+		for name, text := range s.Derive(files[s.ConfigFile]) {
+			if theirs, replaced := written[name]; replaced {
+				text = theirs + "\n" + c.settings().String()
+			}
+			files[name] = text
+		}
 	}
 	return files
 }
@@ -45,10 +57,21 @@ func (s *Service) Overridden(c Context, written map[string]string, section, opti
 	return value != ""
 }
 
-// Connection returns the database URL in the finished file, and whether it is the one of c.
-func (s *Service) Connection(c Context, written map[string]string) (url string, ours bool) {
-	url, _ = oslo.Lookup(s.Configuration(c, written)[s.ConfigFile], s.databaseSection(), "connection")
-	return url, url == c.DatabaseURL
+// Connection returns the database URLs in the finished file, and whether they are those of c.
+func (s *Service) Connection(c Context, written map[string]string) (urls string, ours bool) {
+	var given, own []string
+	for i, database := range s.Needs.Databases {
+		if database.Section != "" {
+			given, own = append(given, s.ConnectionTo(database, c, written)), append(own, c.databaseURL(i))
+		}
+	}
+	return strings.Join(given, " "), slices.Equal(given, own)
+}
+
+// ConnectionTo returns the URL that the finished file has for one database.
+func (s *Service) ConnectionTo(database Database, c Context, written map[string]string) string {
+	url, _ := oslo.Lookup(s.Configuration(c, written)[s.ConfigFile], database.Section, "connection")
+	return url
 }
 
 // UsesAccount reports whether the finished file logs in to Keystone with the password of c.
@@ -58,7 +81,39 @@ func (s *Service) UsesAccount(c Context, written map[string]string) bool {
 	return ours != "" && given == ours
 }
 
-func (s *Service) databaseSection() string { return cmp.Or(s.DatabaseSection, "database") }
+// databaseURL is empty for a context that is only used to check a spec.
+func (c Context) databaseURL(i int) string {
+	if i < len(c.DatabaseURLs) {
+		return c.DatabaseURLs[i]
+	}
+	return ""
+}
+
+// login returns a section with which the service calls another one as its own user.
+func (c Context) login(user string) oslo.Section {
+	return oslo.Section{
+		"auth_type": "password", "auth_url": c.AuthURL(), "region_name": c.Region(),
+		"username": user, "password": c.Password, "user_domain_id": "default",
+		"project_name": Project, "project_domain_id": "default",
+	}
+}
+
+// serviceToken has a service vouch for the requests that it makes for a user. Cinder demands that of Nova.
+func (c Context) serviceToken(user string) oslo.Section {
+	return c.login(user).With(oslo.Section{"send_service_user_token": "true"})
+}
+
+func (c Context) cacheSection() oslo.Section {
+	return oslo.Section{"enabled": "true", "backend": "oslo_cache.memcache_pool", "memcache_servers": strings.Join(c.Cache, ",")}
+}
+
+// rootwrap returns the rootwrap.conf of a service. The images have none.
+func rootwrap(name string) string {
+	return oslo.File{"DEFAULT": {
+		"filters_path": "/etc/" + name + "/rootwrap.d,/usr/share/" + name + "/rootwrap",
+		"exec_dirs":    "/usr/sbin,/usr/bin",
+	}}.String()
+}
 
 func (c Context) settings() oslo.File {
 	settings := oslo.File{}
@@ -78,32 +133,26 @@ func (s *Service) own(c Context) oslo.File {
 		"oslo_concurrency": {"lock_path": "/tmp"},
 		"oslo_middleware":  {"enable_proxy_headers_parsing": "true"},
 	}
-	if s.Needs.Database {
-		// A pool of a fixed size, so that the server's limit can be planned.
-		file[s.databaseSection()] = oslo.Section{"connection": c.DatabaseURL, "max_pool_size": "5", "max_overflow": "10", "connection_recycle_time": "600"}
+	for i, database := range s.Needs.Databases {
+		if database.Section != "" {
+			// A pool of a fixed size, so that the server's limit can be planned.
+			file[database.Section] = oslo.Section{"connection": c.databaseURL(i), "max_pool_size": "5", "max_overflow": "10", "connection_recycle_time": "600"}
+		}
 	}
-	if s.Needs.Messaging {
+	if s.Needs.Broker != "" {
 		file["DEFAULT"]["transport_url"] = c.TransportURL
 	}
 	if s.Needs.User {
-		file["keystone_authtoken"] = oslo.Section{
-			"auth_type":                    "password",
-			"auth_url":                     c.AuthURL(),
+		file["keystone_authtoken"] = c.login(s.Name).With(oslo.Section{
 			"www_authenticate_uri":         c.AuthURL(),
 			"interface":                    "internal",
-			"region_name":                  c.Region(),
-			"username":                     s.Name,
-			"password":                     c.Password,
-			"user_domain_id":               "default",
-			"project_name":                 Project,
-			"project_domain_id":            "default",
 			"service_token_roles":          "service",
 			"service_token_roles_required": "true",
 			"memcached_servers":            strings.Join(c.Cache, ","),
 			// Anyone who reaches memcached can read it, and write to it.
 			"memcache_security_strategy": "ENCRYPT",
 			"memcache_secret_key":        c.Password,
-		}
+		})
 	}
 	if s.Configure != nil {
 		return file.With(s.Configure(c))

@@ -21,7 +21,7 @@ var glance = &Service{
 		}
 		return section
 	},
-	Needs:      Needs{Database: true, User: true},
+	Needs:      Needs{Databases: oneDatabase("glance", 15), Cache: true, User: true},
 	ConfigFile: "glance-api.conf",
 	Configure: func(c Context) oslo.File {
 		file := oslo.File{
@@ -48,16 +48,18 @@ var glance = &Service{
 		return nil
 	},
 	Mounts: func(c Context) []Mount {
-		ceph := secretVolume("ceph-config")
-		ceph.Secret.Optional = new(true)
-		data := corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
+		data := scratchVolume()
 		if c.Section.Storage != nil {
 			data = corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "glance"}}
 		}
-		return []Mount{{"ceph", "/etc/ceph", ceph}, {"data", "/var/lib/glance", data}}
+		return []Mount{cephMount(), {"data", "/var/lib/glance", data}}
 	},
 	Steps: steps(
-		Step{Name: "db-sync", Command: []string{"glance-manage", "db_sync"}},
+		upgradeCheck("glance-status"),
+		Step{Name: "db-sync", Command: []string{"glance-manage", "db_sync"}, When: Install},
+		Step{Name: "db-expand", Command: []string{"glance-manage", "db", "expand"}, When: BeforeRollout},
+		Step{Name: "db-migrate", Command: []string{"glance-manage", "db", "migrate"}, When: BeforeRollout},
+		Step{Name: "db-contract", Command: []string{"glance-manage", "db", "contract"}, When: AfterRollout},
 		// Without the folder it loads nothing, and succeeds.
 		Step{Name: "metadefs", Command: []string{"glance-manage", "db_load_metadefs", "/usr/share/glance-common/metadefs"}},
 	),
@@ -65,11 +67,11 @@ var glance = &Service{
 		Name: "glance", Port: 9292, WSGI: "/usr/bin/glance-wsgi-api", Threads: 8, Health: "/healthcheck", GraceSeconds: 300,
 		// An import has to go on in the pod that staged the image.
 		Env: []corev1.EnvVar{
-			{Name: "POD_IP", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}}},
+			fromPod("POD_IP", "status.podIP"),
 			{Name: "OS_DEFAULT__WORKER_SELF_REFERENCE_URL", Value: "http://$(POD_IP):9292"},
 		},
 	}},
-	Catalog: []Entry{{Name: "glance", Type: "image", Process: "glance"}},
+	Catalog: []Entry{{Name: "glance", Type: "image", Address: "glance"}},
 	Proof:   "/v2/images?limit=1",
 	Uploads: true,
 }

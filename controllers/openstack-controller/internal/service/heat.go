@@ -24,7 +24,7 @@ var heat = &Service{
 		}
 		return section
 	},
-	Needs: Needs{Database: true, Messaging: true, User: true},
+	Needs: Needs{Databases: oneDatabase("heat", 20), Cache: true, Broker: "heat", User: true},
 	Keys: []Key{{
 		Secret: "heat-encryption", Entry: "key", Section: "DEFAULT", Option: "auth_encryption_key",
 		Generate: keys.Password, Opens: "hidden parameters and trusts of stacks",
@@ -54,22 +54,22 @@ var heat = &Service{
 			"clients_heat":     {"endpoint_type": "publicURL"},
 			"clients_keystone": {"auth_uri": c.AuthURL()},
 			"ec2authtoken":     {"auth_uri": c.AuthURL()},
-			"cache":            {"enabled": "true", "backend": "oslo_cache.memcache_pool", "memcache_servers": strings.Join(c.Cache, ",")},
+			"cache":            c.cacheSection(),
 		}
 	},
-	Steps: steps(Step{Name: "db-sync", Command: []string{"heat-manage", "db_sync"}}),
+	Steps: steps(upgradeCheck("heat-status"), Step{Name: "db-sync", Command: []string{"heat-manage", "db_sync"}}),
 	Processes: []Process{
 		{Name: "heat-api", Port: 8004, WSGI: "heat.wsgi.api", Health: "/healthcheck"},
 		{Name: "heat-api-cfn", Port: 8000, WSGI: "heat.wsgi.cfn", Health: "/healthcheck"},
-		{Name: "heat-engine", Command: func(Context) []string { return []string{"heat-engine"} }, GraceSeconds: 300},
+		{Name: "heat-engine", Command: command("heat-engine"), GraceSeconds: 300},
 	},
 	Tasks: []Task{
 		{"heat-service-clean", "0 * * * *", []string{"heat-manage", "service", "clean"}},
 		{"heat", "0 0 * * *", []string{"heat-manage", "purge_deleted", "-g", "days", "7"}},
 	},
 	Catalog: []Entry{
-		{Name: "heat-api", Type: "orchestration", Process: "heat-api", Path: "/v1/$(project_id)s"},
-		{Name: "heat-api-cfn", Type: "cloudformation", Process: "heat-api-cfn", Path: "/v1"},
+		{Name: "heat-api", Type: "orchestration", Address: "heat-api", Path: "/v1/$(project_id)s"},
+		{Name: "heat-api-cfn", Type: "cloudformation", Address: "heat-api-cfn", Path: "/v1"},
 	},
 	Domain: heatDomain,
 	// The engine answers this one, through the broker.

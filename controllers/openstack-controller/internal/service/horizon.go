@@ -20,6 +20,7 @@ var horizon = &Service{
 		section := &Section{OsloService: v1alpha1.OsloService{ServicePods: spec.Horizon.ServicePods}}
 		return section.published("horizon", spec.Horizon.Ingress)
 	},
+	Needs: Needs{Cache: true},
 	Keys:  []Key{{Secret: "horizon", Entry: "secret_key", Generate: keys.Password}},
 	Files: func(c Context) map[string]string { return map[string]string{"settings.json": horizonSettings(c)} },
 	Mounts: func(c Context) []Mount {

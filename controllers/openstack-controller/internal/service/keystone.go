@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +15,8 @@ import (
 
 const (
 	keystoneName = "keystone"
+	// Bootstrap is the step that makes the admin, the region and Keystone's own catalog entry.
+	Bootstrap = "bootstrap"
 	// maxKeys bounds the keys that Keystone tries on every token.
 	maxKeys = 1000
 )
@@ -24,7 +25,7 @@ const (
 var Keystone = &Service{
 	Name:    keystoneName,
 	Section: keystoneSection,
-	Needs:   Needs{Database: true},
+	Needs:   Needs{Databases: oneDatabase(keystoneName, 40), Cache: true},
 	Keys: []Key{
 		{Secret: "keystone-fernet", Rotates: true},
 		// Rotating these would need every stored credential encrypted again.
@@ -34,7 +35,7 @@ var Keystone = &Service{
 	Configure: func(c Context) oslo.File {
 		return oslo.File{
 			"token": {"expiration": fmt.Sprint(cmp.Or(c.Cloud.Spec.Keystone.TokenLifetimeSeconds, 86400))},
-			"cache": {"enabled": "true", "backend": "oslo_cache.memcache_pool", "memcache_servers": strings.Join(c.Cache, ",")},
+			"cache": c.cacheSection(),
 		}
 	},
 	Mounts: func(Context) []Mount {
@@ -45,8 +46,8 @@ var Keystone = &Service{
 	},
 	Steps: func(c Context) []Step {
 		user, project := c.Admin()
-		return []Step{{Name: "db-sync", Command: []string{"keystone-manage", "db_sync"}}, {
-			Name: "bootstrap",
+		bootstrap := Step{
+			Name: Bootstrap,
 			Command: []string{
 				"keystone-manage", "bootstrap", "--bootstrap-username", user, "--bootstrap-project-name", project,
 				"--bootstrap-region-id", c.Region(), "--bootstrap-public-url", c.PublicURL(keystoneName),
@@ -57,10 +58,17 @@ var Keystone = &Service{
 			}}}},
 			// Bootstrap resets a password that differs.
 			Input: c.AdminPassword,
-		}}
+		}
+		return []Step{
+			upgradeCheck("keystone-status"),
+			{Name: "db-sync", Command: []string{"keystone-manage", "db_sync"}, When: Install},
+			{Name: "db-expand", Command: []string{"keystone-manage", "db_sync", "--expand"}, When: BeforeRollout},
+			bootstrap,
+			{Name: "db-contract", Command: []string{"keystone-manage", "db_sync", "--contract"}, When: AfterRollout},
+		}
 	},
 	Processes: []Process{{Name: keystoneName, Port: 5000, WSGI: "keystone.wsgi.api", Health: "/healthcheck"}},
-	Catalog:   []Entry{{Name: keystoneName, Type: "identity", Process: keystoneName}},
+	Catalog:   []Entry{{Name: keystoneName, Type: "identity", Address: keystoneName}},
 	// Not cached, so it reaches the database.
 	Proof: "/v3/regions",
 }

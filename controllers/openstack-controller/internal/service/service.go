@@ -3,7 +3,6 @@ package service
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,16 +12,23 @@ import (
 )
 
 // All lists the services. Keystone comes first, since the others wait for it.
-var All = []*Service{Keystone, placement, glance, barbican, heat, horizon}
+var All = []*Service{
+	Keystone, placement, glance, barbican, heat, horizon, openvswitch, libvirt, Ceph,
+	neutron, Nova, cinder, magnum, ceilometer, chronyd, LibvirtdExporter,
+}
 
-// Service describes one OpenStack project.
+// Service describes one OpenStack project, or a program that runs beside them.
 type Service struct {
-	// Name is the section in the spec, and the folder under /etc.
+	// Name labels its objects, and is the folder under /etc.
 	Name string
+	// Field is its section in the spec, and ImageName the name of its image, where those are not Name.
+	Field, ImageName string
 	// Section picks the service's part of a spec, or nil if it has none.
 	Section func(*v1alpha1.OpenStackSpec) *Section
 	Needs   Needs
 	Keys    []Key
+	// After are the services that have to be ready before it first starts, if the cloud has them.
+	After []string
 
 	// ConfigFile is the name of the oslo file, and Configure gives what is particular
 	// to it. The sections that follow from Needs are added.
@@ -30,15 +36,18 @@ type Service struct {
 	Configure  func(Context) oslo.File
 	// Check, if set, says why the finished oslo file must not be used.
 	Check func(c Context, file string) error
-	// DatabaseSection is the section that names the database, if that is not "database".
-	DatabaseSection string
-	// Files gives configuration of other kinds, by name.
+	// Files gives other files, by name. Derive gives those that follow from the finished oslo file.
 	Files  func(Context) map[string]string
-	Mounts func(Context) []Mount
+	Derive func(file string) map[string]string
+	// MoreConfig names a Secret that the user may write besides <name>-config.
+	MoreConfig string
+	Mounts     func(Context) []Mount
 
-	// Steps run in order, before the processes start.
+	// Steps run in order.
 	Steps func(Context) []Step
-	// Processes start with the main API.
+	// Repins says that the processes fix their RPC versions as they start, and so restart after an upgrade.
+	Repins bool
+	// Processes start with the main API, if there is one.
 	Processes []Process
 	Tasks     []Task
 
@@ -48,15 +57,38 @@ type Service struct {
 	// Proof is a path of the main API that answers 200 only if the service works. It is
 	// asked with the admin's token, and $(project_id)s stands for that token's project.
 	Proof string
+	// Roll are the paths at which the main API lists the processes that report to it.
+	Roll []string
+	// Remark, if set, adds to the message of a service that works.
+	Remark func(Context) string
 	// Uploads says that an Ingress must let large requests stream through.
 	Uploads bool
 }
 
-// Needs are what the engine provides. Every service gets a cache.
+// Needs are what the engine provides.
 type Needs struct {
-	Database, Messaging bool
+	Databases []Database
+	Cache     bool
+	// Broker names its Rabbitmq.
+	Broker string
+	// Notifications are those that Nova sends.
+	Notifications bool
 	// User is an account in Keystone, with which the service checks tokens.
 	User bool
+}
+
+// Database is one database of a service.
+type Database struct {
+	// Name starts the names of its Secret and CronJob.
+	Name string
+	// Section, if set, is the section of the oslo file that names it.
+	Section string
+	// BackupMinute is the minute of each hour at which it is backed up by default.
+	BackupMinute int
+}
+
+func oneDatabase(name string, backupMinute int) []Database {
+	return []Database{{name, "database", backupMinute}}
 }
 
 // Key is a secret that is made once and outlives the cloud.
@@ -75,41 +107,37 @@ type Key struct {
 	Rotates bool
 }
 
-// Process is one Deployment: an API under uWSGI if it has a Port, and else a Command.
-type Process struct {
-	Name string
-	Port int32
-	// WSGI is a module, or the path of a file.
-	WSGI string
-	// Threads is the number of threads in each worker, if more than one.
-	Threads int
-	// Health answers 200 without a token.
-	Health string
-	// Command is the program or, for an API, further options of uWSGI.
-	Command func(Context) []string
-	Env     []corev1.EnvVar
-	// GraceSeconds is how long it may take to finish its work, if not the default.
-	GraceSeconds int64
-}
-
-// Step is a command that has to succeed once for each image and database.
-type Step struct {
-	Name    string
-	Command []string
-	Env     []corev1.EnvVar
-	// Input is whatever else makes it run again when it changes.
-	Input string
-}
-
 // Task is a command that runs on a schedule.
 type Task struct {
 	Name, Schedule string
 	Command        []string
 }
 
-// Entry is a service in the catalog, whose endpoints lead to Path on Process.
+// Entry is a service in the catalog, whose endpoints lead to Path on the Service named Address.
 type Entry struct {
-	Name, Type, Process, Path string
+	Name, Type, Address, Path string
+}
+
+// Listing is an entry with its URLs, by interface.
+type Listing struct {
+	Name, Type string
+	URLs       map[string]string
+}
+
+// Listings returns what cloud, which has the service, lists in its catalog for it.
+func (s *Service) Listings(cloud *v1alpha1.OpenStack) (listings []Listing) {
+	c := Context{Cloud: cloud, Section: s.Section(&cloud.Spec)}
+	if c.Section.Unlisted {
+		return nil
+	}
+	for _, entry := range s.Catalog {
+		urls := map[string]string{"internal": c.InternalURL(entry.Address) + entry.Path, "public": c.PublicURL(entry.Address) + entry.Path}
+		if s == Keystone {
+			urls["admin"] = urls["internal"]
+		}
+		listings = append(listings, Listing{entry.Name, entry.Type, urls})
+	}
+	return listings
 }
 
 // Domain is a Keystone domain in which a service makes users.
@@ -130,13 +158,15 @@ type Section struct {
 	v1alpha1.OsloService
 	// Unlisted keeps the service out of the catalog.
 	Unlisted bool
-	// Ingress is nil without one. Hosts gives its names for each process, the public one first.
+	// Ingress is nil without one. Hosts gives its names for each Service, the public one first.
 	Ingress *v1alpha1.IngressSettings
 	Hosts   map[string][]v1alpha1.Host
 	// PublicURL, if set, wins over the Ingress.
 	PublicURL string
 	// Storage, if set, asks for a claim with the service's name.
 	Storage *v1alpha1.ImageStorage
+	// MaxReplicas, if set, leaves the number of pods to an autoscaler.
+	MaxReplicas int32
 }
 
 func listed(spec v1alpha1.CatalogService) *Section {
@@ -158,76 +188,41 @@ func (s *Section) published(process string, ingress *v1alpha1.Ingress) *Section 
 	return s
 }
 
+// Path is where the spec describes the service.
+func (s *Service) Path() string { return cmp.Or(s.Field, s.Name) }
+
+// StoragePath is where the spec describes its volume.
+func (s *Service) StoragePath() string { return cmp.Or(s.Field, s.Name+".storage") }
+
+// ImageKey is the name of the service's image in flags and in status.
+func (s *Service) ImageKey() string { return cmp.Or(s.ImageName, s.Name) }
+
+// HasAPI reports whether the service answers with Keystone's help.
+func (s *Service) HasAPI() bool { return s.Proof != "" }
+
 // Title is the service's name as people write it.
 func (s *Service) Title() string { return Title(s.Name) }
 
-// Title turns a section's name, such as libvirtd_exporter, into LibvirtdExporter.
+// Title turns a name such as libvirtd-exporter into LibvirtdExporter.
 func Title(name string) string {
 	var title strings.Builder
-	for word := range strings.SplitSeq(name, "_") {
+	for word := range strings.SplitSeq(name, "-") {
 		title.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}
 	return title.String()
 }
 
-// Context is all that a service's configuration follows from.
-type Context struct {
-	Cloud   *v1alpha1.OpenStack
-	Section *Section
-
-	DatabaseURL, TransportURL string
-	// Cache lists memcached servers.
-	Cache []string
-	// Password is that of the service's own user, and AdminPassword that of the cloud's admin.
-	Password, AdminPassword string
-	// Keys holds the values of Service.Keys, by Secret.
-	Keys map[string]string
+func scratchVolume() corev1.VolumeSource {
+	return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
 }
 
-// Region is the name of the cloud's region.
-func (c Context) Region() string { return string(cmp.Or(c.Cloud.Spec.Region, "RegionOne")) }
-
-// Admin returns the names of the admin and their project.
-func (c Context) Admin() (user, project string) {
-	return string(cmp.Or(c.Cloud.Spec.Admin.Username, "admin")), string(cmp.Or(c.Cloud.Spec.Admin.ProjectName, "admin"))
-}
-
-// AdminSecret is the name of the Secret that clients log in with.
-func (c Context) AdminSecret() string { return c.Cloud.Name + "-admin" }
-
-// Workers is the number of worker processes in a pod.
-func (c Context) Workers() string { return fmt.Sprint(cmp.Or(c.Section.Workers, 2)) }
-
-// Host is the full name of a Service in the cloud's namespace.
-func (c Context) Host(name string) string {
-	return fmt.Sprintf("%s.%s.svc.%s", name, c.Cloud.Namespace, cmp.Or(c.Cloud.Spec.ClusterDomain, "cluster.local"))
-}
-
-// InternalURL is where pods reach a process.
-func (c Context) InternalURL(process string) string { return "http://" + c.Host(process) }
-
-// PublicURL is where users reach one of the service's own processes.
-func (c Context) PublicURL(process string) string {
-	if c.Section.PublicURL != "" {
-		return c.Section.PublicURL
-	}
-	if hosts := c.Section.Hosts[process]; len(hosts) > 0 {
-		return "https://" + string(hosts[0])
-	}
-	return c.InternalURL(process)
-}
-
-// AuthURL is where pods log in.
-func (c Context) AuthURL() string { return c.InternalURL(keystoneName) + "/v3" }
-
-// PublicAuthURL is where users log in.
-func (c Context) PublicAuthURL() string {
-	c.Section = keystoneSection(&c.Cloud.Spec)
-	return strings.TrimSuffix(strings.TrimSuffix(c.PublicURL(keystoneName), "/"), "/v3") + "/v3"
+// cephMount holds the user's ceph.conf and keyrings, or the trial profile's.
+func cephMount() Mount {
+	source := secretVolume(CephSecret)
+	source.Secret.Optional = new(true)
+	return Mount{"ceph", "/etc/ceph", source}
 }
 
 func secretVolume(name string) corev1.VolumeSource {
 	return corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name, DefaultMode: new(int32(0o440))}}
 }
-
-func steps(fixed ...Step) func(Context) []Step { return func(Context) []Step { return fixed } }

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
@@ -23,37 +24,18 @@ func Wanted(spec *v1alpha1.OpenStackSpec) []*Service {
 	return slices.DeleteFunc(slices.Clone(All), func(s *Service) bool { return s.Section(spec) == nil })
 }
 
-// Unavailable returns the sections of spec that no service here answers to.
-func Unavailable(spec *v1alpha1.OpenStackSpec) (names []string) {
-	for name, named := range map[string]bool{
-		"neutron": spec.Neutron != nil, "nova": spec.Nova != nil, "cinder": spec.Cinder != nil, "magnum": spec.Magnum != nil,
-		"ceilometer": spec.Ceilometer != nil, "chronyd": spec.Chronyd.On(), "libvirtd_exporter": spec.LibvirtdExporter.On(),
-		"backup": wantsBackups(spec),
-	} {
-		if named {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-func wantsBackups(spec *v1alpha1.OpenStackSpec) bool {
-	for _, s := range Wanted(spec) {
-		if mysql(spec, s).URL != "" {
-			return true
-		}
-	}
-	return false
-}
-
-// mysql returns a service's mysql section with the keys of backup laid over it.
-func mysql(spec *v1alpha1.OpenStackSpec, s *Service) v1alpha1.MySQL {
-	if !s.Needs.Database {
+// MySQL returns the service's mysql section with the keys of backup laid over it.
+func (s *Service) MySQL(spec *v1alpha1.OpenStackSpec) v1alpha1.MySQL {
+	if len(s.Needs.Databases) == 0 {
 		return v1alpha1.MySQL{}
 	}
-	merged, over := *cmp.Or(s.Section(spec).MySQL, &v1alpha1.MySQL{}), cmp.Or(spec.Backup, &v1alpha1.MySQL{})
-	merged.Size, merged.URL = cmp.Or(over.Size, merged.Size), cmp.Or(over.URL, merged.URL)
+	own, over := cmp.Or(s.Section(spec).MySQL, &v1alpha1.MySQL{}), cmp.Or(spec.Backup, &v1alpha1.MySQL{})
+	merged := v1alpha1.MySQL{
+		Size: cmp.Or(over.Size, own.Size), MySQLConf: own.MySQLConf,
+		URL: cmp.Or(over.URL, own.URL), SecretName: cmp.Or(over.SecretName, own.SecretName),
+		Schedule: cmp.Or(over.Schedule, own.Schedule), Keep: cmp.Or(over.Keep, own.Keep),
+		PassphraseSecretRef: cmp.Or(over.PassphraseSecretRef, own.PassphraseSecretRef),
+	}
 	if over.MySQLConf != nil {
 		merged.MySQLConf = over.MySQLConf
 	}
@@ -64,7 +46,7 @@ func mysql(spec *v1alpha1.OpenStackSpec, s *Service) v1alpha1.MySQL {
 func DatabaseSize(spec *v1alpha1.OpenStackSpec) resource.Quantity {
 	var sum resource.Quantity
 	for _, s := range Wanted(spec) {
-		if size := mysql(spec, s).Size; size != nil {
+		if size := s.MySQL(spec).Size; size != nil {
 			sum.Add(*size)
 		}
 	}
@@ -101,7 +83,7 @@ func ServerOptions(spec *v1alpha1.OpenStackSpec) (options map[string]string, fau
 		return options, faults
 	}
 	for _, s := range Wanted(spec) {
-		add(s.Name+".mysql.mysqlConf", mysql(spec, s).MySQLConf)
+		add(s.Name+".mysql.mysqlConf", s.MySQL(spec).MySQLConf)
 	}
 	return options, faults
 }
@@ -122,8 +104,7 @@ func Validate(spec *v1alpha1.OpenStackSpec) []Fault {
 	positive("messaging", spec.Messaging.Size)
 	positive("backup", cmp.Or(spec.Backup, &v1alpha1.MySQL{}).Size)
 
-	dependents := len(Wanted(spec)) > 0 || spec.Neutron != nil || spec.Nova != nil || spec.Cinder != nil || spec.Magnum != nil
-	refuse(spec.Keystone == nil && dependents, "keystone", "is needed by the other services; {} is enough")
+	refuse(spec.Keystone == nil && slices.ContainsFunc(Wanted(spec), (*Service).HasAPI), "keystone", "is needed by the other services; {} is enough")
 	hosts := map[v1alpha1.Host]string{}
 	for _, s := range Wanted(spec) {
 		section := s.Section(spec)
@@ -137,16 +118,21 @@ func Validate(spec *v1alpha1.OpenStackSpec) []Fault {
 				s.Name+".ingress", "set at most one of issuer, clusterIssuer and tlsSecretName")
 		}
 		for _, process := range s.Processes {
-			for _, host := range section.Hosts[process.Name] {
+			for _, host := range section.Hosts[process.Address()] {
 				refuse(hosts[host] != "", s.Name+".ingress", fmt.Sprintf("host %s already leads to %s; give each its own", host, hosts[host]))
-				hosts[host] = process.Name
+				hosts[host] = process.Address()
 			}
 		}
+		refuse(section.MaxReplicas != 0 && section.MaxReplicas < section.Replicas, s.Name+".maxReplicas", "must not be less than replicas")
 		if storage := section.Storage; storage != nil {
-			positive(s.Name+".storage", storage.Size)
+			positive(s.StoragePath(), storage.Size)
 			refuse(section.Replicas > 1 && storage.AccessMode != "ReadWriteMany", s.Name+".replicas",
 				"above 1 needs a shared store: set storage.accessMode to ReadWriteMany, or storage.enabled to false")
 		}
+	}
+	if spec.Restore != nil {
+		_, err := backup.ParseLocation(spec.Restore.URL)
+		refuse(err != nil, "restore.url", fmt.Sprint(err))
 	}
 	if spec.Keystone != nil {
 		c := Context{Cloud: &v1alpha1.OpenStack{Spec: *spec}, Section: keystoneSection(spec)}

@@ -60,8 +60,21 @@ rules:
 - apiGroups:
   - apps
   resources:
+  - daemonsets
   - deployments
   - statefulsets
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - autoscaling
+  resources:
+  - horizontalpodautoscalers
   verbs:
   - create
   - delete
@@ -90,6 +103,25 @@ rules:
   verbs:
   - create
   - patch
+- apiGroups:
+  - identity.openstack.org
+  resources:
+  - applicationcredentials
+  - endpoints
+  - services
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - identity.openstack.org
+  resources:
+  - applicationcredentials/status
+  - endpoints/status
+  - services/status
+  verbs:
+  - update
 - apiGroups:
   - infrastructure.vexxhost.cloud
   resources:

@@ -62,37 +62,54 @@ type OpenStackSpec struct {
 	// +optional
 	Horizon *Horizon `json:"horizon,omitempty"`
 
-	// neutron is networking. This release accepts it, and does not run it.
+	// neutron is networking.
 	// +optional
 	Neutron *APIService `json:"neutron,omitempty"`
 
-	// nova is compute. This release accepts it, and does not run it.
+	// nova is compute.
 	// +optional
 	Nova *Nova `json:"nova,omitempty"`
 
-	// cinder is block storage. This release accepts it, and does not run it.
+	// cinder is block storage.
 	// +optional
 	Cinder *APIService `json:"cinder,omitempty"`
 
-	// magnum makes container clusters. This release accepts it, and does not run it.
+	// magnum makes container clusters.
 	// +optional
 	Magnum *APIService `json:"magnum,omitempty"`
 
-	// ceilometer collects events. This release accepts it, and does not run it.
+	// ceilometer collects events.
 	// +optional
 	Ceilometer *Ceilometer `json:"ceilometer,omitempty"`
 
-	// chronyd keeps the nodes' time. This release accepts it, and does not run it.
+	// chronyd keeps the nodes' time.
 	// +optional
 	Chronyd *NodeAgent `json:"chronyd,omitempty"`
 
-	// libvirtd_exporter exports the hypervisors' metrics. This release accepts it, and does not run it.
+	// libvirtd_exporter exports the hypervisors' metrics.
 	// +optional
 	LibvirtdExporter *NodeAgent `json:"libvirtd_exporter,omitempty"`
 
-	// backup holds keys that win over those of every service's mysql. This release takes no backups.
+	// nodes says where the node agents run.
+	// +optional
+	Nodes Nodes `json:"nodes,omitzero"`
+
+	// trial runs Open vSwitch, libvirt and Ceph as pods, so that the cloud needs no special
+	// host. It is for trying things out: servers are emulated, and stop with their node's libvirt pod.
+	// +optional
+	Trial *Trial `json:"trial,omitempty"`
+
+	// backup holds keys that win over those of every service's mysql. With a url, every database is backed up.
 	// +optional
 	Backup *MySQL `json:"backup,omitempty"`
+
+	// restore names the backups that a new cloud starts from. A database that holds data is never overwritten.
+	// +optional
+	Restore *Restore `json:"restore,omitempty"`
+
+	// backupPods adjusts the pods that back up and restore.
+	// +optional
+	BackupPods common.PodSettings `json:"backupPods,omitzero"`
 
 	// region names the catalog's region. The default is RegionOne. It cannot change.
 	// +optional
@@ -165,6 +182,13 @@ type OpenStackStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Services []ServiceStatus `json:"services,omitempty"`
 
+	// databases are those that are backed up or were restored.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	Databases []DatabaseStatus `json:"databases,omitempty"`
+
 	// keysRotatedAt is when the Fernet keys were last rotated.
 	// +optional
 	KeysRotatedAt *metav1.Time `json:"keysRotatedAt,omitempty"`
@@ -178,6 +202,11 @@ type ServiceStatus struct {
 	// url is the public URL of its API or pages.
 	// +optional
 	URL string `json:"url,omitempty"`
+
+	// image is the last image for which every step and the rollout have ended. While it
+	// differs from the one in status.images, an upgrade is under way.
+	// +optional
+	Image string `json:"image,omitempty"`
 
 	// steps maps each schema step that has succeeded to a digest of its image, command and database.
 	// +optional

@@ -47,7 +47,7 @@ type MySQL struct {
 	// +optional
 	MySQLConf Options `json:"mysqlConf,omitempty"`
 
-	// url is where backups go.
+	// url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	URL string `json:"url,omitempty"`
@@ -56,10 +56,23 @@ type MySQL struct {
 	// +optional
 	SecretName ObjectName `json:"secretName,omitempty"`
 
-	// schedule says when backups are taken, in cron format.
+	// schedule says when backups are taken, in UTC: five cron fields, or six with the
+	// seconds first. The default is hourly, at a minute of the service's own.
 	// +optional
 	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:Pattern=`^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$`
 	Schedule string `json:"schedule,omitempty"`
+
+	// keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	Keep int32 `json:"keep,omitempty"`
+
+	// passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+	// by default under the key passphrase. Without it, the keys are not backed up.
+	// +optional
+	PassphraseSecretRef *SecretKey `json:"passphraseSecretRef,omitempty"`
 }
 
 // Database describes the database server: one MariaDB pod with a volume, unless external is set.

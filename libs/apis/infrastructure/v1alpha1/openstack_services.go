@@ -178,12 +178,28 @@ type Ceilometer struct {
 	// +optional
 	Settings OsloSettings `json:"settings,omitempty"`
 
-	// dbUri is the database of the predecessor's event collector.
+	// publishers are the URLs that events go to, as Ceilometer reads them, such as
+	// http://billing/v1/events. The default writes them to the agent's log.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=1024
+	// +kubebuilder:validation:items:Pattern=`^[a-z][a-z0-9+]*://\S*$`
+	Publishers []string `json:"publishers,omitempty"`
+
+	// maxReplicas is the most pods that the autoscaler runs, and replicas the least. The default is 10.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=64
+	MaxReplicas int32 `json:"maxReplicas,omitempty"`
+
+	// dbUri is the database of the predecessor's event collector, which is not part of
+	// OpenStack and is not run. Run it yourself, and name it in publishers.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	DBURI string `json:"dbUri,omitempty"`
 
-	// transports are the URLs of the brokers to take notifications from.
+	// transports are the URLs of brokers to take notifications from, besides that of Nova.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32

@@ -96,8 +96,14 @@ spec:
                       type: string
                   type: object
                 backup:
-                  description: backup holds keys that win over those of every service's mysql. This release takes no backups.
+                  description: backup holds keys that win over those of every service's mysql. With a url, every database is backed up.
                   properties:
+                    keep:
+                      description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                      format: int32
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
                     mysqlConf:
                       additionalProperties:
                         anyOf:
@@ -110,9 +116,29 @@ spec:
                       x-kubernetes-validations:
                         - message: a key may have only letters, digits and _.-
                           rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                    passphraseSecretRef:
+                      description: |-
+                        passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                        by default under the key passphrase. Without it, the keys are not backed up.
+                      properties:
+                        key:
+                          description: key is the key that holds the value.
+                          maxLength: 253
+                          type: string
+                        name:
+                          description: name is the Secret's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - name
+                      type: object
                     schedule:
-                      description: schedule says when backups are taken, in cron format.
+                      description: |-
+                        schedule says when backups are taken, in UTC: five cron fields, or six with the
+                        seconds first. The default is hourly, at a minute of the service's own.
                       maxLength: 128
+                      pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                       type: string
                     secretName:
                       description: secretName names the Secret with the credentials for url.
@@ -132,9 +158,107 @@ spec:
                         - message: must be more than 0
                           rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                     url:
-                      description: url is where backups go.
+                      description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                       maxLength: 1024
                       type: string
+                  type: object
+                backupPods:
+                  description: backupPods adjusts the pods that back up and restore.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
                   type: object
                 barbican:
                   description: barbican stores secrets.
@@ -236,6 +360,12 @@ spec:
                     mysql:
                       description: mysql is what the service asks of the database server.
                       properties:
+                        keep:
+                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          format: int32
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
                         mysqlConf:
                           additionalProperties:
                             anyOf:
@@ -248,9 +378,29 @@ spec:
                           x-kubernetes-validations:
                             - message: a key may have only letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        passphraseSecretRef:
+                          description: |-
+                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                            by default under the key passphrase. Without it, the keys are not backed up.
+                          properties:
+                            key:
+                              description: key is the key that holds the value.
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: name is the Secret's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         schedule:
-                          description: schedule says when backups are taken, in cron format.
+                          description: |-
+                            schedule says when backups are taken, in UTC: five cron fields, or six with the
+                            seconds first. The default is hourly, at a minute of the service's own.
                           maxLength: 128
+                          pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
                         secretName:
                           description: secretName names the Secret with the credentials for url.
@@ -270,7 +420,7 @@ spec:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: url is where backups go.
+                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -493,7 +643,7 @@ spec:
                       x-kubernetes-list-type: map
                   type: object
                 ceilometer:
-                  description: ceilometer collects events. This release accepts it, and does not run it.
+                  description: ceilometer collects events.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -504,7 +654,9 @@ spec:
                       properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
                       type: object
                     dbUri:
-                      description: dbUri is the database of the predecessor's event collector.
+                      description: |-
+                        dbUri is the database of the predecessor's event collector, which is not part of
+                        OpenStack and is not run. Run it yourself, and name it in publishers.
                       maxLength: 1024
                       type: string
                     env:
@@ -540,6 +692,12 @@ spec:
                       maxItems: 16
                       type: array
                       x-kubernetes-list-type: atomic
+                    maxReplicas:
+                      description: maxReplicas is the most pods that the autoscaler runs, and replicas the least. The default is 10.
+                      format: int32
+                      maximum: 64
+                      minimum: 1
+                      type: integer
                     nodeSelector:
                       additionalProperties:
                         type: string
@@ -563,6 +721,17 @@ spec:
                       description: priorityClassName names the pods' PriorityClass.
                       maxLength: 253
                       type: string
+                    publishers:
+                      description: |-
+                        publishers are the URLs that events go to, as Ceilometer reads them, such as
+                        http://billing/v1/events. The default writes them to the agent's log.
+                      items:
+                        maxLength: 1024
+                        pattern: ^[a-z][a-z0-9+]*://\S*$
+                        type: string
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
                     replicas:
                       description: replicas is the number of pods of each process. The default is 1.
                       format: int32
@@ -615,7 +784,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     transports:
-                      description: transports are the URLs of the brokers to take notifications from.
+                      description: transports are the URLs of brokers to take notifications from, besides that of Nova.
                       items:
                         maxLength: 1024
                         type: string
@@ -644,7 +813,7 @@ spec:
                       type: integer
                   type: object
                 chronyd:
-                  description: chronyd keeps the nodes' time. This release accepts it, and does not run it.
+                  description: chronyd keeps the nodes' time.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -745,7 +914,7 @@ spec:
                       x-kubernetes-list-type: map
                   type: object
                 cinder:
-                  description: cinder is block storage. This release accepts it, and does not run it.
+                  description: cinder is block storage.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -844,6 +1013,12 @@ spec:
                     mysql:
                       description: mysql is what the service asks of the database server.
                       properties:
+                        keep:
+                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          format: int32
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
                         mysqlConf:
                           additionalProperties:
                             anyOf:
@@ -856,9 +1031,29 @@ spec:
                           x-kubernetes-validations:
                             - message: a key may have only letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        passphraseSecretRef:
+                          description: |-
+                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                            by default under the key passphrase. Without it, the keys are not backed up.
+                          properties:
+                            key:
+                              description: key is the key that holds the value.
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: name is the Secret's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         schedule:
-                          description: schedule says when backups are taken, in cron format.
+                          description: |-
+                            schedule says when backups are taken, in UTC: five cron fields, or six with the
+                            seconds first. The default is hourly, at a minute of the service's own.
                           maxLength: 128
+                          pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
                         secretName:
                           description: secretName names the Secret with the credentials for url.
@@ -878,7 +1073,7 @@ spec:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: url is where backups go.
+                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -1242,6 +1437,12 @@ spec:
                     mysql:
                       description: mysql is what the service asks of the database server.
                       properties:
+                        keep:
+                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          format: int32
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
                         mysqlConf:
                           additionalProperties:
                             anyOf:
@@ -1254,9 +1455,29 @@ spec:
                           x-kubernetes-validations:
                             - message: a key may have only letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        passphraseSecretRef:
+                          description: |-
+                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                            by default under the key passphrase. Without it, the keys are not backed up.
+                          properties:
+                            key:
+                              description: key is the key that holds the value.
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: name is the Secret's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         schedule:
-                          description: schedule says when backups are taken, in cron format.
+                          description: |-
+                            schedule says when backups are taken, in UTC: five cron fields, or six with the
+                            seconds first. The default is hourly, at a minute of the service's own.
                           maxLength: 128
+                          pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
                         secretName:
                           description: secretName names the Secret with the credentials for url.
@@ -1276,7 +1497,7 @@ spec:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: url is where backups go.
+                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -1513,6 +1734,12 @@ spec:
                     mysql:
                       description: mysql is what the service asks of the database server.
                       properties:
+                        keep:
+                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          format: int32
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
                         mysqlConf:
                           additionalProperties:
                             anyOf:
@@ -1525,9 +1752,29 @@ spec:
                           x-kubernetes-validations:
                             - message: a key may have only letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        passphraseSecretRef:
+                          description: |-
+                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                            by default under the key passphrase. Without it, the keys are not backed up.
+                          properties:
+                            key:
+                              description: key is the key that holds the value.
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: name is the Secret's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         schedule:
-                          description: schedule says when backups are taken, in cron format.
+                          description: |-
+                            schedule says when backups are taken, in UTC: five cron fields, or six with the
+                            seconds first. The default is hourly, at a minute of the service's own.
                           maxLength: 128
+                          pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
                         secretName:
                           description: secretName names the Secret with the credentials for url.
@@ -1547,7 +1794,7 @@ spec:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: url is where backups go.
+                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -1929,6 +2176,12 @@ spec:
                     mysql:
                       description: mysql is what the service asks of the database server.
                       properties:
+                        keep:
+                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          format: int32
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
                         mysqlConf:
                           additionalProperties:
                             anyOf:
@@ -1941,9 +2194,29 @@ spec:
                           x-kubernetes-validations:
                             - message: a key may have only letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        passphraseSecretRef:
+                          description: |-
+                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                            by default under the key passphrase. Without it, the keys are not backed up.
+                          properties:
+                            key:
+                              description: key is the key that holds the value.
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: name is the Secret's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         schedule:
-                          description: schedule says when backups are taken, in cron format.
+                          description: |-
+                            schedule says when backups are taken, in UTC: five cron fields, or six with the
+                            seconds first. The default is hourly, at a minute of the service's own.
                           maxLength: 128
+                          pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
                         secretName:
                           description: secretName names the Secret with the credentials for url.
@@ -1963,7 +2236,7 @@ spec:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: url is where backups go.
+                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -2076,7 +2349,7 @@ spec:
                       type: integer
                   type: object
                 libvirtd_exporter:
-                  description: libvirtd_exporter exports the hypervisors' metrics. This release accepts it, and does not run it.
+                  description: libvirtd_exporter exports the hypervisors' metrics.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2177,7 +2450,7 @@ spec:
                       x-kubernetes-list-type: map
                   type: object
                 magnum:
-                  description: magnum makes container clusters. This release accepts it, and does not run it.
+                  description: magnum makes container clusters.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2276,6 +2549,12 @@ spec:
                     mysql:
                       description: mysql is what the service asks of the database server.
                       properties:
+                        keep:
+                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          format: int32
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
                         mysqlConf:
                           additionalProperties:
                             anyOf:
@@ -2288,9 +2567,29 @@ spec:
                           x-kubernetes-validations:
                             - message: a key may have only letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        passphraseSecretRef:
+                          description: |-
+                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                            by default under the key passphrase. Without it, the keys are not backed up.
+                          properties:
+                            key:
+                              description: key is the key that holds the value.
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: name is the Secret's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         schedule:
-                          description: schedule says when backups are taken, in cron format.
+                          description: |-
+                            schedule says when backups are taken, in UTC: five cron fields, or six with the
+                            seconds first. The default is hourly, at a minute of the service's own.
                           maxLength: 128
+                          pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
                         secretName:
                           description: secretName names the Secret with the credentials for url.
@@ -2310,7 +2609,7 @@ spec:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: url is where backups go.
+                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -2557,7 +2856,7 @@ spec:
                       type: object
                   type: object
                 neutron:
-                  description: neutron is networking. This release accepts it, and does not run it.
+                  description: neutron is networking.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2656,6 +2955,12 @@ spec:
                     mysql:
                       description: mysql is what the service asks of the database server.
                       properties:
+                        keep:
+                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          format: int32
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
                         mysqlConf:
                           additionalProperties:
                             anyOf:
@@ -2668,9 +2973,29 @@ spec:
                           x-kubernetes-validations:
                             - message: a key may have only letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        passphraseSecretRef:
+                          description: |-
+                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                            by default under the key passphrase. Without it, the keys are not backed up.
+                          properties:
+                            key:
+                              description: key is the key that holds the value.
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: name is the Secret's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         schedule:
-                          description: schedule says when backups are taken, in cron format.
+                          description: |-
+                            schedule says when backups are taken, in UTC: five cron fields, or six with the
+                            seconds first. The default is hourly, at a minute of the service's own.
                           maxLength: 128
+                          pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
                         secretName:
                           description: secretName names the Secret with the credentials for url.
@@ -2690,7 +3015,7 @@ spec:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: url is where backups go.
+                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -2791,8 +3116,55 @@ spec:
                       minimum: 1
                       type: integer
                   type: object
+                nodes:
+                  description: nodes says where the node agents run.
+                  properties:
+                    compute:
+                      description: compute picks the hypervisors. The default is the nodes labelled node-role.openstack.org=compute.
+                      properties:
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: nodeSelector picks the nodes by their labels. Empty, it picks all.
+                          maxProperties: 64
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        tolerations:
+                          description: tolerations let the agents run on those that are tainted.
+                          items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    network:
+                      description: network picks the nodes for routers, DHCP and metadata. The default is the control-plane nodes.
+                      properties:
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: nodeSelector picks the nodes by their labels. Empty, it picks all.
+                          maxProperties: 64
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        tolerations:
+                          description: tolerations let the agents run on those that are tainted.
+                          items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    timeServers:
+                      description: timeServers are what chronyd asks. The default is pool.ntp.org.
+                      items:
+                        maxLength: 253
+                        pattern: ^[A-Za-z0-9._:-]+$
+                        type: string
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  type: object
                 nova:
-                  description: nova is compute. This release accepts it, and does not run it.
+                  description: nova is compute.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2892,6 +3264,12 @@ spec:
                     mysql:
                       description: mysql is what the service asks of the database server.
                       properties:
+                        keep:
+                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          format: int32
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
                         mysqlConf:
                           additionalProperties:
                             anyOf:
@@ -2904,9 +3282,29 @@ spec:
                           x-kubernetes-validations:
                             - message: a key may have only letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        passphraseSecretRef:
+                          description: |-
+                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                            by default under the key passphrase. Without it, the keys are not backed up.
+                          properties:
+                            key:
+                              description: key is the key that holds the value.
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: name is the Secret's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         schedule:
-                          description: schedule says when backups are taken, in cron format.
+                          description: |-
+                            schedule says when backups are taken, in UTC: five cron fields, or six with the
+                            seconds first. The default is hourly, at a minute of the service's own.
                           maxLength: 128
+                          pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
                         secretName:
                           description: secretName names the Secret with the credentials for url.
@@ -2926,7 +3324,7 @@ spec:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: url is where backups go.
+                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -3127,6 +3525,12 @@ spec:
                     mysql:
                       description: mysql is what the service asks of the database server.
                       properties:
+                        keep:
+                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          format: int32
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
                         mysqlConf:
                           additionalProperties:
                             anyOf:
@@ -3139,9 +3543,29 @@ spec:
                           x-kubernetes-validations:
                             - message: a key may have only letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
+                        passphraseSecretRef:
+                          description: |-
+                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
+                            by default under the key passphrase. Without it, the keys are not backed up.
+                          properties:
+                            key:
+                              description: key is the key that holds the value.
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: name is the Secret's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         schedule:
-                          description: schedule says when backups are taken, in cron format.
+                          description: |-
+                            schedule says when backups are taken, in UTC: five cron fields, or six with the
+                            seconds first. The default is hourly, at a minute of the service's own.
                           maxLength: 128
+                          pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
                         secretName:
                           description: secretName names the Secret with the credentials for url.
@@ -3161,7 +3585,7 @@ spec:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: url is where backups go.
+                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -3267,9 +3691,168 @@ spec:
                   maxLength: 64
                   pattern: ^[A-Za-z0-9_][A-Za-z0-9_.@-]*$
                   type: string
+                restore:
+                  description: restore names the backups that a new cloud starts from. A database that holds data is never overwritten.
+                  properties:
+                    namespace:
+                      description: namespace is that of the cloud that made the backups. The default is this one's.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    notAfter:
+                      description: |-
+                        notAfter passes over the backups that began later. It has to be set if the backups are
+                        of several resources or epochs, since the latest may be of a cloud that came back empty.
+                      format: date-time
+                      type: string
+                    passphraseSecretRef:
+                      description: |-
+                        passphraseSecretRef names the Secret with the passphrase of the backups' keys, by default
+                        under the key passphrase. Without it, create the keys' Secrets yourself.
+                      properties:
+                        key:
+                          description: key is the key that holds the value.
+                          maxLength: 253
+                          type: string
+                        name:
+                          description: name is the Secret's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    secretName:
+                      description: secretName names the Secret with the credentials for url.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    url:
+                      description: url is the url that the backups were made with.
+                      maxLength: 1024
+                      pattern: ^(s3|pvc)://[^/\s]+(/\S*)?$
+                      type: string
+                  required:
+                    - url
+                  type: object
                 suspend:
                   description: suspend stops the controller from changing anything, key rotation included. Deletion still works.
                   type: boolean
+                trial:
+                  description: |-
+                    trial runs Open vSwitch, libvirt and Ceph as pods, so that the cloud needs no special
+                    host. It is for trying things out: servers are emulated, and stop with their node's libvirt pod.
+                  properties:
+                    affinity:
+                      description: affinity holds the pods' scheduling constraints.
+                      properties: {nodeAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {preference: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, weight: {format: int32, type: integer}}, required: [preference, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {properties: {nodeSelectorTerms: {items: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchFields: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object, x-kubernetes-map-type: atomic}, type: array, x-kubernetes-list-type: atomic}}, required: [nodeSelectorTerms], type: object, x-kubernetes-map-type: atomic}}, type: object}, podAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podAntiAffinity: {properties: {preferredDuringSchedulingIgnoredDuringExecution: {items: {properties: {podAffinityTerm: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, weight: {format: int32, type: integer}}, required: [podAffinityTerm, weight], type: object}, type: array, x-kubernetes-list-type: atomic}, requiredDuringSchedulingIgnoredDuringExecution: {items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, mismatchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, namespaceSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, namespaces: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, topologyKey: {type: string}}, required: [topologyKey], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}}
+                      type: object
+                    containerSecurityContext:
+                      description: containerSecurityContext overrides every container's restricted defaults, field by field.
+                      properties: {allowPrivilegeEscalation: {type: boolean}, appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, capabilities: {properties: {add: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, drop: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, privileged: {type: boolean}, procMount: {type: string}, readOnlyRootFilesystem: {type: boolean}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    env:
+                      description: env adds environment variables to the main container.
+                      items: {properties: {name: {type: string}, value: {type: string}, valueFrom: {properties: {configMapKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}, fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, fileKeyRef: {properties: {key: {type: string}, optional: {default: false, type: boolean}, path: {type: string}, volumeName: {type: string}}, required: [key, path, volumeName], type: object, x-kubernetes-map-type: atomic}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, secretKeyRef: {properties: {key: {type: string}, name: {default: "", type: string}, optional: {type: boolean}}, required: [key], type: object, x-kubernetes-map-type: atomic}}, type: object}}, required: [name], type: object}
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                    image:
+                      description: |-
+                        image is the main container's image. Unset, the resource keeps the
+                        controller's default from when it started; see status.images.
+                      maxLength: 512
+                      pattern: ^\S*$
+                      type: string
+                    imagePullPolicy:
+                      description: imagePullPolicy says when the kubelet pulls the image.
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      type: string
+                    imagePullSecrets:
+                      description: imagePullSecrets name Secrets with registry credentials.
+                      items: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    nodeSelector:
+                      additionalProperties:
+                        type: string
+                      description: nodeSelector keeps the pods on nodes with these labels.
+                      maxProperties: 64
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    podAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: podAnnotations adds annotations to the pods.
+                      maxProperties: 64
+                      type: object
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: podLabels adds labels to the pods. The controller's own labels win.
+                      maxProperties: 64
+                      type: object
+                    priorityClassName:
+                      description: priorityClassName names the pods' PriorityClass.
+                      maxLength: 253
+                      type: string
+                    resources:
+                      description: resources override the main container's default requests and limits, one by one.
+                      properties: {claims: {items: {properties: {name: {type: string}, request: {type: string}}, required: [name], type: object}, type: array, x-kubernetes-list-map-keys: [name], x-kubernetes-list-type: map}, limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}
+                      type: object
+                    securityContext:
+                      description: |-
+                        securityContext overrides the pod's restricted defaults, field by field.
+                        Give runAsNonRoot without runAsUser to let the platform pick user and group.
+                      properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
+                      type: object
+                    size:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      description: size is the size of the volume. A larger one grows it, and a smaller one is refused.
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                        - message: must be more than 0
+                          rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
+                    storageClassName:
+                      description: storageClassName names its StorageClass. It cannot change once the claim exists.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    tolerations:
+                      description: tolerations let the pods run on tainted nodes.
+                      items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    topologySpreadConstraints:
+                      description: topologySpreadConstraints replace the default, which prefers different nodes.
+                      items: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, matchLabelKeys: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, maxSkew: {format: int32, type: integer}, minDomains: {format: int32, type: integer}, nodeAffinityPolicy: {type: string}, nodeTaintsPolicy: {type: string}, topologyKey: {type: string}, whenUnsatisfiable: {type: string}}, required: [maxSkew, topologyKey, whenUnsatisfiable], type: object}
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    volumeMounts:
+                      description: volumeMounts mounts volumes in the main container.
+                      items: {properties: {bindMountOptions: {items: {type: string}, type: array, x-kubernetes-list-type: set}, mountPath: {type: string}, mountPropagation: {type: string}, name: {type: string}, readOnly: {type: boolean}, recursiveReadOnly: {type: string}, subPath: {type: string}, subPathExpr: {type: string}}, required: [mountPath, name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [mountPath]
+                      x-kubernetes-list-type: map
+                    volumes:
+                      description: volumes adds volumes to the pods.
+                      items: {properties: {awsElasticBlockStore: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, azureDisk: {properties: {cachingMode: {type: string}, diskName: {type: string}, diskURI: {type: string}, fsType: {default: ext4, type: string}, kind: {type: string}, readOnly: {default: false, type: boolean}}, required: [diskName, diskURI], type: object}, azureFile: {properties: {readOnly: {type: boolean}, secretName: {type: string}, shareName: {type: string}}, required: [secretName, shareName], type: object}, cephfs: {properties: {monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, path: {type: string}, readOnly: {type: boolean}, secretFile: {type: string}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {type: string}}, required: [monitors], type: object}, cinder: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeID: {type: string}}, required: [volumeID], type: object}, configMap: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, csi: {properties: {driver: {type: string}, fsType: {type: string}, nodePublishSecretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, readOnly: {type: boolean}, volumeAttributes: {additionalProperties: {type: string}, type: object}}, required: [driver], type: object}, downwardAPI: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, emptyDir: {properties: {medium: {type: string}, mode: {format: int32, type: integer}, sizeLimit: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}}, type: object}, ephemeral: {properties: {volumeClaimTemplate: {properties: {metadata: {properties: {annotations: {additionalProperties: {type: string}, type: object}, finalizers: {items: {type: string}, type: array}, labels: {additionalProperties: {type: string}, type: object}, name: {type: string}, namespace: {type: string}}, type: object}, spec: {properties: {accessModes: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, dataSource: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}}, required: [kind, name], type: object, x-kubernetes-map-type: atomic}, dataSourceRef: {properties: {apiGroup: {type: string}, kind: {type: string}, name: {type: string}, namespace: {type: string}}, required: [kind, name], type: object}, resources: {properties: {limits: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}, requests: {additionalProperties: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, type: object}}, type: object}, selector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, storageClassName: {type: string}, volumeAttributesClassName: {type: string}, volumeMode: {type: string}, volumeName: {type: string}}, type: object}}, required: [spec], type: object}}, type: object}, fc: {properties: {fsType: {type: string}, lun: {format: int32, type: integer}, readOnly: {type: boolean}, targetWWNs: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, wwids: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, type: object}, flexVolume: {properties: {driver: {type: string}, fsType: {type: string}, options: {additionalProperties: {type: string}, type: object}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}}, required: [driver], type: object}, flocker: {properties: {datasetName: {type: string}, datasetUUID: {type: string}}, type: object}, gcePersistentDisk: {properties: {fsType: {type: string}, partition: {format: int32, type: integer}, pdName: {type: string}, readOnly: {type: boolean}}, required: [pdName], type: object}, gitRepo: {properties: {directory: {type: string}, repository: {type: string}, revision: {type: string}}, required: [repository], type: object}, glusterfs: {properties: {endpoints: {type: string}, path: {type: string}, readOnly: {type: boolean}}, required: [endpoints, path], type: object}, hostPath: {properties: {path: {type: string}, type: {type: string}}, required: [path], type: object}, image: {properties: {pullPolicy: {type: string}, reference: {type: string}}, type: object}, iscsi: {properties: {chapAuthDiscovery: {type: boolean}, chapAuthSession: {type: boolean}, fsType: {type: string}, initiatorName: {type: string}, iqn: {type: string}, iscsiInterface: {default: default, type: string}, lun: {format: int32, type: integer}, portals: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, targetPortal: {type: string}}, required: [iqn, lun, targetPortal], type: object}, name: {type: string}, nfs: {properties: {path: {type: string}, readOnly: {type: boolean}, server: {type: string}}, required: [path, server], type: object}, persistentVolumeClaim: {properties: {claimName: {type: string}, readOnly: {type: boolean}}, required: [claimName], type: object}, photonPersistentDisk: {properties: {fsType: {type: string}, pdID: {type: string}}, required: [pdID], type: object}, portworxVolume: {properties: {fsType: {type: string}, readOnly: {type: boolean}, volumeID: {type: string}}, required: [volumeID], type: object}, projected: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, sources: {items: {properties: {clusterTrustBundle: {properties: {labelSelector: {properties: {matchExpressions: {items: {properties: {key: {type: string}, operator: {type: string}, values: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}}, required: [key, operator], type: object}, type: array, x-kubernetes-list-type: atomic}, matchLabels: {additionalProperties: {type: string}, type: object}}, type: object, x-kubernetes-map-type: atomic}, name: {type: string}, optional: {type: boolean}, path: {type: string}, signerName: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}, configMap: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, downwardAPI: {properties: {items: {items: {properties: {fieldRef: {properties: {apiVersion: {type: string}, fieldPath: {type: string}}, required: [fieldPath], type: object, x-kubernetes-map-type: atomic}, mode: {format: int32, type: integer}, path: {type: string}, resourceFieldRef: {properties: {containerName: {type: string}, divisor: {anyOf: [{type: integer}, {type: string}], pattern: '^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$', x-kubernetes-int-or-string: true}, resource: {type: string}}, required: [resource], type: object, x-kubernetes-map-type: atomic}, user: {format: int64, type: integer}}, required: [path], type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, podCertificate: {properties: {certificateChainPath: {type: string}, credentialBundlePath: {type: string}, keyPath: {type: string}, keyType: {type: string}, maxExpirationSeconds: {format: int32, type: integer}, signerName: {type: string}, user: {format: int64, type: integer}, userAnnotations: {additionalProperties: {type: string}, type: object}}, required: [keyType, signerName], type: object}, secret: {properties: {items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, name: {default: "", type: string}, optional: {type: boolean}}, type: object, x-kubernetes-map-type: atomic}, serviceAccountToken: {properties: {audience: {type: string}, expirationSeconds: {format: int64, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [path], type: object}}, type: object}, type: array, x-kubernetes-list-type: atomic}}, type: object}, quobyte: {properties: {group: {type: string}, readOnly: {type: boolean}, registry: {type: string}, tenant: {type: string}, user: {type: string}, volume: {type: string}}, required: [registry, volume], type: object}, rbd: {properties: {fsType: {type: string}, image: {type: string}, keyring: {default: /etc/ceph/keyring, type: string}, monitors: {items: {type: string}, type: array, x-kubernetes-list-type: atomic}, pool: {default: rbd, type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, user: {default: admin, type: string}}, required: [image, monitors], type: object}, scaleIO: {properties: {fsType: {default: xfs, type: string}, gateway: {type: string}, protectionDomain: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, sslEnabled: {type: boolean}, storageMode: {default: ThinProvisioned, type: string}, storagePool: {type: string}, system: {type: string}, volumeName: {type: string}}, required: [gateway, secretRef, system], type: object}, secret: {properties: {defaultMode: {format: int32, type: integer}, defaultUser: {format: int64, type: integer}, items: {items: {properties: {key: {type: string}, mode: {format: int32, type: integer}, path: {type: string}, user: {format: int64, type: integer}}, required: [key, path], type: object}, type: array, x-kubernetes-list-type: atomic}, optional: {type: boolean}, secretName: {type: string}}, type: object}, storageos: {properties: {fsType: {type: string}, readOnly: {type: boolean}, secretRef: {properties: {name: {default: "", type: string}}, type: object, x-kubernetes-map-type: atomic}, volumeName: {type: string}, volumeNamespace: {type: string}}, type: object}, vsphereVolume: {properties: {fsType: {type: string}, storagePolicyID: {type: string}, storagePolicyName: {type: string}, volumePath: {type: string}}, required: [volumePath], type: object}}, required: [name], type: object}
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys: [name]
+                      x-kubernetes-list-type: map
+                  type: object
               type: object
               x-kubernetes-validations:
                 - fieldPath: .keystone
@@ -3343,6 +3926,33 @@ spec:
                   x-kubernetes-list-map-keys:
                     - type
                   x-kubernetes-list-type: map
+                databases:
+                  description: databases are those that are backed up or were restored.
+                  items:
+                    description: DatabaseStatus is the record of one database's backups.
+                    properties:
+                      epoch:
+                        description: epoch counts the times that the database was emptied or restored. Backups of an earlier one are never pruned.
+                        format: int32
+                        type: integer
+                      lastBackup:
+                        description: lastBackup is when a backup last ended well.
+                        format: date-time
+                        type: string
+                      name:
+                        description: name is the service or, for Nova, nova-api, nova-cell0 or nova-cell1.
+                        type: string
+                      restoredFrom:
+                        description: restoredFrom names the backup that the database started from.
+                        type: string
+                    required:
+                      - name
+                    type: object
+                  maxItems: 32
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - name
+                  x-kubernetes-list-type: map
                 endpoint:
                   description: endpoint is Keystone's public URL.
                   type: string
@@ -3388,6 +3998,11 @@ spec:
                   items:
                     description: ServiceStatus is the state of one service.
                     properties:
+                      image:
+                        description: |-
+                          image is the last image for which every step and the rollout have ended. While it
+                          differs from the one in status.images, an upgrade is under way.
+                        type: string
                       name:
                         description: name is the service's section in the spec.
                         type: string

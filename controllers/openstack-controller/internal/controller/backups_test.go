@@ -1,0 +1,151 @@
+package controller
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/kittest"
+)
+
+// The specs do to the real database what the Jobs would. The suites on kind run those.
+var _ = Describe("A cloud's backups", func() {
+	const restore = "keystone: {}, restore: {url: 's3://a', passphraseSecretRef: {name: words}}"
+	var (
+		controller *kittest.Controller
+		cloud      *v1alpha1.OpenStack
+	)
+	await := func(condition, reason string) string {
+		GinkgoHelper()
+		return kittest.Await(ctx, cluster, cloud, condition, reason).Message
+	}
+	edit := func(change func()) { GinkgoHelper(); kittest.Edit(ctx, cluster, cloud, change) }
+	// load is a restoring Job that gets as far as the end of the dump.
+	load := func() database.Account {
+		GinkgoHelper()
+		Eventually(jobs).WithArguments("keystone-restore").ShouldNot(BeEmpty())
+		account := accountOf("keystone")
+		Expect(account.BeginRestore(ctx)).To(BeTrue())
+		Expect(execute("keystone", "CREATE TABLE t (a INT PRIMARY KEY)")).To(Succeed())
+		Expect(execute("keystone", "CREATE TABLE u (a INT, FOREIGN KEY (a) REFERENCES t (a))")).To(Succeed())
+		return account
+	}
+	finish := func(account database.Account, saved backup.Keys) {
+		GinkgoHelper()
+		sealed, err := saved.Seal("right")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(account.FinishRestore(ctx, database.Restore{Backup: "the-backup", SealedKeys: sealed})).To(Succeed())
+	}
+	BeforeEach(func() { controller = cluster.Run(ctx, App(noEnv), namespace, role) })
+
+	It("start once there is a schema, and are reported when they lack keys, fail or are late", func() {
+		cloud = submit("keystone: {}, backup: {url: 's3://a', secretName: login}")
+		Expect(await(common.Stalled, "SecretMissing")).To(ContainSubstring("Secret login for the backups"))
+		deployed("keystone")
+		createSecret("login", nil)
+		await("BackupReady", "WaitingForDatabase")
+		Expect(execute("keystone", "CREATE TABLE t (a INT)")).To(Succeed())
+		Expect(await("BackupReady", "KeysNotBackedUp")).To(ContainSubstring("keystone-credential"))
+		createSecret("words", map[string]string{"passphrase": "right"})
+		edit(func() { cloud.Spec.Backup.PassphraseSecretRef = &v1alpha1.SecretKey{Name: "words"} })
+		await("BackupReady", "OnSchedule")
+
+		job := kittest.Fetch[batchv1.CronJob](ctx, cluster, namespace, "keystone-backup")
+		pod := cluster.RunPod(ctx, namespace, "try", job.Spec.JobTemplate.Spec.Template, "")
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "backup", State: corev1.ContainerState{
+			Terminated: &corev1.ContainerStateTerminated{ExitCode: 1, Message: "no such bucket", FinishedAt: metav1.NewTime(time.Now().Add(-time.Minute))},
+		}}}
+		Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
+		Expect(await("BackupReady", "BackupFailed")).To(HaveSuffix("no such bucket"))
+		for _, each := range []struct {
+			age    time.Duration
+			reason string
+		}{{2*time.Hour + time.Minute, "Stale"}, {0, "OnSchedule"}} {
+			job.Status.LastSuccessfulTime = new(metav1.NewTime(time.Now().Add(-each.age)).Rfc3339Copy())
+			Expect(cluster.Status().Update(ctx, job)).To(Succeed())
+			await("BackupReady", each.reason)
+			Expect(cloud.Status.Databases[0].LastBackup.Time).To(BeTemporally("==", job.Status.LastSuccessfulTime.Time))
+		}
+		controller.ExpectQuiet()
+
+		By("pausing, and leaving the earlier backups alone, when the database starts empty again")
+		command := job.Spec.JobTemplate.Spec.Template.Spec.Containers[0].Command
+		reloaded := func() *batchv1.CronJob { Expect(kittest.Reload(ctx, cluster, job)).To(Succeed()); return job }
+		mark := command[slices.IndexFunc(command, func(word string) bool { return strings.HasPrefix(word, "--cloud=") })]
+		Expect(execute("keystone", "DROP TABLE t")).To(Succeed())
+		edit(func() { cloud.Spec.Backup.Keep = 2 })
+		Eventually(reloaded).Should(HaveField("Spec.Suspend", new(true)))
+		Expect(job.Spec.JobTemplate.Spec.Template.Spec.Containers[0].Command).NotTo(ContainElement(mark))
+		Eventually(func() *batchv1.CronJob { finishJobs("keystone"); return reloaded() }).Should(HaveField("Spec.Suspend", new(false)))
+
+		By("not passing off a database that the service has left")
+		edit(func() {
+			cloud.Spec.Keystone.Settings = v1alpha1.OsloSettings{"database": {"connection": intstr.FromString("mysql://other/keystone")}}
+		})
+		await("BackupReady", "DatabaseElsewhere")
+
+		By("keeping the last good schedule")
+		edit(func() { cloud.Spec.Backup.Schedule = "61 * * * *" })
+		Expect(await(common.Stalled, "InvalidSpec")).To(HavePrefix("spec.backup.schedule: "))
+		Expect(kittest.Fetch[batchv1.CronJob](ctx, cluster, namespace, job.Name)).To(HaveField("Spec.Schedule", "40 * * * *"))
+		edit(func() { cloud.Spec.Backup = nil })
+		kittest.AwaitGone(ctx, cluster, job)
+	})
+
+	It("are restored with their keys before any step runs or any key is made, also after a load that broke off", func() {
+		words := createSecret("words", map[string]string{"passphrase": "wrong"})
+		cloud = submit(restore)
+		load()
+		expectRestricted(jobs("keystone-restore")[0].Spec.Template)
+		wanted := cloud.Spec.Restore.DeepCopy()
+		edit(func() { cloud.Spec.Restore = nil })
+		await("KeystoneReady", "RestoreUnfinished")
+		edit(func() { cloud.Spec.Restore = wanted })
+
+		saved := backup.Keys{
+			"keystone-credential": keys.NewRepository(), "keystone-fernet": keys.NewRepository(), "keystone-init": {"password": []byte("old")}, "mariadb": {"password": []byte("x")},
+		}
+		finish(load(), saved)
+		await("KeystoneReady", "KeysSealed")
+		Expect(accountOf("keystone").BeginRestore(ctx)).To(BeFalse())
+		Expect(jobs("keystone-db")).To(BeEmpty())
+
+		stray := createSecret("keystone-credential", map[string]string{"0": keys.Fernet()})
+		kittest.Edit(ctx, cluster, words, func() { words.Data["passphrase"] = []byte("right") })
+		await("KeystoneReady", "KeyDiffers")
+		Expect(cluster.Delete(ctx, stray)).To(Succeed())
+		deployed("keystone")
+		expectAbsent(&corev1.Secret{ObjectMeta: named("mariadb")})
+		for _, name := range []string{"keystone-credential", "keystone-fernet", "keystone-init"} {
+			Expect(secret(name).Data).To(Equal(saved[name]))
+		}
+		controller.ExpectQuiet()
+		await("KeystoneReady", "MemcachedNotReady")
+		Expect(cloud.Status.Databases).To(ConsistOf(v1alpha1.DatabaseStatus{Name: "keystone", RestoredFrom: "the-backup", Epoch: 1}))
+		Expect(accountOf("keystone").Inspect(ctx)).To(Equal(database.Contents{Populated: true}))
+	})
+
+	It("are never restored over data", func() {
+		cloud = submit("keystone: {}")
+		before := deployed("keystone")
+		Expect(execute("keystone", "CREATE TABLE t (a INT)")).To(Succeed())
+		edit(func() { cloud.Spec.Restore = &v1alpha1.Restore{URL: "s3://a"} })
+		Expect(await(common.Stalled, "RestoreRefused")).To(ContainSubstring("holds data"))
+		Expect(jobs("keystone-restore")).To(BeEmpty())
+		Expect(accountOf("keystone").BeginRestore(ctx)).Error().To(MatchError(database.ErrHoldsData))
+		Expect(kittest.Fetch[appsv1.Deployment](ctx, cluster, namespace, "keystone")).To(Equal(before))
+	})
+})

@@ -1,0 +1,27 @@
+# All thirteen services on ordinary nodes. The node agents need a namespace that allows privileged pods.
+apiVersion: infrastructure.vexxhost.cloud/v1alpha1
+kind: OpenStack
+metadata:
+  name: cloud
+spec:
+  trial: {}
+  nodes:
+    # In a trial, servers' networks do not cross nodes, so label one.
+    compute: {nodeSelector: {node-role.openstack.org: compute}}
+    network: {nodeSelector: {node-role.openstack.org: compute}}
+    # Your own, or remove this line for pool.ntp.org.
+    timeServers: [time]
+  keystone: {workers: 1}
+  placement: {workers: 1}
+  glance: {workers: 1}
+  barbican: {workers: 1}
+  heat: {workers: 1}
+  horizon: {workers: 1}
+  neutron: {workers: 1}
+  nova: {workers: 1}
+  cinder: {workers: 1}
+  magnum: {workers: 1}
+  ceilometer: {workers: 1, maxReplicas: 2}
+  chronyd: {}
+  libvirtd_exporter: {}
+  cache: {replicas: 1, megabytes: 32}

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Runs Tempest's API smoke tests against the cloud of cloud.sh. FOCUS=regex picks others.
+
+# shellcheck source=test/cluster/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+"$scripts/image.sh" tempest
+"$scripts/load.sh" tempest
+enter_cluster
+# Every test class makes users, and at full strength their passwords take most of the run.
+kubectl patch --namespace cloud openstack cloud --type merge --patch '{"spec": {"keystone": {"settings": {"identity": {"password_hash_rounds": 4}}}}}'
+kubectl wait --namespace cloud --for=condition=Ready --timeout=10m openstack/cloud
+start_client cloud cloud tempest
+kubectl cp --namespace cloud "$scripts/config/tempest-exclusions.txt" tempest:/tmp/exclusions
+
+kubectl exec --stdin --namespace cloud tempest -- \
+  sh -es "${FOCUS:-^tempest\.api\.(identity|image|network|compute|volume)\..*\[.*\bsmoke\b}" <<'END' | tee "$state/tempest.log"
+cd /tmp
+id_of() { openstack "$@" --format value --column id 2>/dev/null; }
+public=$(id_of network show public || id_of network create --external --provider-network-type flat --provider-physical-network public public)
+id_of subnet show public >/dev/null || id_of subnet create --network public --no-dhcp --subnet-range 198.51.100.0/24 public >/dev/null
+larger=$(id_of flavor show small || id_of flavor create --ram 192 --disk 1 --vcpus 1 small)
+image=$(id_of image show empty)
+
+rm -rf workspace .tempest
+tempest init workspace >/dev/null 2>&1
+cd workspace
+cat >>etc/tempest.conf <<CONF
+[auth]
+admin_username = $OS_USERNAME
+admin_password = $OS_PASSWORD
+admin_project_name = $OS_PROJECT_NAME
+admin_domain_name = Default
+[identity]
+uri_v3 = $OS_AUTH_URL
+region = $OS_REGION_NAME
+[compute]
+image_ref = $image
+image_ref_alt = $image
+flavor_ref = $(id_of flavor show tiny)
+flavor_ref_alt = $larger
+[network]
+public_network_id = $public
+[network-feature-enabled]
+api_extensions = $(openstack extension list --network --format value --column Alias | paste -s -d ,)
+[validation]
+# The image is an empty disk, which nobody can log in to.
+run_validation = false
+[service_available]
+neutron = true
+swift = false
+CONF
+tempest run --concurrency 2 --regex "$1" --exclude-list /tmp/exclusions
+END
