@@ -77,6 +77,7 @@ var _ = Describe("A new image", harness.Needs(openstack), func() {
 
 	It("reaches every other service, and leaves servers running", func() {
 		others := slices.DeleteFunc(slices.Collect(maps.Keys(images())), func(name string) bool { return name == "keystone" })
+		boot("--image empty --network private")
 		domains := inside("libvirt", "virsh list")
 		upgrade(others...)
 		expectUpgraded(others...)

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	openstack harness.Controller = "openstack"
-	namespace                    = "cloud"
+	openstack = harness.Controller("openstack")
+	namespace = "cloud"
 )
 
 var (

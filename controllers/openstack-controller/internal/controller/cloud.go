@@ -119,7 +119,7 @@ func (c *controller) reconcileCloud(ctx context.Context, pass *reconciler.Pass, 
 	r.registerAndProve(ctx)
 	// After a move to an outside server, old pods use ours until their successors work.
 	if cloud.Spec.Database.External != nil && slices.ContainsFunc(r.members, func(m *member) bool { return len(m.databases) > 0 && m.trouble != nil }) {
-		r.keepAll(build.MariaDBName)
+		r.keepMariaDB()
 	}
 
 	if err := r.report(ctx); err != nil {

@@ -208,6 +208,28 @@ var _ = Describe("A cloud", func() {
 		Entry(nil, "heat", "heat-api", "HeatReady", "heat-encryption"),
 	)
 
+	It("rolls a service when the user's file changes, and deletes an Ingress that is removed", func() {
+		written := createSecret("keystone-config", map[string]string{"policy.yaml": "a"})
+		cloud = submit("keystone: {ingress: {host: a.b}}")
+		Expect(configOf("keystone", "policy.yaml")).To(Equal("a"))
+		ingress := kittest.Fetch[networkingv1.Ingress](ctx, cluster, namespace, "keystone")
+		kittest.Edit(ctx, cluster, written, func() { written.Data["policy.yaml"] = []byte("b") })
+		Eventually(configOf).WithArguments("keystone", "policy.yaml").Should(Equal("b"))
+		edit(func() { cloud.Spec.Keystone.Ingress = nil })
+		kittest.AwaitGone(ctx, cluster, ingress)
+	})
+
+	It("leaves Ceilometer's number of pods to its autoscaler, and keeps all but the node agents restricted", func() {
+		cloud = submit("keystone: {}, neutron: {}, nova: {}, cinder: {}, magnum: {}, ceilometer: {}")
+		for _, name := range []string{"neutron", "neutron-rpc-server", "nova-novncproxy", "cinder-volume", "magnum-conductor", "ceilometer-agent-notification"} {
+			expectRestricted(deployed(name).Spec.Template)
+		}
+		agent := deployed("ceilometer-agent-notification")
+		kittest.Edit(ctx, cluster, agent, func() { agent.Spec.Replicas = new(int32(3)) })
+		controller.ExpectQuiet()
+		Expect(deployed(agent.Name).Spec.Replicas).To(HaveValue(BeEquivalentTo(3)))
+	})
+
 	It("removes the workload of a removed section, and keeps the data and keys", func() {
 		cloud = submit("keystone: {}, glance: {}, barbican: {}")
 		workloads := []client.Object{deployed("glance"), deployed("barbican"), &corev1.Service{ObjectMeta: named("glance")}, &v1alpha1.Memcached{ObjectMeta: named("glance")}}
@@ -301,6 +323,21 @@ var _ = Describe("A cloud", func() {
 		expectAbsent(cloud)
 		Expect(secret("mariadb").OwnerReferences).To(BeEmpty())
 	})
+})
+
+var _ = It("runs the exporter without Prometheus's CRDs, and without Keystone", func() {
+	bare := kittest.Start(cluster.Scheme(), crds)
+	cloud := &v1alpha1.OpenStack{
+		ObjectMeta: metav1.ObjectMeta{Namespace: kittest.Namespace(ctx, bare), Name: "cloud"},
+		Spec:       v1alpha1.OpenStackSpec{LibvirtdExporter: &v1alpha1.NodeAgent{}},
+	}
+	bare.Run(ctx, App(noEnv), cloud.Namespace, role)
+	Expect(bare.Create(ctx, cloud)).To(Succeed())
+	set := kittest.Fetch[appsv1.DaemonSet](ctx, bare, cloud.Namespace, "libvirtd-exporter")
+	set.Status.ObservedGeneration = set.Generation
+	Expect(bare.Status().Update(ctx, set)).To(Succeed())
+	Expect(kittest.Await(ctx, bare, cloud, "LibvirtdExporterReady", "Ready").Message).To(ContainSubstring("no node is picked"))
+	kittest.Await(ctx, bare, cloud, common.Monitored, "CRDsMissing")
 })
 
 var _ = Describe("A Rabbitmq", func() {

@@ -40,7 +40,7 @@ func (r *run) openDatabases(ctx context.Context) error {
 			if err != nil {
 				m.unreachable = err
 				// It may well be on our server.
-				r.keepAll(build.MariaDBName)
+				r.keepMariaDB()
 				break
 			}
 			if !provided {

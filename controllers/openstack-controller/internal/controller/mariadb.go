@@ -34,7 +34,7 @@ func (r *run) databaseServer(ctx context.Context) (database.Account, error) {
 		err = r.runMariaDB(ctx, server)
 	}
 	if err != nil {
-		r.keepAll(build.MariaDBName)
+		r.keepMariaDB()
 	}
 	return admin, err
 }
@@ -72,7 +72,7 @@ func (r *run) runMariaDB(ctx context.Context, server build.MariaDB) error {
 		})
 	case len(pods) == 1 && (workload.Outdated(set, &pods[0]) || set.Status.ObservedGeneration < set.Generation):
 		refusal = cmp.Or(r.restartMariaDB(ctx, set, &pods[0]), refusal)
-		r.keepAll(build.MariaDBName)
+		r.keepMariaDB()
 	}
 	// The services go on with the server as it is.
 	if refusal != nil {
@@ -102,7 +102,6 @@ func (r *run) restartMariaDB(ctx context.Context, set *appsv1.StatefulSet, pod *
 	return reconciler.Wait("DatabaseRestarting", "MariaDB is restarting with its new settings")
 }
 
-// keepAll spares the children of a service or of MariaDB.
-func (r *run) keepAll(name string) {
-	r.Keep(func(child client.Object) bool { return child.GetLabels()[labels.Name] == name })
+func (r *run) keepMariaDB() {
+	r.Keep(func(child client.Object) bool { return child.GetLabels()[labels.Name] == build.MariaDBName })
 }

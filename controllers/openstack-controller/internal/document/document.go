@@ -235,6 +235,12 @@ func (d *decoder) finish(cloud *v1alpha1.OpenStack, at string, target, value any
 		return Parsed{}, err
 	}
 	d.report(at, service.Validate(&cloud.Spec))
+	if own := cloud.Spec.Ceilometer; own != nil && own.DBURI != "" {
+		d.warnings = append(d.warnings, "ceilometer.dbUri has no effect; run the event collector yourself, and name it in ceilometer.publishers")
+	}
+	if own := cloud.Spec.Ceilometer; own != nil && len(own.Transports) == 0 && cloud.Spec.Nova == nil {
+		d.warnings = append(d.warnings, "ceilometer has no Nova and no transports to listen to, unless settings or Secret ceilometer-config name a broker")
+	}
 	for _, fault := range service.BackupFaults(&cloud.Spec) {
 		// The predecessor's database operator knew more kinds of storage, and the cloud is of use without.
 		if strings.HasSuffix(fault.Path, ".url") {

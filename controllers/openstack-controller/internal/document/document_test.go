@@ -95,6 +95,10 @@ var _ = Describe("A document", func() {
 		}
 	})
 
+	It("warns of a Ceilometer that would hear nothing, and of its retired collector", func() {
+		Expect(parse("ceilometer: {dbUri: a}").Warnings).To(ConsistOf(HavePrefix("ceilometer.dbUri has no effect"), HavePrefix("ceilometer has no Nova")))
+	})
+
 	It("warns of storage that it cannot back up to", func() {
 		Expect(parse("keystone:\nbackup: {url: 'gs://a'}").Warnings).To(ConsistOf(HavePrefix("no backup is taken, since backup.url")))
 	})
