@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -96,9 +97,13 @@ func registrations(running func() (harness.Shell, *v1alpha1.OpenStack)) {
 				string(secret.Data["id"]), string(secret.Data["secret"])) == "yes"
 		}
 		lost := fetch()
-		Expect(harness.Cluster.Delete(ctx, lost)).To(Succeed())
-		Eventually(fetch).ShouldNot(HaveField("UID", lost.UID))
-		replaced := fetch()
+		replaced := lost
+		// A pass that has just read the Secret puts it back as it was.
+		Eventually(func() []byte {
+			Expect(harness.Cluster.Delete(ctx, replaced)).To(Succeed())
+			replaced = fetch()
+			return replaced.Data["id"]
+		}).WithPolling(2 * time.Second).ShouldNot(Equal(lost.Data["id"]))
 		Expect([]bool{works(lost), works(replaced)}).To(Equal([]bool{false, true}))
 		remove(credential)
 		Expect(works(replaced)).To(BeFalse())

@@ -46,7 +46,7 @@ var _ = It("moves a running cloud from the predecessor, as the docs say", harnes
 		"crds.txt":            strings.ReplaceAll(string(ours), "helm.sh/resource-policy", "unused") + string(prometheus),
 		"templates/crds.yaml": `{{ .Files.Get "crds.txt" }}`,
 		"templates/config.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: operator-config}, data: {operator-config.yaml:
-  "{keystone: {workers: 1}, chronyd: {enabled: false}, cache: {replicas: 1}}"}}`,
+  "{keystone: {workers: 1}, chronyd: {enabled: false}, libvirtd_exporter: {enabled: false}, cache: {replicas: 1}}"}}`,
 	} {
 		Expect(os.WriteFile(filepath.Join(chart, name), []byte(text), 0o600)).To(Succeed())
 	}

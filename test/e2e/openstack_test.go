@@ -245,7 +245,7 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 var _ = It("turns the predecessor's ConfigMap into a cloud, under the chart's role", harness.Needs(openstack), func() {
 	configMap := &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Namespace: harness.System, Name: "operator-config"},
-		Data:       map[string]string{"operator-config.yaml": "{region: north, chronyd: {enabled: false}}"},
+		Data:       map[string]string{"operator-config.yaml": "{region: north, chronyd: {enabled: false}, libvirtd_exporter: {enabled: false}}"},
 	}
 	Expect(harness.Cluster.Create(ctx, configMap)).To(Succeed())
 	DeferCleanup(harness.Do, "kubectl", "delete", "namespace", "openstack", "--ignore-not-found")
