@@ -87,6 +87,8 @@ func registrations(running func() (harness.Shell, *v1alpha1.OpenStack)) {
 		shell.Run("openstack application credential create billing")
 		create(credential, "billing", "NameTaken")
 		shell.Run("openstack application credential delete billing")
+		// Spares the test the minute until the next look.
+		kittest.Edit(ctx, harness.Cluster, credential, func() { credential.Labels = map[string]string{"looked": "again"} })
 		harness.AwaitReady(credential)
 		fetch := func() *corev1.Secret {
 			return kittest.Fetch[corev1.Secret](ctx, harness.Cluster, in.CloudRef.Namespace, "billing-application-credential")

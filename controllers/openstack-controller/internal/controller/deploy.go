@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,10 +28,17 @@ import (
 func (r *run) deploy(ctx context.Context, m *member) error {
 	complete := false
 	r.Keep(func(child client.Object) bool {
-		// The old pods need their files for as long as they stay. Jobs are runSteps' to keep.
-		_, isJob := child.(*batchv1.Job)
-		_, isSecret := child.(*corev1.Secret)
-		return child.GetLabels()[labels.Name] == m.Name && (!m.prepared || !isJob && !m.applied || isSecret && !complete)
+		if child.GetLabels()[labels.Name] != m.Name {
+			return false
+		}
+		switch child.(type) {
+		case *appsv1.Deployment, *appsv1.DaemonSet, *batchv1.CronJob, *policyv1.PodDisruptionBudget, *autoscalingv2.HorizontalPodAutoscaler:
+			return !m.applied
+		case *corev1.Secret:
+			// The old pods need their files for as long as they stay.
+			return !complete
+		}
+		return !m.prepared
 	})
 	pods, err := r.Pods(ctx, m.ProcessIdentity(m.Processes[0]))
 	if err != nil {

@@ -83,7 +83,7 @@ var _ = DescribeTable("A new image goes through its steps and waves in order, th
 		for range order {
 			// Once it is quiet, it has started all that it would without waiting.
 			Eventually(controller.Take).ShouldNot(BeEmpty())
-			Eventually(controller.Take).WithPolling(400 * time.Millisecond).MustPassRepeatedly(2).Should(BeEmpty())
+			Eventually(controller.Take).WithPolling(400 * time.Millisecond).MustPassRepeatedly(4).Should(BeEmpty())
 			controller.Stop()
 			n.advance()
 			controller.Start()
