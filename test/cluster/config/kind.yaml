@@ -12,6 +12,8 @@ nodes:
         kind: ClusterConfiguration
         apiServer:
           extraArgs:
+            # As on OpenShift: changing an object's owners takes the right to delete it.
+            enable-admission-plugins: NodeRestriction,OwnerReferencesPermissionEnforcement
             audit-policy-file: /etc/kubernetes/audit/policy.yaml
             audit-log-path: /var/log/kubernetes/audit.log
           extraVolumes:
