@@ -49,13 +49,6 @@ rules:
     - ""
     resources:
     - persistentvolumeclaims
-    verbs:
-    - list
-    - patch
-    - watch
-  - apiGroups:
-    - ""
-    resources:
     - pods
     verbs:
     - delete
