@@ -13,7 +13,13 @@ import (
 // One that the spec names wins. Otherwise a resource keeps what it has, from its
 // status or else from running, the pod of a workload that it adopts. So upgrading
 // a controller, which changes fallback, restarts nothing.
-func Image(resource common.Resource, running corev1.PodSpec, container, named, fallback string) string {
+//
+// The exception is withdrawn: earlier defaults that are no longer safe, spelt as
+// they were released. A resource that kept or adopted one moves to fallback. Any
+// other adopted image stays, since nobody has tried the step from it to fallback.
+func Image(
+	resource common.Resource, running corev1.PodSpec, container, named, fallback string, withdrawn ...string,
+) string {
 	status := resource.CommonStatus()
 	at := slices.IndexFunc(status.Images, func(image common.Image) bool { return image.Name == container })
 	if at < 0 {
@@ -22,6 +28,9 @@ func Image(resource common.Resource, running corev1.PodSpec, container, named, f
 	}
 	kept := status.Images[at].Image
 	if status.Images[at].FromSpec || resource.GetAnnotations()[common.FollowDefaultImagesAnnotation] == "true" {
+		kept = ""
+	}
+	if isWithdrawn(kept, fallback, withdrawn) {
 		kept = ""
 	}
 	status.Images[at] = common.Image{Name: container, Image: cmp.Or(named, kept, fallback), FromSpec: named != ""}
