@@ -113,29 +113,56 @@ generate_crds() {
   rm -r module
 }
 
-# conda-forge has no memcached, and its etcd is too old for this API server. So both come from
-# Debian, unpacked with their libraries, which lets them run on an older host.
-debian_servers() {
+# debian_tool NAME PACKAGE
+# The program is unpacked with its libraries, which lets it run on an older host.
+debian_tool() {
   "$scripts/host.sh" mmdebstrap debian-archive-keyring
-  provide "debian-$debian_suite-servers" unpack_debian etcd-server,memcached etcd memcached
+  provide "debian-$debian_suite-$1" unpack_debian "$@"
 }
 
-# unpack_debian PACKAGE,... PROGRAM...
 unpack_debian() {
-  local packages=$1 name loader
-  shift
   mkdir -p "$dir"
-  mmdebstrap --mode=chrootless --variant=extract --include="$packages" "$debian_suite" "$dir/root"
-  loader=$(echo "$dir"/root/usr/lib/*-linux-gnu/ld-linux-*)
-  for name; do
-    printf '#!/bin/sh\nexec "%s" --library-path "%s" "%s" "$@"\n' \
-      "$loader" "${loader%/*}" "$dir/root/usr/bin/$name" >"$dir/$name"
-    chmod +x "$dir/$name"
-  done
+  mmdebstrap --mode=chrootless --variant=extract --include="$2" "$debian_suite" "$dir/root"
+  wrap_unpacked "$1"
 }
 
+# wrap_unpacked NAME writes a script that runs the program with the libraries under $dir/root.
+wrap_unpacked() {
+  local loader
+  loader=$(echo "$dir"/root/usr/lib/*-linux-gnu/ld-linux-*)
+  printf '#!/bin/sh\nexec "%s" --library-path "%s" "%s" "$@"\n' \
+    "$loader" "${loader%/*}" "$dir/root/usr/bin/$1" >"$dir/$1"
+  chmod +x "$dir/$1"
+}
+
+# The host's apt fetches memcached and its libraries from another suite than the host's. It gets
+# lists and a package database of its own, so nothing on the host changes.
+unpack_memcached() {
+  local apt=$dir/apt options libraries package
+  mkdir -p "$apt/lists/partial" "$apt/archives/partial" "$apt/parts"
+  touch "$apt/status"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+    "http://deb.debian.org/debian $memcached_suite main" >"$apt/sources.list"
+  options=(-o "Dir::Etc::sourcelist=$apt/sources.list" -o "Dir::Etc::sourceparts=$apt/parts"
+    -o "Dir::State::lists=$apt/lists" -o "Dir::State::status=$apt/status" -o "Dir::Cache=$apt"
+    -o Acquire::Languages=none -o Acquire::IndexTargets::deb::DEP-11::DefaultEnabled=false)
+
+  apt-get "${options[@]}" update --error-on=any
+  libraries=$(apt-cache "${options[@]}" depends memcached | awk '$1 == "Depends:" && $2 ~ /^lib/ { print $2 }')
+  # shellcheck disable=SC2086 # One word for each library.
+  apt-get "${options[@]}" install --download-only --yes --no-install-recommends $libraries
+  (cd "$apt/archives" && apt-get "${options[@]}" download memcached)
+  for package in "$apt"/archives/*.deb; do
+    dpkg-deb --extract "$package" "$dir/root"
+  done
+  rm -r "$apt" "$dir/root/usr/share"
+  wrap_unpacked memcached
+}
+
+# conda-forge has none.
 memcached_for_packages() {
-  debian_servers
+  "$scripts/host.sh" debian-archive-keyring
+  provide "debian-$memcached_suite-memcached" unpack_memcached
   link "$dir/memcached" bin/memcached
 }
 
@@ -153,8 +180,7 @@ wrap_memcached_image() {
 
 # conda-forge's is old, and for Linux on amd64 alone.
 promtool_for_packages() {
-  "$scripts/host.sh" mmdebstrap debian-archive-keyring
-  provide "debian-$debian_suite-promtool" unpack_debian promtool promtool
+  debian_tool promtool promtool
   link "$dir/promtool" bin/promtool
 }
 
@@ -179,7 +205,8 @@ envtest_for_packages() {
   tool kube-apiserver
   link "$dir/bin/kube-apiserver" envtest/kube-apiserver
   link "$dir/bin/kubectl" envtest/kubectl
-  debian_servers
+  # conda-forge's is too old for this API server.
+  debian_tool etcd etcd-server
   link "$dir/etcd" envtest/etcd
 }
 

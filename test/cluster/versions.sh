@@ -17,6 +17,8 @@ seaweedfs_version=4.18
 
 # The package route.
 debian_suite=trixie
+# Debian 13 has memcached 1.6.38, which routers refuse. The next release has the default version.
+memcached_suite=forky
 # kubeadm picks the flags for etcd by this tag, so it has to match the version in Debian.
 etcd_tag=3.5.16-0
 coredns_version=1.8.4
