@@ -14,12 +14,18 @@ const BackendsReachable = "BackendsReachable"
 // too old to do all that the route asks. It is absent when any version will do.
 const RouteExact = "RouteExact"
 
+// VersionSupported is the Mcrouter condition that is false while routers run a memcached
+// with a known fault. It is absent otherwise.
+const VersionSupported = "VersionSupported"
+
 // The entries of McrouterStatus.Features.
 const (
 	// FeatureReplicated says that the controller serves ReplicatedRoute.
 	FeatureReplicated = "Replicated"
 	// FeatureTLS says that the controller serves spec.tls.
 	FeatureTLS = "TLS"
+	// FeatureClientCertificates says that the controller serves spec.tls.clientCertificates.
+	FeatureClientCertificates = "ClientCertificates"
 )
 
 // Engine is the program that routes requests.
@@ -175,6 +181,11 @@ type McrouterStatus struct {
 	// configDigest identifies the last configuration that every router pod proved.
 	// +optional
 	ConfigDigest string `json:"configDigest,omitempty"`
+
+	// proxyVersion is the oldest memcached that the routers run, unless that was refused.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	ProxyVersion string `json:"proxyVersion,omitempty"`
 
 	// follows lists the Memcached resources that pools name, as the current
 	// configuration has them. Their resizes wait for this router.

@@ -48,15 +48,14 @@ type Memcached struct {
 // +kubebuilder:validation:XValidation:rule="!self.?tls.?clients.hasValue() || self.tls.clients || self.?router.?enabled.orValue(true)",fieldPath=".tls.clients",message="can be false only with a router, since shards speak nothing but TLS"
 // +kubebuilder:validation:XValidation:rule="!has(self.maxItemSize) || has(self.megabytes) == has(self.shardMegabytes) || self.shards < 1 || (type(self.maxItemSize) == int ? double(self.maxItemSize) : quantity(self.maxItemSize).asApproximateFloat()) <= double((has(self.megabytes) ? self.megabytes / self.shards : self.shardMegabytes) * 524288)",fieldPath=".maxItemSize",message="must be at most half of a shard's size"
 type MemcachedSpec struct {
-	// megabytes is the size of the whole cache in MiB, divided among the shards
-	// and rounded down. With it, changing shards restarts every shard.
+	// megabytes is the size of the whole cache in MiB. It is divided among the shards
+	// and rounded down. In mode Replicated, each member has all of it.
 	// +optional
 	// +kubebuilder:validation:Minimum=2
 	// +kubebuilder:validation:Maximum=16777216
 	Megabytes *int32 `json:"megabytes,omitempty"`
 
 	// shardMegabytes is the size of each shard in MiB, in place of megabytes.
-	// With it, changing shards restarts none of those that stay.
 	// +optional
 	// +kubebuilder:validation:Minimum=2
 	// +kubebuilder:validation:Maximum=16777216
@@ -170,6 +169,18 @@ type MemcachedStatus struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=256
 	Servers []string `json:"servers,omitempty"`
+
+	// addresses lists each shard's cluster IP, in the same order. It stays the same
+	// when the pod is replaced, so routers use it in place of the name.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	Addresses []string `json:"addresses,omitempty"`
+
+	// revisions tells which shards differ from the present template only by their
+	// share of megabytes, and so need no restart.
+	// +optional
+	Revisions *MemcachedRevisions `json:"revisions,omitempty"`
 
 	// tls is true when the servers speak only TLS.
 	// +optional

@@ -64,3 +64,16 @@ type MemcachedResize struct {
 	// +optional
 	Takeover bool `json:"takeover,omitempty"`
 }
+
+// MemcachedRevisions lists the StatefulSet's revisions that were made from the same settings.
+type MemcachedRevisions struct {
+	// settings is a digest of all that goes into a shard, apart from the number of shards.
+	// +kubebuilder:validation:MaxLength=64
+	Settings string `json:"settings"`
+
+	// names are the latest revisions with those settings.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	Names []string `json:"names,omitempty"`
+}

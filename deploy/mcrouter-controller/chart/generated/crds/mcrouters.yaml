@@ -1865,6 +1865,12 @@ spec:
                   tls makes clients connect with TLS. Its ca.crt also verifies the servers
                   that are marked ssl.
                 properties:
+                  clientCertificates:
+                    description: |-
+                      clientCertificates admits only clients with a certificate that ca.crt signed.
+                      Routers and controllers present tls.crt, which must be valid for a client too.
+                      With it, a change of ca.crt replaces the pods.
+                    type: boolean
                   clients:
                     description: |-
                       clients set to false lets clients reach the router without TLS, while it
@@ -1880,6 +1886,11 @@ spec:
                 required:
                 - secretName
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .clientCertificates
+                  message: 'cannot be asked of clients that use no TLS; remove clients:
+                    false'
+                  rule: '!self.?clientCertificates.orValue(false) || self.?clients.orValue(true)'
               tolerations:
                 description: tolerations let the pods run on tainted nodes.
                 items:
@@ -4387,6 +4398,11 @@ spec:
               phase:
                 description: phase is never written. It is kept for clients of the
                   earlier API.
+                type: string
+              proxyVersion:
+                description: proxyVersion is the oldest memcached that the routers
+                  run, unless that was refused.
+                maxLength: 63
                 type: string
             type: object
         required:

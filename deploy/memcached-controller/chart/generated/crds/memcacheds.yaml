@@ -1497,8 +1497,8 @@ spec:
                     bytes >= 524288.0 && bytes <= 1073741824.0)'
               megabytes:
                 description: |-
-                  megabytes is the size of the whole cache in MiB, divided among the shards
-                  and rounded down. With it, changing shards restarts every shard.
+                  megabytes is the size of the whole cache in MiB. It is divided among the shards
+                  and rounded down. In mode Replicated, each member has all of it.
                 format: int32
                 maximum: 16777216
                 minimum: 2
@@ -5917,9 +5917,8 @@ spec:
                     type: object
                 type: object
               shardMegabytes:
-                description: |-
-                  shardMegabytes is the size of each shard in MiB, in place of megabytes.
-                  With it, changing shards restarts none of those that stay.
+                description: shardMegabytes is the size of each shard in MiB, in place
+                  of megabytes.
                 format: int32
                 maximum: 16777216
                 minimum: 2
@@ -5948,6 +5947,12 @@ spec:
                   tls encrypts the connections to the router and to the shards. The certificate
                   must be valid for *.memcached-<name>.<namespace>.svc.
                 properties:
+                  clientCertificates:
+                    description: |-
+                      clientCertificates admits only clients with a certificate that ca.crt signed.
+                      Routers and controllers present tls.crt, which must be valid for a client too.
+                      With it, a change of ca.crt replaces the pods.
+                    type: boolean
                   clients:
                     description: |-
                       clients set to false lets clients reach the router without TLS, while it
@@ -5963,6 +5968,11 @@ spec:
                 required:
                 - secretName
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .clientCertificates
+                  message: 'cannot be asked of clients that use no TLS; remove clients:
+                    false'
+                  rule: '!self.?clientCertificates.orValue(false) || self.?clients.orValue(true)'
               tolerations:
                 description: tolerations let the pods run on tainted nodes.
                 items:
@@ -8327,6 +8337,15 @@ spec:
               observedGeneration: -1
             description: status is what the controller last saw.
             properties:
+              addresses:
+                description: |-
+                  addresses lists each shard's cluster IP, in the same order. It stays the same
+                  when the pod is replaced, so routers use it in place of the name.
+                items:
+                  type: string
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
               adoptedEngine:
                 description: |-
                   adoptedEngine is the engine that an adopted router ran. Its successors run it too,
@@ -8523,6 +8542,26 @@ spec:
                 - pods
                 - step
                 - to
+                type: object
+              revisions:
+                description: |-
+                  revisions tells which shards differ from the present template only by their
+                  share of megabytes, and so need no restart.
+                properties:
+                  names:
+                    description: names are the latest revisions with those settings.
+                    items:
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  settings:
+                    description: settings is a digest of all that goes into a shard,
+                      apart from the number of shards.
+                    maxLength: 64
+                    type: string
+                required:
+                - settings
                 type: object
               selector:
                 description: selector picks the shard pods, for the scale subresource.
