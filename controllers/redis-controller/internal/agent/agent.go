@@ -6,13 +6,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"log"
 	"net"
 	"net/http"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -68,6 +68,7 @@ type agent struct {
 	local string
 
 	settings settings.Settings
+	// revision is what to acknowledge once the settings are in force.
 	revision string
 	conn     *server.Conn
 	// login is the last that worked. The server has it until it is told of a new one.
@@ -87,15 +88,10 @@ type agent struct {
 // reload reads the settings if they changed.
 func (a *agent) reload() error {
 	text, err := os.ReadFile(filepath.Join(settings.Dir, settings.File))
-	if err != nil || settings.Revision(text) == a.revision {
+	if err != nil || strings.HasSuffix(a.revision, settings.Revision(text)) {
 		return err
 	}
-	var read settings.Settings
-	if err := json.Unmarshal(text, &read); err != nil {
-		return fmt.Errorf("reading %s: %w", settings.File, err)
-	}
-	a.settings, a.revision = read, settings.Revision(text)
-	return nil
+	return a.adopt(text)
 }
 
 // connect returns the server's INFO, and leaves a working connection in a.conn.
@@ -146,7 +142,7 @@ func (a *agent) complain(err error) {
 // serve answers the kubelet's probes, and tells the controller and other agents what it knows.
 func (a *agent) serve(ctx context.Context, port int) error {
 	a.local = server.Address("127.0.0.1", port)
-	a.report.Store(&settings.Report{Users: a.program.users})
+	a.report.Store(&settings.Report{Protocol: settings.Protocol, Users: a.program.users})
 	probe := func(holds func(context.Context) bool) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			if !holds(r.Context()) {

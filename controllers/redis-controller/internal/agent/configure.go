@@ -7,37 +7,66 @@ import (
 	"fmt"
 	"log"
 	"maps"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
 )
 
+// adopt takes on the content of the settings file. Of a later release's settings it applies what it
+// knows, such as a new password, and acknowledges nothing.
+func (a *agent) adopt(text []byte) error {
+	read, understood, err := settings.Decode(text)
+	if err != nil {
+		return err
+	}
+	a.settings = read
+	a.revision = settings.Revision(text)
+	if !understood {
+		log.Print("Some settings are from a later release, and need its agent")
+		a.revision = "part-of-" + a.revision
+	}
+	return nil
+}
+
 // vet tries settings that have changed. While the server refuses any, a running one
 // keeps those that it has: a misspelt name must not revert the setting that was meant.
 func (m *member) vet(ctx context.Context) error {
-	if m.vettedRevision == m.revision {
+	// The limit can change under a running container.
+	m.memory.limit = memoryLimit()
+	config, refused := m.settings.Fit(m.memory.limit)
+	if m.vettedRevision != "" && maps.Equal(config, m.wanted.asked) && maps.Equal(refused, m.wanted.tooLarge) {
+		m.vettedRevision = m.revision
 		return nil
-	}
-	config := maps.Clone(m.settings.Redis)
-	if limit := os.Getenv(settings.EnvMaxMemory); limit != "" && config["maxmemory"] == "" {
-		config["maxmemory"] = limit
 	}
 	next, err := m.program.vet(ctx, config, slices.Collect(maps.Keys(m.wanted.printed)))
 	if err != nil {
 		return err
 	}
-	if len(next.rejected) > 0 {
-		log.Print("The server refuses these settings: ", strings.Join(next.rejected, ", "))
-		if m.vettedRevision != "" {
-			next.given, next.printed = m.wanted.given, m.wanted.printed
-		}
+	next.asked = config
+	next.tooLarge = refused
+	for name, reason := range refused {
+		next.reject(name, reason)
 	}
-	m.wanted, m.vettedRevision, m.atStart = next, m.revision, nil
+	for _, name := range next.rejected {
+		log.Printf("The setting %s is refused: %s", name, next.reasons[name])
+	}
+	if len(next.rejected) > 0 && m.vettedRevision != "" {
+		next.given = m.wanted.given
+		next.printed = m.wanted.printed
+	}
+	m.wanted = next
+	m.vettedRevision = m.revision
+	m.atStart = nil
 	return nil
+}
+
+// describe adds to report what it says about settings and memory.
+func (m *member) describe(report *settings.Report, info server.Info) {
+	report.Protocol = settings.Protocol
+	report.Reasons = m.wanted.reasons
+	report.Memory = m.memory.observe(info)
 }
 
 // eligible is true for a member that Sentinel may promote: one that has been in sync, and stays.
@@ -60,30 +89,10 @@ func (m *member) ownSettings() map[string]string {
 	return own
 }
 
-func (m *member) wantedUsers() map[string][]string {
-	if !m.program.users {
-		return nil
-	}
-	unless := func(allowed bool) []string {
-		if allowed {
-			return nil
-		}
-		return []string{"-slaveof", "-replicaof"}
-	}
-	return map[string][]string{
-		settings.SystemUser:  rules(m.settings.SystemPassword),
-		settings.ReplicaUser: rules(m.settings.PasswordOf(settings.ReplicaUser), "-@all", "+ping", "+replconf", "+psync", "+sync"),
-		// Sentinel can act on the priority that a member had before it restarted empty.
-		settings.SentinelUser: rules(m.settings.PasswordOf(settings.SentinelUser), unless(m.eligible())...),
-		// Another cluster's Sentinel that fails to log in carries on as this user.
-		"default": rules(m.settings.Password, unless(!m.settings.Isolated)...),
-	}
-}
-
 // configure sets what differs from the wanted users and settings, and notes what only
 // a restart can change. It sends nothing to a server that has them.
 func (m *member) configure(ctx context.Context) error {
-	usersErr := m.users.keep(ctx, m.conn, m.wantedUsers())
+	usersErr := m.keepAccess(ctx)
 	want := m.ownSettings()
 	if m.loaded && !m.state.Loading {
 		maps.Copy(want, m.wanted.printed)
@@ -132,41 +141,4 @@ func (m *member) liftFence(ctx context.Context) error {
 		return err
 	}
 	return m.conn.ConfigSet(ctx, server.FenceSetting, cmp.Or(m.wanted.printed[server.FenceSetting], "0")).Err()
-}
-
-// userKeeper keeps a server's users as wanted. Each version prints rules its own way,
-// so it remembers how each user read when it was last set.
-type userKeeper map[string]struct{ rules, listed string }
-
-func (k *userKeeper) keep(ctx context.Context, conn *server.Conn, users map[string][]string) error {
-	if len(users) == 0 {
-		return nil
-	}
-	if *k == nil {
-		*k = userKeeper{}
-	}
-	listed, err := listUsers(ctx, conn)
-	// The default user last, since a custom command's connection runs as that.
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(users))) {
-		last := (*k)[name]
-		if rules := strings.Join(users[name], " "); err == nil && (last.rules != rules || last.listed != listed[name]) {
-			if err = conn.Do(ctx, server.Args([]string{"ACL", "SETUSER", name, "reset"}, users[name])...).Err(); err != nil {
-				return fmt.Errorf("setting user %s: %w", name, err)
-			}
-			listed, err = listUsers(ctx, conn)
-			last.rules, last.listed = rules, listed[name]
-			(*k)[name] = last
-		}
-	}
-	return err
-}
-
-func listUsers(ctx context.Context, conn *server.Conn) (map[string]string, error) {
-	lines, err := conn.Do(ctx, "ACL", "LIST").StringSlice()
-	users := map[string]string{}
-	for _, line := range lines {
-		name, rules, _ := strings.Cut(strings.TrimPrefix(line, "user "), " ")
-		users[name] = rules
-	}
-	return users, err
 }

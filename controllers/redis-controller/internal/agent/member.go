@@ -31,6 +31,8 @@ type member struct {
 	vettedRevision string
 	users          userKeeper
 	atStart        []string
+	access         access
+	memory         memory
 
 	// state is the server at the last look.
 	state  topology.Redis
@@ -143,12 +145,9 @@ func (m *member) tick(ctx context.Context) error {
 	if configErr == nil {
 		report.Revision = m.vettedRevision
 	}
+	m.describe(&report, info)
 	m.report.Store(&report)
-	if m.program.users {
-		m.exporterLogin.Store(&server.Login{User: settings.SystemUser, Password: m.settings.SystemPassword})
-	} else {
-		m.exporterLogin.Store(&server.Login{Password: m.settings.Password})
-	}
+	m.renewExporterLogin()
 	return errors.Join(reloadErr, vetErr, trackErr, configErr, m.dropStrays(ctx, wasMaster), m.join(ctx))
 }
 

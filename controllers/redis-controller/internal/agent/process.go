@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -17,6 +18,9 @@ import (
 type program struct {
 	path  string
 	major int
+	minor int
+	// valkey is true for Valkey from 8.0 on, which has commands of its own.
+	valkey bool
 	// users is true from 6.2 on, which has ACLs with channels, and a pause for writes alone.
 	users bool
 }
@@ -40,7 +44,10 @@ func inspectProgram(ctx context.Context, path string) (program, error) {
 	}
 	major, _ := strconv.Atoi(parts[1])
 	minor, _ := strconv.Atoi(parts[2])
-	return program{path: path, major: major, users: major > 6 || major == 6 && minor >= 2}, nil
+	return program{
+		path: path, major: major, minor: minor, valkey: strings.HasPrefix(string(output), "Valkey"),
+		users: major > 6 || major == 6 && minor >= 2,
+	}, nil
 }
 
 // process is a running server.

@@ -1,13 +1,17 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha1"
 	"errors"
 	"fmt"
+	"io"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,9 +31,10 @@ type sentinel struct {
 	*agent
 	users userKeeper
 	// set holds the options as they were last sent.
-	set      map[string]string
-	rejected []string
-	tuned    bool
+	set map[string]string
+	// reasons holds the server's reply to each option that it refused.
+	reasons map[string]string
+	tuned   bool
 }
 
 func runSentinel(stopping context.Context, a *agent) error {
@@ -38,7 +43,8 @@ func runSentinel(stopping context.Context, a *agent) error {
 		return err
 	}
 	for stopping.Err() == nil {
-		if err := (&sentinel{agent: a, set: map[string]string{}}).run(ctx, stopping); err != nil {
+		s := &sentinel{agent: a, set: map[string]string{}, reasons: map[string]string{}}
+		if err := s.run(ctx, stopping); err != nil {
 			return err
 		}
 	}
@@ -55,7 +61,7 @@ func (s *sentinel) run(ctx, stopping context.Context) error {
 	if len(command) == 0 {
 		command = []string{s.program.path, file, "--sentinel"}
 	}
-	running, err := start(os.Stdout, command...)
+	running, err := start(&sentinelLog{to: os.Stdout}, command...)
 	if err != nil {
 		return err
 	}
@@ -102,41 +108,6 @@ func (s *sentinel) fixedDirectives() string {
 	return text
 }
 
-func (s *sentinel) wantedUsers() map[string][]string {
-	if !s.program.users {
-		return nil
-	}
-	return map[string][]string{
-		settings.SystemUser: rules(s.settings.SystemPassword),
-		settings.PeerUser:   rules(s.settings.PasswordOf(settings.PeerUser)),
-		"default":           rules(s.settings.SentinelPassword, s.clientLimits()...),
-	}
-}
-
-// clientLimits keep clients, who often need no password here, from reading Sentinel's
-// passwords or pointing it, with them, at a server of their own.
-func (s *sentinel) clientLimits() []string {
-	limits := []string{"-acl", "-shutdown"}
-	if s.settings.Isolated {
-		// A greeting can name another master. Otherwise peers log in as this user.
-		limits = append(limits, "-publish")
-	}
-	if s.program.major >= 7 {
-		for _, command := range []string{"config", "debug", "monitor", "remove", "set", "simulate-failure"} {
-			limits = append(limits, "-sentinel|"+command)
-		}
-		return limits
-	}
-	// Redis 6 can allow a subcommand, but not deny one.
-	limits = append(limits, "-sentinel")
-	for _, command := range []string{
-		"ckquorum", "failover", "get-master-addr-by-name", "is-master-down-by-addr", "master", "masters", "myid", "replicas", "reset", "sentinels", "slaves",
-	} {
-		limits = append(limits, "+sentinel|"+command)
-	}
-	return limits
-}
-
 func (s *sentinel) tick(ctx context.Context) error {
 	info, err := s.connect(ctx, s.settings.SentinelPassword)
 	if err != nil {
@@ -151,12 +122,15 @@ func (s *sentinel) tick(ctx context.Context) error {
 	}
 	watch, err := s.conn.Watch(ctx)
 	if err == nil {
-		err = s.users.keep(ctx, s.conn, s.wantedUsers())
+		err = s.keepUsers(ctx, &s.users, s.wantedUsers())
 	}
 	if err == nil && watch.Master != "" {
 		err = s.setOptions(ctx)
 	}
-	report := settings.Report{RunID: info["run_id"], Users: s.program.users, Revision: s.report.Load().Revision, Rejected: s.rejected}
+	report := settings.Report{
+		Protocol: settings.Protocol, RunID: info["run_id"], Users: s.program.users, Revision: s.report.Load().Revision,
+		Rejected: slices.Sorted(maps.Keys(s.reasons)), Reasons: maps.Clone(s.reasons),
+	}
 	if err == nil {
 		report.Revision = s.revision
 	}
@@ -184,7 +158,7 @@ func (s *sentinel) setOptions(ctx context.Context) error {
 	}
 	options := server.SentinelOptions(s.settings)
 	if _, wanted := s.settings.Sentinel[settings.RebootOption]; !wanted {
-		s.rejected = nil
+		delete(s.reasons, settings.RebootOption)
 		if s.set[settings.RebootOption] != "" && s.program.users {
 			options = append(options, []string{settings.RebootOption, "0"})
 		}
@@ -195,14 +169,31 @@ func (s *sentinel) setOptions(ctx context.Context) error {
 		if have, isShown := shown[name]; isShown && have == value || !isShown && sent && last == value {
 			continue
 		}
-		err := s.conn.Process(ctx, server.SetOption(ctx, option))
+		err := s.conn.SetOption(ctx, s.settings, option)
 		if err != nil && !server.IsReply(err) {
 			return err
 		}
-		if _, given := s.settings.Sentinel[name]; err != nil && given && !slices.Contains(s.rejected, name) {
-			s.rejected = append(slices.Clone(s.rejected), name)
+		delete(s.reasons, name)
+		if _, given := s.settings.Sentinel[name]; err != nil && given {
+			s.reasons[name] = err.Error()
 		}
 		s.set[name] = value
 	}
 	return nil
+}
+
+var loggedPassword = regexp.MustCompile(`( auth-pass ).*`)
+
+// sentinelLog passes a Sentinel's log on line by line, without the password that early releases of 6.2 print.
+type sentinelLog struct {
+	to      io.Writer
+	pending []byte
+}
+
+func (l *sentinelLog) Write(text []byte) (int, error) {
+	l.pending = append(l.pending, text...)
+	whole := bytes.LastIndexByte(l.pending, '\n') + 1
+	_, err := l.to.Write(loggedPassword.ReplaceAll(l.pending[:whole], []byte("${1}***")))
+	l.pending = l.pending[whole:]
+	return len(text), err
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
+	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
 // chooseSettings works out what the agents are to do. A part of the spec that is
@@ -35,8 +36,15 @@ func (r *run) chooseSettings(ctx context.Context) error {
 	}
 	first := s.SystemPassword == ""
 	if first {
-		s.SystemPassword, s.Isolated = rand.Text(), !r.inherited()
+		s.SystemPassword = rand.Text()
+		s.Isolated = !r.inherited()
+		// The predecessor set no maxmemory of its own.
+		s.Uncapped = r.inherited()
+	} else if s.Protocol == 0 {
+		r.upgradeSettings()
 	}
+	s.Protocol = settings.Protocol
+	lastPassword := s.Password
 
 	for _, part := range []struct {
 		field, plain string
@@ -57,11 +65,15 @@ func (r *run) chooseSettings(ctx context.Context) error {
 			r.Stall("PasswordMissing", part.field+".passwordSecretRef: "+fault)
 		}
 	}
+	if !first && s.Password != lastPassword && s.Password != "" {
+		s.Rotation = s.Rotation.Start()
+	}
 
 	s.Volatile, s.Host = spec.DisablePersistence || r.cluster.ClaimTemplate() == nil, r.cluster.Host()
-	redis, redisErr := settings.ForRedis(spec.Config, !spec.DisablePersistence)
+	redis, redisErr := settings.ForRedis(spec.Config, !spec.DisablePersistence, r.volumeSize())
 	if redisErr == nil || first {
 		s.Redis = redis
+		s.Fitted = settings.FittedNames(spec.Config)
 	}
 	sentinel, sentinelErr := settings.ForSentinel(spec.Sentinel.CustomConfig, int(spec.Sentinel.Replicas))
 	if sentinelErr == nil || first {
@@ -72,6 +84,37 @@ func (r *run) chooseSettings(ctx context.Context) error {
 	}
 	r.memory.settings = *s
 	return nil
+}
+
+// upgradeSettings takes in the settings of a release that had no protocol version.
+func (r *run) upgradeSettings() {
+	s := &r.settings
+	// That release derived maxmemory only from a limit in the spec, and took one above the limit.
+	resources := r.cluster.Spec.Resources
+	s.Uncapped = resources == nil || resources.Limits.Memory().IsZero() || s.Redis[settings.MaxMemory] != ""
+	// Whoever had any earlier password may know the internal ones.
+	if s.Password != "" {
+		s.Rotation = s.Rotation.Start()
+	}
+}
+
+// volumeSize returns the bytes that each member's volume holds, or 0 if nothing says.
+func (r *run) volumeSize() int64 {
+	var sizes []int64
+	// The StatefulSet's template is the smaller one while the claims cannot grow.
+	for _, claim := range r.members.set.Spec.VolumeClaimTemplates {
+		sizes = append(sizes, claim.Spec.Resources.Requests.Storage().Value())
+	}
+	emptyDir := r.cluster.Spec.Storage.EmptyDir
+	if claim := r.cluster.ClaimTemplate(); claim != nil {
+		sizes = append(sizes, claim.Spec.Resources.Requests.Storage().Value())
+	} else if emptyDir != nil && emptyDir.SizeLimit != nil {
+		sizes = append(sizes, emptyDir.SizeLimit.Value())
+	}
+	if len(sizes) == 0 {
+		return 0
+	}
+	return slices.Min(sizes)
 }
 
 // readPassword reads from the API server, since users' Secrets are not cached.
@@ -95,6 +138,41 @@ func (r *run) readPassword(ctx context.Context, ref *v1beta1.SecretKey, plain st
 	}
 }
 
+// adjustSettings changes the settings that depend on what the agents report.
+func (r *run) adjustSettings(seen observation) {
+	// First, since it compares the agents' revision with that of the settings as they are.
+	r.advanceRotation(seen)
+	r.learnIsolation(seen)
+	r.capMemory(seen)
+	r.memory.settings = r.settings
+}
+
+// advanceRotation takes the next step once no agent can be left behind by it.
+func (r *run) advanceRotation(seen observation) {
+	revision := settings.Revision(r.settings.Encode())
+	var podIPs []string
+	for _, agent := range seen.agents {
+		acknowledged := agent.answered && !agent.tooOld() && agent.Revision == revision
+		// An agent reads the settings when it starts. One that is only silent may be serving.
+		yetToStart := !agent.answered && !serverRuns(agent.pod) && madeForProtocol(agent.pod)
+		if !acknowledged && !yetToStart {
+			return
+		}
+		if agent.pod.Status.PodIP != "" {
+			podIPs = append(podIPs, agent.pod.Status.PodIP)
+		}
+	}
+	if len(podIPs) > 0 {
+		r.settings.Rotation = r.settings.Rotation.Advance(podIPs)
+	}
+}
+
+func serverRuns(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		return (status.Name == build.Redis || status.Name == build.Sentinel) && status.State.Running != nil
+	})
+}
+
 // learnIsolation has the servers use their own users once all have them.
 func (r *run) learnIsolation(seen observation) {
 	if r.inherited() || slices.ContainsFunc(seen.agents, func(a agentState) bool { return a.answered && !a.Users }) {
@@ -109,26 +187,55 @@ func (r *run) awaitSettings(ctx context.Context, seen observation) error {
 	revision := settings.Revision(r.settings.Encode())
 	var faults []error
 	for _, agent := range seen.agents {
-		field := "spec.config"
-		if agent.pod.Labels[labels.Component] == build.Sentinel {
-			field = "spec.sentinel.customConfig"
-		}
 		switch {
 		case !agent.answered || agent.pod.DeletionTimestamp != nil:
 		case agent.Revision != revision:
 			r.Wait("ApplyingSettings", "not every server has the current settings; if that lasts, see their logs")
 			// An agent that has yet to report has only just read them.
 			if agent.Revision != "" || !r.settings.Isolated {
-				hurried, err := r.Refresh(ctx, agent.pod, revision)
-				if faults = append(faults, err); hurried {
-					r.Again(recheckUrgent)
-				}
+				faults = append(faults, r.hurry(ctx, agent.pod, revision))
 			}
+		case len(agent.Rejected) > 0 && r.outdated(agent.pod):
+			// The pod that replaces it may have the image or the memory that the setting needs.
+			r.Wait("RollingUpdate", "a pod is still to be replaced")
 		case len(agent.Rejected) > 0:
-			r.Stall("SettingRefused", fmt.Sprintf("%s: the server refuses the name or value of %s; correct or remove it", field, strings.Join(agent.Rejected, ", ")))
+			r.Stall("SettingRefused", refusalMessage(agent))
 		}
 	}
+	r.reportFullMaster(seen)
 	return errors.Join(faults...)
+}
+
+func (r *run) hurry(ctx context.Context, pod *corev1.Pod, revision string) error {
+	hurried, err := r.Refresh(ctx, pod, revision)
+	if hurried {
+		r.Again(recheckUrgent)
+	}
+	return err
+}
+
+// outdated reports whether the roll is going to replace pod.
+func (r *run) outdated(pod *corev1.Pod) bool {
+	if pod.Labels[labels.Component] == build.Sentinel {
+		return workload.Outdated(&r.sentinels.set, pod)
+	}
+	return workload.Outdated(&r.members.set, pod)
+}
+
+func refusalMessage(agent agentState) string {
+	field := "spec.config"
+	if agent.pod.Labels[labels.Component] == build.Sentinel {
+		field = "spec.sentinel.customConfig"
+	}
+	var refusals []string
+	for _, name := range agent.Rejected {
+		refusal := name + " is refused"
+		if reason := agent.Reasons[name]; reason != "" {
+			refusal += " (" + reason + ")"
+		}
+		refusals = append(refusals, refusal)
+	}
+	return fmt.Sprintf("%s: %s; correct or remove it", field, strings.Join(refusals, ", "))
 }
 
 // checkShutdownScript keeps a roll from starting pods that could not mount it.

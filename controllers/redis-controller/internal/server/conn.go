@@ -135,6 +135,9 @@ func (i Info) Int(name string) int64 {
 	return number
 }
 
+// Errors returns how many replies have had that error code. Before 6.2 it is always 0.
+func (i Info) Errors(code string) int64 { return i.pairs("errorstat_" + code).Int("count") }
+
 // pairs reads a field of the form "a=1,b=2".
 func (i Info) pairs(name string) Info {
 	pairs := Info{}

@@ -94,11 +94,6 @@ func SentinelOptions(s settings.Settings) (options [][]string) {
 		[]string{"rename-command", "SUBSCRIBE", "PSUBSCRIBE"})
 }
 
-// SetOption returns the command that sets one of SentinelOptions.
-func SetOption(ctx context.Context, option []string) *redis.Cmd {
-	return redis.NewCmd(ctx, Args([]string{"SENTINEL", "SET", settings.MasterName}, option)...)
-}
-
 // Args joins words into the arguments of a command.
 func Args(words ...[]string) (args []any) {
 	for _, word := range slices.Concat(words...) {
@@ -125,7 +120,7 @@ func (c *Conn) Tell(ctx context.Context, s settings.Settings, master string, epo
 		// In one batch, or it would connect before it has the password.
 		commands = append(commands, redis.NewCmd(ctx, "SENTINEL", "MONITOR", settings.MasterName, masterHost, masterPort, s.Quorum()))
 		for _, option := range SentinelOptions(s) {
-			commands = append(commands, SetOption(ctx, option))
+			commands = append(commands, optionCommands(ctx, s, option)...)
 		}
 	}
 

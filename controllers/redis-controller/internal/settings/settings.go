@@ -1,15 +1,20 @@
 // Package settings is what the controller and the agents in the pods tell each other.
-// A pod keeps its agent when the controller is upgraded, so fields are only ever added.
+// Agents of two releases run side by side during a roll, so fields are only ever added.
 package settings
 
 import (
-	"crypto/hmac"
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/topology"
 )
+
+// Protocol is the version of Settings and Report. A release raises it when agents have to
+// act on something new, and the controller then replaces the agents that report a lower one.
+const Protocol = 1
 
 // Where things are in a pod.
 const (
@@ -38,6 +43,10 @@ const (
 	EnvSentinels = "FLOTILLA_SENTINELS"
 	// EnvMaxMemory is the default of maxmemory. It belongs to the pod, as its memory limit does.
 	EnvMaxMemory = "FLOTILLA_MAXMEMORY"
+	// EnvMemoryLimit is the spec's memory limit in bytes, for a container that cannot read its cgroup.
+	EnvMemoryLimit = "FLOTILLA_MEMORY_LIMIT"
+	// EnvProtocol is there to change the pod template with Protocol, since an image can change under its tag.
+	EnvProtocol = "FLOTILLA_PROTOCOL"
 )
 
 // MasterName is the name by which clients ask Sentinel for the master.
@@ -48,19 +57,26 @@ const (
 	SystemUser = "flotilla"
 	// SentinelUser may promote or repoint a member only once that has been in sync.
 	SentinelUser = "flotilla-sentinel"
-	// ReplicaUser may only replicate, and PeerUser exists only on Sentinels. Their
-	// passwords are settings, which a server shows on request.
+	// ReplicaUser may only replicate. Its password is a setting, which a server shows to any client.
 	ReplicaUser = "flotilla-replica"
-	PeerUser    = "flotilla-peer"
+	// PeerUser exists only on Sentinels.
+	PeerUser = "flotilla-peer"
+	// ExporterUser may read statistics, and no key.
+	ExporterUser = "flotilla-exporter"
 )
 
 // Settings is the content of File.
 type Settings struct {
+	// Protocol is that of the controller.
+	Protocol int `json:"protocol,omitempty"`
+
 	// Password and SentinelPassword are those of clients.
 	Password         string `json:"password,omitempty"`
 	SentinelPassword string `json:"sentinelPassword,omitempty"`
 	// SystemPassword is that of SystemUser, and the root of the other users'.
 	SystemPassword string `json:"systemPassword"`
+	// Rotation says which passwords ReplicaUser and SentinelUser have.
+	Rotation Rotation `json:"rotation,omitzero"`
 	// Isolated is true when every server has those users. Servers then use them for
 	// each other, so that clients' passwords can change freely, and another
 	// cluster's servers have no say here.
@@ -73,19 +89,29 @@ type Settings struct {
 	// Redis holds the servers' settings, and Sentinel the options of SENTINEL SET.
 	Redis    map[string]string `json:"redis"`
 	Sentinel map[string]string `json:"sentinel"`
-}
-
-// PasswordOf returns the password of one of our users besides SystemUser.
-func (s Settings) PasswordOf(user string) string {
-	mac := hmac.New(sha256.New, []byte(s.SystemPassword))
-	mac.Write([]byte(user))
-	return hex.EncodeToString(mac.Sum(nil))
+	// Fitted names the defaults in Redis that each agent fits to its container's memory.
+	Fitted []string `json:"fitted,omitempty"`
+	// Uncapped holds back the default maxmemory from a cluster that ran without one,
+	// until its data is known to fit.
+	Uncapped bool `json:"uncapped,omitempty"`
 }
 
 // Encode returns the content of File.
 func (s Settings) Encode() []byte {
 	text, _ := json.Marshal(s) // Strings and maps of them always encode.
 	return text
+}
+
+// Decode reads the content of File. understood is false for settings of a later release,
+// of which it returns the known part.
+func Decode(text []byte) (s Settings, understood bool, err error) {
+	if err := json.Unmarshal(text, &s); err != nil {
+		return Settings{}, false, fmt.Errorf("reading %s: %w", File, err)
+	}
+	strict := json.NewDecoder(bytes.NewReader(text))
+	strict.DisallowUnknownFields()
+	allKnown := strict.Decode(&Settings{}) == nil
+	return s, allKnown && s.Protocol <= Protocol, nil
 }
 
 // Revision identifies the content of File. The random system password in it keeps
@@ -97,16 +123,22 @@ func Revision(text []byte) string {
 
 // Report is what an agent serves at /report.
 type Report struct {
+	// Protocol is that of the agent. One that reports none acknowledges settings that it does not know.
+	Protocol int `json:"protocol,omitempty"`
 	// RunID is that of the server which the rest describes, or "" until it is under control.
 	RunID string `json:"runID,omitempty"`
 	// Users is true when the server is recent enough to have users.
 	Users bool `json:"users"`
-	// Revision is that of the settings that were last acted on.
+	// Revision is that of the settings that were last understood and acted on.
 	Revision string `json:"revision,omitempty"`
 	// Rejected names the settings that the server refuses.
 	Rejected []string `json:"rejected,omitempty"`
+	// Reasons says why, for each of those.
+	Reasons map[string]string `json:"reasons,omitempty"`
 	// AtStart names the changed settings that only a restart applies.
 	AtStart []string `json:"atStart,omitempty"`
+	// Memory is that of a member.
+	Memory Memory `json:"memory,omitzero"`
 
 	Live     bool              `json:"live,omitempty"`
 	Position topology.Position `json:"position,omitzero"`

@@ -1,6 +1,8 @@
 package settings_test
 
 import (
+	"strconv"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -9,19 +11,34 @@ import (
 
 var _ = Describe("spec.config", func() {
 	It("wins over the implied settings, but not over the priority", func() {
-		Expect(settings.ForRedis(map[string]string{"AppendOnly": "no", "slave-priority": "50"}, true)).To(And(
+		Expect(settings.ForRedis(map[string]string{"AppendOnly": "no", "slave-priority": "50"}, true, 0)).To(And(
 			HaveKeyWithValue("appendonly", "no"), HaveKeyWithValue("save", "900 1 300 10"), Not(HaveKey("slave-priority"))))
 	})
 
 	It("loses against disablePersistence", func() {
-		Expect(settings.ForRedis(map[string]string{"appendonly": "yes", "save": "1 1"}, false)).To(And(
+		Expect(settings.ForRedis(map[string]string{"appendonly": "yes", "save": "1 1"}, false, 0)).To(And(
 			HaveKeyWithValue("appendonly", "no"), HaveKeyWithValue("save", "")))
 	})
 
 	DescribeTable("is refused by name, without the value", func(name string) {
-		_, err := settings.ForRedis(map[string]string{name: "hunter2"}, true)
+		_, err := settings.ForRedis(map[string]string{name: "hunter2"}, true, 0)
 		Expect(err).To(MatchError(And(ContainSubstring(name[:2]), Not(ContainSubstring("hunter2")))))
-	}, Entry(nil, "requirepass"), Entry(nil, "ReplicaOf"), Entry(nil, "hz 1\nuser"), Entry(nil, "max*"), Entry(nil, "replica-read-only"))
+	}, Entry(nil, "requirepass"), Entry(nil, "ReplicaOf"), Entry(nil, "hz 1\nuser"), Entry(nil, "max*"), Entry(nil, "replica-read-only"),
+		Entry(nil, "tls-port"), Entry(nil, "rdma-port"))
+
+	It("may turn an extra port off", func() {
+		Expect(settings.ForRedis(map[string]string{"tls-port": "0"}, true, 0)).To(HaveKeyWithValue("tls-port", "0"))
+	})
+
+	DescribeTable("leaves the AOF's rewrite threshold to follow the volume",
+		func(volume, threshold int) {
+			Expect(settings.ForRedis(nil, true, int64(volume))).To(
+				HaveKeyWithValue("auto-aof-rewrite-min-size", strconv.Itoa(threshold)))
+		},
+		Entry("a small one", 256<<20, 32<<20),
+		Entry("a large one", 100<<30, 512<<20),
+		Entry("one of unknown size", 0, 512<<20),
+	)
 })
 
 var _ = Describe("spec.sentinel.customConfig", func() {
@@ -43,3 +60,17 @@ var _ = Describe("spec.sentinel.customConfig", func() {
 		Entry(nil, "quorum 4", "never reach"),
 	)
 })
+
+var _ = DescribeTable("The settings file is understood",
+	func(text string, want bool) {
+		read, understood, err := settings.Decode([]byte(text))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(understood).To(Equal(want))
+		Expect(read.Password).To(Equal("p"))
+	},
+	Entry("from this release", string(settings.Settings{Protocol: settings.Protocol, Password: "p"}.Encode()), true),
+	Entry("from one without a protocol", `{"password":"p"}`, true),
+	Entry("not with a later protocol", `{"password":"p","protocol":1000}`, false),
+	Entry("not with an unknown field", `{"password":"p","tls":{}}`, false),
+	Entry("not with an unknown field inside a known one", `{"password":"p","rotation":{"users":[]}}`, false),
+)

@@ -27,10 +27,23 @@ var (
 		"replica-announce-ip", "replica-announce-port", "replica-announced", "replicaof", "requirepass", "sentinel",
 		"slave-announce-ip", "slave-announce-port", "slaveof", "supervised", "unixsocket", "user",
 	}
+
+	// ExtraPorts are the settings that have a server listen on another port, unless they are 0.
+	ExtraPorts = []string{"rdma-port", "tls-port"}
 )
 
-// ForRedis returns the servers' settings for spec.config.
-func ForRedis(config map[string]string, persistent bool) (map[string]string, error) {
+// rewriteThreshold is the size below which the AOF is not rewritten. A rewrite needs room for the
+// old AOF, the new one and a snapshot, and writes go on meanwhile.
+func rewriteThreshold(volumeSize int64) int64 {
+	const usual = 512 << 20
+	if volumeSize <= 0 {
+		return usual
+	}
+	return min(usual, volumeSize/8)
+}
+
+// ForRedis returns the servers' settings for spec.config. volumeSize is in bytes, or 0 if it is not known.
+func ForRedis(config map[string]string, persistent bool, volumeSize int64) (map[string]string, error) {
 	wanted := map[string]string{
 		"protected-mode": "no",
 		"tcp-keepalive":  "60",
@@ -41,7 +54,7 @@ func ForRedis(config map[string]string, persistent bool) (map[string]string, err
 		maps.Copy(wanted, map[string]string{
 			"appendonly":                  "yes",
 			"save":                        "900 1 300 10",
-			"auto-aof-rewrite-min-size":   "536870912",
+			"auto-aof-rewrite-min-size":   strconv.FormatInt(rewriteThreshold(volumeSize), 10),
 			"auto-aof-rewrite-percentage": "100",
 			"repl-backlog-size":           "62914560",
 			"repl-diskless-sync":          "yes",
@@ -56,6 +69,8 @@ func ForRedis(config map[string]string, persistent bool) (map[string]string, err
 			faults = append(faults, fmt.Errorf("spec.config: %q is not the name of a setting", given))
 		case slices.Contains(reserved, name):
 			faults = append(faults, fmt.Errorf("spec.config: %s is the controller's to set; remove it", given))
+		case slices.Contains(ExtraPorts, name) && config[given] != "0":
+			faults = append(faults, fmt.Errorf("spec.config: ports are the controller's to set; remove %s", given))
 		case (name == "slave-read-only" || name == "replica-read-only") && !strings.EqualFold(config[given], "yes"):
 			faults = append(faults, fmt.Errorf("spec.config: %s must be yes, or a former master would acknowledge writes that are lost", given))
 		case name == "slave-priority", name == "replica-priority":
