@@ -40,6 +40,7 @@ tool() {
   crictl) go_tool "$1" sigs.k8s.io/cri-tools/cmd/crictl "$crictl_version" ;;
   local-path-provisioner) go_tool "$1" github.com/rancher/local-path-provisioner "$local_path_provisioner_version" ;;
   memcached_exporter) go_tool "$1" github.com/prometheus/memcached_exporter/cmd/memcached_exporter "$memcached_exporter_version" ;;
+  redis_exporter) go_tool "$1" github.com/oliver006/redis_exporter "$redis_exporter_version" ;;
 
   *) die "There is no tool named '$1': see test/cluster/tools.sh." ;;
   esac
