@@ -28,7 +28,9 @@ var _ = Describe("Trying settings on a real server", func() {
 	})
 
 	It("accepts the implied ones, and learns how values and defaults are printed", func(ctx context.Context) {
-		config, err := settings.ForRedis(map[string]string{"maxmemory": "1GB", "client-output-buffer-limit": "normal 1mb 0 0 pubsub 2kb 0 0"}, true, 0)
+		config, err := settings.ForRedis(map[string]string{
+			"maxmemory": "1GB", "client-output-buffer-limit": "normal 1mb 0 0 pubsub 2kb 0 0",
+		}, true, 0)
 		Expect(err).NotTo(HaveOccurred())
 		got, err := redis.vet(ctx, config, []string{"hz"})
 		Expect(err).NotTo(HaveOccurred())

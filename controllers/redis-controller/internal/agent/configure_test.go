@@ -128,7 +128,7 @@ var _ = Describe("A member's settings", func() {
 		m := configuredMember(ctx, specSettings(map[string]string{"maxmemory-policy": "allkeys-lru"}))
 		report := applySettings(ctx, m, specSettings(map[string]string{"maxmemory-policy": "allkey-lru", "hx": "1"}))
 		Expect(report.Reasons).To(And(
-			HaveKeyWithValue("maxmemory-policy", And(ContainSubstring("must be one of"), ContainSubstring("allkeys-lru"))),
+			HaveKeyWithValue("maxmemory-policy", MatchRegexp("must be one of.*allkeys-lru")),
 			HaveKeyWithValue("hx", MatchRegexp("Bad directive|neither the server nor a module"))))
 		Expect(m.conn.Settings(ctx, []string{"maxmemory-policy"})).To(ConsistOf("allkeys-lru"))
 	})

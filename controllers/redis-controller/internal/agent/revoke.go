@@ -60,7 +60,8 @@ func (m *member) dropImpostors(ctx context.Context) error {
 			fields[name] = value
 		}
 		host, _, _ := net.SplitHostPort(fields["addr"]) // An address that does not parse is no pod's.
-		if !slices.Contains(settings.RotatedUsers, fields["user"]) || slices.Contains(m.settings.Rotation.PodIPs, host) {
+		fromPod := slices.Contains(m.settings.Rotation.PodIPs, host)
+		if fromPod || !slices.Contains(settings.RotatedUsers, fields["user"]) {
 			continue
 		}
 		log.Printf("Closing the connection of %s from %s", fields["user"], fields["addr"])

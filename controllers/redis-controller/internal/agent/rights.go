@@ -41,7 +41,8 @@ func (m *member) clientRules() []string {
 	rules := allowAll(loginRules(m.settings.Password))
 	// Redis 6 can allow a subcommand, but not deny one.
 	rules = append(rules, "-acl")
-	rules = allow(rules, "acl|cat", "acl|genpass", "acl|getuser", "acl|help", "acl|list", "acl|log", "acl|users", "acl|whoami")
+	rules = allow(rules,
+		"acl|cat", "acl|genpass", "acl|getuser", "acl|help", "acl|list", "acl|log", "acl|users", "acl|whoami")
 	if !m.program.atLeast(7, 0) {
 		// A module could read the settings file. Later versions refuse to load one by themselves.
 		rules = append(rules, "-module", "+module|list")

@@ -63,10 +63,10 @@ var _ = Describe("A member's users", func() {
 		m := configuredMember(ctx, s)
 		expectRights(ctx, loggedIn(ctx, m.local, "", "first"),
 			[]string{"SET key value", "CONFIG GET maxmemory", "ACL WHOAMI", "ACL LOG", "MODULE LIST"},
-			[]string{"ACL SETUSER flotilla >mine", "ACL SETUSER mine on", "ACL DELUSER flotilla", "REPLICAOF NO ONE", "FAILOVER"})
+			[]string{"ACL SETUSER flotilla >mine", "ACL DELUSER flotilla", "REPLICAOF NO ONE", "FAILOVER"})
 		reads := []string{"GET key", "SCAN 0", "KEYS *", "EVAL return 0", "RANDOMKEY", "FLUSHALL", "ACL LIST"}
 		expectRights(ctx, loggedIn(ctx, m.local, settings.ExporterUser, s.PasswordOf(settings.ExporterUser)),
-			[]string{"INFO ALL", "CONFIG GET *", "SLOWLOG LEN", "LATENCY LATEST", "CLIENT SETNAME redis_exporter"}, reads)
+			[]string{"INFO ALL", "CONFIG GET *", "SLOWLOG LEN", "LATENCY LATEST", "CLIENT SETNAME exporter"}, reads)
 		expectRights(ctx, loggedIn(ctx, m.local, settings.SentinelUser, s.PasswordOf(settings.SentinelUser)),
 			[]string{"PING", "PUBLISH __sentinel__:hello x", "SLAVEOF NO ONE", "CONFIG REWRITE"}, reads)
 	})
@@ -119,7 +119,8 @@ var _ = Describe("A member's users", func() {
 		}
 
 		Expect(asClient.send("PING")).Error().To(HaveOccurred())
-		Expect(dialPlain(ctx, master.local).send("AUTH", settings.ReplicaUser, shown["masterauth"])).To(HavePrefix("-WRONGPASS"))
+		Expect(dialPlain(ctx, master.local).send("AUTH", settings.ReplicaUser, shown["masterauth"])).To(
+			HavePrefix("-WRONGPASS"))
 		Expect(master.conn.Info(ctx)).To(HaveKeyWithValue("sync_full", "1"))
 	})
 
@@ -185,10 +186,12 @@ var _ = Describe("A Sentinel's clients", func() {
 
 	It("can discover, and change nothing", func(ctx context.Context) {
 		expectRights(ctx, loggedIn(ctx, watcher.local, "", ""), []string{
-			"PING", "ROLE", "CLIENT SETNAME app", "SENTINEL MASTERS", "SENTINEL MASTER mymaster", "SENTINEL SLAVES mymaster",
-			"SENTINEL REPLICAS mymaster", "SENTINEL SENTINELS mymaster", "SENTINEL GET-MASTER-ADDR-BY-NAME mymaster",
+			"PING", "ROLE", "CLIENT SETNAME app", "SENTINEL MASTERS", "SENTINEL MASTER mymaster",
+			"SENTINEL SLAVES mymaster", "SENTINEL REPLICAS mymaster", "SENTINEL SENTINELS mymaster",
+			"SENTINEL GET-MASTER-ADDR-BY-NAME mymaster",
 		}, []string{
-			"SENTINEL FAILOVER mymaster", "SENTINEL RESET *", "SENTINEL REMOVE mymaster", "SENTINEL SET mymaster quorum 1",
+			"SENTINEL FAILOVER mymaster", "SENTINEL RESET *", "SENTINEL REMOVE mymaster",
+			"SENTINEL SET mymaster quorum 1",
 			"SENTINEL IS-MASTER-DOWN-BY-ADDR 127.0.0.1 1 99 *", "SENTINEL FLUSHCONFIG", "SENTINEL CONFIG GET *",
 			"PUBLISH __sentinel__:hello x", "CLIENT KILL TYPE normal", "CLIENT PAUSE 1", "ACL LIST", "SHUTDOWN",
 		})

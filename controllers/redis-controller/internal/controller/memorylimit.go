@@ -19,8 +19,10 @@ func (r *run) capMemory(seen observation) {
 	}
 	ready := 0
 	for _, agent := range seen.agents {
+		// The default takes the place of a custom command's maxmemory, but not of the spec's.
+		unaffected := agent.Memory.Capped && r.settings.Redis[settings.MaxMemory] != ""
 		// Only a member that has been in sync holds all the data.
-		if agent.Live && (agent.Memory.Fits || agent.Memory.Capped) {
+		if agent.Live && (agent.Memory.Fits || unaffected) {
 			ready++
 		}
 	}

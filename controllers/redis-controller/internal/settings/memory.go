@@ -59,11 +59,8 @@ func (s Settings) Fit(limit int64) (config, refused map[string]string) {
 		refused[MaxMemory] = fmt.Sprintf("it is above the container's memory limit of %d MiB", limit>>20)
 		delete(config, MaxMemory)
 	}
-	if limit > 0 && config[MaxMemory] == "" {
+	if limit > 0 && config[MaxMemory] == "" && !s.Uncapped {
 		config[MaxMemory] = strconv.FormatInt(DefaultMaxMemory(limit), 10)
-		if s.Uncapped {
-			config[MaxMemory] = "0"
-		}
 	}
 
 	// The backlog counts against maxmemory. It is only ever lowered, so that fitting evicts nothing.
@@ -88,7 +85,9 @@ func outputBufferLimits(limit int64) string {
 		limit/3, replica, replica/2, subscriber, subscriber/4)
 }
 
-var byteUnits = map[string]int64{"": 1, "b": 1, "k": 1e3, "kb": 1 << 10, "m": 1e6, "mb": 1 << 20, "g": 1e9, "gb": 1 << 30}
+var byteUnits = map[string]int64{
+	"": 1, "b": 1, "k": 1e3, "kb": 1 << 10, "m": 1e6, "mb": 1 << 20, "g": 1e9, "gb": 1 << 30,
+}
 
 // parseBytes reads a size as Redis does. It returns 0 for any other text, which is the server's to refuse.
 func parseBytes(text string) int64 {

@@ -51,7 +51,7 @@ var _ = Describe("Fitting the settings to a memory limit", func() {
 		s := forConfig(nil, true)
 		s.Uncapped = true
 		fitted, _ := s.Fit(96 * mebibyte)
-		Expect(fitted).To(HaveKeyWithValue("maxmemory", "0"))
+		Expect(fitted).NotTo(HaveKey("maxmemory"))
 	})
 
 	DescribeTable("refuses a maxmemory above the limit, and uses the default",

@@ -23,8 +23,8 @@ var _ = Describe("spec.config", func() {
 	DescribeTable("is refused by name, without the value", func(name string) {
 		_, err := settings.ForRedis(map[string]string{name: "hunter2"}, true, 0)
 		Expect(err).To(MatchError(And(ContainSubstring(name[:2]), Not(ContainSubstring("hunter2")))))
-	}, Entry(nil, "requirepass"), Entry(nil, "ReplicaOf"), Entry(nil, "hz 1\nuser"), Entry(nil, "max*"), Entry(nil, "replica-read-only"),
-		Entry(nil, "tls-port"), Entry(nil, "rdma-port"))
+	}, Entry(nil, "requirepass"), Entry(nil, "ReplicaOf"), Entry(nil, "hz 1\nuser"), Entry(nil, "max*"),
+		Entry(nil, "replica-read-only"), Entry(nil, "tls-port"), Entry(nil, "rdma-port"))
 
 	It("may turn an extra port off", func() {
 		Expect(settings.ForRedis(map[string]string{"tls-port": "0"}, true, 0)).To(HaveKeyWithValue("tls-port", "0"))
