@@ -12,11 +12,13 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/guard"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
 )
@@ -71,6 +73,10 @@ type agent struct {
 	// revision is what to acknowledge once the settings are in force.
 	revision string
 	conn     *server.Conn
+	// timeout, unless it is zero, is how long conn waits for an answer.
+	timeout time.Duration
+	// guard fences a member's server. A Sentinel has none.
+	guard *guard.Guard
 	// login is the last that worked. The server has it until it is told of a new one.
 	login     server.Login
 	complaint string
@@ -97,8 +103,8 @@ func (a *agent) reload() error {
 // connect returns the server's INFO, and leaves a working connection in a.conn.
 func (a *agent) connect(ctx context.Context, password string) (server.Info, error) {
 	if a.conn != nil {
-		if info, err := a.conn.Info(ctx); err == nil {
-			return info, nil
+		if info, err := a.conn.Info(ctx); err == nil || server.IsBusy(err) {
+			return info, err
 		}
 		_ = a.conn.Close()
 	}
@@ -110,21 +116,39 @@ func (a *agent) connect(ctx context.Context, password string) (server.Info, erro
 		return nil, err
 	}
 	a.login = a.conn.Login
+	a.applyTimeout()
 	return a.conn.Info(ctx)
+}
+
+func (a *agent) applyTimeout() {
+	if a.timeout > 0 {
+		a.conn.SetTimeout(a.timeout)
+	}
 }
 
 // findSentinels returns the Sentinels' addresses, the last known ones if DNS is down.
 func (a *agent) findSentinels(ctx context.Context) []string {
-	ctx, cancel := context.WithTimeout(ctx, server.Timeout)
-	defer cancel()
 	a.lookedUp = time.Now()
-	if hosts, err := net.DefaultResolver.LookupHost(ctx, os.Getenv(settings.EnvSentinels)); err == nil {
-		a.sentinels = nil
-		for _, host := range hosts {
-			a.sentinels = append(a.sentinels, server.Address(host, settings.SentinelPort))
-		}
+	if found := lookUpSentinels(ctx); len(found) > 0 {
+		a.sentinels = found
 	}
-	return a.sentinels
+	if a.guard == nil {
+		return a.sentinels
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.sentinels, a.guard.Sentinels()))))
+}
+
+func lookUpSentinels(ctx context.Context) []string {
+	return server.Lookup(ctx, os.Getenv(settings.EnvSentinels), settings.SentinelPort)
+}
+
+// isReady looks at the guard too, since the main loop waits for a silent server.
+func (a *agent) isReady(context.Context) bool {
+	if a.guard == nil {
+		return a.ready.Load()
+	}
+	silence, _ := a.guard.Silence()
+	return a.ready.Load() && silence < unreadySilence
 }
 
 // complain logs a fault once, however long it lasts.
@@ -151,7 +175,7 @@ func (a *agent) serve(ctx context.Context, port int) error {
 		}
 	}
 	mux := http.NewServeMux()
-	mux.Handle("GET /ready", probe(func(context.Context) bool { return a.ready.Load() }))
+	mux.Handle("GET /ready", probe(a.isReady))
 	mux.Handle("GET /live", probe(func(ctx context.Context) bool { return a.preparing.Load() || answers(ctx, "tcp", a.local) }))
 	mux.HandleFunc("GET /report", func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(a.report.Load()) })
 

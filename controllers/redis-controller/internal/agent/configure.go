@@ -70,11 +70,15 @@ func (m *member) describe(report *settings.Report, info server.Info) {
 }
 
 // eligible is true for a member that Sentinel may promote: one that has been in sync, and stays.
-func (m *member) eligible() bool { return m.state.Live && !m.leaving }
+func (m *member) eligible() bool { return m.state.Live && !m.leaving && !m.state.Resting }
 
 // ownSettings are those that the spec has no say in.
 func (m *member) ownSettings() map[string]string {
 	own := map[string]string{"slave-priority": "0", "masterauth": m.settings.Password, "slave-announce-ip": m.ip}
+	if m.program.users {
+		// It acts only with persistence off.
+		own["rdb-del-sync-files"] = "yes"
+	}
 	if m.eligible() {
 		own["slave-priority"] = "1"
 	}
@@ -105,7 +109,7 @@ func (m *member) configure(ctx context.Context) error {
 
 	faults := []error{usersErr}
 	for _, name := range names {
-		if have[name] == want[name] || slices.Contains(m.atStart, name) || name == server.FenceSetting && have[name] == server.Fence {
+		if have[name] == want[name] || slices.Contains(m.atStart, name) || server.IsFence(name, have[name]) {
 			continue
 		}
 		switch err := m.conn.ConfigSet(ctx, name, want[name]).Err(); {
@@ -133,12 +137,12 @@ func (m *member) liftFence(ctx context.Context) error {
 	if m.program.users {
 		return nil
 	}
-	have, err := m.conn.Settings(ctx, []string{server.FenceSetting})
-	if have[server.FenceSetting] != server.Fence || m.leaving {
+	have, err := m.conn.Settings(ctx, []string{server.MinReplicasSetting})
+	if have[server.MinReplicasSetting] != server.HeldValue || m.leaving {
 		m.fenced = time.Now()
 	}
 	if err != nil || time.Since(m.fenced) < 5*time.Second {
 		return err
 	}
-	return m.conn.ConfigSet(ctx, server.FenceSetting, cmp.Or(m.wanted.printed[server.FenceSetting], "0")).Err()
+	return m.conn.ConfigSet(ctx, server.MinReplicasSetting, cmp.Or(m.wanted.printed[server.MinReplicasSetting], "0")).Err()
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/fence"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/topology"
@@ -21,6 +22,10 @@ const successorPatience = 30 * time.Second
 
 // syncPatience is the longest that it can wait. It leaves some of the grace period for saving.
 const syncPatience = 100 * time.Second
+
+// resignTime is how long a replica stays once it can no longer be promoted. A master that has
+// seen this does not need it in order to go on taking writes.
+const resignTime = 3 * fence.Poll
 
 // keepsWaiting is true for longest while a replica is copying, or only the return of one can save the data.
 func (m *member) keepsWaiting(waited time.Duration, deleted func() bool) bool {
@@ -73,13 +78,23 @@ func (m *member) leave(ctx context.Context) error {
 		m.complain(m.drain(ctx))
 	} else if led {
 		// Until then, a refusal sends a client on sooner than an address that has gone.
-		m.process.endsWithin(reroute)
+		m.linger(ctx, reroute)
+	} else if m.state.Linked {
+		m.process.endsWithin(resignTime)
 	}
 	// The record catches up only once the AOF has, which the server would wait for anyway.
 	for m.complain(m.tick(ctx)); m.rewriting && m.state.Live && time.Since(began) < syncPatience && !m.process.endsWithin(tickBusy); {
 		m.complain(m.tick(ctx))
 	}
 	return m.process.stop()
+}
+
+// linger keeps a former master running, and sending its clients away.
+func (m *member) linger(ctx context.Context, duration time.Duration) {
+	deadline := time.Now().Add(duration)
+	for time.Now().Before(deadline) && !m.process.endsWithin(tickBusy) {
+		m.complain(m.tick(ctx))
+	}
 }
 
 // handOver makes the most current eligible replica master.
@@ -89,6 +104,9 @@ func (m *member) handOver(ctx context.Context) error {
 		return err
 	}
 	replicas := slices.DeleteFunc(server.Each(info.Replicas(), func(address string) topology.Member {
+		if !server.Trusts(ctx, m.settings, address) {
+			return topology.Member{}
+		}
 		state, _ := server.ObserveMember(ctx, address, server.Logins(m.settings, m.settings.Password), settings.Report{})
 		return topology.Member{Pod: topology.Pod{Address: address}, Redis: state}
 	}), func(replica topology.Member) bool { return !replica.Linked || !replica.Eligible })
@@ -98,6 +116,7 @@ func (m *member) handOver(ctx context.Context) error {
 	target := slices.MaxFunc(replicas, func(a, b topology.Member) int { return cmp.Compare(a.Position.Offset, b.Position.Offset) }).Address
 	err = server.Switchover{
 		Settings: m.settings, Master: server.Address(m.ip, settings.RedisPort), Target: target, Sentinels: m.findSentinels(ctx),
+		MasterConn: m.conn,
 	}.Run(ctx)
 	if err == nil {
 		log.Print("Handed over to ", target)

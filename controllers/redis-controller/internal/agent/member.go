@@ -3,7 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
-	"log"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,8 +16,13 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/topology"
 )
 
-// reroute is how long the master Service takes to leave a member that is no longer master.
-const reroute = 3 * time.Second
+const (
+	// localTimeout outlasts a slow command. A connection that was given up could not be made again
+	// while clients use up maxclients.
+	localTimeout = time.Minute
+	// unreadySilence is how long a server may be silent before readiness probes fail.
+	unreadySilence = time.Second
+)
 
 // member is the agent of a Redis server.
 type member struct {
@@ -48,9 +53,10 @@ type member struct {
 	// inherited is the replication ID whose history has been taken over from the master.
 	inherited string
 	leaving   bool
-	// open is true while clients need no password, and strayed is when connections went bad.
-	open    bool
-	strayed time.Time
+	strays    strays
+	resync    resync
+	// purged is true once the files have gone that were saved before persistence was turned off.
+	purged bool
 	// fenced is when the server was last seen without a fence.
 	fenced time.Time
 
@@ -60,20 +66,31 @@ type member struct {
 func runMember(stopping context.Context, a *agent) error {
 	m := &member{agent: a, volume: settings.DataDir}
 	ctx := context.WithoutCancel(stopping)
+	m.guard = m.newGuard()
+	m.timeout = localTimeout
+	// The master Service may still select this pod from before a restart.
+	m.strays.expectedUntil = time.Now().Add(strayWindow)
 	if err := m.serve(ctx, settings.RedisPort); err != nil {
 		return err
 	}
 	if err := m.boot(ctx); err != nil {
+		m.repairVolume(stopping)
 		return err
 	}
+	m.configureGuard()
+	go m.guard.Run(ctx)
+	go m.restartIfStuck(ctx)
 	for {
 		m.complain(m.tick(ctx))
 		wait := tickBusy
-		if m.loaded && (m.state.Master || m.state.Linked) {
+		if m.loaded && (m.state.Master || m.state.Linked && !m.strays.arriving() || m.state.Resting) {
 			wait = tickSettled
 		}
 		select {
 		case <-m.process.done:
+			if !m.loaded {
+				m.repairVolume(stopping)
+			}
 			return m.process.ended()
 		case <-stopping.Done():
 			return m.leave(ctx)
@@ -86,11 +103,20 @@ func runMember(stopping context.Context, a *agent) error {
 func (m *member) boot(ctx context.Context) error {
 	m.preparing.Store(true)
 	defer m.preparing.Store(false)
-	if err := errors.Join(m.vet(ctx), m.volume.reclaim()); err != nil {
-		return err
-	}
+	m.complain(m.volume.removeLeftovers())
+	prepareErr := errors.Join(m.vet(ctx), m.volume.reclaim())
 	m.booted = m.wanted
 	m.record = m.volume.read(m.wanted.printed["appendonly"] == "yes")
+	if prepareErr != nil {
+		return prepareErr
+	}
+	if m.settings.Ephemeral && !m.record.AOF {
+		// A snapshot from a sync or an earlier setting would bring back keys that have been deleted since.
+		m.record = record{}
+		if err := m.volume.removeSaved(); err != nil {
+			return fmt.Errorf("removing saved data, since persistence is off: %w", err)
+		}
+	}
 	m.state.Position = m.record.Position
 
 	command := m.command
@@ -118,6 +144,7 @@ func (m *member) boot(ctx context.Context) error {
 func (m *member) tick(ctx context.Context) error {
 	reloadErr := m.reload()
 	vetErr := m.vet(ctx)
+	m.configureGuard()
 	info, err := m.connect(ctx, m.settings.Password)
 	if err != nil {
 		m.state.Answered = false
@@ -142,58 +169,26 @@ func (m *member) tick(ctx context.Context) error {
 		RunID: m.state.RunID, Users: m.program.users, Revision: m.report.Load().Revision,
 		Rejected: m.wanted.rejected, AtStart: m.atStart, Live: m.state.Live, Position: m.state.Position,
 	}
+	report.Identity = m.settings.IdentityOf(m.ip)
+	report.Fenced = m.state.Master && m.guard.Closed()
+	report.VolumeFull = m.volume.full() && !m.settings.Ephemeral || m.resync.lacksRoom()
 	if configErr == nil {
 		report.Revision = m.vettedRevision
 	}
 	m.describe(&report, info)
 	m.report.Store(&report)
 	m.renewExporterLogin()
-	return errors.Join(reloadErr, vetErr, trackErr, configErr, m.dropStrays(ctx, wasMaster), m.join(ctx))
+	return errors.Join(reloadErr, vetErr, trackErr, configErr,
+		m.purge(info), m.dropStrays(ctx, info, wasMaster), m.backOff(ctx, info), m.join(ctx))
 }
 
-// dropStrays closes the connections that would otherwise get errors for ever, once
-// those who made them have had time to learn better.
-func (m *member) dropStrays(ctx context.Context, wasMaster bool) error {
-	// The master Service still sent clients here, and not all of them know READONLY.
-	demoted := wasMaster && !m.state.Master
-	// An old server logs everyone out at its first password, and an old Sentinel stays on.
-	locked := !m.program.users && m.open && m.settings.Password != ""
-	m.open = m.settings.Password == ""
-	switch {
-	case demoted || locked:
-		m.strayed = time.Now()
-	case !m.strayed.IsZero() && time.Since(m.strayed) > reroute:
-		m.strayed = time.Time{}
-		return m.conn.DropClients(ctx)
-	}
-	return nil
-}
-
-// join attaches a server that has just started to the master, so that a cluster
-// regains its replicas without the controller.
-func (m *member) join(ctx context.Context) error {
-	parked := !m.state.Master && m.state.Follows == "" && !m.state.SteppedDown && !m.state.Loading && !m.leaving
-	if !parked && time.Since(m.lookedUp) > time.Minute {
-		// For a hand-over at a time when DNS is down.
-		m.findSentinels(ctx)
-	}
-	if !parked || time.Since(m.lookedUp) < time.Second {
+// purge removes what was saved before persistence was turned off.
+func (m *member) purge(info server.Info) error {
+	busy := info.Int("aof_enabled")+info.Int("rdb_bgsave_in_progress")+info.Int("master_sync_in_progress") > 0
+	m.purged = m.purged && m.settings.Ephemeral
+	if m.purged || !m.settings.Ephemeral || busy || m.state.Loading {
 		return nil
 	}
-	named, _ := topology.Named(server.ObserveSentinels(ctx, m.findSentinels(ctx), server.Logins(m.settings, m.settings.SentinelPassword)))
-	if len(named) != 1 {
-		return nil
-	}
-	// A master of the predecessor's has no agent, and so no report.
-	report, _ := server.Ask(ctx, named[0])
-	master, _ := server.ObserveMember(ctx, named[0], server.Logins(m.settings, m.settings.Password), report)
-	if !master.Master || report.RunID == "" && report.Users || !topology.MayFollow(m.state, master) {
-		return nil
-	}
-	// Asking took time, in which the controller may have promoted this very member.
-	if info, err := m.conn.Info(ctx); err != nil || info["role"] == "master" {
-		return err
-	}
-	log.Print("Following ", named[0])
-	return m.conn.Follow(ctx, named[0])
+	m.purged = true
+	return m.volume.remove(snapshotFile, aofFile, aofFolder)
 }

@@ -117,7 +117,9 @@ func (s *sentinel) tick(ctx context.Context) error {
 	if !s.tuned {
 		// Otherwise it takes ten seconds to see a new replica, and twenty to see that a
 		// master has restarted. Before 7.0 there is no such knob.
-		err := s.conn.Do(ctx, "SENTINEL", "DEBUG", "info-period", "1000").Err()
+		// More frequent pings let a master learn sooner that Sentinel has lost it. Not more frequent
+		// still: Sentinel promotes only a replica whose INFO is younger than five of these periods.
+		err := s.conn.Do(ctx, "SENTINEL", "DEBUG", "info-period", "1000", "ping-period", "400").Err()
 		s.tuned = err == nil || server.IsReply(err)
 	}
 	watch, err := s.conn.Watch(ctx)
@@ -134,6 +136,7 @@ func (s *sentinel) tick(ctx context.Context) error {
 	if err == nil {
 		report.Revision = s.revision
 	}
+	report.Identity = s.settings.IdentityOf(s.ip)
 	s.report.Store(&report)
 	s.ready.Store(watch.Master != "")
 	if watch.Master == "" {

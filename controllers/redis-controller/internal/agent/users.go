@@ -113,6 +113,7 @@ func (a *agent) logInAsSystem(ctx context.Context, rules []string) error {
 	}
 	_ = a.conn.Close()
 	a.conn = conn
+	a.applyTimeout()
 	a.login = system
 	return nil
 }

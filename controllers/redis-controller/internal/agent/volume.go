@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	recordFile = "flotilla.json"
+	recordFile   = "flotilla.json"
+	snapshotFile = "dump.rdb"
 	// The AOF is one file before Redis 7, and a folder since.
 	aofFile   = "appendonly.aof"
 	aofFolder = "appendonlydir"
@@ -53,7 +54,7 @@ func (v volume) read(wantAOF bool) record {
 	}
 	// Started with an AOF that is not there, Redis would ignore the snapshot.
 	if !v.has(aofFile, aofFolder) {
-		r.AOF = wantAOF && !v.has("dump.rdb")
+		r.AOF = wantAOF && !v.has(snapshotFile)
 	}
 	return r
 }

@@ -70,6 +70,7 @@ func (r *run) chooseSettings(ctx context.Context) error {
 	}
 
 	s.Volatile, s.Host = spec.DisablePersistence || r.cluster.ClaimTemplate() == nil, r.cluster.Host()
+	r.describeToAgents()
 	redis, redisErr := settings.ForRedis(spec.Config, !spec.DisablePersistence, r.volumeSize())
 	if redisErr == nil || first {
 		s.Redis = redis

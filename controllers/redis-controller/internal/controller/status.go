@@ -53,6 +53,7 @@ func (r *run) report(seen observation, plan topology.Plan) {
 		status.Members = append(status.Members, describeMember(member, r.members.pod(member.Name)))
 	}
 	r.spendRequests(seen.View, plan, serving)
+	r.reportAgents(seen, plan)
 
 	switch r.Again(recheckSettled); {
 	case plan.Hold.Stalled:

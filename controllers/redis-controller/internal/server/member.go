@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -23,8 +22,10 @@ import (
 // A replica of a dead address takes no writes and feeds nobody. The port says why it is one.
 const (
 	// Parked is where a server starts, until it is known whom it may follow.
-	Parked              = "127.0.0.1:1"
-	steppedDown         = "127.0.0.1:2"
+	Parked      = "127.0.0.1:1"
+	steppedDown = "127.0.0.1:2"
+	// Resting is where a replica waits between full syncs that fail.
+	Resting             = "127.0.0.1:3"
 	parkedByPredecessor = "127.0.0.1:6379"
 )
 
@@ -76,7 +77,9 @@ func (i Info) Member(report settings.Report) topology.Redis {
 	}
 	follows := net.JoinHostPort(i["master_host"], i["master_port"])
 	m.SteppedDown = follows == steppedDown
-	if !m.Master && !slices.Contains([]string{Parked, steppedDown, parkedByPredecessor}, follows) {
+	m.Resting = follows == Resting
+	m.Fenced = m.Master && report.Fenced
+	if !m.Master && !slices.Contains([]string{Parked, steppedDown, Resting, parkedByPredecessor}, follows) {
 		m.Follows = follows
 	}
 
@@ -129,11 +132,6 @@ func (c *Conn) Promote(ctx context.Context) error { return c.slaveOf(ctx, "NO", 
 func (c *Conn) Follow(ctx context.Context, address string) error {
 	host, port := split(address)
 	return c.slaveOf(ctx, host, port)
-}
-
-// DropClients closes the connections of clients, so that they look for the master again.
-func (c *Conn) DropClients(ctx context.Context) error {
-	return errors.Join(c.ClientKillByFilter(ctx, "TYPE", "normal").Err(), c.ClientKillByFilter(ctx, "TYPE", "pubsub").Err())
 }
 
 // Settings returns those of the named settings that the server can show.

@@ -36,6 +36,8 @@ type Switchover struct {
 	Master, Target string
 	// Sentinels are the addresses to tell. Those that miss it learn from the others.
 	Sentinels []string
+	// MasterConn, if set, is used instead of a new connection, which the master may have no room for.
+	MasterConn *Conn
 }
 
 // Run carries the switchover out. After an error the old master still leads, unless it failed.
@@ -46,7 +48,7 @@ func (s Switchover) Run(ctx context.Context) error {
 	if !slices.Equal(named, []string{s.Master}) || slices.ContainsFunc(sentinels, func(s topology.Sentinel) bool { return s.FailingOver }) {
 		return errors.New("the Sentinels do not answer, name another master, or are failing over")
 	}
-	return With(ctx, s.Master, logins, func(master *Conn) error {
+	return s.withMaster(ctx, logins, func(master *Conn) error {
 		return With(ctx, s.Target, logins, func(target *Conn) error {
 			info, err := master.Info(ctx)
 			if err != nil {
@@ -78,11 +80,24 @@ func (s Switchover) Run(ctx context.Context) error {
 			}
 			_, _ = master.Follow(ctx, s.Target), master.DropClients(ctx)
 			Each(slices.DeleteFunc(info.Replicas(), func(address string) bool { return address == s.Target }), func(address string) error {
+				if !Trusts(ctx, s.Settings, address) {
+					return nil
+				}
 				return With(ctx, address, logins, func(replica *Conn) error { return replica.Follow(ctx, s.Target) })
 			})
 			return nil
 		})
 	})
+}
+
+func (s Switchover) withMaster(ctx context.Context, logins []Login, use func(*Conn) error) error {
+	if s.MasterConn == nil {
+		return With(ctx, s.Master, logins, use)
+	}
+	// The target may have to be pointed back at it.
+	master := *s.MasterConn
+	master.Address = s.Master
+	return use(&master)
 }
 
 // swap is the part that safety rests on.
@@ -151,15 +166,9 @@ func (c *Conn) HoldWrites(ctx context.Context, limit time.Duration) (release fun
 	if err := c.Do(ctx, "CLIENT", "PAUSE", limit.Milliseconds(), "WRITE").Err(); !IsReply(err) {
 		return func() { c.Do(ctx, "CLIENT", "UNPAUSE") }, err
 	}
-	before, err := c.ConfigGet(ctx, FenceSetting).Result()
+	before, err := c.ConfigGet(ctx, MinReplicasSetting).Result()
 	if err != nil {
 		return nil, err
 	}
-	return func() { c.ConfigSet(ctx, FenceSetting, before[FenceSetting]) }, c.ConfigSet(ctx, FenceSetting, Fence).Err()
+	return func() { c.ConfigSet(ctx, MinReplicasSetting, before[MinReplicasSetting]) }, c.ConfigSet(ctx, MinReplicasSetting, HeldValue).Err()
 }
-
-// FenceSetting, with the value Fence, is how HoldWrites stops the writes to an old server.
-const (
-	FenceSetting = "min-slaves-to-write"
-	Fence        = "1000000"
-)

@@ -85,6 +85,13 @@ type Settings struct {
 	Volatile bool `json:"volatile,omitempty"`
 	// Host resolves for as long as the cluster exists, even with no pod running.
 	Host string `json:"host,omitempty"`
+	// MembersHost resolves to all members.
+	MembersHost string `json:"membersHost,omitempty"`
+	// Members and Sentinels count the pods that are wanted or still there. The fence takes its majority from them.
+	Members   int `json:"members,omitempty"`
+	Sentinels int `json:"sentinels,omitempty"`
+	// Ephemeral is true when persistence is off. No saved data is then kept or loaded.
+	Ephemeral bool `json:"ephemeral,omitempty"`
 
 	// Redis holds the servers' settings, and Sentinel the options of SENTINEL SET.
 	Redis    map[string]string `json:"redis"`
@@ -142,4 +149,11 @@ type Report struct {
 
 	Live     bool              `json:"live,omitempty"`
 	Position topology.Position `json:"position,omitzero"`
+
+	// Identity is Settings.IdentityOf the pod's address.
+	Identity string `json:"identity,omitempty"`
+	// Fenced is true for a master that refuses writes, because it cannot tell that it is the only one.
+	Fenced bool `json:"fenced,omitempty"`
+	// VolumeFull is true when the volume has no room for the server's writes, or for a copy of the master.
+	VolumeFull bool `json:"volumeFull,omitempty"`
 }

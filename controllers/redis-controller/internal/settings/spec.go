@@ -79,6 +79,12 @@ func ForRedis(config map[string]string, persistent bool, volumeSize int64) (map[
 			wanted[name] = config[given]
 		}
 	}
+	// A lag of 0 turns min-replicas-to-write off, and would take the fence with it.
+	if wanted["min-replicas-max-lag"] == "0" || wanted["min-slaves-max-lag"] == "0" {
+		for _, name := range []string{"min-replicas-max-lag", "min-slaves-max-lag", "min-replicas-to-write", "min-slaves-to-write"} {
+			delete(wanted, name)
+		}
+	}
 	if !persistent {
 		wanted["appendonly"], wanted["save"] = "no", ""
 	}

@@ -112,10 +112,9 @@ func (v *View) sentinelsAble() bool {
 func (v *View) silent() *Member {
 	named := v.named()
 	for _, address := range named {
-		up := v.countSentinels(func(s Sentinel) bool { return s.Master == address && !s.MasterDown })
 		down := v.countSentinels(func(s Sentinel) bool { return s.Master == address && s.MasterDown })
-		// While its kubelet finds it well, a minority may be cut off together with us.
-		if m := v.member(address); m != nil && !m.Answered && m.Running && (up >= down || m.Ready && down < v.majority()) {
+		// A minority may be cut off together with us, while the master serves with the rest.
+		if m := v.member(address); m != nil && !m.Answered && m.Running && down < v.majority() {
 			return m
 		}
 	}

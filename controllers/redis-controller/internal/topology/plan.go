@@ -116,7 +116,7 @@ func (v *View) gather(leader *Member, tell Action) (steps []Step) {
 	var replicas []Step
 	for _, m := range v.Members {
 		switch {
-		case !m.Answered || m.Loading || m.Name == leader.Name:
+		case !m.Answered || m.Loading || m.Resting || m.Name == leader.Name:
 		case m.Master:
 			steps = append(steps, Step{Follow, m.Name})
 		case m.Follows != leader.Address:

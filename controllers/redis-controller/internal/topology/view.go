@@ -75,6 +75,10 @@ type Redis struct {
 	LinkDown time.Duration
 	// SteppedDown marks the former master while a switchover is under way.
 	SteppedDown bool
+	// Resting marks a replica that waits between full syncs that fail.
+	Resting bool
+	// Fenced marks a master that refuses writes, because it cannot tell that it is the only one.
+	Fenced bool
 	// Eligible is true when its priority lets it be promoted.
 	Eligible bool
 	// Live is true when this process has been master or in sync. Its Position is then exact.

@@ -1,0 +1,59 @@
+package fence
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// keptSamples covers ten seconds, far more than the lease.
+	keptSamples = 100
+	// longestInterval is the most that the time between two samples counts for. A longer one means that
+	// the server was busy with one command or short of CPU. It then acknowledged little, and could not
+	// answer those who confirm it either.
+	longestInterval = 2 * Tick
+)
+
+// Sample is one look at the master.
+type Sample struct {
+	At time.Time
+	// IDs are its current and previous replication IDs, and Offset its place in that stream.
+	IDs    []string
+	Offset int64
+	// Changes is a counter that moves with every write. Offset also moves with pings and greetings.
+	Changes int64
+	// Replicas are the addresses that are connected to it, in sync or not.
+	Replicas []string
+}
+
+// samples is the master's recent past.
+type samples struct{ list []Sample }
+
+func (s *samples) add(sample Sample) {
+	s.list = append(s.list, sample)
+	if len(s.list) > keptSamples {
+		s.list = slices.Delete(s.list, 0, 1)
+	}
+}
+
+// writingSince returns for how long the master has been serving since its first write after a moment.
+func (s *samples) writingSince(moment time.Time) time.Duration {
+	var total time.Duration
+	for i := 1; i < len(s.list); i++ {
+		before, sample := s.list[i-1], s.list[i]
+		if sample.At.After(moment) && (total > 0 || sample.Changes != before.Changes) {
+			total += min(sample.At.Sub(before.At), longestInterval)
+		}
+	}
+	return total
+}
+
+// timeOf returns the last moment at which the master had no more than a replica at that position has.
+func (s *samples) timeOf(id string, offset int64) time.Time {
+	for _, sample := range slices.Backward(s.list) {
+		if sample.Offset <= offset && slices.Contains(sample.IDs, id) {
+			return sample.At
+		}
+	}
+	return time.Time{}
+}
