@@ -51,7 +51,7 @@ var _ = Describe("A Redis cluster without persistence", Ordered, ContinueOnFailu
 		frozen.Signal("STOP")
 		defer frozen.Signal("KILL")
 		for _, sentinel := range r.Pods("sentinel") {
-			r.Do(&sentinel, "SENTINEL", "RESET", "*")
+			r.DoAsController(&sentinel, "SENTINEL", "RESET", "*")
 		}
 		Eventually(r.Routed, "45s").Should(ConsistOf(Not(Equal(master.Name))))
 	})

@@ -20,7 +20,8 @@ import (
 // target is what an event may cost. A zero gap is only reported.
 type target struct {
 	median, worst time.Duration
-	// loss says which writes must survive: "none" lost, "replicated" ones, or "" to report it.
+	// loss says what may be lost: "none", only writes that are not "replicated", "1.5 s" of them, those
+	// "under way", or "" to report it.
 	loss string
 	// noService leaves out the gap of the master Service, which needs the controller.
 	noService bool
@@ -45,7 +46,11 @@ func measure(r *harness.Redis, event string, want target, prepare func(run int),
 			action()
 			r.Settle()
 		})
-		sum.Acknowledged, sum.Lost, sum.LostReplicated = sum.Acknowledged+result.Acknowledged, sum.Lost+result.Lost, sum.LostReplicated+result.LostReplicated
+		sum.Acknowledged += result.Acknowledged
+		sum.Lost += result.Lost
+		sum.LostReplicated += result.LostReplicated
+		sum.MostLost = max(sum.MostLost, result.MostLost)
+		sum.LostSpan = max(sum.LostSpan, result.LostSpan)
 		sentinel, service = append(sentinel, result.SentinelGap), append(service, result.ServiceGap)
 	}
 	r.Data()
@@ -57,9 +62,23 @@ func measure(r *harness.Redis, event string, want target, prepare func(run int),
 	if want.worst > 0 {
 		goal = fmt.Sprint(want.median.Seconds(), " s, ", want.worst.Seconds(), " s")
 	}
-	harness.Row("Event | Runs | Writes lost | Of those, on a replica | Gap by Sentinel: median, worst | Gap by Service | Target", event, fmt.Sprint(*runs),
-		fmt.Sprint(sum.Lost, " of ", sum.Acknowledged), fmt.Sprint(sum.LostReplicated), sentinel.String(), shown, goal)
-	Expect(map[string]int{"none": sum.Lost, "replicated": sum.LostReplicated}[want.loss]).To(BeZero(), "writes were lost")
+	lost := fmt.Sprint(sum.Lost, " of ", sum.Acknowledged)
+	if want.loss == "1.5 s" {
+		lost += fmt.Sprintf(", %.2f s at worst", sum.LostSpan.Seconds())
+	}
+	harness.Row("Event | Runs | Writes lost | Of those, on a replica | Gap by Sentinel: median, worst | Gap by Service | Target",
+		event, fmt.Sprint(*runs), lost, fmt.Sprint(sum.LostReplicated), sentinel.String(), shown, goal)
+	switch want.loss {
+	case "none":
+		Expect(sum.Lost).To(BeZero(), "writes were lost")
+	case "replicated":
+		Expect(sum.LostReplicated).To(BeZero(), "writes that a replica had were lost")
+	case "1.5 s":
+		Expect(sum.LostSpan).To(BeNumerically("<=", 1500*time.Millisecond), "too many writes were lost")
+	case "under way":
+		// The one that no replica had yet as the master stopped, and the one that waited for it.
+		Expect(sum.MostLost).To(BeNumerically("<=", 2), "a client lost more writes than it had under way")
+	}
 	for _, times := range gaps {
 		if want.worst > 0 {
 			Expect(times.Median()).To(BeNumerically("<=", want.median))
@@ -224,14 +243,9 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 		}, func() { kill(r.Master()) })
 	})
 
-	It("master frozen", func() {
-		start(plain)
-		measure(r, "Master frozen", crashed, nil, func() { freeze(r) })
-	})
-
 	It("master cut off", func() {
 		start(plain)
-		measure(r, "Master cut off", crashed, nil, func() { cutOff(r) })
+		measure(r, "Master cut off, from its clients too", crashed, nil, func() { cutOff(r) })
 	})
 
 	It("node stopped", func() {
@@ -284,7 +298,7 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 			{"reset every Sentinel, then kill the master", func() {
 				master := fresh(r.Master())
 				for _, pod := range r.Pods("sentinel") {
-					r.Do(&pod, "SENTINEL", "RESET", "*")
+					r.DoAsController(&pod, "SENTINEL", "RESET", "*")
 				}
 				kill(master)
 			}},

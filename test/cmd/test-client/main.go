@@ -22,6 +22,7 @@ var commands = map[string]func(ctx context.Context, argument string) error{
 	"memcached version": memcachedVersion,
 	"memcached fill":    fillMemcached,
 	"memcached load":    loadMemcached,
+	"redis crowd":       crowdRedis,
 	"redis prove":       proveRedis,
 	"redis write":       writeRedis,
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -79,6 +80,12 @@ const (
 	patient = 30 * time.Second
 )
 
+// write is an acknowledged write.
+type write struct {
+	member string
+	at     time.Time
+}
+
 // writer adds numbered members to a set over one connection. It looks for the master
 // only after an error, as applications do.
 type writer struct {
@@ -89,7 +96,7 @@ type writer struct {
 	replicated bool
 
 	key          string
-	acknowledged []string
+	acknowledged []write
 	gap          time.Duration
 }
 
@@ -122,7 +129,8 @@ func (w *writer) run(ctx context.Context, started func(), stop <-chan struct{}) 
 			conn = nil
 			continue
 		}
-		if w.acknowledged = append(w.acknowledged, fmt.Sprint(n)); last.IsZero() {
+		w.acknowledged = append(w.acknowledged, write{fmt.Sprint(n), time.Now()})
+		if last.IsZero() {
 			started()
 		} else {
 			w.gap = max(w.gap, time.Since(last))
@@ -187,14 +195,20 @@ func writeRedis(ctx context.Context, argument string) error {
 		if err != nil {
 			return err
 		}
-		for _, member := range w.acknowledged {
-			result.Acknowledged++
-			if _, found := kept[member]; !found {
-				if result.Lost++; w.replicated {
-					result.LostReplicated++
-				}
-			}
+		result.Acknowledged += len(w.acknowledged)
+		lost := slices.DeleteFunc(w.acknowledged, func(each write) bool {
+			_, found := kept[each.member]
+			return found
+		})
+		if len(lost) == 0 {
+			continue
 		}
+		result.Lost += len(lost)
+		if w.replicated {
+			result.LostReplicated += len(lost)
+		}
+		result.MostLost = max(result.MostLost, len(lost))
+		result.LostSpan = max(result.LostSpan, lost[len(lost)-1].at.Sub(lost[0].at))
 	}
 	return json.NewEncoder(os.Stdout).Encode(result)
 }

@@ -10,6 +10,9 @@ type Result struct {
 	Acknowledged, Lost int
 	// LostReplicated counts those of them that a replica had confirmed.
 	LostReplicated int
+	// MostLost is the most that one writer lost, and LostSpan the longest time that one's lost writes cover.
+	MostLost int
+	LostSpan time.Duration
 	// The gaps are each hasty writer's longest time without an acknowledgement.
 	SentinelGap, ServiceGap time.Duration
 }

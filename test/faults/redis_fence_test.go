@@ -1,0 +1,128 @@
+package faults
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/test/internal/harness"
+)
+
+var (
+	// partitioned is down-after plus 3 s.
+	partitioned = target{median: 8 * time.Second, worst: 8 * time.Second, loss: "1.5 s"}
+	unnoticed   = target{median: time.Second, worst: time.Second, loss: "none"}
+)
+
+// measureBothWays measures an event on a new cluster, with the controller up and with it down.
+func measureBothWays(event string, want target, action func(r *harness.Redis)) {
+	It(event, func() {
+		r := harness.NewSandbox().Redis("shop").Start()
+		measure(r, event, want, nil, func() { action(r) })
+	})
+	It(event+", controller down", func() {
+		r := harness.NewSandbox().Redis("shop").Start()
+		want := want
+		want.noService = want.loss != "none"
+		measure(r, "The same, with the controller down", want, func(int) { redis.Scale(0) }, func() {
+			defer redis.Scale(1)
+			action(r)
+		})
+	})
+}
+
+func partition(r *harness.Redis, others ...*corev1.Pod) {
+	defer r.Box.Partition(append([]*corev1.Pod{r.Master()}, others...)...)()
+	time.Sleep(30 * time.Second)
+}
+
+// deleteAndWait deletes pods, and waits until their successors have run for a few seconds.
+func deleteAndWait(r *harness.Redis, pods []corev1.Pod) {
+	for i := range pods {
+		Expect(harness.Cluster.Delete(ctx, &pods[i])).To(Succeed())
+	}
+	for _, old := range pods {
+		Eventually(r.Box.Pod).WithArguments(old.Name).Should(And(
+			HaveField("UID", Not(Equal(old.UID))), HaveField("Status.Phase", corev1.PodRunning)))
+	}
+	time.Sleep(3 * time.Second)
+}
+
+var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redis), func() {
+	measureBothWays("Master cut off from all but its clients for 30 s", partitioned, func(r *harness.Redis) { partition(r) })
+	measureBothWays("Master cut off with one Sentinel", partitioned, func(r *harness.Redis) { partition(r, &r.Pods("sentinel")[0]) })
+	measureBothWays("Master cut off with one replica", partitioned, func(r *harness.Redis) { partition(r, r.Replica()) })
+
+	underWay := crashed
+	underWay.loss = "under way"
+	measureBothWays("Master frozen for 10 s", underWay, func(r *harness.Redis) {
+		process := harness.ProcessOf(r.Master(), "redis").Child()
+		process.Signal("STOP")
+		time.Sleep(10 * time.Second)
+		process.Signal("CONT")
+	})
+	for _, seconds := range []int{6, 15} {
+		measureBothWays(fmt.Sprintf("A script of %d s", seconds), underWay, func(r *harness.Redis) {
+			// Whether its reply arrives depends on whether the master has been replaced.
+			_ = r.RunScript(r.Master(), time.Duration(seconds)*time.Second)
+			time.Sleep(3 * time.Second)
+		})
+	}
+
+	measureBothWays("All Sentinels deleted", unnoticed, func(r *harness.Redis) { deleteAndWait(r, r.Pods("sentinel")) })
+	measureBothWays("All replicas deleted", unnoticed, func(r *harness.Redis) {
+		master := r.Master()
+		deleteAndWait(r, slices.DeleteFunc(r.Pods("redis"), func(pod corev1.Pod) bool { return pod.Name == master.Name }))
+	})
+	It("controller stopped", func() {
+		r := harness.NewSandbox().Redis("shop").Start()
+		measure(r, "The controller stopped", unnoticed, nil, func() {
+			redis.Scale(0)
+			time.Sleep(5 * time.Second)
+			redis.Scale(1)
+		})
+	})
+
+	for _, cascade := range []string{"background", "foreground"} {
+		want := target{median: 4 * time.Second, worst: 4 * time.Second, loss: "none"}
+		measureBothWays("Members' StatefulSet deleted in the "+cascade, want, func(r *harness.Redis) {
+			harness.Do("kubectl", "delete", "statefulset", "--namespace", r.Namespace, "redis-cluster-"+r.Name, "--cascade="+cascade, "--wait=false")
+			time.Sleep(5 * time.Second)
+		})
+	}
+
+	It("busy machine", func() {
+		r := harness.NewSandbox().Redis("shop").Start()
+		master := r.Master()
+		r.Do(master, "EVAL", "for i = 1, 200000 do redis.call('SET', 'key' .. i, string.rep(redis.sha1hex(i), 12)) end return 1", 0)
+		duration := time.Duration(*runs) * time.Minute
+		fencings := 0
+		result := r.UnderLoad(func() {
+			// The loops end by themselves.
+			for range runtime.NumCPU() {
+				harness.OnNode(master.Spec.NodeName, "setsid", "--fork", "sh", "-c",
+					fmt.Sprintf("exec timeout %.0f sh -c 'while :; do :; done' </dev/null >/dev/null 2>&1", duration.Seconds()))
+			}
+			for began := time.Now(); time.Since(began) < duration; {
+				replica := r.Replica()
+				Expect(harness.Cluster.Delete(ctx, replica)).To(Succeed())
+				Expect(r.RunScript(master, 3*time.Second)).To(Succeed())
+				harness.AwaitSuccessor(replica)
+				Eventually(func() error { return r.Try(master, "", "BGSAVE").Err() }).Should(Succeed())
+				Expect(r.RunScript(master, 3*time.Second)).To(Succeed())
+				r.Settle()
+			}
+			fencings = r.Fencings()
+		})
+		harness.Row("Load | Writes lost | Times that the fence closed | Target",
+			fmt.Sprintf("%s with every core busy, snapshots, full syncs and scripts of 3 s", duration),
+			fmt.Sprint(result.Lost, " of ", result.Acknowledged), fmt.Sprint(fencings), "0, 0")
+		Expect(result.Lost).To(BeZero())
+		Expect(fencings).To(BeZero())
+	})
+})
