@@ -171,6 +171,7 @@ func (m *member) tick(ctx context.Context) error {
 	}
 	report.Identity = m.settings.IdentityOf(m.ip)
 	report.Fenced = m.state.Master && m.guard.Closed()
+	report.AtMaxClients = info.AtMaxClients()
 	report.VolumeFull = m.volume.full() && !m.settings.Ephemeral || m.resync.lacksRoom()
 	if configErr == nil {
 		report.Revision = m.vettedRevision

@@ -158,6 +158,9 @@ func (r *run) ask(ctx context.Context, g *group, pod *corev1.Pod, container stri
 		// It restarted between the two questions.
 		seen.redis = topology.Redis{}
 	}
+	if err != nil && seen.agent.AtMaxClients {
+		seen.pod.Trouble = fmt.Sprintf("pod %s has as many clients as maxclients allows; close some, or raise it in spec.config", pod.Name)
+	}
 	if errors.Is(err, server.ErrRefused) {
 		seen.pod.Trouble = fmt.Sprintf("pod %s refuses the controller's password; if that lasts, give the spec the password that it runs with", pod.Name)
 	}

@@ -68,6 +68,11 @@ func (c *Conn) command(ctx context.Context, name string) (map[string]*redis.Comm
 // Refusals counts the writes that the server has refused as a replica. It is 0 before Redis 6.2.
 func (i Info) Refusals() int64 { return i.pairs("errorstat_READONLY").Int("count") }
 
+// AtMaxClients reports whether the server takes no more connections. It is false before Redis 6.2.
+func (i Info) AtMaxClients() bool {
+	return i.Int("maxclients") > 0 && i.Int("connected_clients")+i.Int("connected_slaves") >= i.Int("maxclients")
+}
+
 // WatchingSentinels returns the addresses of the clients that call themselves Sentinels.
 func (c *Conn) WatchingSentinels(ctx context.Context) (addresses []string, err error) {
 	clients, err := c.clients(ctx, "pubsub")

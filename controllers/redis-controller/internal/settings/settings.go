@@ -154,6 +154,8 @@ type Report struct {
 	Identity string `json:"identity,omitempty"`
 	// Fenced is true for a master that refuses writes, because it cannot tell that it is the only one.
 	Fenced bool `json:"fenced,omitempty"`
+	// AtMaxClients is true when the server takes no more connections.
+	AtMaxClients bool `json:"atMaxClients,omitempty"`
 	// VolumeFull is true when the volume has no room for the server's writes, or for a copy of the master.
 	VolumeFull bool `json:"volumeFull,omitempty"`
 }
