@@ -76,7 +76,7 @@ var _ = DescribeTable("The settings file is understood",
 )
 
 var _ = It("A lag of 0, which turns min-replicas-to-write off, does not turn the fence off", func() {
-	config, err := ForRedis(map[string]string{"min-replicas-max-lag": "0", "min-replicas-to-write": "2"}, true, 0)
+	config, err := settings.ForRedis(map[string]string{"min-replicas-max-lag": "0", "min-replicas-to-write": "2"}, true, 0)
 	Expect(err).NotTo(HaveOccurred())
 	Expect(config).NotTo(Or(HaveKey("min-replicas-max-lag"), HaveKey("min-replicas-to-write")))
 })
