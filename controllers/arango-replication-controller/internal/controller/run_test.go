@@ -181,13 +181,6 @@ var _ = Describe("A replication", func() {
 		Expect(len(writes)-1).To(BeNumerically("<=", 1), "once a minute")
 	})
 
-	It("starts again a replication that something else has stopped, and says so", func() {
-		s.createReady()
-		s.west.Alter(func(state *double.State) { state.Status, state.Source = "inactive", nil })
-		s.awaitEvent("StoppedByOthers")
-		Eventually(s.west.State).Should(HaveField("Status", "running"))
-	})
-
 	It("changes nothing while suspended, and still stops when deleted", func() {
 		s.createReady()
 		s.edit(func(r *replication) { r.Spec.Suspend = true })

@@ -53,7 +53,7 @@ var _ = Describe("Deleting a replication", func() {
 			s.edit(func(r *replication) { r.Spec.Cancellation.SourceReadOnly = new(true) })
 			s.freeze()
 			Expect(s.await(replicationv1.EnsuredInSync, "Consistent").Status).To(Equal(metav1.ConditionFalse))
-			Expect(s.await(common.Ready, "Draining").Message).To(ContainSubstring("The stop is forced at 20"))
+			Expect(s.await(common.Ready, "Draining").Message).To(ContainSubstring("If the source is dead, the stop is forced at 20"))
 			s.ExpectQuiet()
 			Expect(s.west.State().Stops).To(BeEmpty())
 
@@ -130,16 +130,21 @@ var _ = Describe("Deleting a replication", func() {
 		Expect(s.east.State().ReadOnly).To(BeFalse())
 	})
 
-	It("is forced at once when the source's deployment is being deleted", func() {
+	DescribeTable("does not wait for the timeout when the source's deployment is being deleted", func(serves bool) {
 		deployment := s.deployment("east", s.east)
 		deployment.SetFinalizers([]string{"example.com/hold"})
 		Expect(cluster.Update(ctx, deployment)).To(Succeed())
 		s.resource.Spec.Source = replicationv1.Datacenter{DeploymentName: "east", Auth: s.resource.Spec.Source.Auth}
 		s.createReady()
 		Expect(cluster.Delete(ctx, deployment)).To(Succeed())
+		s.east.Edit(func(b *double.Behaviour) { b.Dead = !serves })
 		s.delete()
-		s.expectForcedStop()
-	})
+		if serves {
+			s.expectCleanStop()
+		} else {
+			s.expectForcedStop()
+		}
+	}, Entry("and stops cleanly while that still serves", true), Entry("and is forced once that is dead", false))
 
 	It("completes with no shards (fault 4)", func() {
 		s.west.Edit(func(b *double.Behaviour) { b.Shards = 0 })
@@ -156,10 +161,11 @@ var _ = Describe("Deleting a replication", func() {
 		Expect(s.west.State().Calls).To(HaveLen(1))
 	})
 
-	It("sends a stop when the replication has failed (fault 8)", func() {
+	It("sends a stop when the replication has failed with its source (fault 8)", func() {
 		s.createReady()
 		s.west.Answer(configure, 500, "")
 		s.west.Alter(func(state *double.State) { state.Status = "failed" })
+		s.east.Edit(dead)
 		s.delete()
 		s.expectForcedStop()
 	})
@@ -246,6 +252,9 @@ var _ = DescribeTable("Giving up on a stop thaws the source (fault 4)", func(fau
 	Expect(s.east.State().ReadOnly).To(BeFalse())
 	Expect(s.awaitEvent("StopAbandoned")).To(ContainSubstring("may still run"))
 },
-	Entry("through a destination that refuses the stop", func(s *site) { s.west.Answer(stop, 500, "") }),
+	Entry("through a destination that refuses the stop", func(s *site) {
+		s.west.Answer(stop, 500, "")
+		s.edit(func(r *replication) { r.Spec.Cancellation.ForceAfterTimeout = true })
+	}),
 	Entry("directly when the destination is dead", func(s *site) { s.west.Edit(dead) }),
 )

@@ -38,6 +38,7 @@ var (
 	quick = settings{budget: 10 * time.Second, dial: loopback.Dial, timing: lifecycle.Timing{
 		Settled: 200 * time.Millisecond, Moving: 100 * time.Millisecond, Stopping: 50 * time.Millisecond,
 		Recover: 2 * time.Second, TellSource: time.Second, GiveUp: time.Hour, Thaw: 2 * time.Second,
+		Grace: 2 * time.Second,
 	}}
 )
 

@@ -39,7 +39,7 @@ func (c *controller) advance(ctx context.Context, pass *reconciler.Pass, resourc
 func (c *controller) turn(ctx context.Context, pass *reconciler.Pass, resource *replication, memory *memory) error {
 	memory.next = time.Time{}
 	before := startingState(resource)
-	view := &lifecycle.View{Timing: c.timing, Wish: wishOf(resource)}
+	view := &lifecycle.View{Now: time.Now(), Timing: c.timing, Wish: wishOf(resource)}
 	memory.secrets.Keep = view.Deleted
 	view.Source, view.Destination = access.Resolver{Reader: pass.Reader(), Namespace: resource.Namespace, Secrets: &memory.secrets}.Resolve(ctx, &resource.Spec)
 	for _, side := range []*lifecycle.Side{&view.Source, &view.Destination} {
@@ -126,6 +126,8 @@ func wishOf(resource *replication) lifecycle.Wish {
 		ResetShards:    resource.Spec.ResetFailedShards,
 		Timeout:        time.Duration(ptr.Deref(cancellation.TimeoutSeconds, defaultTimeoutSeconds)) * time.Second,
 		Replace:        replace,
+
+		ForceAfterTimeout: cancellation.ForceAfterTimeout,
 	}
 }
 

@@ -22,21 +22,27 @@ func Observe(ctx context.Context, state replicationv1.Lifecycle, view *View, des
 		view.Addresses = state.Destination
 	}
 
+	// The source goes first here. It can take long, and a person may abort the replication meanwhile.
+	if !view.Deleted && (state.Step == replicationv1.Restarting || state.Step == replicationv1.Failed) {
+		// With the keyfile alone, as the destination will.
+		source := view.Source.Config
+		source.User, source.JWTSecret = nil, nil
+		observeSource(ctx, view, source)
+	}
+
 	// An orphan without a barrier needs no answer, and should not wait for a hung server.
 	needless := view.Deleted && view.Orphan && state.Stop.Barrier == "" && state.Step != replicationv1.Inherited
 	if view.Destination.Problem == nil && !needless {
 		observeDestination(ctx, view, destination, unchanged)
 	}
 
-	mayRestart := !view.Deleted && (state.Step == replicationv1.Restarting || state.Step == replicationv1.Failed)
-	if state.Step != replicationv1.Thawing && !mayRestart {
-		return
+	if state.Step == replicationv1.Thawing || view.mayForceSoon(state) {
+		observeSource(ctx, view, view.Source.Config)
 	}
-	source := view.Source.Config
-	if mayRestart {
-		// As the destination will.
-		source.User, source.JWTSecret = nil, nil
-	}
+}
+
+func observeSource(ctx context.Context, view *View, source syncmaster.Config) {
+	view.SourceAsked = true
 	if view.Source.Problem != nil {
 		view.SourceErr = errors.New(view.Source.Problem.Message)
 	} else {

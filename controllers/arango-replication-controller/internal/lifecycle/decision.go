@@ -57,6 +57,9 @@ type Decision struct {
 	// Again is when to look again. After a Fault, the caller waits longer each time.
 	Again time.Duration
 	Fault bool
+
+	// overdue is true for a clean stop that has outlasted its timeout, and is not forced.
+	overdue bool
 }
 
 // machine builds one decision.
@@ -98,6 +101,9 @@ func Settle(decision Decision, view *View, err error) Decision {
 	case DropOutgoing:
 		m.dropped(err)
 	default:
+	}
+	if err != nil && m.overdue {
+		m.stallOverdue()
 	}
 	return m.Decision
 }

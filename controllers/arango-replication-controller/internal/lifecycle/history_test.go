@@ -44,9 +44,11 @@ type history struct {
 	released    bool
 	deletedAt   time.Time
 	// cause is true once a deletion has had a reason to force.
-	cause  bool
-	events []string
-	log    []string
+	cause bool
+	// aborted is true once a person has stopped a replication that the controller knew to run.
+	aborted bool
+	events  []string
+	log     []string
 }
 
 func newHistory(seed, index uint64) *history {
@@ -56,9 +58,11 @@ func newHistory(seed, index uint64) *history {
 	}
 	for _, address := range []string{sourceURL, destinationURL, strangerURL} {
 		h.centers[address] = double.New(strings.TrimPrefix(address, "https://"), []string{address}, link)
+		h.centers[address].Now = func() time.Time { return h.now }
 	}
 	h.source, h.destination = h.centers[sourceURL], h.centers[destinationURL]
 	h.wish = Wish{EnsureInSync: !h.oneIn(5), SourceReadOnly: h.oneIn(3), CleanUpSource: h.oneIn(3), ResetShards: h.oneIn(2), Timeout: timeout}
+	h.wish.ForceAfterTimeout = h.oneIn(3)
 	h.destination.Edit(func(b *double.Behaviour) {
 		b.Assumptions = double.Assumptions{
 			RefusesNewCredentials: h.oneIn(2), RefusesConfigureWhenFailed: h.oneIn(2), RefusesIdleStop: h.oneIn(2), WaitsForDeadSource: h.oneIn(2),
@@ -98,7 +102,7 @@ func (h *history) turn(crashes bool) (decision Decision) {
 	h.source.Tick()
 	h.destination.Tick()
 
-	h.cause = h.wish.Deleted && (h.cause || h.wish.Force || h.now.Sub(h.deletedAt) > timeout || h.destination.State().Status == "failed")
+	h.cause = h.wish.Deleted && (h.cause || h.mayForce())
 
 	keyfile := &syncmaster.Keyfile{Certificate: h.certificate, Key: "key"}
 	side := func(address string) Side {
@@ -146,19 +150,28 @@ func (h *history) turn(crashes bool) (decision Decision) {
 	return decision
 }
 
+// mayForce reports whether the user has accepted a loss, or the source cannot be waited for.
+func (h *history) mayForce() bool {
+	late := h.now.Sub(h.deletedAt) > timeout
+	failed := h.destination.State().Status == "failed"
+	sourceDead := h.source.Behaviour().Dead
+	return h.wish.Force || failed && !h.wish.EnsureInSync || (late || failed) && (sourceDead || h.wish.ForceAfterTimeout)
+}
+
 func (h *history) checkAction(before double.State) {
 	GinkgoHelper()
 	after := h.destination.State()
 	h.check(!slices.Contains(before.Source, strangerURL) || len(after.Calls) == len(before.Calls), "another's replication is left alone")
 	h.check(h.wish.Deleted || !h.source.State().ReadOnly, "only a deletion makes the source read-only")
 	h.check(after.Received >= before.Received || before.Status == "inactive" || !h.source.Behaviour().Dead, "the only copy is not spoilt")
+	h.check(!h.aborted || after.Status == before.Status, "a destination that a person has stopped is not started")
 	for _, stop := range after.Stops[len(before.Stops):] {
 		h.check(!h.wish.Orphan, "an orphan is not stopped")
 		if !stop.Force && h.wish.EnsureInSync {
 			h.check(stop.Drained && after.Received == h.source.State().Writes, "a stop that is not forced follows a complete barrier")
 		}
 		if stop.Force && h.wish.Deleted {
-			h.check(h.cause, "a stop is forced only by the annotation, the timeout or a failure")
+			h.check(h.cause, "a stop is forced only if the user asks, or the source is dead")
 			h.check(slices.Contains(h.events, "Forced"), "an event tells of a forced stop")
 		}
 	}
@@ -166,7 +179,7 @@ func (h *history) checkAction(before double.State) {
 
 // disturb starts or ends one fault.
 func (h *history) disturb() {
-	kind := h.IntN(12)
+	kind := h.IntN(13)
 	h.destination.Edit(func(b *double.Behaviour) {
 		switch kind {
 		case 0:
@@ -195,8 +208,16 @@ func (h *history) disturb() {
 		h.wish.Force, h.wish.Orphan = h.oneIn(2), h.oneIn(3)
 	case kind == 11 && h.oneIn(3):
 		h.destination.Alter(func(s *double.State) { s.Status, s.Source, s.Barrier = "running", []string{strangerURL}, false })
+	case kind == 12 && !h.wish.Deleted && state.Status != "inactive" && h.knownToRun():
+		h.destination.Abort()
+		h.aborted = true
 	}
 	h.logf("  fault %d: %+v, source dead %t, %+v", kind, h.destination.Behaviour(), h.source.Behaviour().Dead, h.wish)
+}
+
+// knownToRun is false while the controller cannot tell a person's stop from its own start or stop.
+func (h *history) knownToRun() bool {
+	return h.saved.Step != "" && h.saved.Step != replicationv1.Configuring && !h.saved.Stop.Sent
 }
 
 func (h *history) mend() {
@@ -220,7 +241,7 @@ var _ = Describe("Over random faults and restarts", func() {
 	const histories = 1500
 	seed := uint64(GinkgoRandomSeed())
 
-	It("a deleted resource goes in bounded time, with the source in the mode asked for or a warning", func() {
+	It("a deleted resource goes in bounded time or says how, with the source in the mode asked for or a warning", func() {
 		// Forcing twice over is for a destination that takes the stop and goes on.
 		bound := int((timeout+2*DefaultTiming.GiveUp+2*DefaultTiming.Thaw)/turnTime) + 5
 		seen := map[string]int{}
@@ -241,8 +262,15 @@ var _ = Describe("Over random faults and restarts", func() {
 			h.run(h.IntN(25))
 			// The faults stay. Only the crashes end.
 			for turns := 0; !h.released; turns++ {
-				h.check(turns < bound, "the finalizer clears in time")
-				h.turn(false)
+				h.check(turns < 2*bound, "the finalizer clears in time")
+				decision := h.turn(false)
+				if turns == bound && !h.released {
+					h.check(!h.source.Behaviour().Dead && !h.destination.Behaviour().Dead, "it waits only while both are alive")
+					h.check(decision.Verdict == Stalled, "a stop that is overdue is Stalled")
+					h.check(strings.Contains(decision.Message, replicationv1.ForceStopAnnotation), "it says how to force it")
+					seen["Overdue"]++
+					h.wish.Force = true
+				}
 			}
 
 			told := func(reason string) bool { return slices.Contains(h.events, reason) }
@@ -259,6 +287,7 @@ var _ = Describe("Over random faults and restarts", func() {
 			}
 		}
 		AddReportEntry("events", seen)
+		Expect(seen).To(HaveKey("Overdue"), "no history waited for a person")
 		for _, reason := range []string{"Stopped", "StoppedByForce", "StopAbandoned", "Orphaned", "NotOurs", "BarrierLifted", "SourceCleanedUp", "SourceModeUnknown"} {
 			Expect(seen).To(HaveKey(reason), "no history took that path")
 		}
@@ -270,7 +299,9 @@ var _ = Describe("Over random faults and restarts", func() {
 			h.run(h.IntN(40))
 			h.mend()
 			for range 20 {
-				h.turn(false)
+				if h.turn(false).Reason == "Held" {
+					h.aborted, h.wish.Overwrite = false, true
+				}
 			}
 			before, state := h.destination.State(), h.saved
 			decision := h.turn(false)

@@ -19,6 +19,9 @@ const (
 // run decides for a resource that is not deleted.
 func (m *machine) run() {
 	view := m.view
+	if !view.Overwrite {
+		m.State.OverwriteSpent = false
+	}
 	if view.Rival.Pending {
 		m.wonder()
 		return
@@ -37,6 +40,9 @@ func (m *machine) run() {
 		m.say(Stalled, "Reversed", "the destination feeds the source; undo the edit, or stop that replication and clear its entry with `arangosync abort outgoing sync`")
 		return
 	}
+	if view.Status.State == syncmaster.Inactive {
+		m.holdIfStopped()
+	}
 	if !view.Holds(m.State) {
 		m.disown()
 	}
@@ -46,7 +52,7 @@ func (m *machine) run() {
 	case whose == ours:
 		m.keep()
 	case state == syncmaster.Cancelling:
-		m.disown()
+		m.hold()
 		m.say(Waiting, "Cancelling", "the destination is stopping another replication")
 	default:
 		m.hold()
@@ -81,17 +87,16 @@ func (m *machine) reversed() bool {
 // configure starts an inactive destination.
 func (m *machine) configure() {
 	view := m.view
-	if m.State.Step == replicationv1.Replicating {
-		m.warn("StoppedByOthers", "Something else has stopped the replication. It is started again, which overwrites the destination; delete this resource to fail over")
-	}
 	m.Ours = true
-	if m.State.Step == replicationv1.Held && !view.Overwrite {
-		m.say(Stalled, "Held", "the destination's earlier replication has stopped, so it may now be a primary; delete this resource, or annotate it with %s=true to have it overwritten",
-			replicationv1.OverwriteAnnotation)
+	held := m.State.Step == replicationv1.Held
+	if held && (!view.Overwrite || m.State.OverwriteSpent) {
+		m.sayHeld()
 		return
 	}
 	if view.Source.Problem != nil {
-		m.State = replicationv1.Lifecycle{}
+		if !held {
+			m.State = replicationv1.Lifecycle{}
+		}
 		m.report(view.Source.Problem)
 		return
 	}
@@ -107,7 +112,8 @@ func (m *machine) configured(err error) {
 		if m.State.Step == replicationv1.Replicating {
 			m.note("Reconfigured", "Sent the source's new credentials or addresses to the destination")
 		} else {
-			m.enter(replicationv1.Configuring)
+			// From here on, an inactive destination is one that somebody has stopped.
+			m.enter(replicationv1.Replicating)
 			m.say(Waiting, "Initializing", "the destination is %s", syncmaster.Initializing)
 		}
 		m.State.Configuration = m.view.configuration()
@@ -138,13 +144,18 @@ func (m *machine) keep() {
 	usable := view.Source.Problem == nil
 	outdated := usable && m.State.Configuration != view.configuration()
 	failed := status.State == syncmaster.Failed
+	m.State.OverwriteSpent = false
+	if status.State != syncmaster.Cancelling {
+		// No stop of ours has been taken, so one that comes now is somebody else's.
+		m.State.Stop.Sent = false
+	}
 
 	switch {
 	case status.State == syncmaster.Cancelling:
-		if unclaimed {
+		if unclaimed || m.State.Step == replicationv1.Configuring {
 			m.enter(replicationv1.Replicating)
 		}
-		m.say(Waiting, "Cancelling", "the destination is stopping, and is configured again once it is inactive")
+		m.say(Waiting, "Cancelling", "the destination is stopping the replication")
 	case usable && m.State.Step == replicationv1.Restarting && (outdated || failed || !wanted):
 		m.restart(wanted)
 	case usable && !wanted && !failed:
@@ -175,6 +186,7 @@ func (m *machine) restart(sameSource bool) {
 		return
 	}
 	m.Action, m.Stop = Stop, syncmaster.Stop{Force: true, ForceTimeout: m.view.TellSource, SourceMode: syncmaster.Writable}
+	m.State.Stop.Sent = true
 	if !sameSource {
 		m.Stop.SourceMode = m.sourceMode()
 	}

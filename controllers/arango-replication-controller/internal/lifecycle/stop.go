@@ -2,14 +2,14 @@ package lifecycle
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/internal/syncmaster"
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
-// stop decides for a deleted resource. Every path ends in Released: the timeout leads to
-// Forcing, GiveUp from there to Thawing, and that lasts twice Thaw at most.
+// stop decides for a deleted resource. While both sides are alive it waits for a clean stop,
+// or for a person. Every other path ends in Released: the timeout leads to Forcing, GiveUp
+// to Thawing, and that lasts twice Thaw at most.
 func (m *machine) stop() {
 	view, state := m.view, &m.State
 	whose := view.owner(*state)
@@ -28,7 +28,8 @@ func (m *machine) stop() {
 		return
 	}
 	if state.Stop.StartedAt.IsZero() {
-		state.Stop.StartedAt = m.stamp()
+		// This also forgets the stop of a restart.
+		state.Stop = replicationv1.Stop{StartedAt: m.stamp()}
 		if state.Step == replicationv1.Inherited {
 			// kube-arangodb kept no record of a barrier that it had placed.
 			state.Stop.Barrier = replicationv1.BarrierRequested
@@ -64,18 +65,12 @@ func (m *machine) stopCleanly(whose owner) {
 	active := whose == ours && view.Status.State.Active()
 	deadline := state.Stop.StartedAt.Add(view.Timeout)
 
-	cause := ""
-	switch {
-	case view.Force:
-		cause = replicationv1.ForceStopAnnotation + " asks for it"
-	case view.Source.Gone:
-		cause = "the source's ArangoDeployment is gone"
-	case whose == ours && view.Status.State == syncmaster.Failed:
-		cause = "the replication has failed, and cannot catch up"
 	// A clean stop that is within reach gets its chance, however late the controller comes.
-	case view.Now.After(deadline) && (state.Stop.Sent || !active || !m.mayStop()):
-		cause = fmt.Sprintf("it has not stopped cleanly within %s", view.Timeout)
-	}
+	overdue := view.Now.After(deadline) && (state.Stop.Sent || !active || !m.mayStop())
+	failed := whose == ours && view.Status.State == syncmaster.Failed
+	m.noteSilence()
+
+	cause := m.causeToForce(overdue, failed)
 	if cause != "" {
 		loss := "Writes that the destination has not received may be lost"
 		if state.Stop.Barrier == replicationv1.BarrierComplete {
@@ -87,9 +82,17 @@ func (m *machine) stopCleanly(whose owner) {
 		return
 	}
 
+	if overdue && m.silentFor(state.Stop.DestinationSilentSince, view.GiveUp) {
+		m.wonder()
+		m.abandonStop()
+		return
+	}
+
 	switch {
 	case whose == unclear:
 		m.wonder()
+	case failed:
+		m.say(Stalled, "Failed", "the replication has failed, so the destination cannot catch up")
 	case !active:
 		m.enter(replicationv1.Stopping)
 		m.say(Waiting, "Stopping", stopping)
@@ -104,7 +107,11 @@ func (m *machine) stopCleanly(whose owner) {
 		m.enter(replicationv1.Draining)
 		m.drain()
 	}
-	m.Message += fmt.Sprintf(". The stop is forced at %s, or at once by the annotation %s=true", deadline.UTC().Format(time.RFC3339), replicationv1.ForceStopAnnotation)
+	if overdue || failed {
+		m.stallOverdue()
+	} else {
+		m.announceDeadline(deadline)
+	}
 }
 
 const stopping = "the destination is stopping, and telling the source"
@@ -153,9 +160,14 @@ func (m *machine) stopped(err error) {
 
 func (m *machine) giveUpIfDue() {
 	if m.inStep() >= m.view.GiveUp {
-		m.warn("StopAbandoned", "Gave up stopping the replication, which may still run; stop it with `arangosync abort sync`. Last: %s", m.Message)
-		m.leave()
+		m.abandonStop()
 	}
+}
+
+func (m *machine) abandonStop() {
+	m.warn("StopAbandoned",
+		"Gave up stopping the replication, which may still run; stop it with `arangosync abort sync`. Last: %s", m.Message)
+	m.leave()
 }
 
 // finish follows a destination's turning inactive.

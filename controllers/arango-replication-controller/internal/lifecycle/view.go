@@ -22,7 +22,9 @@ type Timing struct {
 	Recover time.Duration
 	// TellSource is how long a forced stop tries to tell the source.
 	TellSource time.Duration
-	// GiveUp is how long a forced stop may take.
+	// Grace is how long a source must have been silent to count as dead.
+	Grace time.Duration
+	// GiveUp is how long a forced stop may take, and how long a silent destination is waited for.
 	GiveUp time.Duration
 	// Thaw is how long each side is tried, to make the source writable again.
 	Thaw time.Duration
@@ -32,13 +34,14 @@ type Timing struct {
 var DefaultTiming = Timing{
 	Settled: 15 * time.Second, Moving: 3 * time.Second, Stopping: time.Second,
 	Recover: time.Minute, TellSource: 30 * time.Second, GiveUp: 5 * time.Minute, Thaw: 30 * time.Second,
+	Grace: 5 * time.Minute,
 }
 
 // Wish is what the user asks for.
 type Wish struct {
 	Deleted, Force, Orphan, Overwrite           bool
 	EnsureInSync, SourceReadOnly, CleanUpSource bool
-	ResetShards                                 bool
+	ResetShards, ForceAfterTimeout              bool
 	Timeout                                     time.Duration
 	// Replace is the URL of another source that may be stopped.
 	Replace string
@@ -82,9 +85,11 @@ type View struct {
 	// Barrier is read while a deletion drains.
 	Barrier    syncmaster.Barrier
 	BarrierErr error
-	// Outgoing is read from the source, while Failed, Restarting and Thawing only.
-	Outgoing  []syncmaster.Outgoing
-	SourceErr error
+	// SourceAsked is true while Failed, Restarting and Thawing, and when a stop may soon be
+	// forced. Only then are Outgoing and SourceErr read from the source.
+	SourceAsked bool
+	Outgoing    []syncmaster.Outgoing
+	SourceErr   error
 }
 
 // Holds reports whether state claims the destination in view.

@@ -61,6 +61,11 @@ func Denied(err error) bool {
 	})
 }
 
+// Reached reports whether a syncmaster answered the call at all, if only to refuse it.
+func Reached(err error) bool {
+	return err == nil || matches(err, func(f *Fault) bool { return f.Code != 0 || f.Distrust })
+}
+
 // Lasting reports whether the call will fail until a person changes something.
 func Lasting(err error) bool {
 	return Denied(err) || Is(err, http.StatusBadRequest) || Is(err, http.StatusNotFound)

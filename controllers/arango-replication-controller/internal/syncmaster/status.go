@@ -55,6 +55,17 @@ func (s Status) AllInSync() bool {
 		!slices.ContainsFunc(s.Shards, func(shard Shard) bool { return shard.State != Running })
 }
 
+// LastHeard returns when any shard last had a message from the source, or the zero time.
+func (s Status) LastHeard() time.Time {
+	var last time.Time
+	for _, shard := range s.Shards {
+		if shard.Heard.After(last) {
+			last = shard.Heard
+		}
+	}
+	return last
+}
+
 // Shard is the state of one shard's task.
 type Shard struct {
 	Database   string        `json:"database"`

@@ -112,6 +112,9 @@ type Link func(source []string, credentials Credentials, note Note) (Receipt, er
 
 // Datacenter is a source, a destination, or both.
 type Datacenter struct {
+	// Now is its clock, which a test may replace before the first Tick.
+	Now func() time.Time
+
 	name      string
 	endpoints []string
 	link      Link
@@ -130,7 +133,10 @@ type Datacenter struct {
 
 // New returns an idle datacenter of four shards, which advertises endpoints.
 func New(name string, endpoints []string, link Link) *Datacenter {
-	return &Datacenter{name: name, endpoints: endpoints, link: link, behaviour: Behaviour{Shards: 4, Databases: 1}, state: State{Status: "inactive"}}
+	return &Datacenter{
+		Now: time.Now, name: name, endpoints: endpoints, link: link,
+		behaviour: Behaviour{Shards: 4, Databases: 1}, state: State{Status: "inactive"},
+	}
 }
 
 // Edit changes the behaviour.
@@ -154,6 +160,14 @@ func (d *Datacenter) Alter(change func(*State)) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	change(&d.state)
+}
+
+// Abort ends the incoming replication without telling the source, as `arangosync abort sync` does.
+func (d *Datacenter) Abort() {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.state.Status, d.state.Source, d.state.Barrier = "inactive", nil, false
+	d.frozen, d.drained, d.aborted = false, false, true
 }
 
 // State returns the state.
@@ -192,7 +206,7 @@ func (d *Datacenter) pull() {
 	if err != nil {
 		return
 	}
-	d.heard = time.Now()
+	d.heard = d.Now()
 	keepsUp := d.behaviour.Lag == 0 || d.behaviour.Shards == 0
 	if keepsUp {
 		d.state.Received = receipt.Writes

@@ -66,6 +66,11 @@ type Lifecycle struct {
 	// +optional
 	Configuration string `json:"configuration,omitempty"`
 
+	// overwriteSpent is true while the annotation flotilla.dev/overwrite is one that was
+	// set before the replication was held, and so does not start it again.
+	// +optional
+	OverwriteSpent bool `json:"overwriteSpent,omitempty"`
+
 	// stop is how far the stop is.
 	// +optional
 	Stop Stop `json:"stop,omitzero"`
@@ -76,6 +81,14 @@ type Stop struct {
 	// startedAt is when the controller saw the deletion. The timeout counts from it.
 	// +optional
 	StartedAt metav1.Time `json:"startedAt,omitzero"`
+
+	// sourceSilentSince is when the source stopped answering the controller.
+	// +optional
+	SourceSilentSince metav1.Time `json:"sourceSilentSince,omitzero"`
+
+	// destinationSilentSince is when the destination stopped answering the controller.
+	// +optional
+	DestinationSilentSince metav1.Time `json:"destinationSilentSince,omitzero"`
 
 	// barrier is Requested, Placed, Frozen, Complete or Stuck. While it is empty,
 	// the controller has not made the source read-only.

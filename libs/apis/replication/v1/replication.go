@@ -16,7 +16,7 @@ const (
 	// OrphanAnnotation set to "true" has a deletion leave the replication running.
 	OrphanAnnotation = "flotilla.dev/orphan"
 	// OverwriteAnnotation set to "true" has the destination configured where the controller
-	// would wait for a person: after another replication, or without an answer from the source.
+	// would wait for a person: after a replication has stopped, or without an answer from the source.
 	OverwriteAnnotation = "flotilla.dev/overwrite"
 	// ReplaceSourceAnnotation holds the URL of another source, whose replication to
 	// the destination this resource may stop.
@@ -154,12 +154,17 @@ type Cancellation struct {
 	// +optional
 	SourceReadOnly *bool `json:"sourceReadOnly,omitempty"`
 
-	// timeoutSeconds is how long a clean stop may take before it is forced. The
-	// default is 900.
+	// timeoutSeconds is how long a clean stop may take. After that it is forced if the
+	// source is dead, and otherwise goes on, with the resource Stalled. The default is 900.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=86400
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
+
+	// forceAfterTimeout forces the stop after timeoutSeconds even if the source is alive.
+	// Writes that the destination has not received are lost to it.
+	// +optional
+	ForceAfterTimeout bool `json:"forceAfterTimeout,omitempty"`
 
 	// cleanUpSource has the controller remove the entry that a forced stop leaves
 	// on the source, if the source answers it.
