@@ -41,6 +41,13 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - namespaces
+    - persistentvolumeclaims
+    verbs:
+    - get
+  - apiGroups:
+    - ""
+    resources:
     - pods
     verbs:
     - list
@@ -65,6 +72,7 @@ rules:
     - events
     verbs:
     - create
+    - list
     - patch
   - apiGroups:
     - monitoring.coreos.com

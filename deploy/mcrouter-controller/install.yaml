@@ -54,17 +54,19 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - namespaces
+    - persistentvolumeclaims
+    - secrets
+    verbs:
+    - get
+  - apiGroups:
+    - ""
+    resources:
     - pods
     verbs:
     - list
     - patch
     - watch
-  - apiGroups:
-    - ""
-    resources:
-    - secrets
-    verbs:
-    - get
   - apiGroups:
     - apps
     resources:
@@ -83,6 +85,7 @@ rules:
     - events
     verbs:
     - create
+    - list
     - patch
   - apiGroups:
     - infrastructure.vexxhost.cloud

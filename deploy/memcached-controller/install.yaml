@@ -41,18 +41,20 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - namespaces
+    - persistentvolumeclaims
+    - secrets
+    verbs:
+    - get
+  - apiGroups:
+    - ""
+    resources:
     - pods
     verbs:
     - delete
     - list
     - patch
     - watch
-  - apiGroups:
-    - ""
-    resources:
-    - secrets
-    verbs:
-    - get
   - apiGroups:
     - ""
     resources:
@@ -90,6 +92,7 @@ rules:
     - events
     verbs:
     - create
+    - list
     - patch
   - apiGroups:
     - infrastructure.vexxhost.cloud

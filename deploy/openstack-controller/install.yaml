@@ -59,6 +59,7 @@ rules:
     - namespaces
     verbs:
     - create
+    - get
   - apiGroups:
     - ""
     resources:
@@ -136,6 +137,7 @@ rules:
     - events
     verbs:
     - create
+    - list
     - patch
   - apiGroups:
     - identity.openstack.org

@@ -48,7 +48,22 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - namespaces
+    verbs:
+    - get
+  - apiGroups:
+    - ""
+    resources:
     - persistentvolumeclaims
+    verbs:
+    - delete
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - ""
+    resources:
     - pods
     verbs:
     - delete
@@ -86,6 +101,7 @@ rules:
     - events
     verbs:
     - create
+    - list
     - patch
   - apiGroups:
     - monitoring.coreos.com

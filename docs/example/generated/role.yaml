@@ -20,6 +20,13 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - namespaces
+  - persistentvolumeclaims
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
   - pods
   verbs:
   - list
@@ -42,6 +49,7 @@ rules:
   - events
   verbs:
   - create
+  - list
   - patch
 - apiGroups:
   - example.flotilla.dev

@@ -54,6 +54,11 @@ func (p *Pass) ApplyLasting(ctx context.Context, child client.Object) error {
 	p.applied[childKey{kind.GroupKind(), child.GetName()}] = true
 	title := kind.Kind + " " + child.GetName()
 
+	keepIDs, err := p.useAssignedIDs(ctx, child)
+	if err != nil {
+		return fmt.Errorf("applying %s: %w", title, err)
+	}
+
 	applier := p.applier
 	applier.Memo = &p.memory.children
 	reason, err := applier.Apply(ctx, child, func(live client.Object) error {
@@ -68,6 +73,7 @@ func (p *Pass) ApplyLasting(ctx context.Context, child client.Object) error {
 			return errTerminating
 		}
 		keepSelector(live, child)
+		keepIDs(live)
 		return nil
 	})
 	if set, ok := child.(*appsv1.StatefulSet); ok && apply.IsImmutable(err) {

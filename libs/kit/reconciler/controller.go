@@ -33,18 +33,21 @@ import (
 // What the loop itself needs, which every controller's role includes.
 //
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch
-// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+// +kubebuilder:rbac:groups="",resources=namespaces;persistentvolumeclaims,verbs=get
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=list;create;patch
 // +kubebuilder:rbac:groups=monitoring.coreos.com,resources=podmonitors;prometheusrules,verbs=get;list;watch;create;update;patch;delete
 
 const (
 	// workers is high because a pass may wait out a hung server's deadline, and
 	// must not keep other resources waiting meanwhile.
 	workers = 64
-	// passTimeout is the last resort; outside calls have shorter deadlines of their own.
-	passTimeout = 2 * time.Minute
 	// resourceIndex finds cached children and pods by their resource.
 	resourceIndex = "flotilla.resource"
 )
+
+// passTimeout is the last resort; outside calls have shorter deadlines of their own.
+// It is a variable for the sake of tests.
+var passTimeout = 2 * time.Minute
 
 // Controller describes how one kind is reconciled.
 type Controller[T common.Resource] struct {
@@ -76,7 +79,8 @@ type Controller[T common.Resource] struct {
 	FinalizeEnds bool
 	// Workers, if set, replaces the 64 passes that run at once. A hung server holds one.
 	Workers int
-	// Suspend, if set, withdraws what status claims to know of a suspended resource.
+	// Suspend, if set, withdraws what status claims to know of a suspended resource. The loop
+	// makes every condition unknown, so a fact that must last needs a field of its own.
 	Suspend func(pass *Pass, resource T)
 	// Forget, if set, drops what the controller holds in memory for a resource that
 	// is gone, replaced or suspended.

@@ -25,6 +25,8 @@ const (
 	// namespace's deletion for ever.
 	finalizeTimeout = 5 * time.Minute
 	conflictRetry   = 50 * time.Millisecond
+	// closingTimeout is for what follows a pass, which may have used up its own time.
+	closingTimeout = 30 * time.Second
 )
 
 // environment is what all passes of one controller share.
@@ -42,6 +44,8 @@ type environment struct {
 
 	// memories maps a resource's key to its *memory.
 	memories sync.Map
+	// namespaces maps a namespace's name to its namespaceIDs.
+	namespaces sync.Map
 }
 
 // memory is what one pass over a resource leaves for the next. Losing it only costs requests.
@@ -51,6 +55,8 @@ type memory struct {
 	written  string
 	children apply.Memo
 	refusals map[string]refusal
+	// obstacles is what is known of why pods do not run.
+	obstacles obstacleMemory
 }
 
 type loop[T common.Resource] struct {
@@ -75,6 +81,7 @@ func (l *loop[T]) Reconcile(ctx context.Context, request reconcile.Request) (rec
 	if remembered.uid != "" && remembered.uid != resource.GetUID() {
 		l.forget(key)
 		remembered.refusals = nil
+		remembered.obstacles = obstacleMemory{}
 	}
 	remembered.uid = resource.GetUID()
 
@@ -137,6 +144,7 @@ func (l *loop[T]) run(ctx context.Context, pass *Pass, resource T) error {
 	}
 	err := l.Controller.Reconcile(ctx, pass, resource)
 	if err == nil {
+		pass.dropSuspendedConditions()
 		err = pass.prune(ctx)
 	}
 	return pass.report(ctx, err)
@@ -159,7 +167,16 @@ func (l *loop[T]) finalize(ctx context.Context, pass *Pass, resource T) error {
 			pass.Event(corev1.EventTypeWarning, "FinalizerAbandoned", "Clean-up did not finish: "+pass.outcome(err).message)
 		}
 	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
+	ctx, cancel := closingContext(ctx)
+	defer cancel()
 	return client.IgnoreNotFound(pass.editFinalizers(ctx, controllerutil.RemoveFinalizer))
+}
+
+func closingContext(pass context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(pass), closingTimeout)
 }
 
 // report writes the status for how a pass ended, and returns what needs a retry.
@@ -168,6 +185,9 @@ func (p *Pass) report(ctx context.Context, err error) error {
 		// Neither says anything about the resource.
 		return err
 	}
+	ctx, cancel := closingContext(ctx)
+	defer cancel()
+
 	result := p.outcome(err)
 	switch {
 	case result.state != stateWaiting && p.waiting == nil:
@@ -178,6 +198,11 @@ func (p *Pass) report(ctx context.Context, err error) error {
 	}
 	if result.state != stateFailed {
 		err = nil
+	}
+	if result.state == stateWaiting && p.resource.GetDeletionTimestamp() == nil {
+		result = p.explainWait(ctx, result)
+	} else if result.state == stateReady {
+		p.memory.obstacles = obstacleMemory{}
 	}
 	return errors.Join(err, p.conclude(ctx, result))
 }

@@ -40,7 +40,7 @@ func (p *Pass) WaitForPods(reason, trouble string, pods []corev1.Pod) {
 func PodTrouble(reason, trouble string, pods []corev1.Pod) error {
 	for i := range pods {
 		if workload.PodStuck(&pods[i]) {
-			return Stall("PodCannotStart", workload.PodTrouble(&pods[i]))
+			return Stall(reasonCannotStart, workload.PodTrouble(&pods[i]))
 		}
 	}
 	if trouble != "" {

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -54,6 +55,8 @@ func reconcile(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Mc
 		holding.Add(1)
 		held.Lock()
 		defer held.Unlock()
+	case "workloads":
+		return applyWorkloads(ctx, pass, resource)
 	case "wait":
 		pass.Wait("First", "the route says so")
 		pass.Wait("Second", "so does this")
@@ -79,7 +82,7 @@ var testApp = app.App{
 	Setup: func(ctx context.Context, mgr manager.Manager) error {
 		return reconciler.Controller[*v1alpha1.Mcrouter]{
 			Name:      "test",
-			Children:  []client.Object{&corev1.ConfigMap{}, &corev1.Secret{}},
+			Children:  append([]client.Object{&corev1.ConfigMap{}, &corev1.Secret{}}, workloadKinds...),
 			Reconcile: reconcile,
 			Forget:    func(client.ObjectKey) { forgotten.Add(1) },
 			Finalize: func(_ context.Context, pass *reconciler.Pass, _ *v1alpha1.Mcrouter) error {
@@ -224,6 +227,7 @@ var _ = Describe("The loop", func() {
 	It("repairs nothing while suspended, but still finalizes", func() {
 		kittest.Edit(ctx, cluster, resource, func() { resource.Spec.Suspend = true })
 		Expect(await(common.Ready, "Suspended").Status).To(Equal(metav1.ConditionUnknown))
+		Expect(await(common.Monitored, "Suspended").Status).To(Equal(metav1.ConditionUnknown))
 		deleted := child("a")
 		Expect(cluster.Delete(ctx, deleted)).To(Succeed())
 		controller.ExpectQuiet()
@@ -233,6 +237,26 @@ var _ = Describe("The loop", func() {
 		Eventually(events).Should(ContainElement(HaveField("Reason", "CleaningUp")))
 		mayGo.Store(true)
 		kittest.AwaitGone(ctx, cluster, resource)
+	})
+
+	It("forgets, once resumed, a condition that no longer applies", func() {
+		kittest.Edit(ctx, cluster, resource, func() { resource.Spec.Suspend = true })
+		await(common.Ready, "Suspended")
+		meta.SetStatusCondition(&resource.Status.Conditions, metav1.Condition{Type: "Rare", Status: "True", Reason: "Seen"})
+		Expect(cluster.Status().Update(ctx, resource)).To(Succeed())
+		Expect(await("Rare", "Suspended").Status).To(Equal(metav1.ConditionUnknown))
+
+		kittest.Edit(ctx, cluster, resource, func() { resource.Spec.Suspend = false })
+		await(common.Ready, "Ready")
+		Expect(resource.Status.Conditions).NotTo(ContainElement(HaveField("Reason", "Suspended")))
+	})
+
+	It("withdraws Ready after a pass that has run out of time", func() {
+		controller.Stop()
+		DeferCleanup(reconciler.SetPassTimeout(time.Second))
+		controller.Start()
+		kittest.Edit(ctx, cluster, resource, func() { resource.Spec.Route = "hang" })
+		Expect(await(common.Ready, "Retrying").Message).To(ContainSubstring("deadline exceeded"))
 	})
 
 	It("exports conditions as a metric for as long as the resource exists", func() {

@@ -39,8 +39,6 @@ type outcome struct {
 
 func (o *outcome) Error() string { return o.message }
 
-var suspended = &outcome{stateSuspended, "Suspended", "spec.suspend is set, so nothing is checked or repaired; unset it to resume"}
-
 // Stall returns an error that marks the resource Stalled: it cannot become Ready
 // until a person acts. The message names the cause and the fix. Nothing is pruned,
 // so the last good workload keeps running.
@@ -76,12 +74,7 @@ func (p *Pass) outcome(err error) *outcome {
 func (p *Pass) conclude(ctx context.Context, result *outcome) error {
 	if result.state == stateSuspended {
 		p.SetUnknown(common.Ready, result.reason, result.message)
-		// Nor is it known whether its parts are.
-		for _, condition := range p.resource.CommonStatus().Conditions {
-			if strings.HasSuffix(condition.Type, common.Ready) {
-				p.SetUnknown(condition.Type, result.reason, result.message)
-			}
-		}
+		p.suspendConditions()
 	} else {
 		p.SetCondition(common.Ready, result.state == stateReady, result.reason, result.message)
 	}

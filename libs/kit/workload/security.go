@@ -12,7 +12,7 @@ func podSecurity(user int64, given *corev1.PodSecurityContext) *corev1.PodSecuri
 	security := cmp.Or(given.DeepCopy(), &corev1.PodSecurityContext{})
 	security.SeccompProfile = cmp.Or(security.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
 	if security.RunAsNonRoot != nil && security.RunAsUser == nil {
-		// OpenShift assigns the IDs, and refuses a pod that brings its own.
+		// The user leaves the IDs to the platform.
 		return security
 	}
 	security.RunAsUser = cmp.Or(security.RunAsUser, &user)

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -20,15 +21,15 @@ func PodReady(pod *corev1.Pod) bool {
 	return false
 }
 
-// PodTrouble says why a pod is not Ready. It quotes reasons and not messages,
-// which hold counters and would rewrite status at every retry.
+// PodTrouble says why a pod is not Ready. It leaves out the messages that hold
+// counters, which would rewrite status at every retry.
 func PodTrouble(pod *corev1.Pod) string {
 	if pod.DeletionTimestamp != nil {
 		return fmt.Sprintf("pod %s is terminating", pod.Name)
 	}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable {
-			return fmt.Sprintf("pod %s fits on no node; check its resources, nodeSelector and tolerations", pod.Name)
+			return fmt.Sprintf("pod %s fits on no node yet", pod.Name)
 		}
 	}
 	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
@@ -42,17 +43,26 @@ func PodTrouble(pod *corev1.Pod) string {
 }
 
 func containerTrouble(status corev1.ContainerStatus) string {
-	if status.State.Waiting != nil {
-		switch status.State.Waiting.Reason {
-		case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName":
-			return fmt.Sprintf("cannot pull %s; check the name and imagePullSecrets", status.Image)
-		case "CreateContainerConfigError", "CreateContainerError":
-			return "cannot be created; see kubectl describe pod"
+	if waiting := status.State.Waiting; waiting != nil {
+		switch waiting.Reason {
+		case "ErrImagePull", "ImagePullBackOff":
+			// The kubelet goes back and forth between the two.
+			return fmt.Sprintf("cannot pull %s (ErrImagePull); check the name and imagePullSecrets", status.Image)
+		case "ErrImageNeverPull", "InvalidImageName":
+			return fmt.Sprintf("cannot pull %s (%s): %s", status.Image, waiting.Reason, waiting.Message)
+		case "CreateContainerConfigError":
+			return fmt.Sprintf("cannot be created (%s): %s", waiting.Reason, waiting.Message)
+		case "CreateContainerError":
+			return "cannot be created (CreateContainerError); see kubectl describe pod"
 		}
 	}
 	// Ending once is no pattern yet, and one that runs again may be on its way up.
 	if !status.Ready && status.RestartCount > 1 && status.State.Running == nil {
-		return "keeps exiting; see kubectl logs --previous"
+		ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
+		if ended == nil {
+			return "keeps exiting; see kubectl logs --previous"
+		}
+		return fmt.Sprintf("keeps exiting (%s, exit code %d); see kubectl logs --previous", ended.Reason, ended.ExitCode)
 	}
 	return ""
 }

@@ -138,4 +138,8 @@ var _ = DescribeTable("StatefulSetTrouble",
 	Entry("a crash loop", func(_ *appsv1.StatefulSet, p *corev1.Pod) {
 		p.Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "c", RestartCount: 2}}}
 	}, "keeps exiting"),
+	Entry("too little memory", func(_ *appsv1.StatefulSet, p *corev1.Pod) {
+		killed := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137}}
+		p.Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{RestartCount: 2, LastTerminationState: killed}}}
+	}, "OOMKilled, exit code 137"),
 )

@@ -7,6 +7,13 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - namespaces
+  - persistentvolumeclaims
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
   - pods
   verbs:
   - list
@@ -31,6 +38,7 @@ rules:
   - events
   verbs:
   - create
+  - list
   - patch
 - apiGroups:
   - monitoring.coreos.com

@@ -7,18 +7,20 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - namespaces
+  - persistentvolumeclaims
+  - secrets
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
   - pods
   verbs:
   - delete
   - list
   - patch
   - watch
-- apiGroups:
-  - ""
-  resources:
-  - secrets
-  verbs:
-  - get
 - apiGroups:
   - ""
   resources:
@@ -56,6 +58,7 @@ rules:
   - events
   verbs:
   - create
+  - list
   - patch
 - apiGroups:
   - infrastructure.vexxhost.cloud

@@ -25,6 +25,7 @@ rules:
   - namespaces
   verbs:
   - create
+  - get
 - apiGroups:
   - ""
   resources:
@@ -102,6 +103,7 @@ rules:
   - events
   verbs:
   - create
+  - list
   - patch
 - apiGroups:
   - identity.openstack.org

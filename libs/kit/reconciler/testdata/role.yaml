@@ -1,5 +1,5 @@
 kind: ClusterRole
 rules:
-  - apiGroups: ["", apps, events.k8s.io, monitoring.coreos.com, infrastructure.vexxhost.cloud]
+  - apiGroups: ["", apps, batch, events.k8s.io, monitoring.coreos.com, infrastructure.vexxhost.cloud]
     resources: ["*"]
     verbs: ["*"]

@@ -1,0 +1,200 @@
+package reconciler
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// What is slow even when all is well gets a multiple of patience.
+const (
+	// mountFactor covers moving a volume from another node.
+	mountFactor = 4
+	// provisionFactor covers making a volume, or a node.
+	provisionFactor = 20
+)
+
+// whyNotMade finds what refuses the pods of a workload, such as a ResourceQuota.
+func (p *Pass) whyNotMade(ctx context.Context, group podGroup) (*obstacle, error) {
+	refused := func(reason, message string) *obstacle {
+		subject := fmt.Sprintf("%s %s cannot make a pod (%s)", group.kind, group.workload.GetName(), reason)
+		return &obstacle{reasonCannotBeMade, subject, message}
+	}
+	// A Deployment has no such events, but repeats what its ReplicaSet says.
+	if deployment, ok := group.workload.(*appsv1.Deployment); ok {
+		for _, condition := range deployment.Status.Conditions {
+			fails := condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue
+			if fails && time.Since(condition.LastTransitionTime.Time) >= patience {
+				return refused(condition.Reason, condition.Message), nil
+			}
+		}
+		return nil, nil
+	}
+
+	shortSince, short := p.memory.obstacles.shortSince[group.workload.GetUID()]
+	// After a restart of the controller, status tells that the wait is over.
+	known := p.storedStall().Reason == reasonCannotBeMade
+	if !short || !known && time.Since(shortSince) < patience {
+		return nil, nil
+	}
+	// A refusal is history once a later pod has been made.
+	var lastMade time.Time
+	for _, pod := range group.pods {
+		if pod.CreationTimestamp.After(lastMade) {
+			lastMade = pod.CreationTimestamp.Time
+		}
+	}
+	event, err := p.newestEvent(ctx, group.workload, lastMade, "FailedCreate")
+	if event == nil {
+		return nil, err
+	}
+	return refused(event.Reason, event.Note), nil
+}
+
+func (p *Pass) whyNotRunning(ctx context.Context, pod *corev1.Pod) (*obstacle, error) {
+	switch {
+	case workload.PodStuck(pod):
+		return &obstacle{reason: reasonCannotStart, subject: workload.PodTrouble(pod)}, nil
+	case pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodPending:
+		return nil, nil
+	case time.Since(pod.CreationTimestamp.Time) < patience:
+		return nil, nil
+	case pod.Spec.NodeName == "":
+		return p.whyNotScheduled(ctx, pod)
+	}
+	return p.whyNoSandbox(ctx, pod)
+}
+
+func (p *Pass) whyNotScheduled(ctx context.Context, pod *corev1.Pod) (*obstacle, error) {
+	// Claims first: the scheduler only says that one is unbound, or nothing while it waits for one.
+	unbound, err := p.unboundClaims(ctx, pod)
+	if err != nil {
+		return nil, err
+	}
+	for _, claim := range unbound {
+		event, err := p.newestEvent(ctx, claim, time.Time{}, "ProvisioningFailed", "FailedBinding")
+		if err != nil {
+			return nil, err
+		}
+		if event != nil {
+			subject := fmt.Sprintf("claim %s of pod %s has no volume (%s)", claim.Name, pod.Name, event.Reason)
+			return &obstacle{reasonCannotBeScheduled, subject, event.Note}, nil
+		}
+	}
+
+	scheduled := podCondition(pod, corev1.PodScheduled)
+	// A pod that has a node nominated waits for those that it has preempted.
+	if scheduled.Status != corev1.ConditionFalse || pod.Status.NominatedNodeName != "" {
+		return nil, nil
+	}
+	if time.Since(pod.CreationTimestamp.Time) < provisionFactor*patience {
+		if len(unbound) > 0 && strings.Contains(scheduled.Message, "unbound immediate PersistentVolumeClaims") {
+			return nil, nil
+		}
+		// The cluster autoscaler and Karpenter say so when a node is on its way.
+		coming, err := p.newestEvent(ctx, pod, time.Time{}, "TriggeredScaleUp", "Nominated")
+		if coming != nil || err != nil {
+			return nil, err
+		}
+	}
+	detail, _, _ := strings.Cut(scheduled.Message, " preemption:")
+	subject := fmt.Sprintf("pod %s fits on no node (%s)", pod.Name, scheduled.Reason)
+	return &obstacle{reasonCannotBeScheduled, subject, detail}, nil
+}
+
+func (p *Pass) unboundClaims(ctx context.Context, pod *corev1.Pod) ([]*corev1.PersistentVolumeClaim, error) {
+	var unbound []*corev1.PersistentVolumeClaim
+	for _, volume := range pod.Spec.Volumes {
+		var name string
+		switch {
+		case volume.PersistentVolumeClaim != nil:
+			name = volume.PersistentVolumeClaim.ClaimName
+		case volume.Ephemeral != nil:
+			name = pod.Name + "-" + volume.Name
+		default:
+			continue
+		}
+		claim := &corev1.PersistentVolumeClaim{}
+		err := p.reader.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: name}, claim)
+		switch {
+		case apierrors.IsNotFound(err):
+			// The scheduler names a claim that is missing.
+		case err != nil:
+			return nil, fmt.Errorf("reading claim %s: %w", name, err)
+		case claim.Status.Phase == corev1.ClaimPending:
+			unbound = append(unbound, claim)
+		}
+	}
+	return unbound, nil
+}
+
+// whyNoSandbox finds what keeps the kubelet from getting as far as a pod's containers.
+func (p *Pass) whyNoSandbox(ctx context.Context, pod *corev1.Pod) (*obstacle, error) {
+	hasSandbox := podCondition(pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue
+	scheduledAt := podCondition(pod, corev1.PodScheduled).LastTransitionTime.Time
+	if hasSandbox || time.Since(scheduledAt) < mountFactor*patience {
+		return nil, nil
+	}
+	event, err := p.newestEvent(ctx, pod, time.Time{}, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox")
+	if event == nil {
+		return nil, err
+	}
+	return &obstacle{reasonCannotStart, fmt.Sprintf("pod %s cannot start (%s)", pod.Name, event.Reason), event.Note}, nil
+}
+
+// podCondition returns an empty condition if pod has none of that type.
+func podCondition(pod *corev1.Pod, name corev1.PodConditionType) corev1.PodCondition {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == name {
+			return condition
+		}
+	}
+	return corev1.PodCondition{}
+}
+
+// newestEvent returns an event of object with one of the reasons that was last seen at or after
+// since, or nil. It takes the one that began last, since two that repeat would take turns.
+func (p *Pass) newestEvent(
+	ctx context.Context, object client.Object, since time.Time, reasons ...string,
+) (*eventsv1.Event, error) {
+	var events eventsv1.EventList
+	about := client.MatchingFields{"regarding.uid": string(object.GetUID())}
+	if err := p.reader.List(ctx, &events, client.InNamespace(object.GetNamespace()), about); err != nil {
+		return nil, fmt.Errorf("listing the events of %s: %w", object.GetName(), err)
+	}
+	var newest *eventsv1.Event
+	for i := range events.Items {
+		event := &events.Items[i]
+		if !slices.Contains(reasons, event.Reason) || lastSeen(event).Before(since) {
+			continue
+		}
+		if newest == nil || !event.CreationTimestamp.Before(&newest.CreationTimestamp) {
+			newest = event
+		}
+	}
+	if newest != nil {
+		newest.Note = strings.TrimPrefix(newest.Note, "(combined from similar events): ")
+	}
+	return newest, nil
+}
+
+// lastSeen covers both of the APIs through which components record events.
+func lastSeen(event *eventsv1.Event) time.Time {
+	switch {
+	case event.Series != nil:
+		return event.Series.LastObservedTime.Time
+	case !event.DeprecatedLastTimestamp.IsZero():
+		return event.DeprecatedLastTimestamp.Time
+	}
+	return event.EventTime.Time
+}
