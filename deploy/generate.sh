@@ -13,6 +13,10 @@ trap 'rm -rf "$scratch"' EXIT
   crd:deprecatedV1beta1CompatibilityPreserveUnknownFields=false,generateEmbeddedObjectMeta=true,allowDangerousTypes=true \
   output:crd:dir="$scratch")
 
+# Argo CD applies on the client side unless told otherwise, and the larger CRDs do not fit in
+# the annotation that this takes: https://argo-cd.readthedocs.io/en/stable/user-guide/sync-options/
+perl -pi -e 's{^    argocd\.argoproj\.io/sync-options: .*}{$&,ServerSideApply=true}' "$scratch"/*.yaml
+
 # chart NAME PLURAL... fills the chart of a controller that ships those CRDs.
 chart() {
   local name=$1-controller plural file images

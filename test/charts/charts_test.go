@@ -83,6 +83,19 @@ var _ = Describe("The chart of", func() {
 				Expect(all[appsv1.Deployment](plain, "Deployment")).To(ConsistOf(HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(2)))))
 			})
 
+			It("has Argo CD apply its CRDs on the server side, and never prune them", func() {
+				crds := all[apiextensions.CustomResourceDefinition](parse(template()), "CustomResourceDefinition")
+				options := HaveKeyWithValue("argocd.argoproj.io/sync-options", "Prune=false,Delete=false,ServerSideApply=true")
+				Expect(crds).To(HaveEach(HaveField("Annotations", options)))
+			})
+
+			It("refuses a Kubernetes older than 1.30, and takes a vendor's build of that", func() {
+				output, err := template("--kube-version", "1.29.9")
+				Expect(err).To(HaveOccurred())
+				Expect(output).To(ContainSubstring("requires kubeVersion"))
+				Expect(parse(template("--kube-version", "1.30.0-eks-1"))).To(HaveKey("Deployment"))
+			})
+
 			It("needs nothing cluster-wide when confined, even with protected metrics", func() {
 				rendered := render("namespaces={a,b},metrics.protected=true,metrics.tlsSecretName=tls")
 				Expect(rendered).NotTo(Or(HaveKey("ClusterRole"), HaveKey("ClusterRoleBinding")))

@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false,ServerSideApply=true
     controller-gen.kubebuilder.io/version: v0.23.0
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -86,14 +86,19 @@ spec:
                       ensureInSync makes the source read-only and lets the destination catch up
                       before the stop. The default is true.
                     type: boolean
+                  forceAfterTimeout:
+                    description: |-
+                      forceAfterTimeout forces the stop after timeoutSeconds even if the source is alive.
+                      Writes that the destination has not received are lost to it.
+                    type: boolean
                   sourceReadOnly:
                     description: sourceReadOnly leaves the source read-only after
                       the stop. The default is false.
                     type: boolean
                   timeoutSeconds:
                     description: |-
-                      timeoutSeconds is how long a clean stop may take before it is forced. The
-                      default is 900.
+                      timeoutSeconds is how long a clean stop may take. After that it is forced if the
+                      source is dead, and otherwise goes on, with the resource Stalled. The default is 900.
                     format: int32
                     maximum: 86400
                     minimum: 1
@@ -490,6 +495,11 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  overwriteSpent:
+                    description: |-
+                      overwriteSpent is true while the annotation flotilla.dev/overwrite is one that was
+                      set before the replication was held, and so does not start it again.
+                    type: boolean
                   since:
                     description: since is when the step began.
                     format: date-time
@@ -515,6 +525,11 @@ spec:
                           barrier is Requested, Placed, Frozen, Complete or Stuck. While it is empty,
                           the controller has not made the source read-only.
                         type: string
+                      destinationSilentSince:
+                        description: destinationSilentSince is when the destination
+                          stopped answering the controller.
+                        format: date-time
+                        type: string
                       finished:
                         description: finished is true once the destination has been
                           seen inactive.
@@ -530,6 +545,11 @@ spec:
                       sourceMode:
                         description: 'sourceMode is the mode that the stop asked for:
                           default or readonly.'
+                        type: string
+                      sourceSilentSince:
+                        description: sourceSilentSince is when the source stopped
+                          answering the controller.
+                        format: date-time
                         type: string
                       startedAt:
                         description: startedAt is when the controller saw the deletion.
@@ -604,14 +624,19 @@ spec:
                       ensureInSync makes the source read-only and lets the destination catch up
                       before the stop. The default is true.
                     type: boolean
+                  forceAfterTimeout:
+                    description: |-
+                      forceAfterTimeout forces the stop after timeoutSeconds even if the source is alive.
+                      Writes that the destination has not received are lost to it.
+                    type: boolean
                   sourceReadOnly:
                     description: sourceReadOnly leaves the source read-only after
                       the stop. The default is false.
                     type: boolean
                   timeoutSeconds:
                     description: |-
-                      timeoutSeconds is how long a clean stop may take before it is forced. The
-                      default is 900.
+                      timeoutSeconds is how long a clean stop may take. After that it is forced if the
+                      source is dead, and otherwise goes on, with the resource Stalled. The default is 900.
                     format: int32
                     maximum: 86400
                     minimum: 1
@@ -1008,6 +1033,11 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  overwriteSpent:
+                    description: |-
+                      overwriteSpent is true while the annotation flotilla.dev/overwrite is one that was
+                      set before the replication was held, and so does not start it again.
+                    type: boolean
                   since:
                     description: since is when the step began.
                     format: date-time
@@ -1033,6 +1063,11 @@ spec:
                           barrier is Requested, Placed, Frozen, Complete or Stuck. While it is empty,
                           the controller has not made the source read-only.
                         type: string
+                      destinationSilentSince:
+                        description: destinationSilentSince is when the destination
+                          stopped answering the controller.
+                        format: date-time
+                        type: string
                       finished:
                         description: finished is true once the destination has been
                           seen inactive.
@@ -1048,6 +1083,11 @@ spec:
                       sourceMode:
                         description: 'sourceMode is the mode that the stop asked for:
                           default or readonly.'
+                        type: string
+                      sourceSilentSince:
+                        description: sourceSilentSince is when the source stopped
+                          answering the controller.
+                        format: date-time
                         type: string
                       startedAt:
                         description: startedAt is when the controller saw the deletion.
@@ -1143,14 +1183,19 @@ spec:
                       ensureInSync makes the source read-only and lets the destination catch up
                       before the stop. The default is true.
                     type: boolean
+                  forceAfterTimeout:
+                    description: |-
+                      forceAfterTimeout forces the stop after timeoutSeconds even if the source is alive.
+                      Writes that the destination has not received are lost to it.
+                    type: boolean
                   sourceReadOnly:
                     description: sourceReadOnly leaves the source read-only after
                       the stop. The default is false.
                     type: boolean
                   timeoutSeconds:
                     description: |-
-                      timeoutSeconds is how long a clean stop may take before it is forced. The
-                      default is 900.
+                      timeoutSeconds is how long a clean stop may take. After that it is forced if the
+                      source is dead, and otherwise goes on, with the resource Stalled. The default is 900.
                     format: int32
                     maximum: 86400
                     minimum: 1
@@ -1547,6 +1592,11 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  overwriteSpent:
+                    description: |-
+                      overwriteSpent is true while the annotation flotilla.dev/overwrite is one that was
+                      set before the replication was held, and so does not start it again.
+                    type: boolean
                   since:
                     description: since is when the step began.
                     format: date-time
@@ -1572,6 +1622,11 @@ spec:
                           barrier is Requested, Placed, Frozen, Complete or Stuck. While it is empty,
                           the controller has not made the source read-only.
                         type: string
+                      destinationSilentSince:
+                        description: destinationSilentSince is when the destination
+                          stopped answering the controller.
+                        format: date-time
+                        type: string
                       finished:
                         description: finished is true once the destination has been
                           seen inactive.
@@ -1587,6 +1642,11 @@ spec:
                       sourceMode:
                         description: 'sourceMode is the mode that the stop asked for:
                           default or readonly.'
+                        type: string
+                      sourceSilentSince:
+                        description: sourceSilentSince is when the source stopped
+                          answering the controller.
+                        format: date-time
                         type: string
                       startedAt:
                         description: startedAt is when the controller saw the deletion.

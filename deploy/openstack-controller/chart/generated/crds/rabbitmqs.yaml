@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false,ServerSideApply=true
     controller-gen.kubebuilder.io/version: v0.23.0
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
