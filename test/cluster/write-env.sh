@@ -23,7 +23,7 @@ if [ "$FLOTILLA_ROUTE" = docker ]; then
   memcached_image=$upstream_memcached_image
   # Another spelling changes a pod template just as well, and needs no second download.
   memcached_next_image=docker.io/library/$upstream_memcached_image
-  redis_images="redis:8.0.3 redis:$oldest_redis_version valkey/valkey:8.1"
+  redis_images="redis:8.2.11 redis:$oldest_redis_version valkey/valkey:8.1"
   script in-cluster-network <<'END'
 export KIND_EXPERIMENTAL_PROVIDER=docker
 exec "$@"

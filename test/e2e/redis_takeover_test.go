@@ -131,7 +131,11 @@ var _ = DescribeTable("Taking over the predecessor's Redis cluster loses nothing
 		r.Await(common.Stalled, "ShutdownScriptMissing")
 		r.Lossless(func() {
 			r.Edit(func() { r.Spec.ShutdownConfigMap = "" })
-			r.Await(v1beta1.Protected, "AllPromises")
+			if volumes {
+				r.Await(v1beta1.Protected, "AllPromises")
+			} else {
+				r.Await(v1beta1.Protected, v1beta1.NoVolumes)
+			}
 		})
 
 		Expect(r.Do(r.Master(), "GET", "old")).To(Equal("data"))

@@ -66,7 +66,7 @@ var _ = Describe("A Redis cluster under planned changes", Ordered, ContinueOnFai
 		Expect(r.Status.Members).To(ConsistOf(HaveField("State", "Serving"), HaveField("State", "Synced"), HaveField("State", "Synced")))
 		Expect(r.Routed()).To(ConsistOf(r.Status.Master))
 		Expect(setting("maxmemory")).To(HaveEach(fmt.Sprint(200 << 20)))
-		r.Await(v1beta1.Protected, "AllPromises")
+		r.Await(v1beta1.Protected, v1beta1.NoVolumes)
 		expectGuardedSentinel(r)
 
 		var metrics string
@@ -96,6 +96,12 @@ var _ = Describe("A Redis cluster under planned changes", Ordered, ContinueOnFai
 	It("loses no write when the master pod is deleted", func() {
 		r.Lossless(func() { harness.Replace(r.Master()) })
 	})
+
+	DescribeTable("restarts nothing when its StatefulSets are deleted", func(cascade string) {
+		lives := harness.Lives(r.Box.PodsOf(redis))
+		r.Lossless(func() { deleteStatefulSets(r, cascade) })
+		Expect(harness.Lives(r.Box.PodsOf(redis))).To(Equal(lives))
+	}, Entry(nil, "background"), Entry(nil, "foreground"))
 
 	It("loses no write when every member is deleted in turn while the controller is down", func() {
 		r.Lossless(func() {
@@ -206,6 +212,7 @@ var _ = Describe("A Redis cluster under planned changes", Ordered, ContinueOnFai
 		r.SwitchTo(r.Member(0))
 		r.Lossless(func() { r.Edit(func() { r.WithVolumes() }) })
 		Expect(r.Pods("redis")).To(HaveEach(HaveField("Spec.Volumes", ContainElement(HaveField("PersistentVolumeClaim", Not(BeNil()))))))
+		r.Await(v1beta1.Protected, "AllPromises")
 	})
 })
 
@@ -214,7 +221,7 @@ var _ = DescribeTable("Another server keeps the promises", harness.Needs(redis),
 		r := harness.NewSandbox().Redis("other")
 		image := strings.Fields(harness.Env("FLOTILLA_REDIS_IMAGES"))[position]
 		r.Spec.Image, r.Spec.Sentinel.Image, r.Passwords = image, image, []string{"secret"}
-		r.Start().Await(v1beta1.Protected, "AllPromises")
+		r.WithVolumes().Start().Await(v1beta1.Protected, "AllPromises")
 		expectGuardedSentinel(r)
 
 		r.Lossless(func() {

@@ -96,7 +96,7 @@ func kill(pod *corev1.Pod) {
 func deleteAll(r *harness.Redis) {
 	GinkgoHelper()
 	pods := slices.Concat(r.Pods("redis"), r.Pods("sentinel"))
-	harness.Do("kubectl", "delete", "pods", "--namespace", r.Namespace, "--selector", labels.Name+"="+r.Name, "--wait=false")
+	harness.Do("kubectl", "delete", "pods", "--namespace", r.Namespace, "--selector", labels.Resource+"="+r.Name, "--wait=false")
 	for i := range pods {
 		harness.AwaitSuccessor(&pods[i])
 	}
@@ -183,7 +183,7 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 		}, func() {
 			defer harness.Do("kubectl", "uncordon", node)
 			// The examples' volumes tie them to their nodes.
-			harness.Do("kubectl", "drain", node, "--delete-emptydir-data", "--pod-selector", labels.Name+" in (shop, redis-controller)")
+			harness.Do("kubectl", "drain", node, "--delete-emptydir-data", "--pod-selector", labels.Name+" in (redis, redis-controller)")
 		})
 	})
 

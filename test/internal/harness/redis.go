@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -33,11 +34,12 @@ type Redis struct {
 	Passwords []string
 }
 
-// Redis returns a cluster, not yet created, with a member and a Sentinel for each node.
+// Redis returns a cluster, not yet created, on emptyDirs, with a member and a Sentinel for each node.
 func (s Sandbox) Redis(name string) *Redis {
 	cluster := &v1beta1.RedisCluster{ObjectMeta: s.Meta(name)}
 	anywhere := []corev1.Toleration{{Key: "node-role.kubernetes.io/control-plane", Operator: corev1.TolerationOpExists}}
 	cluster.Spec.ToleRations, cluster.Spec.Sentinel.Tolerations = anywhere, anywhere
+	cluster.Spec.Storage.EmptyDir = &corev1.EmptyDirVolumeSource{}
 	return &Redis{RedisCluster: cluster, Box: s}
 }
 
@@ -91,7 +93,7 @@ func (r *Redis) Settle() {
 	Eventually(func(g Gomega) {
 		AwaitReady(r.RedisCluster)
 		pods := r.Box.PodsOf("redis")
-		pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return pod.Labels[labels.Name] != r.Name })
+		pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return pod.Labels[labels.Resource] != r.Name })
 		g.Expect(pods).To(HaveLen(int(r.Spec.Size + r.Spec.Sentinel.Replicas)))
 		for i := range pods {
 			g.Expect(workload.PodReady(&pods[i])).To(BeTrue(), "%s is not ready", pods[i].Name)
@@ -105,13 +107,16 @@ func (r *Redis) Member(ordinal int) string { return fmt.Sprint("redis-cluster-",
 // Pods returns the pods of "redis" or "sentinel".
 func (r *Redis) Pods(component string) []corev1.Pod {
 	GinkgoHelper()
-	return Pods(r.Namespace, client.MatchingLabels{labels.Name: r.Name, labels.Component: component})
+	return slices.DeleteFunc(Pods(r.Namespace, client.MatchingLabels{labels.Component: component}), func(pod corev1.Pod) bool {
+		// The predecessor's pods have only the second.
+		return cmp.Or(pod.Labels[labels.Resource], pod.Labels[labels.Name]) != r.Name
+	})
 }
 
 // Routed returns the names of the pods that the master Service selects.
 func (r *Redis) Routed() (names []string) {
 	GinkgoHelper()
-	for _, pod := range Pods(r.Namespace, client.MatchingLabels{labels.Name: r.Name, v1beta1.RoleLabel: "master"}) {
+	for _, pod := range Pods(r.Namespace, client.MatchingLabels{labels.Resource: r.Name, v1beta1.RoleLabel: "master"}) {
 		names = append(names, pod.Name)
 	}
 	return names

@@ -176,7 +176,9 @@ func (a *agent) serve(ctx context.Context, port int) error {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /ready", probe(a.isReady))
-	mux.Handle("GET /live", probe(func(ctx context.Context) bool { return a.preparing.Load() || answers(ctx, "tcp", a.local) }))
+	mux.Handle("GET /live", probe(func(ctx context.Context) bool {
+		return a.preparing.Load() || answers(ctx, "tcp", a.local) || working(os.Getpid())
+	}))
 	mux.HandleFunc("GET /report", func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(a.report.Load()) })
 
 	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", server.Address("", port+settings.AgentOffset))

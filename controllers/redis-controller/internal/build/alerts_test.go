@@ -1,6 +1,7 @@
 package build
 
 import (
+	"fmt"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -35,7 +36,40 @@ var _ = It("The alerts fire for their faults alone", func(ctx SpecContext) {
 	}
 	const behind, noQuorum = of + "a reports a replica that is behind or cut off", of + "the Sentinels could not agree on a failover"
 
-	kittest.ExpectAlerts(ctx, cluster("{}").Monitoring().PrometheusRule(nil), kittest.AlertTest{
+	condition := func(name, status, reason string) string {
+		return fmt.Sprintf(`flotilla_resource_condition{kind="RedisCluster",namespace="ns",name="shop",`+
+			`type=%q,status=%q,reason=%q}`, name, status, reason)
+	}
+	// onCondition tests an alert that fires while a condition has a status, though its reason changes.
+	onCondition := func(alert, name, bad, good string, after time.Duration, summary string) kittest.AlertTest {
+		return kittest.AlertTest{
+			Alert: alert,
+			Fires: []kittest.Firing{{
+				When:    "it lasts",
+				Series:  kittest.Series{condition(name, bad, "One"): "1 stale", condition(name, bad, "Other"): "_ 1"},
+				After:   after,
+				Labels:  map[string]string{"kind": "RedisCluster", "type": name, "status": bad},
+				Summary: of + summary,
+			}},
+			Quiet: map[string]kittest.Series{
+				"it passes":       {condition(name, bad, "One"): "1 stale", condition(name, good, "Well"): "_ 1"},
+				"it is suspended": {condition(name, "Unknown", "Suspended"): "1"},
+			},
+		}
+	}
+	outOfSync := onCondition("RedisReplicaOutOfSync", "ReplicasInSync", "False", "True", 10*time.Minute,
+		"a replica is missing, or not in sync with the master")
+	dataLost := onCondition("RedisDataLost", "DataLost", "True", "False", time.Minute,
+		"the cluster came back without its keys")
+
+	By("having no exporter")
+	kittest.ExpectAlerts(ctx, cluster("{}").Monitoring().PrometheusRule(nil), outOfSync, dataLost,
+		onCondition("RedisNoMaster", "MasterAvailable", "False", "True", time.Minute, "no member is master"),
+		onCondition("RedisQuorumLost", "Quorum", "False", "True", 2*time.Minute, "the Sentinels could not agree on a failover"))
+
+	By("having one")
+	rules := cluster("{exporter: {enabled: true}}").Monitoring().PrometheusRule(nil)
+	kittest.ExpectAlerts(ctx, rules, outOfSync, dataLost, kittest.AlertTest{
 		Alert: "RedisNoMaster",
 		Fires: []kittest.Firing{
 			{When: "only a replica is left", Series: kittest.Series{master: "1 stale", other: "1"}, After: 2 * time.Minute, Summary: of + "no member is master"},

@@ -12,7 +12,7 @@ import (
 
 func cluster(spec string) Cluster {
 	GinkgoHelper()
-	c := Cluster{&v1beta1.RedisCluster{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "shop"}}}
+	c := Cluster{RedisCluster: &v1beta1.RedisCluster{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "shop"}}}
 	Expect(yaml.UnmarshalStrict([]byte(spec), &c.Spec)).To(Succeed())
 	return c
 }

@@ -40,6 +40,10 @@ var (
 // Cluster builds the children of one resource.
 type Cluster struct {
 	*v1beta1.RedisCluster
+	// LegacySelector is true for a cluster whose pods are selected as the predecessor's were.
+	LegacySelector bool
+	// NamespaceRequests names the resources for which the members' requests come from a LimitRange.
+	NamespaceRequests []corev1.ResourceName
 }
 
 // RedisName names the members' StatefulSet and most objects around it.
@@ -59,15 +63,21 @@ func (c Cluster) Host() string { return c.SentinelName() + "." + c.Namespace + "
 // Endpoint is where clients ask for the master.
 func (c Cluster) Endpoint() string { return fmt.Sprintf("%s:%d", c.Host(), settings.SentinelPort) }
 
-// Identity labels the pods of Redis or Sentinel. The selector has those of the
-// predecessor's labels that a resource's own could not override.
+// Identity labels the pods of Redis or Sentinel.
 func (c Cluster) Identity(component string) labels.Identity {
-	return labels.Identity{
-		Controller: Redis,
-		Parent:     c,
-		Selector:   map[string]string{labels.PartOf: "redis-cluster", labels.Name: c.Name, labels.Component: component},
+	// Without the part-of label, or a legacy cluster named "redis" would select these pods too.
+	selector := map[string]string{
+		labels.Name: Redis, labels.Instance: c.Name, labels.Component: component, labels.Controller: Redis,
 	}
+	if c.LegacySelector {
+		// Those of the predecessor's labels that a resource's own could not override.
+		selector = map[string]string{labels.PartOf: "redis-cluster", labels.Name: c.Name, labels.Component: component}
+	}
+	return labels.Identity{Controller: Redis, Parent: c, Selector: selector}
 }
+
+// IsLegacySelector reports whether a selector is the predecessor's, or made like it.
+func IsLegacySelector(selector map[string]string) bool { return selector[labels.PartOf] != "" }
 
 // Secret holds what the agents are to do.
 func (c Cluster) Secret(s settings.Settings) *corev1.Secret {

@@ -4,50 +4,81 @@ import (
 	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/monitoring"
 )
 
 // Monitoring returns what to scrape and alert on.
 func (c Cluster) Monitoring() monitoring.Target {
-	return monitoring.Target{
+	noMaster := conditionIs(v1beta1.MasterAvailable, metav1.ConditionFalse)
+	if c.Exporting() {
+		// From the exporters, so that it also fires while the controller is down.
+		noMaster = `(count(redis_instance_info{$pods,role="master"}) or vector(0)) == 0`
+	}
+	target := monitoring.Target{
 		Identity: c.Identity(Redis),
 		Name:     c.RedisName(),
 		Kind:     "RedisCluster",
-		Port:     metricsPort.Name,
 		Interval: 15 * time.Second,
 		Alerts: []monitoring.Alert{{
-			// From the exporters, so that it also fires while the controller is down.
 			Name:     "RedisNoMaster",
-			Expr:     `(count(redis_instance_info{$pods,role="master"}) or vector(0)) == 0`,
+			Expr:     noMaster,
 			For:      time.Minute,
 			Severity: monitoring.Critical,
 			Summary:  "no member is master",
 		}, {
-			// The same alert, whichever pod of the controller reports it.
 			Name:     "RedisQuorumLost",
-			Expr:     fmt.Sprintf(`max without (pod, instance) (flotilla_resource_condition{$resource,type=%q,status="False"}) == 1`, v1beta1.Quorum),
+			Expr:     conditionIs(v1beta1.Quorum, metav1.ConditionFalse),
 			For:      2 * time.Minute,
 			Severity: monitoring.Critical,
 			Summary:  "the Sentinels could not agree on a failover",
 		}, {
-			Name:     "RedisReplicationLag",
-			Expr:     "redis_connected_slave_lag_seconds{$pods} > 10 or redis_master_link_up{$pods} == 0",
-			For:      5 * time.Minute,
-			Severity: monitoring.Warning,
-			Summary:  "{{ $labels.pod }} reports a replica that is behind or cut off",
-		}, {
-			Name:     "RedisPersistenceFailing",
-			Expr:     "redis_rdb_last_bgsave_status{$pods} == 0 or redis_aof_last_write_status{$pods} == 0 or redis_aof_last_bgrewrite_status{$pods} == 0",
-			For:      2 * time.Minute,
-			Severity: monitoring.Critical,
-			Summary:  "{{ $labels.pod }} cannot write to its volume",
-		}, {
-			Name:     "RedisMemoryHigh",
-			Expr:     "redis_memory_used_bytes{$pods} / (redis_memory_max_bytes{$pods} > 0) > 0.9",
+			Name:     "RedisReplicaOutOfSync",
+			Expr:     conditionIs(v1beta1.ReplicasInSync, metav1.ConditionFalse),
 			For:      10 * time.Minute,
 			Severity: monitoring.Warning,
-			Summary:  "{{ $labels.pod }} uses over 90% of maxmemory",
+			Summary:  "a replica is missing, or not in sync with the master",
+		}, {
+			Name:     "RedisDataLost",
+			Expr:     conditionIs(v1beta1.DataLost, metav1.ConditionTrue),
+			For:      time.Minute,
+			Severity: monitoring.Warning,
+			Summary:  "the cluster came back without its keys",
 		}},
 	}
+	if c.Exporting() {
+		target.Port = metricsPort.Name
+		target.Alerts = append(target.Alerts, exporterAlerts()...)
+	}
+	return target
+}
+
+// conditionIs gives the same alert whatever the reason, and whichever pod of the controller reports it.
+func conditionIs(condition string, status metav1.ConditionStatus) string {
+	series := fmt.Sprintf(`flotilla_resource_condition{$resource,type=%q,status=%q}`, condition, status)
+	return "max without (pod, instance, reason) (" + series + ") == 1"
+}
+
+func exporterAlerts() []monitoring.Alert {
+	return []monitoring.Alert{{
+		Name:     "RedisReplicationLag",
+		Expr:     "redis_connected_slave_lag_seconds{$pods} > 10 or redis_master_link_up{$pods} == 0",
+		For:      5 * time.Minute,
+		Severity: monitoring.Warning,
+		Summary:  "{{ $labels.pod }} reports a replica that is behind or cut off",
+	}, {
+		Name:     "RedisPersistenceFailing",
+		Expr:     "redis_rdb_last_bgsave_status{$pods} == 0 or redis_aof_last_write_status{$pods} == 0 or redis_aof_last_bgrewrite_status{$pods} == 0",
+		For:      2 * time.Minute,
+		Severity: monitoring.Critical,
+		Summary:  "{{ $labels.pod }} cannot write to its volume",
+	}, {
+		Name:     "RedisMemoryHigh",
+		Expr:     "redis_memory_used_bytes{$pods} / (redis_memory_max_bytes{$pods} > 0) > 0.9",
+		For:      10 * time.Minute,
+		Severity: monitoring.Warning,
+		Summary:  "{{ $labels.pod }} uses over 90% of maxmemory",
+	}}
 }

@@ -8,7 +8,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -27,6 +26,8 @@ const (
 	runVolume   = "flotilla"
 	dataVolume  = "redis-data"
 	shutdownDir = "/redis-shutdown"
+
+	shutdownVolume = "redis-shutdown-config"
 	// ShutdownKey is the key of spec.shutdownConfigMap that holds the script.
 	ShutdownKey = "shutdown.sh"
 )
@@ -49,6 +50,7 @@ func (c Cluster) Members(images Images, replicas int32) *appsv1.StatefulSet {
 	server := &pod.Containers[0]
 	// Where a custom command writes unless it says otherwise.
 	server.WorkingDir = settings.DataDir
+	server.Resources.Requests = c.defaultRequests()
 	if c.Spec.Resources != nil && !c.Spec.Resources.Limits.Memory().IsZero() {
 		// The rest is for replication buffers, and for pages copied while a fork saves.
 		server.Env = append(server.Env, corev1.EnvVar{Name: settings.EnvMaxMemory, Value: strconv.FormatInt(c.Spec.Resources.Limits.Memory().Value()/3*2, 10)})
@@ -62,17 +64,27 @@ func (c Cluster) Members(images Images, replicas int32) *appsv1.StatefulSet {
 		server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: claim.Name, MountPath: settings.DataDir})
 	}
 	if name := c.Spec.ShutdownConfigMap; name != "" {
-		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: "redis-shutdown-config", VolumeSource: corev1.VolumeSource{
-			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}, DefaultMode: new(int32(0o755))},
+		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: shutdownVolume, VolumeSource: corev1.VolumeSource{
+			ConfigMap: &corev1.ConfigMapVolumeSource{
+				LocalObjectReference: corev1.LocalObjectReference{Name: name},
+				DefaultMode:          new(int32(0o755)),
+				// A member that is replaced must start even if the ConfigMap has gone.
+				Optional: new(true),
+			},
 		}})
-		server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: "redis-shutdown-config", MountPath: shutdownDir})
+		server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: shutdownVolume, MountPath: shutdownDir})
 		server.Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{
 			Exec: &corev1.ExecAction{Command: []string{"/bin/sh", "-c", path.Join(shutdownDir, ShutdownKey)}},
 		}}
 	}
 	if c.Exporting() {
 		exporter := workload.Exporter(Exporter, images.Exporter, metricsPort, c.Spec.Exporter)
-		exporter.Env = []corev1.EnvVar{{Name: "REDIS_ADDR", Value: "unix://" + settings.ExporterSocket}, fieldEnv("REDIS_ALIAS", "metadata.name")}
+		exporter.Env = []corev1.EnvVar{
+			{Name: "REDIS_ADDR", Value: "unix://" + settings.ExporterSocket},
+			fieldEnv("REDIS_ALIAS", "metadata.name"),
+			// Not a flag, which would keep an exporter before 1.83 from starting.
+			{Name: "REDIS_EXPORTER_DISABLE_SCRAPE_ENDPOINT", Value: "true"},
+		}
 		exporter.VolumeMounts = []corev1.VolumeMount{runMount}
 		pod.Containers = append(pod.Containers, exporter)
 	}
@@ -84,22 +96,6 @@ func (c Cluster) Members(images Images, replicas int32) *appsv1.StatefulSet {
 		set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{*claim}
 	}
 	return set
-}
-
-// ClaimTemplate returns the template of the members' claims, or nil if they have none.
-func (c Cluster) ClaimTemplate() *corev1.PersistentVolumeClaim {
-	given := c.Spec.Storage.PersistentVolumeClaim.DeepCopy()
-	if given == nil {
-		return nil
-	}
-	return &corev1.PersistentVolumeClaim{
-		ObjectMeta: metav1.ObjectMeta{
-			Name:        cmp.Or(given.Name, dataVolume),
-			Labels:      labels.Merge(given.Labels, c.Identity(Redis).Pod()),
-			Annotations: given.Annotations,
-		},
-		Spec: given.Spec,
-	}
 }
 
 // Sentinels returns the Sentinel pods.
@@ -122,8 +118,10 @@ func (c Cluster) pod(name, image, agentImage string, port corev1.ContainerPort, 
 			PeriodSeconds: period, TimeoutSeconds: 5, FailureThreshold: failures,
 		}
 	}
-	live := probe("/live", 10, 6)
-	// A server that has hung for a minute hands nothing over.
+	live := probe("/live", 15, 8)
+	// On an overloaded node, the agent itself is slow to answer.
+	live.TimeoutSeconds = live.PeriodSeconds
+	// A server that has hung for two minutes hands nothing over.
 	live.TerminationGracePeriodSeconds = new(int64(5))
 	return corev1.PodSpec{
 		InitContainers: []corev1.Container{{
@@ -163,6 +161,9 @@ func (c Cluster) statefulSet(component, name, service string, replicas int32, po
 	delete(given.PodLabels, v1beta1.RoleLabel)
 
 	template := workload.Template(id, pod, user, given.PodSettings)
+	if len(given.TopologySpreadConstraints) == 0 {
+		keepApart(&template.Spec, id)
+	}
 	// The server's resources cost the pod nothing more, and keep its class of service.
 	template.Spec.InitContainers[0].Resources = template.Spec.Containers[0].Resources
 
@@ -184,6 +185,16 @@ func (c Cluster) statefulSet(component, name, service string, replicas int32, po
 // HasAgent reports whether a pod is ours, and not the predecessor's.
 func HasAgent(pod corev1.PodSpec) bool {
 	return slices.ContainsFunc(pod.InitContainers, func(c corev1.Container) bool { return c.Name == Agent })
+}
+
+// ShutdownConfigMap returns the ConfigMap whose script a member runs, or "".
+func ShutdownConfigMap(pod corev1.PodSpec) string {
+	for _, volume := range pod.Volumes {
+		if volume.Name == shutdownVolume && volume.ConfigMap != nil {
+			return volume.ConfigMap.Name
+		}
+	}
+	return ""
 }
 
 func emptyDir(name string, given *corev1.EmptyDirVolumeSource) corev1.Volume {

@@ -2,7 +2,6 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -29,13 +28,18 @@ import (
 // +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups="",resources=services;secrets,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=patch;delete
-// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=list;watch;patch;delete
+// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
 
 const (
-	redisImage    = "redis:8.0.3"
-	exporterImage = "quay.io/oliver006/redis_exporter:v1.74.0"
+	redisImage    = "redis:8.2.11"
+	exporterImage = "quay.io/oliver006/redis_exporter:v1.89.0"
+
+	// withdrawnRedisImage lets a Lua script run any code: https://www.cve.org/CVERecord?id=CVE-2025-49844
+	withdrawnRedisImage = "redis:8.0.3"
+	// withdrawnExporterImage cannot turn off /scrape, by which a stranger picks what it reads.
+	withdrawnExporterImage = "quay.io/oliver006/redis_exporter:v1.74.0"
 )
 
 type controller struct {
@@ -79,6 +83,8 @@ type run struct {
 
 	members, sentinels group
 	settings           settings.Settings
+	// claimTooSmall is the refusal to grow a default claim with the memory limit.
+	claimTooSmall error
 }
 
 // group is a StatefulSet as it was when the pass began, which is empty if there is
@@ -102,6 +108,9 @@ func (r *run) reconcile(ctx context.Context, defaults build.Images) error {
 	if err := r.load(ctx); err != nil {
 		return err
 	}
+	if err := r.chooseStorage(ctx); err != nil {
+		return err
+	}
 	if err := r.chooseSettings(ctx); err != nil {
 		return err
 	}
@@ -114,48 +123,24 @@ func (r *run) reconcile(ctx context.Context, defaults build.Images) error {
 		size = max(size, int32(len(seen.Members)))
 	}
 	r.report(seen, plan)
-	if err := r.apply(ctx, r.images(defaults), size); err != nil {
-		// A child that is refused sends no event, and a failover needs a pass.
-		r.Again(recheckUnsettled)
-		return err
+	ownersErr := r.ownPods(ctx)
+	applyErr := r.apply(ctx, r.images(defaults), size)
+	settingsErr := r.awaitSettings(ctx, seen)
+	takeoverErr := r.finishTakeover(ctx)
+	if takeoverErr == nil {
+		r.reportProtection(seen.View)
 	}
-	return errors.Join(healErr, r.awaitSettings(ctx, seen), r.finishTakeover(ctx))
+	return errors.Join(applyErr, healErr, ownersErr, settingsErr, takeoverErr)
 }
 
 func (r *run) images(defaults build.Images) build.Images {
 	resource, members, sentinels := r.cluster.RedisCluster, r.members.set.Spec.Template.Spec, r.sentinels.set.Spec.Template.Spec
 	return build.Images{
-		Redis:    workload.Image(resource, members, build.Redis, resource.Spec.Image, defaults.Redis),
-		Sentinel: workload.Image(resource, sentinels, build.Sentinel, resource.Spec.Sentinel.Image, defaults.Redis),
-		Exporter: workload.Image(resource, members, build.Exporter, resource.Spec.Exporter.Image, defaults.Exporter),
-		Agent:    workload.Image(resource, corev1.PodSpec{Containers: members.InitContainers}, build.Agent, "", defaults.Agent),
+		Redis: workload.Image(resource, members, build.Redis, resource.Spec.Image, defaults.Redis, withdrawnRedisImage),
+		Sentinel: workload.Image(resource, sentinels, build.Sentinel, resource.Spec.Sentinel.Image,
+			defaults.Redis, withdrawnRedisImage),
+		Exporter: workload.Image(resource, members, build.Exporter, resource.Spec.Exporter.Image,
+			defaults.Exporter, withdrawnExporterImage),
+		Agent: workload.Image(resource, corev1.PodSpec{Containers: members.InitContainers}, build.Agent, "", defaults.Agent),
 	}
-}
-
-func (r *run) apply(ctx context.Context, images build.Images, size int32) error {
-	services := r.cluster.Services()
-	children := []client.Object{r.cluster.Secret(r.settings)}
-	for _, service := range services {
-		children = append(children, service)
-	}
-	memberBudget, sentinelBudget := r.cluster.Budgets()
-	if err := r.Apply(ctx, append(children, memberBudget, sentinelBudget)...); err != nil {
-		return err
-	}
-	r.cluster.Status.Endpoint, r.cluster.Status.SentinelIP = r.cluster.Endpoint(), services[0].Spec.ClusterIP
-
-	members, sentinels := r.cluster.Members(images, size), r.cluster.Sentinels(images)
-	membersErr := cmp.Or(r.checkShutdownScript(ctx), r.keepClaims(ctx))
-	if membersErr == nil {
-		membersErr = r.Apply(ctx, members)
-	}
-	if err := cmp.Or(membersErr, r.Apply(ctx, sentinels)); err != nil {
-		return err
-	}
-	for _, pair := range [][2]*appsv1.StatefulSet{{&r.members.set, members}, {&r.sentinels.set, sentinels}} {
-		if seen, applied := pair[0], pair[1]; seen.UID != applied.UID || seen.Status.ObservedGeneration != applied.Generation {
-			r.Wait("RollingUpdate", "StatefulSet "+applied.Name+" is starting its rollout")
-		}
-	}
-	return r.Monitor(ctx, r.cluster.Monitoring(), r.cluster.Spec.Monitoring, r.cluster.Exporting())
 }

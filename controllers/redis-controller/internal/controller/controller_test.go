@@ -157,7 +157,10 @@ var _ = Describe("redis-controller", func() {
 			})
 		}
 
+		By("going on with the rest of the spec")
 		resize("1Gi")
+		kittest.Edit(ctx, cluster, redis, func() { redis.Spec.Size = 5 })
+		Eventually(members).Should(HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(5))))
 		Expect(await(common.Stalled, "VolumeCannotShrink")).To(ContainSubstring("2Gi or more"))
 		resize("3Gi")
 		if expandable {
@@ -166,6 +169,8 @@ var _ = Describe("redis-controller", func() {
 			Expect(claim.Spec.Resources.Requests.Storage().String()).To(Equal("3Gi"))
 		} else {
 			await(common.Stalled, "VolumeCannotGrow")
+			kittest.Edit(ctx, cluster, redis, func() { redis.Spec.Size = 6 })
+			Eventually(members).Should(HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(6))))
 			resize("2Gi")
 			await(common.Reconciling, "MembersNotReady")
 			running.ExpectQuiet()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,43 +25,63 @@ func (r *run) heal(ctx context.Context) (observation, topology.Plan, error) {
 	r.memory.sawLeader(plan.Route != "" && plan.Route == plan.Leader)
 	r.memory.listen(seen.Sentinels, server.Logins(r.settings, r.settings.SentinelPassword))
 	routeErr := r.route(ctx, seen.View, plan.Route)
-	if len(plan.Steps) == 0 {
+	due := r.memory.failures.due(seen.View, plan, time.Now())
+	if len(due) == 0 {
 		return seen, plan, routeErr
 	}
 
 	// A view is not of one instant. One taken across a switchover shows no master, or two.
 	r.Again(recheckUrgent)
-	first, leaderless := plan, seen.Leaderless
+	leader, leaderless := plan.Leader, seen.Leaderless
 	seen = r.observe(ctx)
 	// The first plan may have reset that clock, and the second would then begin its wait anew.
 	seen.Leaderless = leaderless
-	if plan = topology.Decide(seen.View); plan.Leader != first.Leader {
+	plan = topology.Decide(seen.View)
+	if plan.Leader != leader {
 		return seen, plan, routeErr
 	}
 	for _, step := range plan.Steps {
-		if !slices.Contains(first.Steps, step) {
+		if !slices.Contains(due, step) {
 			continue
 		}
+		if err := r.recordBefore(ctx, seen.View, leader, step); err != nil {
+			return seen, plan, errors.Join(routeErr, err)
+		}
 		err := r.act(ctx, seen.View, plan.Leader, step)
-		switch moves := step.Action == topology.Promote || step.Action == topology.SwitchTo; {
+		r.memory.failures.record(attemptOf(seen.View, leader, step), err, time.Now())
+		switch {
 		case err != nil:
 			// Servers come and go, and the next pass sees what is still to do.
 			log.FromContext(ctx).Info("A step failed", "step", step.Action, "pod", step.Pod, "error", err.Error())
-			if moves {
+			if movesMaster(step) {
 				return seen, plan, routeErr
 			}
-		case moves:
+		case movesMaster(step):
 			routeErr = r.route(ctx, seen.View, step.Pod)
 			r.cluster.Status.Master = step.Pod
 			if step.Action == topology.SwitchTo {
 				plan.Leader, plan.Route = step.Pod, step.Pod
-				if seen.Switchover != "" {
-					r.cluster.Status.Switchover = r.cluster.Annotations[v1beta1.SwitchoverAnnotation]
-				}
 			}
 		}
 	}
 	return seen, plan, routeErr
+}
+
+// movesMaster reports whether the steps that follow depend on this one.
+func movesMaster(step topology.Step) bool {
+	return step.Action == topology.Promote || step.Action == topology.SwitchTo
+}
+
+// recordBefore writes to the status what nothing would show once the step is done.
+func (r *run) recordBefore(ctx context.Context, view topology.View, leader string, step topology.Step) error {
+	switch step.Action {
+	case topology.SwitchTo:
+		return r.beginSwitchover(ctx, view, leader)
+	case topology.Promote:
+		return r.recordDataLoss(ctx, view, step.Pod)
+	default:
+		return nil
+	}
 }
 
 func (r *run) act(ctx context.Context, view topology.View, leader string, step topology.Step) error {

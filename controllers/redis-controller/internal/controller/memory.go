@@ -38,6 +38,9 @@ type recollection struct {
 	// listeners holds what ends the subscription to each Sentinel, by address.
 	listeners map[string]listener
 	settings  settings.Settings
+
+	failures stepFailures
+	polling  polling
 }
 
 type listener struct {

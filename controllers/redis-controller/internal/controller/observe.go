@@ -46,19 +46,16 @@ func (r *run) observe(ctx context.Context) observation {
 	spec, status := &r.cluster.Spec, &r.cluster.Status
 	seen := observation{View: topology.View{
 		Size: int(spec.Size), Quorum: r.settings.Quorum(), DownAfter: r.settings.DownAfter(),
-		Durable:    r.cluster.ClaimTemplate() != nil || len(r.members.set.Spec.VolumeClaimTemplates) > 0,
-		New:        status.Master == "" && !r.inherited(),
-		LastMaster: status.Master, Leaderless: r.memory.leaderless(),
+		Durable:     r.cluster.ClaimTemplate() != nil || len(r.members.set.Spec.VolumeClaimTemplates) > 0,
+		ExpectsData: status.HadKeys && r.writesEveryChange(),
+		New:         status.Master == "" && !r.inherited(),
+		LastMaster:  status.Master, Leaderless: r.memory.leaderless(),
 	}}
 	if meta.FindStatusCondition(status.Conditions, v1beta1.MasterAvailable) == nil {
 		// It came with a restored manifest, and was meant for another occasion.
 		status.Promote = r.cluster.Annotations[v1beta1.PromoteAnnotation]
 	}
-	if asked := r.cluster.Annotations[v1beta1.SwitchoverAnnotation]; asked != "" && asked != status.Switchover {
-		if seen.Switchover = topology.AnyReplica; strings.HasPrefix(asked, r.cluster.RedisName()+"-") {
-			seen.Switchover = asked
-		}
-	}
+	seen.Switchover, seen.SwitchoverFrom = r.requestedSwitchover()
 	if named := r.cluster.Annotations[v1beta1.PromoteAnnotation]; named != status.Promote {
 		seen.Override = named
 	}
@@ -76,6 +73,7 @@ func (r *run) observe(ctx context.Context) observation {
 	for _, sentinel := range sentinels {
 		seen.Sentinels = append(seen.Sentinels, topology.Sentinel{Pod: sentinel.pod, Watch: sentinel.watch})
 	}
+	r.markUnusedVolumes(ctx, &seen.View)
 	r.memory.silent = nil
 	for _, each := range slices.Concat(members, sentinels) {
 		if !each.redis.Answered && !each.watch.Answered {

@@ -3,6 +3,7 @@ package controller
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -52,15 +53,21 @@ func (r *run) report(seen observation, plan topology.Plan) {
 	for _, member := range seen.Members {
 		status.Members = append(status.Members, describeMember(member, r.members.pod(member.Name)))
 	}
-	r.spendRequests(seen.View, plan, serving)
 	r.reportAgents(seen, plan)
+	r.reportReplicas(seen.View, plan, serving)
+	r.reportData(seen.View)
+	r.spendSwitchover(seen.View, plan, serving)
+	r.spendPromotion(plan, serving)
+	r.reportFailingStep(seen.View, plan)
 
-	switch r.Again(recheckSettled); {
+	r.Again(recheckSettled)
+	interval := r.memory.polling.interval(plan.Hold, time.Now())
+	switch {
 	case plan.Hold.Stalled:
 		r.Stall(plan.Hold.Reason, plan.Hold.Message)
 	case plan.Hold.Reason != "":
 		r.WaitForPods(plan.Hold.Reason, plan.Hold.Message, slices.Concat(r.members.pods, r.sentinels.pods))
-		r.Again(recheckUnsettled)
+		r.Again(interval)
 		if !serving && seen.Leaderless < time.Minute {
 			r.Again(recheckUrgent)
 		}
@@ -71,15 +78,39 @@ func (r *run) report(seen observation, plan topology.Plan) {
 	r.Ready(fmt.Sprintf("%s is master, with %d replicas in sync and %d Sentinels", status.Master, len(seen.Members)-1, len(seen.Sentinels)))
 }
 
-// spendRequests records the annotations that are done with, so that each acts once.
-func (r *run) spendRequests(view topology.View, plan topology.Plan, serving bool) {
-	status := &r.cluster.Status
-	if asked := r.cluster.Annotations[v1beta1.SwitchoverAnnotation]; asked == "" || serving && asked == plan.Leader {
-		status.Switchover = asked
-	} else if view.Switchover != "" && view.Switchover != topology.AnyReplica &&
-		!slices.ContainsFunc(view.Members[:view.Size], func(m topology.Member) bool { return m.Name == asked }) {
-		r.Stall("InvalidSwitchover", fmt.Sprintf("the annotation %s names no member; correct or remove it", v1beta1.SwitchoverAnnotation))
+// reportReplicas names the members that could not take over without loss.
+func (r *run) reportReplicas(view topology.View, plan topology.Plan, serving bool) {
+	if !serving {
+		r.SetUnknown(v1beta1.ReplicasInSync, "NoMaster", "")
+		return
 	}
+	leader := memberNamed(view, plan.Leader)
+	var behind []string
+	for _, member := range view.Members[:view.Size] {
+		if member.Name != leader.Name && !member.SyncedTo(&leader) {
+			behind = append(behind, member.Name)
+		}
+	}
+	if len(behind) > 0 {
+		r.SetCondition(v1beta1.ReplicasInSync, false, "OutOfSync", "not in sync: "+strings.Join(behind, ", "))
+		return
+	}
+	r.SetCondition(v1beta1.ReplicasInSync, true, "InSync", "")
+}
+
+// memberNamed returns the member of that name, or an empty one.
+func memberNamed(view topology.View, name string) topology.Member {
+	for _, member := range view.Members {
+		if member.Name == name {
+			return member
+		}
+	}
+	return topology.Member{}
+}
+
+// spendPromotion records an override that is done with, so that it acts once.
+func (r *run) spendPromotion(plan topology.Plan, serving bool) {
+	status := &r.cluster.Status
 	// An override holds until the other members have been attached.
 	if named := r.cluster.Annotations[v1beta1.PromoteAnnotation]; named == "" || serving && (named != plan.Leader || len(plan.Steps) == 0) {
 		status.Promote = named
@@ -105,25 +136,6 @@ func describeMember(member topology.Member, pod *corev1.Pod) v1beta1.Member {
 		described.State = "Waiting"
 	}
 	return described
-}
-
-// reportProtection says which promise the image or the spec takes away.
-func (r *run) reportProtection() {
-	missing := func(reason, message string) { r.SetCondition(v1beta1.Protected, false, reason, message) }
-	switch spec := &r.cluster.Spec; {
-	case r.inherited():
-		missing(takingOver, "until the other operator's pods are replaced, deleting its master or changing the password can lose writes or replication")
-	case spec.ShutdownConfigMap != "":
-		missing("CustomShutdown", "deleting the master loses writes if shutdown.sh starts a failover; remove spec.shutdownConfigMap, since the master hands over by itself")
-	case !r.settings.Isolated:
-		missing("OldServer", "before Redis 6.2, a switchover refuses writes for a moment, a password change can break replication, "+
-			"and Sentinel can promote an empty member or mix with another cluster; use 6.2 or later for Redis and Sentinel")
-	case len(spec.Command) > 0 || len(spec.Sentinel.Command) > 0:
-		missing("CustomCommand", "with a custom command, settings and the password are not in force from the first second, "+
-			"so the AOF is read only if the command says so, and start-only settings are ignored")
-	default:
-		r.SetCondition(v1beta1.Protected, true, "AllPromises", "")
-	}
 }
 
 // reportHealth serves the users of the predecessor's condition and metric, and drops its other conditions.

@@ -67,7 +67,19 @@ func (v *View) elect() (*Member, Hold) {
 		return nil, Hold{Stalled: true, Reason: "NewestDataUnclear", Message: fmt.Sprintf(
 			"it is unclear whether %s or %s has the data to keep; look at both, then %s", best.Name, rival.Name, overrideHint)}
 	}
+	recorded := slices.ContainsFunc(v.Members, func(m Member) bool { return m.Position.ID() != "" })
+	if v.ExpectsData && v.StartsEmpty(best.Name) && !recorded {
+		return nil, Hold{Stalled: true, Reason: "DataMissing", Message: "the cluster had keys, and every member's " +
+			"volume is empty; restore a volume and delete its pod or, to start with no keys, " + overrideHint}
+	}
 	return best, Hold{}
+}
+
+// StartsEmpty reports whether that member has restarted with no keys, and none recalls that clients deleted them.
+func (v *View) StartsEmpty(leader string) bool {
+	emptied := slices.ContainsFunc(v.Members, func(m Member) bool { return m.Position.Filled && !m.mayHoldData() })
+	m := v.member(leader)
+	return m != nil && !m.Live && !m.mayHoldData() && !emptied
 }
 
 // newest returns the answering member with the newest data, and one that it is not
@@ -186,7 +198,7 @@ func (v *View) awaitMembers(best *Member) Hold {
 		if m.Loading && (!fresh || m.Name == best.Name) {
 			return Hold{Reason: "Loading", Message: m.Name + " is loading its data"}
 		}
-		if !m.Answered && (v.Durable || m.Started) {
+		if !m.Answered && !m.Unused && (v.Durable || m.Started) {
 			absent = append(absent, m.Trouble)
 		}
 	}

@@ -143,3 +143,36 @@ var _ = Describe("A settled cluster", func() {
 		Expect(Decide(w.view())).To(And(HaveField("Leader", w.lastMaster), HaveField("Steps", ConsistOf(Step{Follow, stray.name}))))
 	})
 })
+
+var _ = Describe("Members that are all empty", func() {
+	var view View
+	BeforeEach(func() {
+		view = View{Size: 3, Quorum: 2, DownAfter: 5 * time.Second, Durable: true, Sentinels: make([]Sentinel, 3)}
+		for i := range 3 {
+			view.Members = append(view.Members, Member{Pod{Name: fmt.Sprint("m", i), Address: fmt.Sprint("ip", i)}, blank})
+		}
+	})
+
+	It("wait for an absent one, unless its volume is known to hold nothing", func() {
+		view.Members[0].Redis = absent
+		Expect(Decide(view).Hold.Reason).To(Equal("AwaitingMembers"))
+		view.Members[0].Unused = true
+		Expect(Decide(view).Leader).To(Equal("m1"))
+	})
+
+	It("stop if their volumes should have keys, until one is named", func() {
+		view.ExpectsData = true
+		Expect(Decide(view)).To(And(
+			HaveField("Steps", BeEmpty()), HaveField("Hold.Reason", "DataMissing"), HaveField("Hold.Stalled", true)))
+		view.Override = "m2"
+		Expect(Decide(view).Leader).To(Equal("m2"))
+	})
+
+	It("go on if clients had deleted the keys", func() {
+		view.ExpectsData = true
+		view.Members[1].Redis = with(stored("a", 9), emptied)
+		leader := Decide(view).Leader
+		Expect(leader).NotTo(BeEmpty())
+		Expect(view.StartsEmpty(leader)).To(BeFalse())
+	})
+})

@@ -10,7 +10,7 @@ func (v *View) advance(leader *Member) ([]Step, Hold) {
 	if steps := v.replaceBroken(leader); len(steps) > 0 {
 		return steps, rolling
 	}
-	if v.Switchover != "" && v.Switchover != leader.Name {
+	if v.Switchover != "" && !v.SwitchedOver(leader.Name) {
 		hold := Hold{Reason: "SwitchingOver", Message: "a switchover was asked for, and needs its target in sync and a majority of Sentinels"}
 		return v.switchOver(leader, v.Switchover), hold
 	}
@@ -25,6 +25,11 @@ func (v *View) advance(leader *Member) ([]Step, Hold) {
 		return []Step{{Replace, v.Sentinels[at].Name}}, rolling
 	}
 	return nil, Hold{}
+}
+
+// SwitchedOver reports whether the requested switchover is over, now that leader leads.
+func (v *View) SwitchedOver(leader string) bool {
+	return v.Switchover == leader || v.SwitchoverFrom != "" && v.SwitchoverFrom != leader
 }
 
 var rolling = Hold{Reason: "RollingUpdate", Message: "pods are being replaced one at a time, the master last"}

@@ -19,6 +19,8 @@ type View struct {
 	DownAfter time.Duration
 	// Durable is true when data outlives its pod.
 	Durable bool
+	// ExpectsData is true when the members have had keys, and write every change to their volumes.
+	ExpectsData bool
 
 	// New is true for a cluster that has never had a master.
 	New bool
@@ -29,6 +31,8 @@ type View struct {
 
 	// Switchover is a request that has not been carried out: a member's name, or AnyReplica.
 	Switchover string
+	// SwitchoverFrom is the member that led when that request was first acted on, if it has been.
+	SwitchoverFrom string
 	// Override is the member that a user named to lead.
 	Override string
 }
@@ -51,6 +55,8 @@ type Pod struct {
 	Outdated bool
 	// Misfit is true for an outdated pod that lacks the claim which the spec gives it.
 	Misfit bool
+	// Unused is true for a member of a new cluster whose volume is known to hold nothing.
+	Unused bool
 	// Trouble says why the pod is not Ready, or does not answer.
 	Trouble string
 }

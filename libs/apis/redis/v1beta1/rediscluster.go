@@ -10,7 +10,7 @@ import (
 // The annotations by which users ask for something.
 const (
 	// SwitchoverAnnotation asks for one switchover each time its value changes: to
-	// the pod that it names or, for any other text, to any replica.
+	// the pod that it names or, for text that does not look like a pod's name, to any replica.
 	SwitchoverAnnotation = "flotilla.dev/switchover"
 	// PromoteAnnotation names the pod to make master when the controller will not
 	// choose. The other members' data is replaced. It never replaces a master that is serving.
@@ -100,7 +100,8 @@ type RedisClusterSpec struct {
 	// +kubebuilder:validation:MaxLength=253
 	ShutdownConfigMap string `json:"shutdownConfigMap,omitempty"`
 
-	// storage says where the data lives. The default is an emptyDir.
+	// storage says where the data lives. A new cluster that names no volume, and has
+	// persistence, gets claims from the default storage class if there is one.
 	// +optional
 	Storage Storage `json:"storage,omitzero"`
 
@@ -182,7 +183,7 @@ type SecretKey struct {
 
 // Storage says where each member keeps its data.
 type Storage struct {
-	// emptyDir adjusts the default volume, which goes with its pod.
+	// emptyDir keeps the data in a volume that goes with its pod.
 	// +optional
 	EmptyDir *corev1.EmptyDirVolumeSource `json:"emptyDir,omitempty"`
 
@@ -191,8 +192,9 @@ type Storage struct {
 	// +optional
 	PersistentVolumeClaim *corev1.PersistentVolumeClaim `json:"persistentVolumeClaim,omitempty"`
 
-	// keepAfterDeletion set to false deletes the claims with the resource. Unset,
-	// they stay, and a resource of the same name uses them again.
+	// keepAfterDeletion says whether the claims outlive the resource, so that one of the
+	// same name uses them again. Unset, those from persistentVolumeClaim do, and the
+	// default ones do not.
 	// +optional
 	KeepAfterDeletion *bool `json:"keepAfterDeletion,omitempty"`
 }

@@ -1,6 +1,11 @@
 package v1beta1
 
-import "github.com/flotilla/flotilla/libs/apis/common"
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
+)
 
 // The conditions of a RedisCluster, besides the common ones.
 const (
@@ -8,8 +13,12 @@ const (
 	MasterAvailable = "MasterAvailable"
 	// Quorum is true while enough Sentinels agree to fail over.
 	Quorum = "Quorum"
-	// Protected is false when the image or the spec takes a promise away, and says which.
+	// ReplicasInSync is true while every other member is in sync with the master.
+	ReplicasInSync = "ReplicasInSync"
+	// Protected is false when the image, the spec or the pods' placement takes a promise away, and says which.
 	Protected = "Protected"
+	// DataLost is true for a day after the cluster came back without the keys that it had.
+	DataLost = "DataLost"
 	// Healthy repeats Ready, for clients of the earlier API.
 	Healthy = "Healthy"
 )
@@ -56,7 +65,57 @@ type RedisClusterStatus struct {
 	// promote is the value of the annotation flotilla.dev/promote once it is spent.
 	// +optional
 	Promote string `json:"promote,omitempty"`
+
+	// pendingSwitchover is a requested switchover that has begun.
+	// +optional
+	PendingSwitchover *PendingSwitchover `json:"pendingSwitchover,omitempty"`
+
+	// defaultStorage is what the controller chose for a spec that names no volume.
+	// +optional
+	DefaultStorage *DefaultStorage `json:"defaultStorage,omitempty"`
+
+	// hadKeys is true once a member has been seen with keys, until they are all lost.
+	// +optional
+	HadKeys bool `json:"hadKeys,omitempty"`
+
+	// dataLostAt is when the cluster last came back without the keys that it had.
+	// +optional
+	DataLostAt *metav1.Time `json:"dataLostAt,omitempty"`
 }
+
+// PendingSwitchover is recorded before the master moves, so that it moves only once.
+type PendingSwitchover struct {
+	// value is that of the annotation flotilla.dev/switchover.
+	Value string `json:"value"`
+
+	// from is the pod that was master.
+	From string `json:"from"`
+}
+
+// DefaultStorage is chosen once, when a cluster is new.
+type DefaultStorage struct {
+	// claimSize is the size at which the members' claims are made. Without it, they have emptyDirs.
+	// +optional
+	ClaimSize *resource.Quantity `json:"claimSize,omitempty"`
+
+	// reason says why they have emptyDirs: NoDefaultStorageClass, ClaimRefused or NoVolumes.
+	// +optional
+	Reason string `json:"reason,omitempty"`
+
+	// message is the API server's, if it refused a claim.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// The reasons why the members have emptyDirs, which the Protected condition repeats.
+const (
+	// NoDefaultStorageClass means that there was none when the cluster was new.
+	NoDefaultStorageClass = "NoDefaultStorageClass"
+	// ClaimRefused means that the namespace allowed no claim when the cluster was new.
+	ClaimRefused = "ClaimRefused"
+	// NoVolumes means that the spec asks for emptyDirs, or that the cluster already ran on them.
+	NoVolumes = "NoVolumes"
+)
 
 // Member is the state of one Redis pod.
 type Member struct {

@@ -5862,11 +5862,12 @@ spec:
                 minimum: 3
                 type: integer
               storage:
-                description: storage says where the data lives. The default is an
-                  emptyDir.
+                description: |-
+                  storage says where the data lives. A new cluster that names no volume, and has
+                  persistence, gets claims from the default storage class if there is one.
                 properties:
                   emptyDir:
-                    description: emptyDir adjusts the default volume, which goes with
+                    description: emptyDir keeps the data in a volume that goes with
                       its pod.
                     properties:
                       medium:
@@ -5904,8 +5905,9 @@ spec:
                     type: object
                   keepAfterDeletion:
                     description: |-
-                      keepAfterDeletion set to false deletes the claims with the resource. Unset,
-                      they stay, and a resource of the same name uses them again.
+                      keepAfterDeletion says whether the claims outlive the resource, so that one of the
+                      same name uses them again. Unset, those from persistentVolumeClaim do, and the
+                      default ones do not.
                     type: boolean
                   persistentVolumeClaim:
                     description: |-
@@ -8825,9 +8827,38 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              dataLostAt:
+                description: dataLostAt is when the cluster last came back without
+                  the keys that it had.
+                format: date-time
+                type: string
+              defaultStorage:
+                description: defaultStorage is what the controller chose for a spec
+                  that names no volume.
+                properties:
+                  claimSize:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: claimSize is the size at which the members' claims
+                      are made. Without it, they have emptyDirs.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  message:
+                    description: message is the API server's, if it refused a claim.
+                    type: string
+                  reason:
+                    description: 'reason says why they have emptyDirs: NoDefaultStorageClass,
+                      ClaimRefused or NoVolumes.'
+                    type: string
+                type: object
               endpoint:
                 description: endpoint is the host and port of the Sentinels.
                 type: string
+              hadKeys:
+                description: hadKeys is true once a member has been seen with keys,
+                  until they are all lost.
+                type: boolean
               images:
                 description: |-
                   images are the images in use. One that the spec does not name stays as it
@@ -8896,6 +8927,20 @@ spec:
                   before a controller has seen the resource.
                 format: int64
                 type: integer
+              pendingSwitchover:
+                description: pendingSwitchover is a requested switchover that has
+                  begun.
+                properties:
+                  from:
+                    description: from is the pod that was master.
+                    type: string
+                  value:
+                    description: value is that of the annotation flotilla.dev/switchover.
+                    type: string
+                required:
+                - from
+                - value
+                type: object
               promote:
                 description: promote is the value of the annotation flotilla.dev/promote
                   once it is spent.

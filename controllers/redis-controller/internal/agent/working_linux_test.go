@@ -1,0 +1,30 @@
+package agent
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var _ = It("A silent server counts as alive while it works, also under a shell, but not once it hangs", func() {
+	// The shell stands for the agent. Its child never answers, and never rests.
+	pidFile := GinkgoT().TempDir() + "/pid"
+	shell, err := start(io.Discard, "sh", "-c", `sh -c 'echo $$ >"$0"; while :; do :; done' "$0" >/dev/null 2>&1; :`, pidFile)
+	Expect(err).NotTo(HaveOccurred())
+	var server int
+	Eventually(func() error {
+		text, _ := os.ReadFile(pidFile)
+		_, err := fmt.Sscanln(string(text), &server)
+		return err
+	}, "30s").Should(Succeed())
+	DeferCleanup(syscall.Kill, server, syscall.SIGKILL)
+
+	Expect(working(shell.Pid)).To(BeTrue())
+	Expect(working(os.Getpid())).To(BeTrue())
+	Expect(syscall.Kill(server, syscall.SIGSTOP)).To(Succeed())
+	Eventually(working, "30s").WithArguments(shell.Pid).Should(BeFalse())
+})
