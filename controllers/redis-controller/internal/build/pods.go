@@ -30,6 +30,9 @@ const (
 	shutdownVolume = "redis-shutdown-config"
 	// ShutdownKey is the key of spec.shutdownConfigMap that holds the script.
 	ShutdownKey = "shutdown.sh"
+	// runBounded runs a script for 30 s at most. The predecessor's repeats SENTINEL FAILOVER until
+	// that is accepted, which it never is, and would leave no time for the hand-over.
+	runBounded = `"$0" & script=$!; (sleep 30; kill $script) >/dev/null 2>&1 & wait $script`
 )
 
 var runMount = corev1.VolumeMount{Name: runVolume, MountPath: settings.RunDir}
@@ -52,8 +55,9 @@ func (c Cluster) Members(images Images, replicas int32) *appsv1.StatefulSet {
 	server.WorkingDir = settings.DataDir
 	server.Resources.Requests = c.defaultRequests()
 	if c.Spec.Resources != nil && !c.Spec.Resources.Limits.Memory().IsZero() {
-		// The rest is for replication buffers, and for pages copied while a fork saves.
-		server.Env = append(server.Env, corev1.EnvVar{Name: settings.EnvMaxMemory, Value: strconv.FormatInt(c.Spec.Resources.Limits.Memory().Value()/3*2, 10)})
+		// For an agent that cannot read its cgroup.
+		limit := strconv.FormatInt(c.Spec.Resources.Limits.Memory().Value(), 10)
+		server.Env = append(server.Env, corev1.EnvVar{Name: settings.EnvMemoryLimit, Value: limit})
 	}
 
 	claim := c.ClaimTemplate()
@@ -74,7 +78,7 @@ func (c Cluster) Members(images Images, replicas int32) *appsv1.StatefulSet {
 		}})
 		server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: shutdownVolume, MountPath: shutdownDir})
 		server.Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{
-			Exec: &corev1.ExecAction{Command: []string{"/bin/sh", "-c", path.Join(shutdownDir, ShutdownKey)}},
+			Exec: &corev1.ExecAction{Command: []string{"/bin/sh", "-c", runBounded, path.Join(shutdownDir, ShutdownKey)}},
 		}}
 	}
 	if c.Exporting() {
@@ -137,6 +141,8 @@ func (c Cluster) pod(name, image, agentImage string, port corev1.ContainerPort, 
 				fieldEnv(settings.EnvPodIP, "status.podIP"),
 				fieldEnv(settings.EnvPodName, "metadata.name"),
 				{Name: settings.EnvSentinels, Value: c.headlessSentinelName() + "." + c.Namespace + ".svc"},
+				// So that the pods roll for a later agent even where its image keeps its tag.
+				{Name: settings.EnvProtocol, Value: strconv.Itoa(settings.Protocol)},
 			},
 			VolumeMounts:   []corev1.VolumeMount{runMount, {Name: "flotilla-settings", MountPath: settings.Dir, ReadOnly: true}},
 			ReadinessProbe: probe("/ready", 1, 3),

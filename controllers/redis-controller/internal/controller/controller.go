@@ -117,7 +117,8 @@ func (r *run) reconcile(ctx context.Context, defaults build.Images) error {
 
 	// Healing comes first, and goes on whatever is wrong with the spec or the children.
 	seen, plan, healErr := r.heal(ctx)
-	r.learnIsolation(seen)
+	r.adjustSettings(seen)
+	r.renewAgent(seen, defaults.Agent)
 	size := r.cluster.Spec.Size
 	if !plan.MayShrink {
 		size = max(size, int32(len(seen.Members)))

@@ -19,7 +19,7 @@ func (r *run) reportProtection(view topology.View) {
 		missing(takingOver, "until the other operator's pods are replaced, "+
 			"deleting its master or changing the password can lose writes or replication")
 	case spec.ShutdownConfigMap != "":
-		missing("CustomShutdown", "deleting the master loses writes if shutdown.sh starts a failover; "+
+		missing("CustomShutdown", "deleting the master loses writes if shutdown.sh stops the server; "+
 			"remove spec.shutdownConfigMap, since the master hands over by itself")
 	case !r.settings.Isolated:
 		missing("OldServer", "before Redis 6.2, a switchover refuses writes for a moment, a password change can break "+
@@ -31,6 +31,9 @@ func (r *run) reportProtection(view topology.View) {
 	}
 	if reason, message := r.missingStorage(view); reason != "" {
 		missing(reason, message)
+	}
+	if r.lacksMaxMemory() {
+		missing("NoMaxMemory", noMaxMemoryMessage)
 	}
 	if node := r.onlyNode(view); node != "" {
 		missing("OneNode", "node "+node+" holds every copy of the data; once another node has room, "+

@@ -95,7 +95,7 @@ type RedisClusterSpec struct {
 	DisablePersistence bool `json:"disablePersistence,omitempty"`
 
 	// shutdownConfigMap names a ConfigMap whose key shutdown.sh runs before a Redis
-	// pod stops. A script that starts a failover can lose writes.
+	// pod stops, for at most 30 seconds. A script that stops the server can lose writes.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	ShutdownConfigMap string `json:"shutdownConfigMap,omitempty"`

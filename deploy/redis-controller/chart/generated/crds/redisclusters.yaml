@@ -5851,7 +5851,7 @@ spec:
               shutdownConfigMap:
                 description: |-
                   shutdownConfigMap names a ConfigMap whose key shutdown.sh runs before a Redis
-                  pod stops. A script that starts a failover can lose writes.
+                  pod stops, for at most 30 seconds. A script that stops the server can lose writes.
                 maxLength: 253
                 type: string
               size:
