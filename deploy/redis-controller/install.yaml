@@ -56,6 +56,7 @@ rules:
     resources:
     - persistentvolumeclaims
     verbs:
+    - create
     - delete
     - get
     - list
