@@ -41,8 +41,6 @@ const (
 	EnvPodName = "FLOTILLA_POD_NAME"
 	// EnvSentinels is a host name that resolves to all Sentinels.
 	EnvSentinels = "FLOTILLA_SENTINELS"
-	// EnvMaxMemory is the default of maxmemory. It belongs to the pod, as its memory limit does.
-	EnvMaxMemory = "FLOTILLA_MAXMEMORY"
 	// EnvMemoryLimit is the spec's memory limit in bytes, for a container that cannot read its cgroup.
 	EnvMemoryLimit = "FLOTILLA_MEMORY_LIMIT"
 	// EnvProtocol is there to change the pod template with Protocol, since an image can change under its tag.
