@@ -6,7 +6,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/flotilla/flotilla/libs/apis/common"
@@ -70,11 +69,15 @@ var _ = Describe("A cloud with backups", Ordered, harness.Needs(openstack), harn
 		await("BackupReady", "OnSchedule")
 	})
 
-	It("keeps as many as it is told to", func() {
+	It("keeps as many scheduled backups as it is told to, and each that was taken by hand", func() {
 		harness.BackUp(box.Namespace, "Complete", "keystone")
 		oldest := files()[0]
-		harness.BackUp(box.Namespace, "Complete", "keystone", "keystone")
-		Expect(files()).To(And(HaveLen(4), Not(ContainElement(oldest))))
+		for hours := range time.Duration(2) {
+			harness.BackUpAsScheduled(box.Namespace, "keystone", time.Now().Add(-(hours+1)*time.Hour))
+		}
+		Expect(files()).To(And(
+			HaveLen(6), Not(ContainElement(oldest)), ContainElement(HaveSuffix("-manual.sql.gz.age")),
+			HaveEach(Or(HaveSuffix(".json"), HaveSuffix(".sql.gz.age")))))
 	})
 
 	It("reports a backup that the server refuses, stays Ready, and recovers", func() {
@@ -90,10 +93,7 @@ var _ = Describe("A cloud with backups", Ordered, harness.Needs(openstack), harn
 	})
 
 	It("backs up to a volume, and restores a dropped database from it", func() {
-		Expect(harness.Cluster.Create(ctx, &corev1.PersistentVolumeClaim{ObjectMeta: box.Meta("mine"), Spec: corev1.PersistentVolumeClaimSpec{
-			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
-		}})).To(Succeed())
+		box.Claim("mine")
 		edit(func() { cloud.Spec.Backup.URL = "pvc://mine/dumps" })
 		harness.AwaitCloud(cloud)
 		harness.BackUp(box.Namespace, "Complete", "barbican")
@@ -123,7 +123,7 @@ var _ = Describe("A cloud with backups", Ordered, harness.Needs(openstack), harn
 		cloud.Spec.Backup.URL = "s3://backups/daily"
 		cloud.Spec.Restore = &v1alpha1.Restore{URL: cloud.Spec.Backup.URL, SecretName: harness.BackupSecret, PassphraseSecretRef: passphrase}
 		Expect(harness.Cluster.Create(ctx, cloud)).To(Succeed())
-		await("KeystoneReady", "KeysSealed")
+		Expect(await("KeystoneReady", "JobFailed")).To(ContainSubstring("the passphrase is not the one"))
 		bucket.Grant(box.Namespace)
 		openstack.Kill()
 		harness.AwaitCloud(cloud)

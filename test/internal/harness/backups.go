@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -66,11 +68,46 @@ func (b Bucket) Grant(namespace string) *corev1.Secret {
 // BackUp runs the CronJob of each database now, as the docs say, and waits for the Jobs to end with outcome.
 func BackUp(namespace, outcome string, databases ...string) {
 	GinkgoHelper()
-	wait := []string{"wait", "--namespace", namespace, "--for=condition=" + outcome, "--timeout=8m"}
 	for _, name := range databases {
-		kittest.Fetch[batchv1.CronJob](ctx, Cluster, namespace, name+"-backup")
-		job := fmt.Sprint(name, "-now-", time.Now().Unix())
-		Do("kubectl", "create", "job", "--namespace", namespace, "--from", "cronjob/"+name+"-backup", job)
-		Do("kubectl", append(wait, "job/"+job)...)
+		runBackup(namespace, outcome, name, fmt.Sprint(name, "-now-", time.Now().Unix()))
 	}
+}
+
+// BackUpAsScheduled is BackUp with the name that Kubernetes gives a Job that was due at that time.
+func BackUpAsScheduled(namespace, database string, due time.Time) {
+	GinkgoHelper()
+	runBackup(namespace, "Complete", database, fmt.Sprint(database, "-backup-", due.Unix()/60))
+}
+
+func runBackup(namespace, outcome, database, job string) {
+	GinkgoHelper()
+	kittest.Fetch[batchv1.CronJob](ctx, Cluster, namespace, database+"-backup")
+	Do("kubectl", "create", "job", "--namespace", namespace, "--from", "cronjob/"+database+"-backup", job)
+	Do("kubectl", "wait", "--namespace", namespace, "--for=condition="+outcome, "--timeout=8m", "job/"+job)
+}
+
+// Claim creates a small claim.
+func (s Sandbox) Claim(name string) {
+	GinkgoHelper()
+	size := corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}
+	Expect(Cluster.Create(ctx, &corev1.PersistentVolumeClaim{ObjectMeta: s.Meta(name), Spec: corev1.PersistentVolumeClaimSpec{
+		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources:   corev1.VolumeResourceRequirements{Requests: size},
+	}})).To(Succeed())
+}
+
+// CopyToClaim puts a local folder at the top of a claim, under its own name.
+func (s Sandbox) CopyToClaim(folder, claim string) {
+	GinkgoHelper()
+	source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}}
+	pod := s.run("copy", corev1.PodSpec{
+		Containers: []corev1.Container{{
+			Name: "copy", Image: Image("openstack-backup:dev"), Command: []string{"sleep", "infinity"},
+			VolumeMounts: []corev1.VolumeMount{{Name: "claim", MountPath: "/claim"}},
+		}},
+		Volumes:                       []corev1.Volume{{Name: "claim", VolumeSource: source}},
+		TerminationGracePeriodSeconds: new(int64(1)),
+	})
+	Do("kubectl", "cp", "--namespace", s.Namespace, folder, pod.Name+":/claim/"+filepath.Base(folder))
+	Expect(Cluster.Delete(ctx, pod)).To(Succeed())
 }

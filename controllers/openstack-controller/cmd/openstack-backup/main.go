@@ -1,5 +1,6 @@
 // Command openstack-backup saves or restores one database. It runs in the Jobs that
-// openstack-controller makes, beside rclone and MariaDB's clients.
+// openstack-controller makes, beside rclone and MariaDB's clients. With PASSPHRASE in its
+// environment, it encrypts all that it saves.
 package main
 
 import (
@@ -22,9 +23,14 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
 )
 
+// terminationLog is the file that the kubelet copies into the status of a container that has ended.
+const terminationLog = "/dev/termination-log"
+
 type job struct {
 	folder  backup.Folder
 	account database.Account
+
+	passphrase string
 
 	cloud, keys string
 	keep        int
@@ -34,10 +40,11 @@ type job struct {
 func main() {
 	log.SetFlags(0)
 	j := job{account: database.Account{User: os.Getenv("DB_USER"), Password: os.Getenv("DB_PASSWORD"), Database: os.Getenv("DB_DATABASE")}}
+	j.passphrase = os.Getenv(backup.PassphraseVariable)
 	flag.StringVar((*string)(&j.folder), "folder", "", "where the backups are, as rclone's `path`")
 	flag.StringVar(&j.account.Address, "address", "", "`host:port` of the server; the login is in DB_USER, DB_PASSWORD and DB_DATABASE")
 	flag.StringVar(&j.cloud, "cloud", "", "save: a `word` that marks this cloud's backups")
-	flag.IntVar(&j.keep, "keep", 1, "save: the `number` of this cloud's backups that stay")
+	flag.IntVar(&j.keep, "keep", 1, "save: the `number` of this cloud's scheduled backups that stay")
 	flag.StringVar(&j.keys, "keys", "", "save: a `folder` with a folder for each Secret, to seal with PASSPHRASE")
 	flag.TextVar(&j.notAfter, "not-after", time.Time{}, "restore: pass over backups that began after this `time`")
 	flag.Parse()
@@ -64,21 +71,36 @@ func (j job) save(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("sealing the keys: %w", err)
 	}
-	manifest, err := j.folder.Save(ctx, j.cloud, time.Now(), sealed, func(ctx context.Context, to io.Writer) error {
-		// One snapshot, and no lock. It names no database, and so loads into any.
-		dump := j.client(ctx, "mariadb-dump", "--single-transaction", "--quick", "--hex-blob", "--no-tablespaces", "--skip-add-locks")
-		dump.Stdout = to
-		return backup.Run(dump)
-	})
+	now := time.Now()
+	order := backup.Order{
+		Series: j.cloud, Time: now, Keep: j.keep, Passphrase: j.passphrase, SealedKeys: sealed,
+		Manual: !backup.Scheduled(os.Getenv(backup.CronJobVariable), os.Getenv(backup.JobVariable), now),
+	}
+	manifest, report, err := j.folder.Save(ctx, order, j.dump)
 	if err != nil {
 		return err
 	}
 	log.Printf("Saved %s, SHA-256 %s", manifest.Name, manifest.SHA256)
-	if err := j.folder.Prune(ctx, j.cloud, j.keep, time.Now()); err != nil {
-		// A bucket may well forbid deleting, and the backup is there.
-		log.Printf("Old backups stay: %v", err)
+	if report != (backup.Report{}) {
+		leave(report)
 	}
 	return nil
+}
+
+func (j job) dump(ctx context.Context, to io.Writer) error {
+	// One snapshot, and no lock. It names no database, and so loads into any.
+	dump := j.client(ctx, "mariadb-dump",
+		"--single-transaction", "--quick", "--hex-blob", "--no-tablespaces", "--skip-add-locks")
+	dump.Stdout = to
+	return backup.Run(dump)
+}
+
+// leave puts the report in the log, and in the pod's status for the controller.
+func leave(report backup.Report) {
+	log.Print(report.Encode())
+	if err := os.WriteFile(terminationLog, []byte(report.Encode()), 0o600); err != nil {
+		log.Printf("Leaving that for the controller: %v", err)
+	}
 }
 
 func (j job) sealKeys() ([]byte, error) {
@@ -103,7 +125,7 @@ func (j job) sealKeys() ([]byte, error) {
 			return nil, err
 		}
 	}
-	return keys.Seal(os.Getenv("PASSPHRASE"))
+	return keys.Seal(j.passphrase)
 }
 
 func (j job) restore(ctx context.Context) error {
@@ -112,7 +134,10 @@ func (j job) restore(ctx context.Context) error {
 		return fmt.Errorf("%w in %s; correct spec.restore, or remove it to start this database empty", err, strings.TrimPrefix(string(j.folder), backup.S3Prefix))
 	}
 	if err == nil {
-		err = j.folder.Verify(ctx, manifest)
+		err = j.folder.Verify(ctx, manifest, j.passphrase)
+	}
+	if errors.Is(err, backup.ErrPassphrase) {
+		return fmt.Errorf("%w; name the Secret with the right one in spec.restore.passphraseSecretRef", err)
 	}
 	if err != nil {
 		return fmt.Errorf("%w; choose a backup with spec.restore.notAfter", err)
@@ -120,7 +145,7 @@ func (j job) restore(ctx context.Context) error {
 	if due, err := j.account.BeginRestore(ctx); err != nil || !due {
 		return err
 	}
-	err = j.folder.Read(ctx, manifest, func(ctx context.Context, dump io.Reader) error {
+	err = j.folder.Read(ctx, manifest, j.passphrase, func(ctx context.Context, dump io.Reader) error {
 		// A failed statement would be printed with its rows.
 		load := j.client(ctx, "mariadb", "--binary-mode", "--skip-print-query-on-error")
 		load.Stdin = dump

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -21,25 +22,36 @@ import (
 
 var ctx = context.Background()
 
-// These use the real rclone on a local folder. The suites on kind add S3 and MariaDB.
+// text is a database that holds just that.
+func text(content string) backup.Dump {
+	return func(_ context.Context, to io.Writer) error {
+		_, err := io.WriteString(to, content)
+		return err
+	}
+}
+
+func read(folder backup.Folder, manifest backup.Manifest, passphrase string) (string, error) {
+	var dump bytes.Buffer
+	err := folder.Read(ctx, manifest, passphrase, func(_ context.Context, from io.Reader) error {
+		_, err := dump.ReadFrom(from)
+		return err
+	})
+	return dump.String(), err
+}
+
+// These use the real rclone on a local folder. The suites on kind add MariaDB.
 var _ = Describe("A folder of backups", func() {
 	var folder backup.Folder
-	save := func(cloud string, at time.Time, dump string) backup.Manifest {
+	take := func(order backup.Order, dump string) backup.Manifest {
 		GinkgoHelper()
-		manifest, err := folder.Save(ctx, cloud, at, []byte("sealed"), func(_ context.Context, to io.Writer) error {
-			_, err := io.WriteString(to, dump)
-			return err
-		})
+		manifest, report, err := folder.Save(ctx, order, text(dump))
 		Expect(err).NotTo(HaveOccurred())
+		Expect(report).To(BeZero())
 		return manifest
 	}
-	read := func(manifest backup.Manifest) (string, error) {
-		var dump bytes.Buffer
-		err := folder.Read(ctx, manifest, func(_ context.Context, from io.Reader) error {
-			_, err := dump.ReadFrom(from)
-			return err
-		})
-		return dump.String(), err
+	save := func(series string, at time.Time, dump string) backup.Manifest {
+		GinkgoHelper()
+		return take(backup.Order{Series: series, Time: at, Keep: 1, SealedKeys: []byte("sealed")}, dump)
 	}
 	file := func(name string) string { return filepath.Join(string(folder), name) }
 	BeforeEach(func() {
@@ -54,12 +66,13 @@ var _ = Describe("A folder of backups", func() {
 		Expect(folder.Latest(ctx, noon.Add(time.Minute))).To(Equal(early))
 		Expect(folder.Latest(ctx, noon.Add(-time.Second))).Error().To(MatchError(backup.ErrNone))
 		Expect(folder.Latest(ctx, time.Time{})).Error().To(MatchError(ContainSubstring("up to 2030-01-01T12:00:00Z are of another")))
-		Expect(read(early)).To(Equal("early"))
+		Expect(read(folder, early, "")).To(Equal("early"))
 	})
 
 	It("has no backup after a dump that failed halfway, nor after an upload that was cut off", func() {
 		good, broken := save("a", noon, "good"), errors.New("lost the server")
-		_, err := folder.Save(ctx, "a", noon.Add(time.Hour), nil, func(_ context.Context, to io.Writer) error {
+		order := backup.Order{Series: "a", Time: noon.Add(time.Hour)}
+		_, _, err := folder.Save(ctx, order, func(_ context.Context, to io.Writer) error {
 			_, err := io.CopyN(to, rand.NewChaCha8([32]byte{}), 1<<20)
 			return errors.Join(err, broken)
 		})
@@ -69,40 +82,72 @@ var _ = Describe("A folder of backups", func() {
 		}
 		Expect(folder.Latest(ctx, time.Time{})).To(Equal(good))
 
-		Expect(folder.Prune(ctx, "a", 1, noon.AddDate(0, 0, 1))).To(Succeed())
+		good = save("a", noon.AddDate(0, 0, 1), "next")
 		Expect(filepath.Glob(file("*"))).To(ConsistOf(file(good.Name+".json"), file(good.Name+".sql.gz")))
 	})
 
 	It("never overwrites one", func() {
 		good := save("a", noon, "good")
-		_, err := folder.Save(ctx, "a", noon, nil, nil)
+		_, _, err := folder.Save(ctx, backup.Order{Series: "a", Time: noon, Passphrase: "words"}, nil)
 		Expect(err).To(MatchError(ContainSubstring("exists")))
-		Expect(read(good)).To(Equal("good"))
+		Expect(read(folder, good, "")).To(Equal("good"))
 	})
 
 	It("notices a dump that has changed, a damaged manifest, and a later format", func() {
 		manifest := save("a", noon, "good")
 		Expect(os.Truncate(file(manifest.Name+".sql.gz"), 12)).To(Succeed())
-		Expect(folder.Verify(ctx, manifest)).To(MatchError(ContainSubstring("does not have its checksum")))
-		_, err := read(manifest)
+		Expect(folder.Verify(ctx, manifest, "")).To(MatchError(ContainSubstring("does not have its checksum")))
+		_, err := read(folder, manifest, "")
 		Expect(err).To(HaveOccurred())
-		for text, cause := range map[string]string{"{": "is damaged", `{"format": 2}`: "needs a newer release"} {
+		for text, cause := range map[string]string{"{": "is damaged", `{"format": 3}`: "needs a newer release"} {
 			Expect(os.WriteFile(file(manifest.Name+".json"), []byte(text), 0o600)).To(Succeed())
 			_, err := folder.Latest(ctx, noon)
 			Expect(err).To(MatchError(ContainSubstring(cause)))
 		}
 	})
 
+	It("encrypts the whole backup, which then opens only with its passphrase", func() {
+		const dump = "INSERT INTO password VALUES ('the hash');"
+		manifest := take(backup.Order{Series: "a", Time: noon, Passphrase: "a$b\n"}, dump)
+		stored := file(manifest.Name + ".sql.gz.age")
+		Expect(filepath.Glob(file("*"))).To(ConsistOf(file(manifest.Name+".json"), stored))
+		Expect(os.ReadFile(stored)).To(HavePrefix("age-encryption.org/v1\n-> scrypt "))
+
+		Expect(folder.Latest(ctx, time.Time{})).To(Equal(manifest))
+		Expect(read(folder, manifest, "a$b")).To(Equal(dump))
+		Expect(folder.Verify(ctx, manifest, "other")).To(MatchError(backup.ErrPassphrase))
+		Expect(folder.Verify(ctx, manifest, "")).To(MatchError(backup.ErrPassphrase))
+	})
+
+	It("takes no blank passphrase for none", func() {
+		_, _, err := folder.Save(ctx, backup.Order{Series: "a", Time: noon, Passphrase: " \n"}, text("open"))
+		Expect(err).To(MatchError(ContainSubstring("passphrase")))
+		Expect(filepath.Glob(file("*"))).To(BeEmpty())
+	})
+
+	It("prunes plain and encrypted backups alike, and never one that was taken by hand", func() {
+		save("a", noon, "plain")
+		byHand := take(backup.Order{Series: "a", Time: noon.Add(time.Hour), Keep: 1, Manual: true}, "by hand")
+		Expect(filepath.Glob(file("*"))).To(HaveLen(4))
+		Expect(folder.Latest(ctx, time.Time{})).To(Equal(byHand))
+
+		take(backup.Order{Series: "a", Time: noon.AddDate(0, 0, 1), Keep: 1, Passphrase: "words"}, "encrypted")
+		last := save("a", noon.AddDate(0, 0, 2), "last")
+		Expect(filepath.Glob(file("*"))).To(ConsistOf(
+			file(byHand.Name+".json"), file(byHand.Name+".sql.gz"), file(last.Name+".json"), file(last.Name+".sql.gz")))
+		Expect(folder.Latest(ctx, time.Time{})).To(Equal(last))
+	})
+
 	It("opens a backup of format 1, with its keys", func() {
 		folder = "testdata/format-1"
 		manifest, err := folder.Latest(ctx, noon)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(read(manifest)).To(Equal("SELECT 1;\n"))
+		Expect(read(folder, manifest, "passphrase")).To(Equal("SELECT 1;\n"))
 		Expect(backup.Unseal(manifest.Keys, "passphrase")).To(Equal(backup.Keys{"barbican-kek": {"kek": []byte("key")}}))
 	})
 })
 
-var _ = It("expires a cloud's oldest backups, manifest first, and never another's file or an upload under way", func() {
+var _ = It("expires a cloud's oldest backups, manifest first, and never another's, a manual one or an upload under way", func() {
 	random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
 	for range 300 {
 		files, keep := []string{"notes.txt"}, 1+random.IntN(4)
@@ -110,14 +155,18 @@ var _ = It("expires a cloud's oldest backups, manifest first, and never another'
 		for hours := 30; hours > 0; hours -= 1 + random.IntN(5) {
 			cloud := []string{"a", "b"}[random.IntN(2)]
 			stem := noon.Add(-time.Duration(hours)*time.Hour).Format("20060102T150405Z-") + cloud
-			files = append(files, stem+".sql.gz")
+			manual := random.IntN(4) == 0
+			if manual {
+				stem += "-manual"
+			}
+			files = append(files, stem+[]string{".sql.gz", ".sql.gz.age"}[random.IntN(2)])
 			complete := random.IntN(4) > 0
 			if complete {
 				files = append(files, stem+".json")
 			}
-			if cloud == "a" && complete {
+			if cloud == "a" && complete && !manual {
 				finished = append(finished, stem)
-			} else if cloud == "b" || hours <= 12 {
+			} else if cloud == "b" || complete || hours <= 12 {
 				spared = append(spared, stem)
 			}
 		}
@@ -129,6 +178,20 @@ var _ = It("expires a cloud's oldest backups, manifest first, and never another'
 		})))
 	}
 })
+
+var _ = DescribeTable("A Job counts as scheduled only if it is named as Kubernetes would",
+	func(job string, scheduled bool) {
+		Expect(backup.Scheduled("keystone-backup", job, noon)).To(Equal(scheduled))
+	},
+	Entry("on time", fmt.Sprint("keystone-backup-", noon.Unix()/60), true),
+	Entry("a month late", fmt.Sprint("keystone-backup-", noon.AddDate(0, -1, 0).Unix()/60), true),
+	Entry(nil, "before-upgrade", false),
+	Entry(nil, "keystone-backup-1", false),
+	Entry(nil, "keystone-backup-20300101", false),
+	Entry(nil, "keystone-backup-3001011200", false),
+	Entry(nil, "keystone-backup-manual-x7k", false),
+	Entry("outside a Job", "", false),
+)
 
 var _ = It("seals keys so that only their passphrase opens them", func() {
 	keys := backup.Keys{"barbican-kek": {"kek": []byte("the key")}}

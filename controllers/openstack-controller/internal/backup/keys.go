@@ -5,29 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
-
-	"filippo.io/age"
 )
-
-// workFactor has scrypt use 32 MiB. The controller opens the keys too, within its memory limit.
-const workFactor = 15
 
 // Keys holds the entries of Secrets, by the Secret's name.
 type Keys map[string]map[string][]byte
 
-// ErrPassphrase says that sealed keys do not open.
-var ErrPassphrase = errors.New("the passphrase is not the one that the backup was made with")
-
-// Seal returns the keys as JSON in an age file. Space around the passphrase does not count.
+// Seal returns the keys as JSON in an age file.
 func (k Keys) Seal(passphrase string) ([]byte, error) {
-	recipient, err := age.NewScryptRecipient(strings.TrimSpace(passphrase))
-	if err != nil {
-		return nil, err
-	}
-	recipient.SetWorkFactor(workFactor)
 	var sealed bytes.Buffer
-	writer, err := age.Encrypt(&sealed, recipient)
+	writer, err := encrypt(&sealed, passphrase)
 	if err != nil {
 		return nil, err
 	}
@@ -37,14 +23,9 @@ func (k Keys) Seal(passphrase string) ([]byte, error) {
 
 // Unseal undoes Seal.
 func Unseal(sealed []byte, passphrase string) (keys Keys, err error) {
-	identity, err := age.NewScryptIdentity(strings.TrimSpace(passphrase))
-	if err != nil {
-		return nil, ErrPassphrase
-	}
-	identity.SetMaxWorkFactor(workFactor)
-	reader, err := age.Decrypt(bytes.NewReader(sealed), identity)
-	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
-		return nil, ErrPassphrase
+	reader, err := decrypt(bytes.NewReader(sealed), passphrase)
+	if errors.Is(err, ErrPassphrase) {
+		return nil, err
 	}
 	if err == nil {
 		err = json.NewDecoder(reader).Decode(&keys)

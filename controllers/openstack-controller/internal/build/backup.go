@@ -40,14 +40,21 @@ func (b Backup) RestoreIdentity() labels.Identity {
 // Name is that of the CronJob.
 func (b Backup) Name() string { return b.Database + "-backup" }
 
-// CronJob saves the database with the Secrets named in keys, if plan has a passphrase for those.
+// CronJob saves the database. If plan has a passphrase, that is encrypted, and comes with the Secrets named in keys.
 func (b Backup) CronJob(plan service.BackupPlan, keys []string) *batchv1.CronJob {
 	pod := b.pod(plan.Location, b.Cloud.Namespace, plan.Credentials)
 	container := &pod.Containers[0]
 	container.Command = append(container.Command, "--cloud="+Digest(b.Cloud.UID, b.Epoch), fmt.Sprint("--keep=", plan.Keep))
-	if ref := plan.Passphrase; ref != nil && len(keys) > 0 {
+	container.Env = append(container.Env,
+		corev1.EnvVar{Name: backup.CronJobVariable, Value: b.Name()},
+		corev1.EnvVar{Name: backup.JobVariable, ValueFrom: &corev1.EnvVarSource{
+			FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + batchv1.JobNameLabel + "']"},
+		}})
+	if plan.Passphrase != nil {
+		container.Env = append(container.Env, passphraseFrom(plan.Passphrase))
+	}
+	if plan.Passphrase != nil && len(keys) > 0 {
 		container.Command = append(container.Command, "--keys=/etc/keys")
-		container.Env = append(container.Env, fromKey("PASSPHRASE", string(ref.Name), PassphraseKey(ref)))
 		for _, name := range keys {
 			mount(&pod, name, "/etc/keys/"+name, fromSecret(name))
 		}
@@ -63,6 +70,10 @@ func (b Backup) CronJob(plan service.BackupPlan, keys []string) *batchv1.CronJob
 // PassphraseKey is the entry of a passphrase's Secret.
 func PassphraseKey(ref *v1alpha1.SecretKey) string { return cmp.Or(ref.Key, "passphrase") }
 
+func passphraseFrom(ref *v1alpha1.SecretKey) corev1.EnvVar {
+	return fromKey(backup.PassphraseVariable, string(ref.Name), PassphraseKey(ref))
+}
+
 // Restore returns the Job that loads the backup that the spec names from location.
 func (b Backup) Restore(location backup.Location) *batchv1.Job {
 	restore := b.Cloud.Spec.Restore
@@ -70,6 +81,12 @@ func (b Backup) Restore(location backup.Location) *batchv1.Job {
 	container := &pod.Containers[0]
 	if restore.NotAfter != nil {
 		container.Command = append(container.Command, "--not-after="+restore.NotAfter.UTC().Format(time.RFC3339))
+	}
+	if ref := service.RestorePassphrase(&b.Cloud.Spec, b.Database); ref != nil {
+		passphrase := passphraseFrom(ref)
+		// The backup may need none. If it does, the Job says so.
+		passphrase.ValueFrom.SecretKeyRef.Optional = new(true)
+		container.Env = append(container.Env, passphrase)
 	}
 	container.Command = append(container.Command, "restore")
 	id := b.RestoreIdentity()

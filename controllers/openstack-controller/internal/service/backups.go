@@ -45,6 +45,22 @@ func (s *Service) BackupPlan(spec *v1alpha1.OpenStackSpec, database Database) (*
 	return &BackupPlan{location, schedule, cmp.Or(given.Keep, defaultKeep), given.SecretName, given.PassphraseSecretRef}, nil
 }
 
+// RestorePassphrase returns the passphrase that opens the dump of the named database: that of
+// spec.restore, or else the one that its backups are made with. spec must have a restore.
+func RestorePassphrase(spec *v1alpha1.OpenStackSpec, name string) *v1alpha1.SecretKey {
+	if spec.Restore.PassphraseSecretRef != nil {
+		return spec.Restore.PassphraseSecretRef
+	}
+	for _, s := range Wanted(spec) {
+		for _, database := range s.Needs.Databases {
+			if database.Name == name {
+				return s.MySQL(spec).PassphraseSecretRef
+			}
+		}
+	}
+	return nil
+}
+
 // BackupFaults returns what keeps databases from being backed up. The services run all the same.
 func BackupFaults(spec *v1alpha1.OpenStackSpec) (faults []Fault) {
 	seen := map[Fault]bool{}
