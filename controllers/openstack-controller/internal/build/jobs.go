@@ -16,9 +16,28 @@ import (
 // SchemaIdentity labels the Jobs of the service's steps.
 func (s Service) SchemaIdentity() labels.Identity { return s.Identity(s.Name + "-schema") }
 
-// StepDigest identifies what a step does to the database. It leaves out the configuration
-// and the pod's settings, so that editing those repeats no step.
+// StepDigest identifies what a step does to the database. It leaves out the configuration,
+// the pod's settings and the public URL, so that editing those repeats no step. The controller
+// keeps that URL in the catalog by itself.
 func (s Service) StepDigest(step service.Step) string {
+	unpublished := s.Context
+	unpublished.Section = new(*s.Context.Section)
+	unpublished.Section.PublicURL, unpublished.Section.Hosts = "", nil
+	for _, each := range s.Steps(unpublished) {
+		if each.Name == step.Name {
+			step = each
+		}
+	}
+	return s.exactDigest(step)
+}
+
+// StepDone reports whether recorded, a digest from status, stands for step.
+// The first release recorded digests that cover the public URL.
+func (s Service) StepDone(step service.Step, recorded string) bool {
+	return recorded == s.StepDigest(step) || recorded == s.exactDigest(step)
+}
+
+func (s Service) exactDigest(step service.Step) string {
 	inUse, _ := s.Connection(s.Context, s.Written)
 	return Digest(s.Image, step, strings.Join(s.Context.DatabaseURLs, " "), inUse)
 }

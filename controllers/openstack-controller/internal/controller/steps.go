@@ -33,7 +33,8 @@ func (r *run) runSteps(ctx context.Context, m *member, prefix string, phases ...
 
 	for _, step := range m.StepsOf(m.Context, phases...) {
 		name, digest := prefix+step.Name, m.StepDigest(step)
-		if m.status.Steps[name] == digest {
+		if m.StepDone(step, m.status.Steps[name]) {
+			m.status.Steps[name] = digest
 			continue
 		}
 		if m.unreachable != nil {
