@@ -31,6 +31,14 @@ rm -rf new
 mariadb-install-db --no-defaults --datadir=/var/lib/mysql/new --skip-test-db --skip-name-resolve
 mv new data`
 
+// probe asks a query. A refusal of root's password, or of one more connection, is an answer too:
+// taking the only server out of its Service for that would stop the services that are let in.
+const probe = `answer=$(mariadb --defaults-file=/etc/mariadb/root.cnf --connect-timeout=5 --execute='SELECT 1' 2>&1)
+status=$?
+echo "$answer"
+case $answer in *'ERROR 1040 '* | *'ERROR 1045 '*) exit 0 ;; esac
+exit $status`
+
 // MariaDB builds a cloud's own database server.
 type MariaDB struct {
 	Cloud        *v1alpha1.OpenStack
@@ -54,8 +62,8 @@ func (m MariaDB) Service() *corev1.Service {
 // escape suits both option files and SQL, within either kind of quotes.
 var escape = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `'`, `\'`, "\n", `\n`, "\r", `\r`)
 
-// Config returns the Secret with the server's options, and the SQL that it runs at each
-// start. That sets the root password, which can therefore be changed or lost.
+// Config returns the Secret with the server's options, root's login, and the SQL that the server
+// runs at each start. That sets the root password, which can therefore be changed or lost.
 func (m MariaDB) Config() *corev1.Secret {
 	options := map[string]string{
 		"datadir":           "/var/lib/mysql/data",
@@ -84,7 +92,10 @@ func (m MariaDB) Config() *corev1.Secret {
 			fmt.Fprintf(&file, "%s = \"%s\"\n", name, escape.Replace(options[name]))
 		}
 	}
+	// Over the socket, root is the account that only the system's root may use.
+	login := fmt.Sprintf("[client]\nhost = 127.0.0.1\nuser = root\npassword = \"%s\"\n", escape.Replace(m.RootPassword))
 	return versioned(m.Identity(), MariaDBName+"-etc", map[string]string{
+		"root.cnf": login,
 		"my.cnf":   file.String(),
 		"init.sql": "GRANT ALL ON *.* TO 'root'@'%' IDENTIFIED BY '" + escape.Replace(m.RootPassword) + "' WITH GRANT OPTION;\n",
 	})
@@ -129,9 +140,9 @@ func (m MariaDB) StatefulSet() *appsv1.StatefulSet {
 		Containers: []corev1.Container{{
 			Name: MariaDBName, Image: m.Image, Command: []string{"mariadbd", "--defaults-file=/etc/mariadb/my.cnf"},
 			Ports: []corev1.ContainerPort{port}, Resources: resources,
-			// A TCP probe would fill the log with aborted connections.
+			// The socket's file says nothing: it outlasts a crash. A TCP probe would fill the log.
 			ReadinessProbe: &corev1.Probe{
-				ProbeHandler:  corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"test", "-S", "/tmp/mysqld.sock"}}},
+				ProbeHandler:  corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"sh", "-c", probe}}},
 				PeriodSeconds: 5, TimeoutSeconds: 10,
 			},
 		}},
