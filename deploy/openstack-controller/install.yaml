@@ -64,8 +64,11 @@ rules:
     - ""
     resources:
     - persistentvolumeclaims
+    - secrets
+    - services
     verbs:
     - create
+    - delete
     - get
     - list
     - patch
@@ -78,19 +81,6 @@ rules:
     verbs:
     - delete
     - list
-    - watch
-  - apiGroups:
-    - ""
-    resources:
-    - secrets
-    - services
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-    - update
     - watch
   - apiGroups:
     - apps

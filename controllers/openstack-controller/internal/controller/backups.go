@@ -21,10 +21,24 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
 
-const backupReady = "BackupReady"
+const (
+	backupReady  = "BackupReady"
+	notEncrypted = "NotEncrypted"
+)
 
 // gap is something that is not backed up as it should be. It leaves the cloud Ready.
 type gap struct{ reason, message string }
+
+// rank is highest for the gap to report. An alert looks for Stale.
+func (g gap) rank() int {
+	switch g.reason {
+	case "Stale":
+		return 2
+	case notEncrypted:
+		return 0
+	}
+	return 1
+}
 
 // backUp schedules the backups, and sets their condition. It reports whether any is wanted.
 func (r *run) backUp(ctx context.Context) (wanted bool, err error) {
@@ -54,10 +68,11 @@ func (r *run) backUp(ctx context.Context) (wanted bool, err error) {
 	case len(names) == 0:
 		return false, nil
 	case len(gaps) == 0:
-		r.SetCondition(backupReady, true, "OnSchedule", "No backup is overdue or has failed: "+strings.Join(names, ", "))
+		remark := r.backupRemark()
+		message := "No backup is overdue or has failed: " + strings.Join(names, ", ") + remark.message
+		r.SetCondition(backupReady, true, remark.reason, message)
 	default:
-		// A stale backup comes first, since an alert looks for it.
-		worst := gaps[max(0, slices.IndexFunc(gaps, func(each gap) bool { return each.reason == "Stale" }))]
+		worst := slices.MaxFunc(gaps, func(a, b gap) int { return a.rank() - b.rank() })
 		r.SetCondition(backupReady, false, worst.reason, worst.message)
 	}
 	return true, nil
@@ -67,6 +82,17 @@ func (r *run) backUp(ctx context.Context) (wanted bool, err error) {
 func (r *run) backUpOne(ctx context.Context, m *member, d *schema, plan *service.BackupPlan, fault error) (gaps []gap, err error) {
 	builder := r.backupOf(d)
 	r.Keep(func(child client.Object) bool { return child.GetLabels()[labels.Instance] == builder.Name() })
+	job := &batchv1.CronJob{}
+	if err := r.Find(ctx, builder.SaveIdentity(), builder.Name(), job); err != nil {
+		return nil, err
+	}
+	if m.lostData() {
+		if job.Name != "" {
+			err = r.Edit(ctx, job, func() { job.Spec.Suspend = new(true) })
+		}
+		message := fmt.Sprintf("backups of %s are paused, and none is pruned; see condition %sReady", d.Name, m.Title())
+		return []gap{{dataMissing, message}}, err
+	}
 	if fault != nil {
 		return nil, reconciler.Stall("InvalidSpec", "spec."+fault.Error())
 	}
@@ -75,10 +101,6 @@ func (r *run) backUpOne(ctx context.Context, m *member, d *schema, plan *service
 		keys = m.LastingSecrets(m.Context, m.Written)
 	}
 
-	job := &batchv1.CronJob{}
-	if err := r.Find(ctx, builder.SaveIdentity(), builder.Name(), job); err != nil {
-		return nil, err
-	}
 	err = r.checkStorage(ctx, plan.Location, plan.Credentials)
 	if ref := plan.Passphrase; ref != nil && err == nil {
 		_, err = r.values(ctx, ref.Name, build.PassphraseKey(ref))
@@ -91,8 +113,7 @@ func (r *run) backUpOne(ctx context.Context, m *member, d *schema, plan *service
 			job = fresh
 		}
 	}
-	if url := m.ConnectionTo(d.Database, m.Context, m.Written); m.prepared && d.Section != "" &&
-		!slices.ContainsFunc(m.databases, func(ours *schema) bool { return ours.account.NamedBy(url) }) {
+	if m.prepared && !m.uses(d) {
 		return []gap{{"DatabaseElsewhere", fmt.Sprintf("%s is not backed up, since its configuration names a database other than that of Secret %s-mysql", m.Title(), d.Name)}}, err
 	}
 	if job.Name == "" {
@@ -100,9 +121,15 @@ func (r *run) backUpOne(ctx context.Context, m *member, d *schema, plan *service
 	}
 
 	gaps, judgeErr := r.judge(ctx, m, d, job, plan.Schedule)
-	if plan.Passphrase == nil && len(keys) > 0 {
-		gaps = append(gaps, gap{"KeysNotBackedUp", fmt.Sprintf("the backups of %s are useless without Secret %s; set spec.backup.passphraseSecretRef to include it",
+	switch {
+	case plan.Passphrase != nil:
+	case len(keys) > 0:
+		gaps = append(gaps, gap{"KeysNotBackedUp", fmt.Sprintf(
+			"the backups of %s are not encrypted, and are useless without Secret %s; set spec.backup.passphraseSecretRef",
 			d.Name, strings.Join(keys, ", "))})
+	default:
+		gaps = append(gaps, gap{notEncrypted, fmt.Sprintf(
+			"the backups of %s are not encrypted; set spec.backup.passphraseSecretRef", d.Name)})
 	}
 	return gaps, cmp.Or(err, judgeErr)
 }
@@ -118,6 +145,7 @@ func (r *run) judge(ctx context.Context, m *member, d *schema, job *batchv1.Cron
 	if err := r.Client().List(ctx, &pods, client.InNamespace(r.namespace), client.MatchingLabels(r.backupOf(d).SaveIdentity().Pod())); err != nil {
 		return nil, err
 	}
+	d.report = lastReport(pods.Items)
 	var failure *corev1.ContainerStateTerminated
 	for _, pod := range pods.Items {
 		for _, status := range pod.Status.ContainerStatuses {
@@ -157,9 +185,51 @@ func (r *run) checkStorage(ctx context.Context, location backup.Location, creden
 	return nil
 }
 
+// lastReport returns what the latest backup that succeeded has left in its pod's status.
+func lastReport(pods []corev1.Pod) backup.Report {
+	var last corev1.ContainerStateTerminated
+	for _, pod := range pods {
+		for _, status := range pod.Status.ContainerStatuses {
+			ended := status.State.Terminated
+			if ended != nil && ended.ExitCode == 0 && last.FinishedAt.Before(&ended.FinishedAt) {
+				last = *ended
+			}
+		}
+	}
+	return backup.ParseReport(last.Message)
+}
+
+// backupRemark says what the storage keeps backups from doing. That fails none: a bucket may be meant to.
+func (r *run) backupRemark() gap {
+	for _, m := range r.members {
+		for _, d := range m.databases {
+			switch {
+			case d.report.NotReadBack:
+				return gap{"WriteOnly", fmt.Sprintf(
+					"; the key may not read those of %s, so they are not read back, and may not be pruned", d.Name)}
+			case d.report.NotPruned != "":
+				return gap{"PruneRefused", fmt.Sprintf(
+					"; the old ones of %s stay: %s", d.Name, lastLines(d.report.NotPruned, m.secrets))}
+			}
+		}
+	}
+	return gap{reason: "OnSchedule"}
+}
+
+// backupImage is never an earlier default. The program in it is part of the controller, and
+// an older one would not encrypt. Only Jobs run it, so a new one restarts nothing.
+func (r *run) backupImage() string {
+	for i, image := range r.cloud.Status.Images {
+		if image.Name == build.BackupName {
+			r.cloud.Status.Images[i].Image = ""
+		}
+	}
+	return r.image(build.BackupName, r.cloud.Spec.BackupPods.Image)
+}
+
 func (r *run) backupOf(d *schema) build.Backup {
 	return build.Backup{
-		Cloud: r.cloud, Image: r.image(build.BackupName, r.cloud.Spec.BackupPods.Image),
+		Cloud: r.cloud, Image: r.backupImage(),
 		Database: d.Name, Address: d.account.Address, Epoch: r.record(d.Name).Epoch,
 	}
 }

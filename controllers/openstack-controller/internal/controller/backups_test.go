@@ -1,8 +1,6 @@
 package controller
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -81,15 +79,24 @@ var _ = Describe("A cloud's backups", func() {
 		}
 		controller.ExpectQuiet()
 
-		By("pausing, and leaving the earlier backups alone, when the database starts empty again")
-		command := job.Spec.JobTemplate.Spec.Template.Spec.Containers[0].Command
-		reloaded := func() *batchv1.CronJob { Expect(kittest.Reload(ctx, cluster, job)).To(Succeed()); return job }
-		mark := command[slices.IndexFunc(command, func(word string) bool { return strings.HasPrefix(word, "--cloud=") })]
-		Expect(execute("keystone", "DROP TABLE t")).To(Succeed())
-		edit(func() { cloud.Spec.Backup.Keep = 2 })
-		Eventually(reloaded).Should(HaveField("Spec.Suspend", new(true)))
-		Expect(job.Spec.JobTemplate.Spec.Template.Spec.Containers[0].Command).NotTo(ContainElement(mark))
-		Eventually(func() *batchv1.CronJob { finishJobs("keystone"); return reloaded() }).Should(HaveField("Spec.Suspend", new(false)))
+		By("saying what the bucket refuses, which fails no backup")
+		for reason, report := range map[string]backup.Report{
+			"PruneRefused": {NotPruned: "AccessDenied"}, "WriteOnly": {NotReadBack: true, NotPruned: "AccessDenied"},
+		} {
+			pod.Status.ContainerStatuses[0].State.Terminated = &corev1.ContainerStateTerminated{
+				Message: report.Encode(), FinishedAt: metav1.Now(),
+			}
+			Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
+			Expect(kittest.Await(ctx, cluster, cloud, "BackupReady", reason).Status).To(Equal(metav1.ConditionTrue))
+		}
+
+		By("following the controller's default image")
+		controller.Stop()
+		controller.Start("--backup-image=newer")
+		Eventually(func() string {
+			Expect(kittest.Reload(ctx, cluster, job)).To(Succeed())
+			return job.Spec.JobTemplate.Spec.Template.Spec.Containers[0].Image
+		}).Should(Equal("newer"))
 
 		By("not passing off a database that the service has left")
 		edit(func() {

@@ -19,6 +19,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
@@ -34,12 +35,15 @@ type run struct {
 	cloud   *v1alpha1.OpenStack
 	memory  *memory
 	members []*member
+	ledger  *ledger
 }
 
 // member is one service of the cloud, and what the pass has learnt about it.
 type member struct {
 	build.Service
 	status *v1alpha1.ServiceStatus
+	// enrolled says that status had the service before this pass.
+	enrolled bool
 
 	databases []*schema
 	// unreachable says why those cannot be used.
@@ -109,10 +113,21 @@ func (c *controller) reconcileCloud(ctx context.Context, pass *reconciler.Pass, 
 	if err := r.findPredecessors(ctx); err != nil {
 		return err
 	}
+	if err := r.readLedger(ctx); err != nil {
+		return err
+	}
 	if err := r.openDatabases(ctx); err != nil {
 		return err
 	}
 	for _, m := range r.members {
+		if m.lostData() {
+			m.note(m.unreachable)
+		}
+		if err := r.guardVolume(ctx, m); err != nil {
+			m.note(err)
+			r.Keep(func(child client.Object) bool { return child.GetLabels()[labels.Name] == m.Name })
+			continue
+		}
 		m.note(r.deploy(ctx, m))
 	}
 	r.registerAndProve(ctx)
@@ -151,7 +166,7 @@ func (r *run) enrol() {
 	for i, description := range wanted {
 		m := &member{Service: build.NewService(r.cloud, description), status: &r.cloud.Status.Services[i]}
 		if at := slices.IndexFunc(before, func(status v1alpha1.ServiceStatus) bool { return status.Name == m.Name }); at >= 0 {
-			*m.status = before[at]
+			*m.status, m.enrolled = before[at], true
 		}
 		if m.status.Name = m.Name; m.HasAPI() {
 			m.status.URL = m.Context.PublicURL(m.Processes[0].Address())

@@ -11,7 +11,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	eventsv1 "k8s.io/api/events/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -133,20 +132,6 @@ var _ = Describe("A cloud", func() {
 		Expect(kittest.Fetch[appsv1.Deployment](ctx, cluster, namespace, "keystone")).To(Equal(before))
 		Expect(secret(before.Spec.Template.Spec.Volumes[0].Secret.SecretName).Data).To(HaveKeyWithValue("keystone.conf", []byte(config)))
 		Eventually(func() string { return deployed("keystone").Spec.Template.Spec.Containers[0].Image }).Should(Equal("newer"))
-	})
-
-	It("runs the steps again when the tables are gone", func() {
-		cloud = submit("keystone: {}")
-		deployed("keystone")
-		Expect(execute("keystone", "CREATE TABLE t (a INT)")).To(Succeed())
-		Eventually(func() bool { return kittest.Reload(ctx, cluster, cloud) == nil && cloud.Status.Services[0].Populated }).Should(BeTrue())
-		Expect(execute("keystone", "DROP TABLE t")).To(Succeed())
-		Expect(await("KeystoneReady", "JobRunning")).To(ContainSubstring("keystone-db-sync"))
-		Eventually(func() ([]eventsv1.Event, error) {
-			var events eventsv1.EventList
-			err := cluster.List(ctx, &events, client.InNamespace(namespace))
-			return events.Items, err
-		}).Should(ContainElement(HaveField("Reason", "DatabaseEmptied")))
 	})
 
 	It("does not take over another's user on an outside server", func() {
@@ -315,6 +300,7 @@ var _ = Describe("A cloud", func() {
 		await(common.Stalled, "SecretMissing")
 		Expect(kittest.Fetch[appsv1.StatefulSet](ctx, cluster, namespace, "mariadb")).To(Equal(server))
 
+		bindClaim("mariadb")
 		edit(func() { cloud.Spec.Database.External, cloud.Spec.Database.Size = nil, new(resource.MustParse("1Gi")) })
 		Expect(await(common.Stalled, "VolumeUnchanged")).To(HavePrefix("spec.database.size: volumes cannot shrink"))
 

@@ -139,8 +139,9 @@ func (r *run) gatherKey(ctx context.Context, m *member, key service.Key) error {
 	var veto error
 	if key.Opens != "" {
 		veto = m.unreachable
-		// Of a database that the user named, only the record of the steps tells.
-		if _, ours := m.Connection(m.Context, m.Written); slices.ContainsFunc(m.databases, populated) || !ours && len(m.status.Steps) > 0 {
+		// Of a database that the user named, only our records tell.
+		_, ours := m.Connection(m.Context, m.Written)
+		if slices.ContainsFunc(m.databases, populated) || !ours && (len(m.status.Steps) > 0 || r.heldData(m)) {
 			veto = reconciler.Stall("KeyMissing", fmt.Sprintf(
 				"Secret %s is missing, and a new key would not open the %s in database %s; restore the Secret, or drop the database to start anew",
 				key.Secret, key.Opens, m.databases[0].account.Database))

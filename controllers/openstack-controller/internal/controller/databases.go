@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
@@ -29,26 +29,31 @@ type schema struct {
 	// resets says that the server is ours, so that a user of that name cannot be another cloud's.
 	resets   bool
 	contents database.Contents
+	// held says that the service had data, which it now looks for in this database.
+	held bool
+	// guarded is held, unless the user has asked for a restore or a new start.
+	guarded bool
+	// missing says that it is guarded and that the data is not there.
+	missing bool
+	// report is that of its last backup.
+	report backup.Report
 }
 
 // openDatabases runs the server if one is needed, and sees that each service can log in to its databases.
 func (r *run) openDatabases(ctx context.Context) error {
+	for _, m := range r.members {
+		m.unreachable = r.findAccounts(ctx, m)
+		if m.unreachable != nil {
+			// They may well be on our server.
+			r.keepMariaDB()
+		}
+	}
 	server := sync.OnceValues(func() (database.Account, error) { return r.databaseServer(ctx) })
 	for _, m := range r.members {
 		for _, d := range m.databases {
-			provided, err := r.findAccount(ctx, m, d)
-			if err != nil {
-				m.unreachable = err
-				// It may well be on our server.
-				r.keepMariaDB()
-				break
-			}
-			if !provided {
-				d.admin, d.resets = new(database.Account), r.cloud.Spec.Database.External == nil
+			if d.admin != nil && m.unreachable == nil {
 				*d.admin, m.unreachable = server()
 			}
-			m.Context.DatabaseURLs = append(m.Context.DatabaseURLs, d.account.URL())
-			m.secrets = append(m.secrets, d.account.URL(), d.account.Password)
 		}
 	}
 	r.concurrently(func(m *member) {
@@ -58,6 +63,9 @@ func (r *run) openDatabases(ctx context.Context) error {
 			}
 		}
 	})
+	if err := r.guardDatabases(ctx); err != nil {
+		return err
+	}
 	for _, m := range r.members {
 		reached := m.unreachable == nil
 		for _, d := range m.databases {
@@ -74,33 +82,32 @@ func (r *run) openDatabases(ctx context.Context) error {
 
 func populated(d *schema) bool { return d.contents.Populated }
 
-// noteTables records which services have tables, and has the steps run again for one that lost them.
-func (r *run) noteTables(ctx context.Context) error {
-	var emptied []string
-	for _, m := range r.members {
-		if len(m.databases) == 0 || m.unreachable != nil {
-			continue
+// empty is false also for a database that holds a restore, whole or in part.
+func (d *schema) empty() bool { return !d.contents.Populated && d.contents.Restore == nil }
+
+// uses reports whether the service's finished configuration leads to d, and not to a database of the user's.
+func (m *member) uses(d *schema) bool {
+	if d.Section == "" {
+		return true
+	}
+	url := m.ConnectionTo(d.Database, m.Context, m.Written)
+	return slices.ContainsFunc(m.databases, func(ours *schema) bool { return ours.account.NamedBy(url) })
+}
+
+// findAccounts finds the login for each of a service's databases, and what each should hold.
+func (r *run) findAccounts(ctx context.Context, m *member) error {
+	for _, d := range m.databases {
+		provided, err := r.findAccount(ctx, m, d)
+		if err != nil {
+			return err
 		}
-		empty := slices.DeleteFunc(slices.Clone(m.databases), populated)
-		// Only tables that were seen can be missed: the user's own file may name another database.
-		if m.status.Populated && len(empty) > 0 {
-			m.startOver()
-			for _, d := range empty {
-				r.newEpoch(d, "")
-				emptied = append(emptied, d.account.Database)
-			}
+		if !provided {
+			d.admin, d.resets = new(database.Account), r.cloud.Spec.Database.External == nil
 		}
-		m.status.Populated = len(empty) == 0
+		m.Context.DatabaseURLs = append(m.Context.DatabaseURLs, d.account.URL())
+		m.secrets = append(m.secrets, d.account.URL(), d.account.Password)
 	}
-	if len(emptied) == 0 {
-		return nil
-	}
-	// Before a step makes the first table, after which nothing shows that the others are due.
-	if err := r.SaveStatus(ctx); err != nil {
-		return err
-	}
-	r.Event(corev1.EventTypeWarning, "DatabaseEmptied", "All tables are gone from "+strings.Join(emptied, ", ")+", and are made anew; to restore a backup, drop them again with spec.restore set")
-	return nil
+	return r.expectData(ctx, m)
 }
 
 // findAccount reads or makes Secret <name>-mysql. It reports whether the database is one
@@ -146,11 +153,7 @@ func (d *schema) open(ctx context.Context) (err error) {
 	var refused *database.RefusedError
 	d.contents, err = d.account.Inspect(ctx)
 	if errors.As(err, &refused) && d.admin != nil {
-		if err = d.account.Provide(ctx, *d.admin, d.resets); err == nil {
-			if d.contents, err = d.account.Inspect(ctx); errors.As(err, &refused) {
-				err = fmt.Errorf("%w; put that user's password in Secret %s-mysql, or a USER and DATABASE that nobody else has", err, d.Name)
-			}
-		}
+		err = d.provide(ctx)
 	}
 	switch {
 	case errors.As(err, &refused):
@@ -159,4 +162,24 @@ func (d *schema) open(ctx context.Context) (err error) {
 		return reconciler.Wait("DatabaseUnreachable", err.Error())
 	}
 	return nil
+}
+
+// provide makes the database and its user, except where the data that it should hold is gone.
+// Someone may be about to put that back by other means.
+func (d *schema) provide(ctx context.Context) (err error) {
+	if d.guarded {
+		found, err := d.account.HasTables(ctx, *d.admin)
+		if !found {
+			return err
+		}
+	}
+	if err := d.account.Provide(ctx, *d.admin, d.resets); err != nil {
+		return err
+	}
+	d.contents, err = d.account.Inspect(ctx)
+	if _, refused := errors.AsType[*database.RefusedError](err); refused {
+		return fmt.Errorf("%w; put that user's password in Secret %s-mysql, or a USER and DATABASE that nobody else has",
+			err, d.Name)
+	}
+	return err
 }

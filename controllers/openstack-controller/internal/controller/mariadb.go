@@ -40,6 +40,9 @@ func (r *run) databaseServer(ctx context.Context) (database.Account, error) {
 }
 
 func (r *run) runMariaDB(ctx context.Context, server build.MariaDB) error {
+	if err := r.guardServerVolume(ctx); err != nil {
+		return err
+	}
 	refusal, err := r.claim(ctx, server.Claim())
 	if err != nil {
 		return err

@@ -20,19 +20,21 @@ import (
 // restore returns nil once d may be used: it was restored, or is not to be.
 func (r *run) restore(ctx context.Context, m *member, d *schema) error {
 	wanted, begun := r.cloud.Spec.Restore, d.contents.Restore
+	if begun == nil && !r.restoreDue(d) {
+		return nil
+	}
 	switch {
 	case begun != nil && begun.Backup != "":
 		return r.acceptRestore(ctx, m, d)
 	case wanted == nil && begun != nil:
 		return reconciler.Stall("RestoreUnfinished", fmt.Sprintf(
 			"database %s holds part of a backup; put spec.restore back, or drop the database to start anew", d.account.Database))
-	case wanted == nil:
-		return nil
 	case d.contents.Populated:
 		if r.record(d.Name).RestoredFrom == "" {
 			// The service goes on with the data that it has.
 			r.Stall("RestoreRefused", fmt.Sprintf(
-				"database %s holds data, which a restore never overwrites; remove spec.restore, or restore into an empty namespace", d.account.Database))
+				"database %s holds data, which a restore never overwrites; remove spec.restore once any empty ones are restored",
+				d.account.Database))
 		}
 		return nil
 	}
@@ -41,11 +43,28 @@ func (r *run) restore(ctx context.Context, m *member, d *schema) error {
 	if err == nil {
 		err = r.checkStorage(ctx, location, wanted.SecretName)
 	}
+	if ref := wanted.PassphraseSecretRef; ref != nil && err == nil {
+		_, err = r.values(ctx, ref.Name, build.PassphraseKey(ref))
+	}
 	if err == nil {
 		builder := r.backupOf(d)
 		err = r.runJob(ctx, builder.RestoreIdentity(), builder.Restore(location), m.secrets)
 	}
 	return cmp.Or(err, reconciler.Wait("JobRunning", "database "+d.account.Database+" is being restored"))
+}
+
+// restoreDigest identifies spec.restore, and is empty without one.
+func (r *run) restoreDigest() string {
+	if r.cloud.Spec.Restore == nil {
+		return ""
+	}
+	return build.Digest(r.cloud.Spec.Restore)
+}
+
+// restoreDue reports whether spec.restore has yet to be used for d. One that was
+// left in the spec must not answer a later loss with old data, and no word of it.
+func (r *run) restoreDue(d *schema) bool {
+	return r.cloud.Spec.Restore != nil && r.ledger.entries[d.Name].Restore != r.restoreDigest()
 }
 
 // acceptRestore puts the backup's keys in place, and only then lets the database be used.
@@ -60,6 +79,10 @@ func (r *run) acceptRestore(ctx context.Context, m *member, d *schema) error {
 	m.startOver()
 	r.newEpoch(d, loaded.Backup)
 	if err := r.SaveStatus(ctx); err != nil {
+		return err
+	}
+	r.ledger.entries[d.Name] = ledgerEntry{Mark: newMark(), Restore: r.restoreDigest()}
+	if err := r.saveLedger(ctx); err != nil {
 		return err
 	}
 	if err := d.account.AcceptRestore(ctx); err != nil {

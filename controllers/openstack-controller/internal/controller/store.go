@@ -104,6 +104,9 @@ func (s store) claim(ctx context.Context, claim build.Claim) (refusal, err error
 	if want.AccessModes[0] == corev1.ReadWriteMany && !slices.Contains(have.AccessModes, corev1.ReadWriteMany) {
 		refuse(".accessMode: claim %s has another mode, which cannot change", claim.Name)
 	}
+	if disposable(&live) && (refusal != nil || classDropped(&live, claim)) {
+		return nil, s.discardClaim(ctx, &live)
+	}
 	// A claim can grow only once it is bound. A patch leaves the rest as whoever made it wanted.
 	if growth > 0 && live.Status.Phase == corev1.ClaimBound {
 		grown := live.DeepCopy()

@@ -69,6 +69,15 @@ func (a Account) Provide(ctx context.Context, admin Account, reset bool) error {
 	})
 }
 
+// HasTables has admin look whether the account's database exists and has tables. It writes nothing.
+func (a Account) HasTables(ctx context.Context, admin Account) (found bool, err error) {
+	err = admin.session(ctx, func(ctx context.Context, db *sql.DB) error {
+		const query = "SELECT COUNT(*) > 0 FROM information_schema.tables WHERE table_schema = ?"
+		return db.QueryRowContext(ctx, query, a.Database).Scan(&found)
+	})
+	return found, err
+}
+
 func (a Account) session(ctx context.Context, use func(context.Context, *sql.DB) error) error {
 	config := mysql.NewConfig()
 	config.Net, config.Addr, config.User, config.Passwd, config.DBName = "tcp", a.Address, a.User, a.Password, a.Database

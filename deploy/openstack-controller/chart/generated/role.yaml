@@ -30,8 +30,11 @@ rules:
   - ""
   resources:
   - persistentvolumeclaims
+  - secrets
+  - services
   verbs:
   - create
+  - delete
   - get
   - list
   - patch
@@ -44,19 +47,6 @@ rules:
   verbs:
   - delete
   - list
-  - watch
-- apiGroups:
-  - ""
-  resources:
-  - secrets
-  - services
-  verbs:
-  - create
-  - delete
-  - get
-  - list
-  - patch
-  - update
   - watch
 - apiGroups:
   - apps

@@ -6,6 +6,10 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
+// StartEmptyAnnotation on an OpenStack gives up data that was found missing. Its value lists, with commas,
+// what the DataMissing condition names. Each name holds for one loss, so one that stays allows no other.
+const StartEmptyAnnotation = "flotilla.dev/start-empty"
+
 // OpenStack is the control plane of one cloud. A namespace holds one at most.
 // Secret <name>-admin has what a client needs to log in.
 //
@@ -103,7 +107,8 @@ type OpenStackSpec struct {
 	// +optional
 	Backup *MySQL `json:"backup,omitempty"`
 
-	// restore names the backups that a new cloud starts from. A database that holds data is never overwritten.
+	// restore names the backups that empty databases are loaded from, each once. A database that holds data
+	// is never overwritten.
 	// +optional
 	Restore *Restore `json:"restore,omitempty"`
 
@@ -213,7 +218,7 @@ type ServiceStatus struct {
 	// +kubebuilder:validation:MaxProperties=32
 	Steps map[string]string `json:"steps,omitempty"`
 
-	// populated is true once tables were seen in its database. Should they all go, the steps run again.
+	// populated is true once tables were seen in its database. Should they all go, the cloud is Stalled.
 	// +optional
 	Populated bool `json:"populated,omitempty"`
 }

@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Restore names the backups that a new cloud starts from: the latest of each database.
+// Restore names the backups that empty databases are loaded from: the latest of each.
 type Restore struct {
 	// url is the url that the backups were made with.
 	// +kubebuilder:validation:MaxLength=1024
@@ -13,8 +13,8 @@ type Restore struct {
 	// +optional
 	SecretName ObjectName `json:"secretName,omitempty"`
 
-	// passphraseSecretRef names the Secret with the passphrase of the backups' keys, by default
-	// under the key passphrase. Without it, create the keys' Secrets yourself.
+	// passphraseSecretRef names the Secret with the passphrase of the backups, by default under the key
+	// passphrase. Without it, dumps are opened with that of spec.backup, and the keys' Secrets have to exist.
 	// +optional
 	PassphraseSecretRef *SecretKey `json:"passphraseSecretRef,omitempty"`
 
@@ -39,7 +39,8 @@ type DatabaseStatus struct {
 	// +optional
 	LastBackup *metav1.Time `json:"lastBackup,omitempty"`
 
-	// epoch counts the times that the database was emptied or restored. Backups of an earlier one are never pruned.
+	// epoch counts the times that the database was restored or started empty again.
+	// Backups of an earlier one are never pruned.
 	// +optional
 	Epoch int32 `json:"epoch,omitempty"`
 

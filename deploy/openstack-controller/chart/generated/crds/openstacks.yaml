@@ -3692,7 +3692,9 @@ spec:
                   pattern: ^[A-Za-z0-9_][A-Za-z0-9_.@-]*$
                   type: string
                 restore:
-                  description: restore names the backups that a new cloud starts from. A database that holds data is never overwritten.
+                  description: |-
+                    restore names the backups that empty databases are loaded from, each once. A database that holds data
+                    is never overwritten.
                   properties:
                     namespace:
                       description: namespace is that of the cloud that made the backups. The default is this one's.
@@ -3707,8 +3709,8 @@ spec:
                       type: string
                     passphraseSecretRef:
                       description: |-
-                        passphraseSecretRef names the Secret with the passphrase of the backups' keys, by default
-                        under the key passphrase. Without it, create the keys' Secrets yourself.
+                        passphraseSecretRef names the Secret with the passphrase of the backups, by default under the key
+                        passphrase. Without it, dumps are opened with that of spec.backup, and the keys' Secrets have to exist.
                       properties:
                         key:
                           description: key is the key that holds the value.
@@ -3932,7 +3934,9 @@ spec:
                     description: DatabaseStatus is the record of one database's backups.
                     properties:
                       epoch:
-                        description: epoch counts the times that the database was emptied or restored. Backups of an earlier one are never pruned.
+                        description: |-
+                          epoch counts the times that the database was restored or started empty again.
+                          Backups of an earlier one are never pruned.
                         format: int32
                         type: integer
                       lastBackup:
@@ -4007,7 +4011,7 @@ spec:
                         description: name is the service's section in the spec.
                         type: string
                       populated:
-                        description: populated is true once tables were seen in its database. Should they all go, the steps run again.
+                        description: populated is true once tables were seen in its database. Should they all go, the cloud is Stalled.
                         type: boolean
                       steps:
                         additionalProperties:
