@@ -31,7 +31,7 @@ for one in the command line.
 `
 
 // maxFile leaves room for a manifest of many resources.
-const maxFile = 16 << 20
+const maxFile = 4 << 20
 
 type options struct {
 	file, prefix string

@@ -33,6 +33,10 @@ func isManifest(text string) bool {
 
 // readManifest returns the Mcrouters among a file's documents, also those in a List.
 func readManifest(text string) (subjects []subject, err error) {
+	if err := checkSeparators(text); err != nil {
+		return nil, err
+	}
+	budget := maxFile
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -46,7 +50,11 @@ func readManifest(text string) (subjects []subject, err error) {
 		}
 		for _, object := range objects {
 			if kind := member(object, "kind"); kind != nil && kind.Value == "Mcrouter" {
-				subjects = append(subjects, readRouter(object, strings.Split(text, "\n")))
+				budget = sizeLeft(object, budget)
+				if budget < 0 {
+					return nil, fmt.Errorf("has Mcrouters of over %d MiB, with every alias written out; split it", maxFile>>20)
+				}
+				subjects = append(subjects, readRouter(object, text))
 			}
 		}
 	}
@@ -56,7 +64,7 @@ func readManifest(text string) (subjects []subject, err error) {
 	return subjects, nil
 }
 
-func readRouter(object *yaml.Node, lines []string) subject {
+func readRouter(object *yaml.Node, text string) subject {
 	var router v1alpha1.Mcrouter
 	faults := decode(object, &router)
 	fail := func(path string, err error) {
@@ -85,15 +93,25 @@ func readRouter(object *yaml.Node, lines []string) subject {
 			return fault
 		}
 		config := find(object, "spec.config")
-		if at := config.Line + fault.Line; config.Style&yaml.LiteralStyle != 0 && at <= len(lines) {
+		if at := config.Line + fault.Line; config.Style&yaml.LiteralStyle != 0 {
 			// A literal block has its lines as they are, but for the indentation.
-			inner := strings.Split(config.Value, "\n")
-			fault.Column += len(strings.TrimSuffix(lines[at-1], "\r")) - len(inner[min(fault.Line, len(inner))-1])
+			fault.Column += len(lineOf(text, at)) - len(lineOf(config.Value, fault.Line))
 			fault.Line = at
 			return fault
 		}
 		return route.Fault{Line: config.Line, Cause: fault.Error()}
 	}}
+}
+
+// lineOf returns the line of that number, counting from 1, or "".
+func lineOf(text string, number int) string {
+	for line := range strings.Lines(text) {
+		number--
+		if number == 0 {
+			return strings.TrimRight(line, "\r\n")
+		}
+	}
+	return ""
 }
 
 // decode reads a resource as the API server would, refusing unknown fields.

@@ -19,6 +19,8 @@ const (
 	// maxMembers bounds a ReplicatedRoute, in which every member watches every other.
 	maxMembers = 5
 	maxMessage = 200
+	// maxNames is the size of a ConfigMap. The data file repeats a pool's name for each of its routes.
+	maxNames = 1 << 20
 )
 
 // checkForProxy returns the faults of what the proxy cannot honour.
@@ -31,7 +33,7 @@ func checkForProxy(config route.Config, tls bool) error {
 	servers := 0
 	for _, pool := range config.UsedPools() {
 		refusals, servers = append(refusals, pool.McrouterOnly...), servers+len(pool.Servers)
-		if at := slices.IndexFunc(pool.Servers, route.Server.TLS); at >= 0 && !tls {
+		if at := slices.IndexFunc(pool.Servers, route.Server.TLS); at >= 0 && !tls && len(faults) < route.MaxFaults {
 			faults = append(faults, pool.Servers[at].Fault("an ssl server needs spec.tls, whose ca.crt verifies it"))
 		}
 	}
@@ -39,9 +41,15 @@ func checkForProxy(config route.Config, tls bool) error {
 		faults = append(faults, config.Fault("the routes use %d servers, and engine memcached-proxy takes at most %d", servers, maxServers))
 	}
 
-	sizes := map[*route.Handle]int{}
+	sizes, names := map[*route.Handle]int{}, 0
 	for _, handle := range config.Handles() {
 		refusals, sizes[handle] = append(refusals, handle.McrouterOnly...), min(expanded(handle, sizes), maxExpanded+1)
+		if handle.Pool != nil {
+			names += len(handle.Pool.Name)
+		}
+		if len(faults) >= route.MaxFaults {
+			continue
+		}
 		if len(handle.Message) > maxMessage || strings.ContainsFunc(handle.Message, unicode.IsControl) {
 			faults = append(faults, handle.Fault("an error's text must be one line of at most %d bytes", maxMessage))
 		}
@@ -51,6 +59,9 @@ func checkForProxy(config route.Config, tls bool) error {
 		if members := len(handle.Pool.Servers); members < 2 || members > maxMembers {
 			faults = append(faults, handle.Fault("ReplicatedRoute needs 2 to %d servers, and pool %.128q has %d", maxMembers, handle.Pool.Name, members))
 		}
+	}
+	if names > maxNames {
+		faults = append(faults, config.Fault("the pools' names do not fit in a ConfigMap once for each route; shorten them"))
 	}
 	total := 0
 	for _, entry := range config.Routes {
@@ -70,7 +81,7 @@ func checkForProxy(config route.Config, tls bool) error {
 
 // refuse words the first refusals. More would not be shown.
 func refuse(refusals []route.Refusal, format string) (faults route.Faults) {
-	for _, refusal := range refusals[:min(len(refusals), 4*route.MaxFanOut)] {
+	for _, refusal := range route.FirstRefusals(refusals) {
 		faults = append(faults, refusal.Fault(format, refusal.What))
 	}
 	return faults

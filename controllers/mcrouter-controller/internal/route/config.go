@@ -37,6 +37,8 @@ type Config struct {
 	Pools map[string]*Pool
 	// Follows holds the Memcached resources that pools name.
 	Follows map[string]Cache
+	// Addresses maps hosts to the addresses to dial in their place. Parse leaves it empty.
+	Addresses map[string]string
 
 	// Shorthand is spec.route, and Document is spec.config as plain JSON with every
 	// pool's servers listed. One of them is empty.
@@ -104,6 +106,9 @@ type Pool struct {
 	// McrouterOnly is what was written for this pool that the tree cannot express.
 	McrouterOnly []Refusal
 	Place
+
+	// destinations are shared by every list of its servers.
+	destinations []*Handle
 }
 
 // Below returns the handles that h can send a request to, in a stable order.

@@ -2,6 +2,7 @@ package route
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -95,6 +96,21 @@ type Refusal struct {
 	What string
 }
 
+// FirstRefusals returns those that a message has room for. Each place counts once, though
+// all servers of a pool may share it.
+func FirstRefusals(refusals []Refusal) []Refusal {
+	var first []Refusal
+	for _, refusal := range refusals {
+		if slices.Contains(first, refusal) {
+			continue
+		}
+		first = append(first, refusal)
+		slices.SortStableFunc(first, func(a, b Refusal) int { return cmp.Or(a.at.line-b.at.line, a.at.column-b.at.column) })
+		first = first[:min(len(first), MaxFaults)]
+	}
+	return first
+}
+
 // document is a configuration as it was written.
 type document struct {
 	root   *value
@@ -116,6 +132,9 @@ func readDocument(written string) (*document, error) {
 	}
 	// A comment on the last line needs its line end.
 	data := []byte(written + "\n")
+	if err := checkShape(data); err != nil {
+		return nil, err
+	}
 	doc := &document{lines: []int{0}, root: &value{}}
 	for at, b := range data {
 		if b == '\n' {

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// maxFaults keeps a message readable when one mistake is repeated many times.
-const maxFaults = 10
+// MaxFaults keeps a message readable when one mistake is repeated many times.
+const MaxFaults = 10
 
 // Fault is something wrong at one place of a spec or a configuration.
 type Fault struct {
@@ -49,5 +49,5 @@ func (f Faults) Err() error {
 	f = slices.Clone(f)
 	slices.SortStableFunc(f, func(a, b Fault) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	f = slices.Compact(f)
-	return f[:min(len(f), maxFaults)]
+	return f[:min(len(f), MaxFaults)]
 }

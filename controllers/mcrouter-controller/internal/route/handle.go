@@ -28,7 +28,11 @@ func (p *parser) handles(written *value) []*Handle {
 	case list:
 		var all []*Handle
 		for _, item := range written.items {
-			if all = append(all, p.handles(item)...); len(all) > MaxFanOut {
+			more := p.handles(item)
+			if !p.afford(item, len(more)) {
+				return nil
+			}
+			if all = append(all, more...); len(all) > MaxFanOut {
 				p.fail(written, "has more than %d routes, which is the limit", MaxFanOut)
 				return nil
 			}
@@ -154,6 +158,9 @@ func (p *parser) fields(handle *Handle, written *value) {
 		exptime := cmp.Or(p.integer(written, "failover_exptime", 0), new(defaultFailoverExptime))
 		if failover := written.get("failover"); failover != nil {
 			for _, target := range p.handles(failover) {
+				if !p.afford(failover, newNode) {
+					return
+				}
 				capped := &Handle{Type: ModifyExptimeRoute, Children: []*Handle{target}, Exptime: exptime, CapOnly: true, Place: Place{failover}}
 				handle.Children = append(handle.Children, p.finish(capped)...)
 			}
@@ -231,7 +238,10 @@ func (p *parser) selector(handle *Handle, written *value, choices, fallback stri
 func (p *parser) foreignChildren(handle *Handle, written *value) {
 	for _, key := range []string{"children", "child", "target", "destination", "from", "to", "l1", "l2", "warm", "staging"} {
 		if below := written.get(key); below != nil {
-			handle.Children = append(handle.Children, p.handles(below)...)
+			children := p.handles(below)
+			if p.afford(below, len(children)) {
+				handle.Children = append(handle.Children, children...)
+			}
 		}
 	}
 }
@@ -249,18 +259,16 @@ func (p *parser) overPool(handle *Handle, pool *Pool) []*Handle {
 		handle.Type = ReplicatedRoute
 		p.config.NotMcrouter = append(p.config.NotMcrouter, Refusal{handle.Place, string(ReplicatedRoute)})
 	case handle.Type == poolList:
-		// An empty pool keeps one, which carries it to the engine that refuses it.
-		destinations := make([]*Handle, max(1, len(pool.Servers)))
-		for i := range destinations {
-			destinations[i] = &Handle{Type: Destination, Pool: pool, Position: i, Place: handle.Place, McrouterOnly: handle.McrouterOnly, depth: 1}
-		}
-		return destinations
+		return p.destinations(handle)
 	}
 	return p.finish(handle)
 }
 
 // finish checks a handle against the limits. It returns it, or nothing after a fault.
 func (p *parser) finish(handle *Handle) []*Handle {
+	if !p.afford(handle.at, len(handle.Children)) {
+		return nil
+	}
 	below := handle.Below()
 	if slices.Contains(below, nil) {
 		return nil

@@ -42,6 +42,8 @@ type parser struct {
 	building []string
 	// ordered is true when mcrouter knows a name only after its definition.
 	ordered bool
+	// references measures the tree so far. See afford.
+	references int
 }
 
 // Parse checks what a spec routes. Its error is Faults, or else one of resolve. The
@@ -145,7 +147,7 @@ func (p *parser) top(root *value) {
 	for _, member := range root.items {
 		if member.key == "routing_options" {
 			p.config.McrouterOnly = append(p.config.McrouterOnly, Refusal{Place{member}, "routing_options"})
-		} else if !member.read && len(p.config.Warnings) < maxFaults {
+		} else if !member.read && len(p.config.Warnings) < MaxFaults {
 			p.config.Warnings = append(p.config.Warnings, Place{member}.Fault("means nothing to either engine"))
 		}
 	}
@@ -194,7 +196,7 @@ func (p *parser) entries(routes *value) {
 
 func (p *parser) fail(at *value, format string, args ...any) {
 	// More than are shown, since they are sorted and thinned first.
-	if len(p.faults) < 10*maxFaults {
+	if len(p.faults) < 10*MaxFaults {
 		p.faults = append(p.faults, Place{at}.Fault(format, args...))
 	}
 }

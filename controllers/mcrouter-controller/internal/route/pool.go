@@ -145,6 +145,10 @@ func (p *parser) follow(pool *Pool, named *value) {
 		cache, p.unresolved = p.resolve(named.text)
 		p.config.Follows[named.text] = cache
 	}
+	// Any number of pools may name the same cache.
+	if known && !p.afford(named, len(cache.Servers)*newNode) {
+		return
+	}
 	for _, server := range cache.Servers {
 		p.addServer(pool, named, server)
 	}
