@@ -19,10 +19,10 @@ const (
 	Port = 11211
 	// User is the user of the official image.
 	User = 11211
-	// Image is the default image. The proxy needs 1.6.38 or later.
+	// Image is the default image. The proxy needs 1.6.39 or later.
 	Image = "memcached:1.6.45"
 	// ExporterImage is the default image of the exporter.
-	ExporterImage = "quay.io/prometheus/memcached-exporter:v0.16.0"
+	ExporterImage = "quay.io/prometheus/memcached-exporter:v0.18.0"
 	// ExporterName is the name of the sidecar in cache and router pods.
 	ExporterName = "exporter"
 	// MetricsPort is the name of that sidecar's port.

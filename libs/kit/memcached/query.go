@@ -21,6 +21,8 @@ const (
 type Server struct {
 	Address string
 	TLS     bool
+	// Identity is presented to a server that asks for a certificate. It may be nil.
+	Identity *tls.Certificate
 }
 
 // Query is Server.Query for a server without TLS.
@@ -52,7 +54,11 @@ func (s Server) dial(ctx context.Context) (net.Conn, error) {
 	}
 	// Controllers send nothing secret, and have to reach a server whose certificate has
 	// expired in order to renew it. Presents checks which one it has.
-	return (&tls.Dialer{Config: &tls.Config{InsecureSkipVerify: true}}).DialContext(ctx, "tcp", s.Address)
+	config := &tls.Config{InsecureSkipVerify: true}
+	if s.Identity != nil {
+		config.Certificates = []tls.Certificate{*s.Identity}
+	}
+	return (&tls.Dialer{Config: config}).DialContext(ctx, "tcp", s.Address)
 }
 
 func readReply(scanner *bufio.Scanner) ([]string, error) {

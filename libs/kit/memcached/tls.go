@@ -72,6 +72,8 @@ type Needs struct {
 	Serving, Verifying bool
 	// Names are those that the authority must accept the certificate for.
 	Names []string
+	// Mutual needs the authority to accept the certificate for a client too.
+	Mutual bool
 }
 
 // Credentials is a Secret that was found fit.
@@ -80,6 +82,9 @@ type Credentials struct {
 	Certificate *x509.Certificate
 	// Version changes with the Secret.
 	Version string
+	// Identity, and ClientAuthority which changes with ca.crt, are set only for Needs.Mutual.
+	Identity        *tls.Certificate
+	ClientAuthority string
 }
 
 // ReadCredentials reads and checks the Secret of spec.tls. A fault in it is a Stall. The
@@ -92,11 +97,15 @@ func ReadCredentials(ctx context.Context, reader client.Reader, key client.Objec
 	} else if err != nil {
 		return Credentials{}, fmt.Errorf("reading Secret %s: %w", key.Name, err)
 	}
-	certificate, err := needs.check(secret.Data)
+	credentials := Credentials{Version: secret.ResourceVersion}
+	credentials.Certificate, err = needs.check(secret.Data)
+	if err == nil && needs.Mutual {
+		err = credentials.asClient(secret.Data)
+	}
 	if err != nil {
 		return Credentials{}, reconciler.Stall("TLSSecretUnfit", fmt.Sprintf("Secret %q %v", key.Name, err))
 	}
-	return Credentials{Certificate: certificate, Version: secret.ResourceVersion}, nil
+	return credentials, nil
 }
 
 func (n Needs) check(data map[string][]byte) (*x509.Certificate, error) {

@@ -53,6 +53,7 @@ var _ = Describe("A cache's children", func() {
 		},
 		Entry("from the total", spec{Shards: 2, Megabytes: new(int32(128))}, "64", "128Mi"),
 		Entry("rounding down", spec{Shards: 3, Megabytes: new(int32(128))}, "42", "100Mi"),
+		Entry("from all of it when Replicated", spec{Shards: 3, Megabytes: new(int32(96)), Mode: v1alpha1.ModeReplicated}, "96", "168Mi"),
 		Entry("from its own size", spec{Shards: 3, ShardMegabytes: new(int32(1024))}, "1024", "1328Mi"),
 	)
 

@@ -27,8 +27,6 @@ const (
 	minShardMegabytes = 2
 	// itemChunk is the unit of large items, of which memcached's limit must be a multiple.
 	itemChunk = 512 << 10
-	// defaultConnections is memcached's own limit.
-	defaultConnections = 1024
 )
 
 var port = workload.Port(Name, memcached.Port)
@@ -61,39 +59,15 @@ func (c Cache) Identity() labels.Identity { return memcached.Identity(Name, c) }
 
 // Validate repeats the CRD's rules for a resource that was stored without them.
 func (c Cache) Validate() error {
-	if c.shardMegabytes() < minShardMegabytes {
+	if c.ShardMegabytes() < minShardMegabytes {
 		return errors.New("spec.megabytes must leave at least 2 for each shard; raise it")
 	}
 	return labels.CheckName(c.ChildName(), labels.MaxStatefulSetName)
 }
 
-func (c Cache) shardMegabytes() int64 {
-	switch {
-	case c.Spec.ShardMegabytes != nil:
-		return int64(*c.Spec.ShardMegabytes)
-	case c.Spec.Megabytes != nil:
-		return int64(*c.Spec.Megabytes / c.Spec.Shards)
-	}
-	return 0
-}
-
-// memory is what a full shard needs. `-m` counts items only. The hash table comes
-// on top and grows with them, to a sixth of their size if all are tiny. The flat
-// part is for connections, and for each size class's first page, which memcached
-// takes even when over its limit. A rule in the CRD repeats that much of the formula.
-func (c Cache) memory() resource.Quantity {
-	megabytes, connections := c.shardMegabytes()*5/4+48, int64(cmp.Or(c.Spec.MaxConnections, defaultConnections))
-	// 32 KiB for the buffers of each further connection, and as much for each one's TLS session.
-	megabytes += max(0, connections-defaultConnections) / 32
-	if c.Spec.TLS != nil {
-		megabytes += connections / 32
-	}
-	return *resource.NewQuantity(megabytes<<20, resource.BinarySI)
-}
-
 // args names only what the spec does, so that a new field restarts no shard.
 func (c Cache) args() []string {
-	args := []string{"-m", strconv.FormatInt(c.shardMegabytes(), 10)}
+	args := []string{"-m", strconv.FormatInt(c.ShardMegabytes(), 10)}
 	if size := c.Spec.MaxItemSize; size != nil {
 		args = append(args, "-I", strconv.FormatInt((size.Value()+itemChunk-1)/itemChunk*itemChunk, 10))
 	}
@@ -105,6 +79,9 @@ func (c Cache) args() []string {
 	}
 	if c.Spec.TLS != nil {
 		args = append(args, memcached.TLSArgs()...)
+	}
+	if c.Spec.TLS.Mutual() {
+		args = append(args, memcached.MutualTLSArgs()...)
 	}
 	return append(args, c.Spec.ExtraArgs...)
 }
@@ -153,6 +130,20 @@ func (c Cache) StatefulSet(images Images) *appsv1.StatefulSet {
 // Service gives each shard its name.
 func (c Cache) Service() *corev1.Service {
 	return workload.HeadlessService(c.Identity(), c.ChildName(), port)
+}
+
+// ShardServices give each shard an address that outlasts its pod. A pod's name would lead
+// to its predecessor's address for as long as the cluster's DNS caches it.
+func (c Cache) ShardServices() []*corev1.Service {
+	var services []*corev1.Service
+	for position := range int(c.state().Pods()) {
+		// With the number in front, no other cache has a Service of that name.
+		service := workload.Service(c.Identity(), fmt.Sprintf("shard-%d-%s", position, c.ChildName()), port)
+		service.Spec.Selector[appsv1.StatefulSetPodNameLabel] = c.PodName(position)
+		service.Spec.PublishNotReadyAddresses = true
+		services = append(services, service)
+	}
+	return services
 }
 
 // Budget keeps a drain from emptying several shards at once.

@@ -90,10 +90,11 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 		}
 	}
 
-	shards := cache.StatefulSet(c.images(resource, live.Spec.Template.Spec))
-	if err := pass.Apply(ctx, cache.Service(), shards); err != nil {
+	shards, err := c.applyShards(ctx, pass, cache, &live, credentials)
+	if err != nil {
 		return err
 	}
+	applyAddresses(ctx, pass, cache)
 	if router, err = applyRouter(ctx, pass, cache, router); err != nil {
 		return err
 	}
@@ -109,7 +110,10 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	if err != nil {
 		return err
 	}
-	servers := c.reach(ctx, cache, pods, *shards.Spec.Replicas)
+	if err := spareShards(ctx, pass, cache, shards, pods); err != nil {
+		return err
+	}
+	servers := c.reach(ctx, cache, pods, *shards.Spec.Replicas, credentials)
 	err = advance(ctx, pass, cache, servers, router)
 	status := &resource.Status
 	status.Endpoint, status.Servers, status.TLS = cache.Endpoint(), cache.Servers(), resource.Spec.TLS != nil
@@ -124,9 +128,26 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 		return err
 	}
 	if resource.Spec.Router.On() {
-		return c.checkRouter(ctx, pass, cache, router)
+		return c.checkRouter(ctx, pass, cache, router, credentials)
 	}
 	return nil
+}
+
+// applyShards applies the StatefulSet with its Service, and returns it.
+func (c *controller) applyShards(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, live *appsv1.StatefulSet, credentials memcached.Credentials,
+) (*appsv1.StatefulSet, error) {
+	images := c.images(cache.Memcached, live.Spec.Template.Spec)
+	settings, err := settingsDigest(cache, images, credentials.ClientAuthority)
+	if err != nil {
+		return nil, err
+	}
+	if err := trackSettings(ctx, pass, cache, live, settings); err != nil {
+		return nil, err
+	}
+	shards := cache.StatefulSet(images)
+	memcached.SetClientAuthority(&shards.Spec.Template, credentials.ClientAuthority)
+	return shards, pass.Apply(ctx, cache.Service(), shards)
 }
 
 // admit refuses a spec that cannot be served, before anything changes.

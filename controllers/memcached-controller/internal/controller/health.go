@@ -29,13 +29,15 @@ func podAt(cache build.Cache, pods []corev1.Pod, position int) *corev1.Pod {
 }
 
 // reach asks the Ready shards whether they are there.
-func (c *controller) reach(ctx context.Context, cache build.Cache, pods []corev1.Pod, count int32) shard.Set {
+func (c *controller) reach(
+	ctx context.Context, cache build.Cache, pods []corev1.Pod, count int32, credentials memcached.Credentials,
+) shard.Set {
 	answered := map[string]*memcached.Server{}
 	for i, server := range workload.Each(pods, func(pod *corev1.Pod) *memcached.Server {
 		if !workload.PodReady(pod) {
 			return nil
 		}
-		server := &memcached.Server{Address: c.address(pod), TLS: memcached.SpeaksTLS(pod.Spec)}
+		server := &memcached.Server{Address: c.address(pod), TLS: memcached.SpeaksTLS(pod.Spec), Identity: credentials.Identity}
 		if _, err := server.Query(ctx, "version"); err != nil {
 			return nil
 		}
@@ -68,11 +70,28 @@ func checkShards(ctx context.Context, pass *reconciler.Pass, cache build.Cache, 
 		pass.Wait("ShardsNotReady", "replacing pod "+pod.Name)
 		return pass.ReplacePod(ctx, pod)
 	}
-	pass.Ready(fmt.Sprintf("%d of %[1]d shards answer", len(pods)))
+	pass.Ready(fmt.Sprintf("%d of %[1]d shards answer", len(pods)) + sizeNote(cache, pods))
 	if len(pods) > 0 || cache.Spec.TLS != nil {
 		pass.Again(recheck)
 	}
 	return nil
+}
+
+// sizeNote says so if a Replicated cache holds less than its spec.megabytes.
+func sizeNote(cache build.Cache, pods []corev1.Pod) string {
+	if cache.Spec.Mode != v1alpha1.ModeReplicated || cache.Spec.Megabytes == nil {
+		return ""
+	}
+	size := cache.ShardMegabytes()
+	if size < int64(*cache.Spec.Megabytes) {
+		return fmt.Sprintf("; each holds only the %d MiB that fit in spec.resources.limits.memory", size)
+	}
+	for _, pod := range pods {
+		if has := build.MegabytesOf(pod.Spec); has < size {
+			return fmt.Sprintf("; pod %s holds %d of %d MiB until it is next replaced", pod.Name, has, size)
+		}
+	}
+	return ""
 }
 
 // keepReadmitting is for a refused spec, under which marks must not pile up until no member serves.
@@ -85,7 +104,12 @@ func (c *controller) keepReadmitting(ctx context.Context, pass *reconciler.Pass,
 	if err != nil {
 		return err
 	}
-	return readmit(ctx, pass, cache, c.reach(ctx, cache, pods, layout.Shards))
+	var credentials memcached.Credentials
+	if cache.Spec.TLS.Mutual() {
+		// With an unfit Secret no member answers, and the refusal is reported already.
+		credentials, _ = readSecret(ctx, pass, cache)
+	}
+	return readmit(ctx, pass, cache, c.reach(ctx, cache, pods, layout.Shards, credentials))
 }
 
 // readmit flushes the replicas that missed writes, so that routers read from them again.

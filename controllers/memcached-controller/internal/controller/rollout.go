@@ -11,9 +11,13 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// serves reports whether clients can use a shard. After TLS is turned on or off, they cannot.
+// serves reports whether clients can use a shard. After TLS is turned on or off, or the
+// clients' authority changes, they cannot.
 func serves(set *appsv1.StatefulSet, shard *corev1.Pod) bool {
-	return workload.PodReady(shard) && memcached.SpeaksTLS(shard.Spec) == memcached.SpeaksTLS(set.Spec.Template.Spec)
+	template := set.Spec.Template
+	return workload.PodReady(shard) &&
+		memcached.SpeaksTLS(shard.Spec) == memcached.SpeaksTLS(template.Spec) &&
+		memcached.ClientAuthority(shard.ObjectMeta) == memcached.ClientAuthority(template.ObjectMeta)
 }
 
 // nextShard returns the outdated shard to replace now, or nil. One that serves goes

@@ -58,6 +58,7 @@ func checkRouterCanServe(cache build.Cache, router *v1alpha1.Mcrouter) error {
 	}{
 		{cache.Spec.Mode == v1alpha1.ModeReplicated, v1alpha1.FeatureReplicated, "spec.mode Replicated"},
 		{cache.Spec.TLS != nil, v1alpha1.FeatureTLS, "spec.tls"},
+		{cache.Spec.TLS.Mutual(), v1alpha1.FeatureClientCertificates, "spec.tls.clientCertificates"},
 	} {
 		switch {
 		case !need.wanted:
@@ -86,16 +87,20 @@ func applyRouter(ctx context.Context, pass *reconciler.Pass, cache build.Cache, 
 		router.Spec.Engine = cmp.Or(router.Spec.Engine, cache.Status.AdoptedEngine)
 	}
 	err := pass.Apply(ctx, router)
-	if err != nil && strings.Contains(err.Error(), ".spec.tls: field not declared in schema") {
-		// The CRD's upgrade sends no event.
-		pass.Again(recheck)
-		return nil, tooOld("spec.tls")
+	for _, field := range []string{"spec.tls", "spec.tls.clientCertificates"} {
+		if err != nil && strings.Contains(err.Error(), "."+field+": field not declared in schema") {
+			// The CRD's upgrade sends no event.
+			pass.Again(recheck)
+			return nil, tooOld(field)
+		}
 	}
 	return router, err
 }
 
 // checkRouter passes on what the router's own controller says.
-func (c *controller) checkRouter(ctx context.Context, pass *reconciler.Pass, cache build.Cache, router *v1alpha1.Mcrouter) error {
+func (c *controller) checkRouter(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, router *v1alpha1.Mcrouter, credentials memcached.Credentials,
+) error {
 	const fix = "install mcrouter-controller, or set spec.router.enabled to false"
 	if !pass.Installed(router) {
 		return reconciler.Stall("RouterNotInstalled", "the Mcrouter CRD is missing; "+fix)
@@ -115,7 +120,11 @@ func (c *controller) checkRouter(ctx context.Context, pass *reconciler.Pass, cac
 		pass.Wait("RouterNotReady", title+": "+backends.Message)
 	default:
 		// Its status stays as it was when its controller is gone.
-		service := memcached.Server{Address: c.resolve(cache.Endpoint()), TLS: router.Spec.TLS.ForClients()}
+		service := memcached.Server{
+			Address:  c.resolve(cache.Endpoint()),
+			TLS:      router.Spec.TLS.ForClients(),
+			Identity: credentials.Identity,
+		}
 		if _, err := service.Query(ctx, "version"); err != nil {
 			pass.Wait("RouterUnreachable", cache.Endpoint()+" does not answer; check that mcrouter-controller runs, and that no NetworkPolicy blocks this controller")
 		}

@@ -55,6 +55,7 @@ var _ = Describe("The Memcached CRD", func() {
 		Entry(nil, "a", "{megabytes: 64, mode: Replicated, router: {engine: mcrouter}}", "spec.mode"),
 		Entry(nil, "a", "{megabytes: 64, tls: {secretName: a}, router: {engine: mcrouter}}", "spec.tls"),
 		Entry(nil, "a", "{megabytes: 64, tls: {secretName: a, clients: false}, router: {enabled: false}}", "spec.tls.clients"),
+		Entry(nil, "a", "{megabytes: 64, tls: {secretName: a, clients: false, clientCertificates: true}}", "spec.tls.clientCertificates"),
 		Entry(nil, "a", "{megabytes: 64, tls: {}}", "spec.tls.secretName"),
 		Entry(nil, "a", "{megabytes: 64, maxItemSize: 17Mi}", "at most half of a shard's size"),
 		Entry(nil, "a", "{megabytes: 64, maxItemSize: 2m}", "from 512Ki to 1Gi"),

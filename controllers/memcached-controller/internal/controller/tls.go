@@ -25,20 +25,27 @@ func readCredentials(ctx context.Context, pass *reconciler.Pass, cache build.Cac
 	if cache.Spec.TLS == nil {
 		return memcached.Credentials{}, nil
 	}
-	needs := memcached.Needs{Serving: true, Verifying: cache.Spec.Router.On()}
-	for position := 0; needs.Verifying && position < int(cache.Spec.Shards); position++ {
-		needs.Names = append(needs.Names, cache.Host(position))
-	}
-	secret := cache.Spec.TLS.SecretName
-	credentials, err := memcached.ReadCredentials(ctx, pass.Reader(), client.ObjectKey{Namespace: cache.Namespace, Name: secret}, needs)
+	credentials, err := readSecret(ctx, pass, cache)
 	if err == nil || reconciler.Unexpected(err) {
 		return credentials, err
 	}
-	if pass.Contain(err); memcached.MountedSecret(live.Spec.Template.Spec) != secret {
+	pass.Contain(err)
+	template := live.Spec.Template
+	authority := memcached.ClientAuthority(template.ObjectMeta)
+	if memcached.MountedSecret(template.Spec) != cache.Spec.TLS.SecretName || (authority != "") != cache.Spec.TLS.Mutual() {
 		return credentials, err
 	}
 	// The shards keep the certificate that they have, and repairs go on.
-	return credentials, nil
+	return memcached.Credentials{ClientAuthority: authority}, nil
+}
+
+func readSecret(ctx context.Context, pass *reconciler.Pass, cache build.Cache) (memcached.Credentials, error) {
+	needs := memcached.Needs{Serving: true, Verifying: cache.Spec.Router.On(), Mutual: cache.Spec.TLS.Mutual()}
+	for position := 0; needs.Verifying && position < int(cache.Spec.Shards); position++ {
+		needs.Names = append(needs.Names, cache.Host(position))
+	}
+	key := client.ObjectKey{Namespace: cache.Namespace, Name: cache.Spec.TLS.SecretName}
+	return memcached.ReadCredentials(ctx, pass.Reader(), key, needs)
 }
 
 // renew has the shards load the Secret's certificate.
