@@ -44,6 +44,8 @@ var _ = Describe("A cache that is resized under load", Ordered, harness.Needs(me
 	BeforeAll(func() {
 		box = harness.NewSandbox()
 		cache = box.Cache("carts")
+		// This size changes each shard's with their number.
+		cache.Spec.ShardMegabytes, cache.Spec.Megabytes = nil, new(int32(48))
 		harness.Create(cache)
 	})
 

@@ -48,7 +48,7 @@ var _ = Describe("A cache behind its router", Ordered, ContinueOnFailure, harnes
 			Eventually(router.Send).WithArguments(fmt.Sprint("mg absent-", i)).Should(Equal("EN"))
 		}
 		keys := router.Fill(count)
-		return box.Memcached(cache.Status.Servers[0]).Holding(keys), box.Memcached(cache.Status.Servers[1]).Holding(keys)
+		return box.Shard(cache, 0).Holding(keys), box.Shard(cache, 1).Holding(keys)
 	}
 
 	BeforeAll(func() {
@@ -117,8 +117,9 @@ var _ = Describe("A cache behind its router", Ordered, ContinueOnFailure, harnes
 		shard := box.Pod("memcached-carts-0")
 		Expect(harness.Cluster.Delete(ctx, shard)).To(Succeed())
 		harness.AwaitSuccessor(shard)
-		Eventually(router.Set).WithArguments(first[0]).Should(Equal("STORED"))
-		Expect(box.Memcached(cache.Status.Servers[0]).Holding(first)).To(Equal(first[:1]))
+		// Sooner than the cluster's DNS forgets the old pod.
+		Eventually(router.Set, "20s").WithArguments(first[0]).Should(Equal("STORED"))
+		Expect(box.Shard(cache, 0).Holding(first)).To(Equal(first[:1]))
 		Expect(router.Holding(second)).To(Equal(second))
 		Expect(harness.Lives(box.PodsOf(mcrouter))).To(Equal(routers))
 	})
@@ -181,7 +182,7 @@ var _ = Describe("A cache behind its router", Ordered, ContinueOnFailure, harnes
 
 	It("makes each deleted child again", func() {
 		all := children(box.Namespace)
-		Expect(all).To(HaveLen(12))
+		Expect(all).To(HaveLen(14))
 		for _, child := range all {
 			By(child)
 			// The Mcrouter takes its own children with it, so one may be gone already.

@@ -31,12 +31,14 @@ var _ = Describe("A cache with TLS", Ordered, harness.Needs(memcached, mcrouter)
 		roots := x509.NewCertPool()
 		Expect(roots.AppendCertsFromPEM(secret.Data["ca.crt"])).To(BeTrue())
 		host, _, _ := strings.Cut(as, ":")
-		return box.MemcachedWithTLS(address, &tls.Config{RootCAs: roots, ServerName: host})
+		pair, err := tls.X509KeyPair(secret.Data["tls.crt"], secret.Data["tls.key"])
+		Expect(err).NotTo(HaveOccurred())
+		return box.MemcachedWithTLS(address, &tls.Config{RootCAs: roots, ServerName: host, Certificates: []tls.Certificate{pair}})
 	}
 	onShards := func(keys []string) (count int) {
 		GinkgoHelper()
-		for _, server := range cache.Status.Servers {
-			count += len(connect(server, server).Holding(keys))
+		for position, server := range cache.Status.Servers {
+			count += len(connect(cache.Status.Addresses[position]+":11211", server).Holding(keys))
 		}
 		return count
 	}
@@ -83,6 +85,22 @@ var _ = Describe("A cache with TLS", Ordered, harness.Needs(memcached, mcrouter)
 		for _, key := range keys {
 			Eventually(held.Set).WithArguments(key).Should(Equal("STORED"))
 		}
+	})
+
+	It("admits only clients with a certificate, once told to", harness.Slow, func() {
+		kittest.Edit(ctx, harness.Cluster, cache, func() { cache.Spec.TLS.ClientCertificates = true })
+		harness.AwaitReady(cache)
+		Expect(onShards(connect(cache.Status.Endpoint, cache.Status.Endpoint).Fill(100))).To(Equal(100))
+		for _, address := range []string{cache.Status.Endpoint, cache.Status.Addresses[0] + ":11211"} {
+			conn, err := box.Dial(address)
+			Expect(err).NotTo(HaveOccurred())
+			stranger := tls.Client(conn, &tls.Config{InsecureSkipVerify: true})
+			_, _ = stranger.Write([]byte("version\r\n"))
+			Expect(stranger.Read(make([]byte, 1))).Error().To(HaveOccurred())
+			_ = conn.Close()
+		}
+		kittest.Edit(ctx, harness.Cluster, cache, func() { cache.Spec.TLS.ClientCertificates = false })
+		harness.AwaitReady(cache)
 	})
 
 	It("keeps TLS behind the router for clients that have none, and can turn it off", harness.Slow, func() {

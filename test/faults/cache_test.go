@@ -120,8 +120,8 @@ var _ = Describe("A cache", Ordered, ContinueOnFailure, harness.Needs(memcached,
 			}
 		}
 		Expect(held).To(HaveLen(2))
-		for _, server := range cache.Status.Servers {
-			shards = append(shards, box.Memcached(server))
+		for position := range cache.Status.Servers {
+			shards = append(shards, box.Shard(cache, position))
 		}
 
 		var times harness.Times

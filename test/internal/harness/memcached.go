@@ -49,6 +49,12 @@ func (s Sandbox) Memcached(address string) Memcached {
 	return s.MemcachedWithTLS(address, nil)
 }
 
+// Shard connects to a cache's shard by its address, since its name may still lead to an earlier pod.
+func (s Sandbox) Shard(cache *v1alpha1.Memcached, position int) Memcached {
+	GinkgoHelper()
+	return s.Memcached(net.JoinHostPort(cache.Status.Addresses[position], fmt.Sprint(memcached.Port)))
+}
+
 // MemcachedWithTLS is Memcached over TLS, unless config is nil.
 func (s Sandbox) MemcachedWithTLS(address string, config *tls.Config) Memcached {
 	GinkgoHelper()

@@ -19,6 +19,7 @@ func main() {
 	table := flag.String("table", "", "`file` that maps local addresses to servers")
 	secret := flag.String("secret", "", "`folder` with ca.crt, tls.crt and tls.key")
 	admin := flag.String("renew", "", "`address` at which to have the proxy load renewed certificates")
+	mutual := flag.Bool("client-certificate", false, "present tls.crt to servers that ask for a certificate")
 	flag.Parse()
 	if *table == "" || *secret == "" {
 		flag.Usage()
@@ -28,8 +29,13 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
 	log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	certificate, key := filepath.Join(*secret, "tls.crt"), filepath.Join(*secret, "tls.key")
 	if *admin != "" {
-		go (&tunnel.Renewer{CertificateFile: filepath.Join(*secret, "tls.crt"), KeyFile: filepath.Join(*secret, "tls.key"), Admin: *admin, Log: log}).Run(ctx)
+		go (&tunnel.Renewer{CertificateFile: certificate, KeyFile: key, Admin: *admin, Log: log}).Run(ctx)
 	}
-	(&tunnel.Tunnels{TableFile: *table, AuthorityFile: filepath.Join(*secret, "ca.crt"), Log: log}).Run(ctx)
+	tunnels := &tunnel.Tunnels{TableFile: *table, AuthorityFile: filepath.Join(*secret, "ca.crt"), Log: log}
+	if *mutual {
+		tunnels.CertificateFile, tunnels.KeyFile = certificate, key
+	}
+	tunnels.Run(ctx)
 }

@@ -23,7 +23,23 @@ var _ = DescribeTable("The alerts fire for their faults alone", func(ctx SpecCon
 	}
 	router := build.Router{Mcrouter: &v1alpha1.Mcrouter{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "edge"}}}
 
-	kittest.ExpectAlerts(ctx, router.Monitoring(engine).PrometheusRule(nil), kittest.AlertTest{
+	var tests []kittest.AlertTest
+	if engine == v1alpha1.EngineMemcachedProxy {
+		const commands = `memcached_commands_total{job="shop/mcrouter-edge",pod="a",status="miss",command=`
+		tests = append(tests, kittest.AlertTest{
+			Alert: "McrouterWritesDropped",
+			Fires: []kittest.Firing{{
+				When: "one is dropped", Series: kittest.Series{commands + `"delete"}`: "0 0 1"}, After: 3 * time.Minute,
+				Summary: of + "writes sent with noreply have failed, so old values may be served",
+			}},
+			Quiet: map[string]kittest.Series{
+				"some were dropped long ago": {commands + `"delete"}`: "7"},
+				"reads miss":                 {commands + `"get"}`: "0 5 9"},
+			},
+		})
+	}
+
+	tests = append(tests, kittest.AlertTest{
 		Alert: "McrouterDown",
 		Fires: []kittest.Firing{{
 			When: "one router is down", Series: kittest.Series{first: "0", second: "1"}, After: 2 * time.Minute,
@@ -50,4 +66,5 @@ var _ = DescribeTable("The alerts fire for their faults alone", func(ctx SpecCon
 		}},
 		Quiet: map[string]kittest.Series{"a server restarts": {some: "1x3 stale"}, "the critical alert covers it": {all: "1"}},
 	})
+	kittest.ExpectAlerts(ctx, router.Monitoring(engine).PrometheusRule(nil), tests...)
 }, Entry(nil, v1alpha1.EngineMemcachedProxy, "memcached_up"), Entry(nil, v1alpha1.EngineMcrouter, "mcrouter_up"))

@@ -25,7 +25,7 @@ func (r Router) Monitoring(engine v1alpha1.Engine) monitoring.Target {
 	backends := func(reason string) string {
 		return fmt.Sprintf("flotilla_resource_condition{$resource,type=%q,reason=%q} == 1", v1alpha1.BackendsReachable, reason)
 	}
-	return monitoring.Target{
+	target := monitoring.Target{
 		Identity: r.Identity(),
 		Name:     r.ChildName(),
 		Kind:     "Mcrouter",
@@ -61,4 +61,16 @@ func (r Router) Monitoring(engine v1alpha1.Engine) monitoring.Target {
 			Summary:  "some servers cannot be reached",
 		}},
 	}
+	if engine != v1alpha1.EngineMcrouter {
+		target.Alerts = append(target.Alerts, monitoring.Alert{
+			Name: "McrouterWritesDropped",
+			// The script counts each in the proxy's own cache, where nothing else is ever deleted.
+			Expr:     `sum(increase(memcached_commands_total{$pods,command="delete",status="miss"}[10m])) > 0`,
+			For:      time.Minute,
+			Severity: monitoring.Warning,
+			Priority: "P3",
+			Summary:  "writes sent with noreply have failed, so old values may be served",
+		})
+	}
+	return target
 }

@@ -76,7 +76,7 @@ func (r Router) Deployment(program engine.Engine, images Images) *appsv1.Deploym
 			Command:        []string{process.Program},
 			Args:           process.Args,
 			Ports:          []corev1.ContainerPort{port},
-			Resources:      workload.Footprint("50m", "64Mi", "256Mi"),
+			Resources:      engine.DefaultResources(),
 			VolumeMounts:   []corev1.VolumeMount{{Name: "config", MountPath: engine.ConfigDir, ReadOnly: true}},
 			ReadinessProbe: workload.TCPProbe(port, 2, 3),
 			LivenessProbe:  workload.TCPProbe(port, 10, 6),
@@ -125,6 +125,9 @@ func (r Router) secure(pod *corev1.PodSpec, image string) {
 	if r.Spec.TLS.ForClients() {
 		sidecar.Args = append(sidecar.Args, "--renew="+engine.AdminAddress)
 		pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, secret)
+	}
+	if r.Spec.TLS.Mutual() {
+		sidecar.Args = append(sidecar.Args, "--client-certificate")
 	}
 	pod.InitContainers = append(pod.InitContainers, sidecar)
 }

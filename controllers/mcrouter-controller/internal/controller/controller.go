@@ -82,7 +82,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	if err := pass.Find(ctx, router.Identity(), router.ChildName(), &live); err != nil {
 		return err
 	}
-	resource.Status.Features = []string{v1alpha1.FeatureReplicated, v1alpha1.FeatureTLS}
+	resource.Status.Features = []string{v1alpha1.FeatureReplicated, v1alpha1.FeatureTLS, v1alpha1.FeatureClientCertificates}
 	name := chooseEngine(resource, &live)
 	check, err := c.prepare(ctx, pass, resource, name, &live)
 	if reconciler.Unexpected(err) {
@@ -92,6 +92,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	}
 
 	files, routers := router.ConfigMap(check.Rendered), router.Deployment(check.program, c.images(resource, name, &live))
+	memcached.SetClientAuthority(&routers.Spec.Template, check.credentials.ClientAuthority)
 	if runningEngine(&live) != name || !rolledOut(&live) || !sameTLS(resource, &live) {
 		// Routers of the other kind may still run, and need their files to restart.
 		var current corev1.ConfigMap
@@ -139,6 +140,17 @@ func (c *controller) prepare(ctx context.Context, pass *reconciler.Pass, resourc
 	if err := checkReplicas(resource, check.config); err != nil {
 		return check, reconciler.Stall("InvalidSpec", err.Error())
 	}
+	if err := refuseImage(resource, name, live); err != nil {
+		if currentImage(resource, live) == "" {
+			return check, err
+		}
+		// The routers keep their image, so a change of pools need not wait.
+		pass.Contain(err)
+	}
+	check.config.Addresses, err = shardAddresses(ctx, pass.Reader(), resource.Namespace, check.config.Servers())
+	if err != nil {
+		return check, err
+	}
 	if check.Rendered, err = check.program.Render(check.config); err != nil {
 		return check, reconciler.Stall("NotSupported", err.Error())
 	}
@@ -146,7 +158,7 @@ func (c *controller) prepare(ctx context.Context, pass *reconciler.Pass, resourc
 		return check, nil
 	}
 
-	needs := memcached.Needs{Serving: resource.Spec.TLS.ForClients()}
+	needs := memcached.Needs{Serving: resource.Spec.TLS.ForClients(), Mutual: resource.Spec.TLS.Mutual()}
 	for _, pool := range check.config.UsedPools() {
 		needs.Verifying = needs.Verifying || slices.ContainsFunc(pool.Servers, route.Server.TLS)
 	}
@@ -155,6 +167,7 @@ func (c *controller) prepare(ctx context.Context, pass *reconciler.Pass, resourc
 	if err != nil && !reconciler.Unexpected(err) && live.Name != "" && sameTLS(resource, live) {
 		// The routers have a certificate that works, so a change of pools need not wait.
 		pass.Contain(err)
+		check.credentials.ClientAuthority = memcached.ClientAuthority(live.Spec.Template.ObjectMeta)
 		err = nil
 	}
 	return check, err
@@ -174,8 +187,11 @@ func (c *controller) keepServing(
 		children = append(children, service)
 	}
 	// Another kind of router could not use that ConfigMap.
-	if router.Status.Engine == name && (live.Name == "" || sameTLS(router.Mcrouter, live)) {
-		children = append(children, router.Deployment(engine.For(name, &router.Spec), c.images(router.Mcrouter, name, live)))
+	// And without the live routers, the authority that they admit is not known.
+	if router.Status.Engine == name && (live.Name == "" && !router.Spec.TLS.Mutual() || sameTLS(router.Mcrouter, live)) {
+		routers := router.Deployment(engine.For(name, &router.Spec), c.images(router.Mcrouter, name, live))
+		memcached.SetClientAuthority(&routers.Spec.Template, memcached.ClientAuthority(live.Spec.Template.ObjectMeta))
+		children = append(children, routers)
 	}
 	return cmp.Or(pass.Apply(ctx, children...), stall)
 }
@@ -183,5 +199,8 @@ func (c *controller) keepServing(
 // sameTLS reports whether the live routers use TLS as the spec asks.
 func sameTLS(resource *v1alpha1.Mcrouter, live *appsv1.Deployment) bool {
 	wanted, running := cmp.Or(resource.Spec.TLS, &v1alpha1.CacheTLS{}), live.Spec.Template.Spec
-	return memcached.MountedSecret(running) == wanted.SecretName && memcached.SpeaksTLS(running) == resource.Spec.TLS.ForClients()
+	mutual := memcached.ClientAuthority(live.Spec.Template.ObjectMeta) != ""
+	return memcached.MountedSecret(running) == wanted.SecretName &&
+		memcached.SpeaksTLS(running) == resource.Spec.TLS.ForClients() &&
+		mutual == resource.Spec.TLS.Mutual()
 }

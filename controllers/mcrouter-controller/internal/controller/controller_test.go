@@ -138,9 +138,9 @@ var _ = Describe("mcrouter-controller", func() {
 		refresh := runRouter("only")
 		cluster.RollOut(ctx, routers())
 		await(common.Ready, "Ready")
-		exact, err := engine.Exact(ctx, memcached.Server{Address: kittest.AddressOf(kittest.Fetch[corev1.Pod](ctx, cluster, namespace, "only"))})
+		version, err := engine.AskVersion(ctx, memcached.Server{Address: kittest.AddressOf(kittest.Fetch[corev1.Pod](ctx, cluster, namespace, "only"))})
 		Expect(err).NotTo(HaveOccurred())
-		await(v1alpha1.RouteExact, map[bool]string{true: "Exact", false: "OldProxy"}[exact])
+		await(v1alpha1.RouteExact, map[bool]string{true: "Exact", false: "OldProxy"}[version.Exact()])
 
 		before := files()
 		kittest.Edit(ctx, cluster, router, func() { router.Spec.Config = "{\n  \"route\": \"PoolRoute|b\"\n}" })
@@ -197,6 +197,12 @@ var _ = Describe("mcrouter-controller", func() {
 		Expect(publish(&v1alpha1.MemcachedLayout{Shards: 3, Mode: v1alpha1.ModeReplicated}, "first:1", "second:1", "third:1").Mode).To(Equal(v1alpha1.ModeReplicated))
 		Expect(files()["routes.lua"]).To(And(ContainSubstring("third"), ContainSubstring("ReplicatedRoute")))
 
+		By("dialling a shard's lasting address in place of its name")
+		cache.Status.Addresses = []string{"127.0.0.8", "127.0.0.9"}
+		publish(nil, "memcached-carts-1.memcached-carts."+namespace+".svc:11211", "memcached-carts-0.memcached-carts.other.svc:11211")
+		Expect(files()["routes.lua"]).To(And(ContainSubstring(`["host"]="127.0.0.9"`), Not(ContainSubstring("127.0.0.8"))))
+		publish(nil, "first:1")
+
 		By("saying what keeps it from replicating")
 		Expect(publish(nil, "first:1", "second:1").ShardedOnly).To(BeFalse())
 		kittest.Edit(ctx, cluster, router, func() { router.Spec.Route = "AllSyncRoute|Pool|a" })
@@ -220,6 +226,33 @@ var _ = Describe("mcrouter-controller", func() {
 		})).To(Succeed())
 		await(common.Reconciling, "RoutersNotReady")
 		Expect(memcached.SpeaksTLS(cluster.RunPod(ctx, namespace, "restricted", routers().Spec.Template, backend).Spec)).To(BeTrue())
+	})
+
+	It("asks for client certificates with the present tunnel, and replaces the routers for a new authority", func() {
+		secret := &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "edge-tls"}, Data: kittest.NewAuthority().Issue(time.Hour, "edge"),
+		}
+		Expect(cluster.Create(ctx, secret)).To(Succeed())
+		router.Spec.TLS = &v1alpha1.CacheTLS{SecretName: secret.Name}
+		Expect(cluster.Create(ctx, router)).To(Succeed())
+		await(common.Reconciling, "RoutersNotReady")
+		running.ExpectQuiet("--tunnel-image=tunnel:next")
+
+		kittest.Edit(ctx, cluster, router, func() { router.Spec.TLS.ClientCertificates = true })
+		await(common.Reconciling, "RoutersNotReady")
+		template := routers().Spec.Template
+		Expect(template.Spec.Containers[0].Args).To(ContainElement(HaveSuffix("ssl_verify_mode=2")))
+		Expect(template.Spec.InitContainers).To(ConsistOf(And(
+			HaveField("Image", "tunnel:next"), HaveField("Args", ContainElement("--client-certificate")))))
+
+		kittest.Edit(ctx, cluster, secret, func() { secret.Data = kittest.NewAuthority().Issue(time.Hour, "edge") })
+		Eventually(routers).ShouldNot(HaveField("Spec.Template.Annotations", template.Annotations))
+
+		By("keeping them when the Secret goes")
+		generation := routers().Generation
+		Expect(cluster.Delete(ctx, secret)).To(Succeed())
+		await(common.Stalled, "TLSSecretUnfit")
+		Expect(routers().Generation).To(Equal(generation))
 	})
 
 	It("gives each router in a namespace a PodMonitor of its own", func() {

@@ -38,6 +38,10 @@ func rolledOut(live *appsv1.Deployment) bool {
 
 // images picks the images for an engine, and records both in status.
 func (c *controller) images(resource *v1alpha1.Mcrouter, name v1alpha1.Engine, live *appsv1.Deployment) build.Images {
+	named := resource.Spec.Image
+	if refuseImage(resource, name, live) != nil {
+		named = currentImage(resource, live)
+	}
 	defaults := c.proxyDefaults
 	if name == v1alpha1.EngineMcrouter {
 		defaults = c.mcrouterDefaults
@@ -51,11 +55,17 @@ func (c *controller) images(resource *v1alpha1.Mcrouter, name v1alpha1.Engine, l
 		running = live.Spec.Template.Spec
 	}
 	images := build.Images{
-		Router:   workload.Image(resource, running, build.Name, resource.Spec.Image, defaults.Router),
+		Router:   workload.Image(resource, running, build.Name, named, defaults.Router),
 		Exporter: workload.Image(resource, running, memcached.ExporterName, resource.Spec.Exporter.Image, defaults.Exporter),
 	}
 	if resource.Spec.TLS != nil {
-		images.Tunnel = workload.Image(resource, corev1.PodSpec{Containers: running.InitContainers}, build.Tunnel, "", defaults.Tunnel)
+		sidecars := corev1.PodSpec{Containers: running.InitContainers}
+		var unfit []string
+		if resource.Spec.TLS.Mutual() && memcached.ClientAuthority(live.Spec.Template.ObjectMeta) == "" {
+			// The image that it kept may be from before the tunnel could present a certificate.
+			unfit = []string{workload.Container(sidecars, build.Tunnel).Image}
+		}
+		images.Tunnel = workload.Image(resource, sidecars, build.Tunnel, "", defaults.Tunnel, unfit...)
 	}
 	return images
 }

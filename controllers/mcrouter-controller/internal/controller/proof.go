@@ -48,15 +48,17 @@ type answer struct {
 	engine.Report
 	// silent is true for a router that did not answer.
 	silent bool
-	// oldCertificate and inexact are true only where that matters.
-	oldCertificate, inexact bool
+	// oldCertificate is true only where that matters.
+	oldCertificate bool
+	// version is empty for engine mcrouter.
+	version engine.Version
 	// hurried is true while the pod is being nudged.
 	hurried  bool
 	nudgeErr error
 }
 
 func (p proof) server(pod *corev1.Pod) memcached.Server {
-	return memcached.Server{Address: p.address(pod), TLS: memcached.SpeaksTLS(pod.Spec)}
+	return memcached.Server{Address: p.address(pod), TLS: memcached.SpeaksTLS(pod.Spec), Identity: p.credentials.Identity}
 }
 
 func (p proof) ask(ctx context.Context, pass *reconciler.Pass, pod *corev1.Pod, servers []route.Server) answer {
@@ -68,10 +70,8 @@ func (p proof) ask(ctx context.Context, pass *reconciler.Pass, pod *corev1.Pod, 
 		current, err = router.Presents(ctx, p.credentials.Certificate)
 		got.oldCertificate = !current
 	}
-	if err == nil && p.Caveat != "" {
-		var exact bool
-		exact, err = engine.Exact(ctx, router)
-		got.inexact = !exact
+	if err == nil && p.engine == v1alpha1.EngineMemcachedProxy {
+		got.version, err = engine.AskVersion(ctx, router)
 	}
 	// A silent pod is nudged too: clients may reach what the controller cannot.
 	if got.silent = err != nil; got.silent || got.oldCertificate || report.Digest != p.Digest {
@@ -106,7 +106,8 @@ func (p proof) run(ctx context.Context, pass *reconciler.Pass, resource *v1alpha
 		faults = append(faults, got.nudgeErr)
 	}
 	p.awaitLeavers(ctx, pass, pods)
-	if len(proved) > 0 && len(proved) == len(answers) {
+	accepted := judgeVersion(pass, &resource.Status, answers)
+	if accepted && len(proved) > 0 && len(proved) == len(answers) {
 		resource.Status.ConfigDigest = p.Digest
 	}
 	reportBackends(pass, resource, len(servers), proved)
@@ -138,7 +139,7 @@ func (p proof) reportCaveat(pass *reconciler.Pass, resource *v1alpha1.Mcrouter, 
 		meta.RemoveStatusCondition(&resource.Status.Conditions, v1alpha1.RouteExact)
 	case len(answers) == 0:
 		pass.SetUnknown(v1alpha1.RouteExact, "NoReport", "no router has told its version")
-	case slices.ContainsFunc(answers, func(got answer) bool { return got.inexact }):
+	case slices.ContainsFunc(answers, func(got answer) bool { return !got.version.Exact() }):
 		pass.SetCondition(v1alpha1.RouteExact, false, "OldProxy", p.Caveat+"; set spec.image to a later one")
 	default:
 		pass.SetCondition(v1alpha1.RouteExact, true, "Exact", "")

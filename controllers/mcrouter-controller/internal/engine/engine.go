@@ -11,9 +11,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/tunnel"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
+	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
 // ConfigDir is where a router pod mounts its configuration.
@@ -61,7 +63,13 @@ func For(name v1alpha1.Engine, spec *v1alpha1.McrouterSpec) Engine {
 	if name == v1alpha1.EngineMcrouter {
 		return mcrouter{prefix: spec.RoutePrefix, tls: spec.TLS != nil}
 	}
-	return proxy{tls: spec.TLS}
+	resources := workload.Resources(DefaultResources(), spec.Resources)
+	return proxy{tls: spec.TLS, memory: resources.Limits.Memory().Value()}
+}
+
+// DefaultResources are those of a router's container, unless the spec has others.
+func DefaultResources() corev1.ResourceRequirements {
+	return workload.Footprint("50m", "64Mi", "256Mi")
 }
 
 // Of tells which engine a container runs, whoever made it.
@@ -76,7 +84,7 @@ func Of(container corev1.Container) v1alpha1.Engine {
 func Files(data map[string]string) map[string]string {
 	files := maps.Clone(data)
 	maps.DeleteFunc(files, func(name, _ string) bool {
-		return !slices.Contains([]string{proxyScriptFile, proxyDataFile, TunnelsFile, mcrouterFile}, name)
+		return !slices.Contains([]string{proxyScriptFile, proxyDataFile, TunnelsFile, tunnel.HostsFile, mcrouterFile}, name)
 	})
 	return files
 }

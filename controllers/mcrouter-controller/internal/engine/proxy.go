@@ -6,11 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"path"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/tunnel"
@@ -20,8 +20,6 @@ import (
 )
 
 const (
-	// ExactProxy is the first memcached that lets a script read a reply.
-	ExactProxy = "1.6.40"
 	// TunnelsFile lists the servers that the proxy reaches through the tunnel.
 	TunnelsFile = "tunnels.json"
 	// AdminAddress is where a proxy with TLS takes memcached's own commands, which it would refuse from clients.
@@ -35,13 +33,18 @@ const (
 )
 
 // proxy is the proxy built into memcached.
-type proxy struct{ tls *v1alpha1.CacheTLS }
+type proxy struct {
+	tls *v1alpha1.CacheTLS
+	// memory is its container's limit, in bytes.
+	memory int64
+}
 
 func (p proxy) Render(config route.Config) (Rendered, error) {
 	if err := cmp.Or(checkForProxy(config, p.tls != nil), config.CheckPrefix()); err != nil {
 		return Rendered{}, err
 	}
 	data := proxyData(config)
+	data["memory"] = luaNumber(p.memory)
 	// The digest covers the script, so that a new one is loaded too.
 	digest := shortHash(proxyScript + string(data.lua()))
 	data["digest"] = luaString(digest)
@@ -68,8 +71,16 @@ func (p proxy) Render(config route.Config) (Rendered, error) {
 		}
 	}
 	text, err := json.Marshal(tunnels)
+	if err != nil {
+		return Rendered{}, fmt.Errorf("encoding the tunnels: %w", err)
+	}
 	rendered.Files[TunnelsFile] = string(text)
-	return rendered, err
+	text, err = json.Marshal(config.Addresses)
+	if err != nil {
+		return Rendered{}, fmt.Errorf("encoding the servers' addresses: %w", err)
+	}
+	rendered.Files[tunnel.HostsFile] = string(text)
+	return rendered, nil
 }
 
 func (p proxy) Process(dir string) Process {
@@ -79,6 +90,9 @@ func (p proxy) Process(dir string) Process {
 	}
 	if p.tls.ForClients() {
 		args = append(append(args, memcached.TLSArgs()...), "-l", "notls:proto[ascii]:"+AdminAddress)
+	}
+	if p.tls.Mutual() {
+		args = append(args, memcached.MutualTLSArgs()...)
 	}
 	return Process{Program: proxyProgram, Args: args, User: memcached.User}
 }
@@ -100,16 +114,6 @@ func (proxy) Observe(ctx context.Context, router memcached.Server, servers []rou
 		Digest: strings.TrimPrefix(strings.Join(proof, ""), "ME "),
 		Down:   down(stats, servers, func(server route.Server) string { return "bad_" + label(server) }),
 	}, err
-}
-
-// Exact reports whether a proxy is new enough for no Caveat to apply.
-func Exact(ctx context.Context, router memcached.Server) (bool, error) {
-	reply, err := router.Query(ctx, "version")
-	if err != nil {
-		return false, err
-	}
-	running, err := version.ParseGeneric(strings.TrimPrefix(strings.Join(reply, ""), "VERSION "))
-	return err == nil && running.AtLeast(version.MustParseGeneric(ExactProxy)), err
 }
 
 func label(server route.Server) string {

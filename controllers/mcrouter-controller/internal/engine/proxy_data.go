@@ -58,19 +58,19 @@ func proxyData(config route.Config) fields {
 	// is none, it gets one that leads nowhere.
 	pools, named := fields{}, ""
 	for _, pool := range config.UsedPools() {
-		pools[pool.Name], named = poolData(pool), pool.Name
+		pools[pool.Name], named = poolData(pool, config.Addresses), pool.Name
 	}
 	if len(pools) == 0 {
-		pools[named] = poolData(&route.Pool{Servers: []route.Server{{Host: "127.0.0.1"}}})
+		pools[named] = poolData(&route.Pool{Servers: []route.Server{{Host: "127.0.0.1"}}}, nil)
 	}
 	data["pools"], data["route"] = pools.lua(), fields{"pool": luaString(named)}.lua()
 	return data
 }
 
-func poolData(pool *route.Pool) lua {
+func poolData(pool *route.Pool, addresses map[string]string) lua {
 	var servers []lua
 	for _, server := range pool.Servers {
-		host, port := server.Host, server.Port
+		host, port := cmp.Or(addresses[server.Host], server.Host), server.Port
 		if server.TLS() {
 			entrance := tunnel.Entrance(server.Address())
 			host, port = entrance.Addr().String(), entrance.Port()

@@ -265,9 +265,9 @@ func serve(spec v1alpha1.McrouterSpec) client {
 // exact tells which side of engine.ExactProxy the memcached under test is on.
 func exact(router client) bool {
 	GinkgoHelper()
-	is, err := engine.Exact(ctx, memcached.Server{Address: router.address})
+	version, err := engine.AskVersion(ctx, memcached.Server{Address: router.address})
 	Expect(err).NotTo(HaveOccurred())
-	return is
+	return version.Exact()
 }
 
 func keys(count int) (all []string) {

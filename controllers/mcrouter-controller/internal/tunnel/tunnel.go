@@ -3,6 +3,7 @@
 package tunnel
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
@@ -16,6 +17,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -26,6 +28,9 @@ const (
 	poll        = 200 * time.Millisecond
 	dialTimeout = 3 * time.Second
 )
+
+// HostsFile may lie beside the table. It maps hosts to the addresses to dial in their place.
+const HostsFile = "hosts.json"
 
 // Table maps each entrance to the host and port that it leads to.
 type Table map[string]string
@@ -42,6 +47,8 @@ func Entrance(server string) netip.AddrPort {
 type Tunnels struct {
 	// TableFile holds a Table in JSON, and AuthorityFile the certificates that verify servers.
 	TableFile, AuthorityFile string
+	// CertificateFile and KeyFile, unless empty, are presented to servers that ask.
+	CertificateFile, KeyFile string
 	Log                      *slog.Logger
 
 	open map[[2]string]net.Listener
@@ -146,6 +153,31 @@ func (t *Tunnels) dial(ctx context.Context, server string) (net.Conn, error) {
 	if !authorities.AppendCertsFromPEM(text) {
 		return nil, fmt.Errorf("%s holds no certificate", t.AuthorityFile)
 	}
-	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout}, Config: &tls.Config{RootCAs: authorities}}
-	return dialer.DialContext(ctx, "tcp", server)
+	host, port, err := net.SplitHostPort(server)
+	if err != nil {
+		return nil, err
+	}
+	config := &tls.Config{RootCAs: authorities, ServerName: host}
+	if t.CertificateFile != "" {
+		pair, err := tls.LoadX509KeyPair(t.CertificateFile, t.KeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("loading the client certificate: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout}, Config: config}
+	return dialer.DialContext(ctx, "tcp", net.JoinHostPort(t.addressOf(host), port))
+}
+
+// addressOf returns the address that HostsFile has for a host, or else the host.
+func (t *Tunnels) addressOf(host string) string {
+	text, err := os.ReadFile(filepath.Join(filepath.Dir(t.TableFile), HostsFile))
+	if err != nil {
+		return host
+	}
+	var addresses map[string]string
+	if err := json.Unmarshal(text, &addresses); err != nil {
+		return host
+	}
+	return cmp.Or(addresses[host], host)
 }

@@ -67,6 +67,37 @@ var _ = Describe("The sidecar", func() {
 		Expect(throughTunnel()).Error().To(HaveOccurred())
 	})
 
+	It("dials the address that it is given for a host, and still verifies the name", func() {
+		named := GinkgoT().TempDir()
+		kittest.Project(named, authority.Issue(time.Hour, "shard.invalid"))
+		certificate, key := filepath.Join(named, "tls.crt"), filepath.Join(named, "tls.key")
+		process := kittest.StartMemcached(kittest.FreeAddress(), "-Z", "-o", "ssl_chain_cert="+certificate+",ssl_key="+key)
+		DeferCleanup(process.Kill)
+		_, port, _ := net.SplitHostPort(process.Address)
+
+		kittest.Project(dir, map[string]string{tunnel.HostsFile: `{"shard.invalid": "127.0.0.1", "other.invalid": "127.0.0.1"}`})
+		lead("other.invalid:" + port)
+		Eventually(func() *gbytes.Buffer { _, _ = throughTunnel(); return log }).Should(gbytes.Say("not other.invalid"))
+		lead("shard.invalid:" + port)
+		Eventually(throughTunnel).Should(HaveLen(1))
+	})
+
+	It("presents its certificate only when told to", func() {
+		certificate, key, ca := filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key"), filepath.Join(dir, "ca.crt")
+		strict := kittest.StartMemcached(kittest.FreeAddress(), "-Z",
+			"-o", "ssl_chain_cert="+certificate+",ssl_key="+key+",ssl_ca_cert="+ca+",ssl_verify_mode=2")
+		DeferCleanup(strict.Kill)
+		lead(strict.Address)
+		Eventually(func() error { _, err := throughTunnel(); return err }).Should(HaveOccurred())
+
+		entrance = kittest.FreeAddress()
+		kittest.Project(dir, map[string]string{"mutual": fmt.Sprintf("{%q: %q}", entrance, strict.Address)})
+		go (&tunnel.Tunnels{
+			TableFile: filepath.Join(dir, "mutual"), AuthorityFile: ca, CertificateFile: certificate, KeyFile: key, Log: slog.Default(),
+		}).Run(ctx)
+		Eventually(throughTunnel).Should(HaveLen(1))
+	})
+
 	It("keeps its tunnels through a damaged table, and closes one that is removed", func() {
 		kittest.Project(dir, map[string]string{"table": "{"})
 		Eventually(log).Should(gbytes.Say("keeping the current tunnels"))
