@@ -54,14 +54,10 @@ func proxyData(config route.Config) fields {
 		data["keeps_prefix"] = luaList(keeping...)
 	}
 
-	// The first release's script reloads only if it can build pools[route.pool]. Where there
-	// is none, it gets one that leads nowhere.
+	// The first release's script reloads only if it can build pools[route.pool].
 	pools, named := fields{}, ""
 	for _, pool := range config.UsedPools() {
 		pools[pool.Name], named = poolData(pool, config.Addresses), pool.Name
-	}
-	if len(pools) == 0 {
-		pools[named] = poolData(&route.Pool{Servers: []route.Server{{Host: "127.0.0.1"}}}, nil)
 	}
 	data["pools"], data["route"] = pools.lua(), fields{"pool": luaString(named)}.lua()
 	return data

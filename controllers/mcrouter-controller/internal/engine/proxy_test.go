@@ -132,6 +132,7 @@ var _ = Describe("Engine memcached-proxy", func() {
 			for _, step := range []func(){
 				func() { publish(parse("PoolRoute|a", r.a.link, r.b.link, r.c.link)) },
 				func() { publishFirstRelease(r.a.link, r.b.link, r.c.link) },
+				func() { publish(parse("PoolRoute|a", r.a.link, r.b.link, r.c.link)) },
 			} {
 				step()
 				awaitLoaded()

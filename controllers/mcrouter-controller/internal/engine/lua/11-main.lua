@@ -8,6 +8,20 @@ local function load_config()
     return assert(load(file:read("a"), "=routes", "t", {}))()
 end
 
+-- The proxy crashes if a pool is collected before its threads have taken up the pool's
+-- connections, as that of a trial load would be. So each is held for a while, with the time
+-- at which it was made. The table is in _G itself, which a trial and a reload share.
+local HOLD_SECONDS = 10
+_G.young_pools = _G.young_pools or {}
+
+local function release_old_pools()
+    for pool, made in pairs(_G.young_pools) do
+        if os.time() - made > HOLD_SECONDS then
+            _G.young_pools[pool] = nil
+        end
+    end
+end
+
 local function build_pool(servers, target)
     assert(#servers > 0, "an empty pool would crash the proxy at its first request")
     local backends = {}
@@ -27,7 +41,9 @@ local function build_pool(servers, target)
         })
     end
     -- As in mcrouter, what follows |#| in a key is stored but not hashed.
-    return mcp.pool(backends, { filter = "stop", filter_conf = "|#|", seed = target.salt })
+    local pool = mcp.pool(backends, { filter = "stop", filter_conf = "|#|", seed = target.salt })
+    _G.young_pools[pool] = os.time()
+    return pool
 end
 
 -- The new script judges the new data, which may be of another release than this one.
@@ -65,6 +81,7 @@ function mcp_config_pools()
         every = 1,
         func = function()
             bound_once(memory)
+            release_old_pools()
             local _, fault = pcall(reload_if_changed, digest)
             if fault and fault ~= last_fault then
                 io.stderr:write("keeping the current configuration: ", tostring(fault), "\n")
