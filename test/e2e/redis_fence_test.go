@@ -37,6 +37,7 @@ var _ = Describe("A Redis master in trouble", Ordered, ContinueOnFailure, harnes
 	It("says that it is fenced, and resumes unaided, when it cannot reach the others", harness.Slow, func() {
 		master := r.Master()
 		mend := harness.ProcessOf(master, "redis").Block("6379 26379")
+		defer mend()
 		Expect(r.Await(v1beta1.MasterAvailable, "MasterFenced")).To(HavePrefix(master.Name))
 		mend()
 		Eventually(write).WithArguments(master).Should(Succeed())

@@ -101,7 +101,7 @@ func (p Process) CutOff() (mend func()) {
 func (p Process) Block(ports string) (mend func()) {
 	GinkgoHelper()
 	filter := func(rules string) { OnNode(p.node, "nsenter", "--target", p.id, "--net", "sh", "-ec", rules) }
-	filter("for port in " + ports + "; do iptables -w -I OUTPUT -p tcp --dport $port -j DROP; done")
+	filter("for port in " + ports + "; do iptables -w -I OUTPUT ! -o lo -p tcp --dport $port -j DROP; done")
 	return func() { filter("iptables -w -F OUTPUT") }
 }
 
