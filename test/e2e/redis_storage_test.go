@@ -33,7 +33,8 @@ func awaitNewSet(r *harness.Redis, old *appsv1.StatefulSet) {
 func deleteStatefulSets(r *harness.Redis, cascade string) {
 	GinkgoHelper()
 	old := membersSet(r)
-	harness.Do("kubectl", "delete", "statefulsets", "--namespace", r.Namespace, "--all", "--cascade="+cascade, "--wait=false")
+	harness.Do("kubectl", "delete", "statefulsets", "--namespace", r.Namespace,
+		"--all", "--cascade="+cascade, "--wait=false")
 	awaitNewSet(r, old)
 }
 
@@ -52,7 +53,7 @@ func crashMembers(r *harness.Redis) {
 	}
 }
 
-var _ = Describe("A Redis cluster on emptyDirs", Ordered, ContinueOnFailure, harness.Needs(redis), harness.Slow, func() {
+var _ = Describe("Redis cluster on emptyDirs", Ordered, ContinueOnFailure, harness.Needs(redis), harness.Slow, func() {
 	var r *harness.Redis
 	lossless := func(action func()) {
 		GinkgoHelper()

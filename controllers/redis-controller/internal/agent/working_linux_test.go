@@ -13,7 +13,8 @@ import (
 var _ = It("A silent server counts as alive while it works, also under a shell, but not once it hangs", func() {
 	// The shell stands for the agent. Its child never answers, and never rests.
 	pidFile := GinkgoT().TempDir() + "/pid"
-	shell, err := start(io.Discard, "sh", "-c", `sh -c 'echo $$ >"$0"; while :; do :; done' "$0" >/dev/null 2>&1; :`, pidFile)
+	const script = `sh -c 'echo $$ >"$0"; while :; do :; done' "$0" >/dev/null 2>&1; :`
+	shell, err := start(io.Discard, "sh", "-c", script, pidFile)
 	Expect(err).NotTo(HaveOccurred())
 	var server int
 	Eventually(func() error {

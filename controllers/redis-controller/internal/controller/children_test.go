@@ -195,7 +195,8 @@ var _ = Describe("A cluster's children", func() {
 	It("lose a claim that never bound, when a new resource corrects its class and size", func() {
 		const spec = "{storage: {persistentVolumeClaim: {spec: {accessModes: [ReadWriteOnce], "
 		f.create(spec + "storageClassName: fsat, resources: {requests: {storage: 1Pi}}}}}}")
-		pending, bound := f.claim("redis-cluster-shop-0", corev1.ClaimPending), f.claim("redis-cluster-shop-1", corev1.ClaimBound)
+		pending := f.claim("redis-cluster-shop-0", corev1.ClaimPending)
+		bound := f.claim("redis-cluster-shop-1", corev1.ClaimBound)
 		old := f.members()
 		Expect(cluster.Delete(ctx, f.RedisCluster)).To(Succeed())
 		f.create(spec + "storageClassName: fast, resources: {requests: {storage: 1Gi}}}}}}")
