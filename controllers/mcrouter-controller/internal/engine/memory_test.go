@@ -43,6 +43,16 @@ var _ = DescribeTableSubtree("A router's memory", func(written string) {
 		Expect(strings.Count(slow[0].say("get"+strings.Repeat(" big", 32)), "VALUE")).To(Equal(32))
 	})
 
+	It("is not used up by a get of 30,000 keys", func() {
+		Expect(router.set("k", "x")).To(Equal("STORED"))
+		stop := work(router.address)
+		replies := connect(router.address).say("get" + strings.Repeat(" k", 30000))
+		stop()
+		served := strings.Count(replies, "VALUE")
+		Expect(served).To(BeNumerically("~", 15000, 11000))
+		Expect(strings.Count(replies, "SERVER_ERROR out of memory")).To(Equal(30000 - served))
+	})
+
 	It("is not used up by a value that is larger than it", func() {
 		// The bound is set at the proxy's first tick.
 		Eventually(router.stat).WithArguments("uptime").Should(BeNumerically(">=", router.stat("uptime")+2))

@@ -45,6 +45,7 @@ func (p proxy) Render(config route.Config) (Rendered, error) {
 	}
 	data := proxyData(config)
 	data["memory"] = luaNumber(p.memory)
+	data["handles"] = luaNumber(expandedRoutes(config))
 	// The digest covers the script, so that a new one is loaded too.
 	digest := shortHash(proxyScript + string(data.lua()))
 	data["digest"] = luaString(digest)

@@ -41,9 +41,9 @@ func checkForProxy(config route.Config, tls bool) error {
 		faults = append(faults, config.Fault("the routes use %d servers, and engine memcached-proxy takes at most %d", servers, maxServers))
 	}
 
-	sizes, names := map[*route.Handle]int{}, 0
+	names := 0
 	for _, handle := range config.Handles() {
-		refusals, sizes[handle] = append(refusals, handle.McrouterOnly...), min(expanded(handle, sizes), maxExpanded+1)
+		refusals = append(refusals, handle.McrouterOnly...)
 		if handle.Pool != nil {
 			names += len(handle.Pool.Name)
 		}
@@ -63,11 +63,7 @@ func checkForProxy(config route.Config, tls bool) error {
 	if names > maxNames {
 		faults = append(faults, config.Fault("the pools' names do not fit in a ConfigMap once for each route; shorten them"))
 	}
-	total := 0
-	for _, entry := range config.Routes {
-		total += sizes[entry.Route]
-	}
-	if total > maxExpanded {
+	if expandedRoutes(config) > maxExpanded {
 		faults = append(faults, config.Fault("with every name written out there are over %d routes, which is the limit of engine memcached-proxy", maxExpanded))
 	} else if config.Prefixed {
 		for _, top := range tops(config) {
@@ -85,6 +81,19 @@ func refuse(refusals []route.Refusal, format string) (faults route.Faults) {
 		faults = append(faults, refusal.Fault(format, refusal.What))
 	}
 	return faults
+}
+
+// expandedRoutes counts the handles that the script makes for each request in flight.
+func expandedRoutes(config route.Config) int {
+	sizes := map[*route.Handle]int{}
+	for _, handle := range config.Handles() {
+		sizes[handle] = min(expanded(handle, sizes), maxExpanded+1)
+	}
+	total := 0
+	for _, entry := range config.Routes {
+		total += sizes[entry.Route]
+	}
+	return total
 }
 
 // expanded counts the handles that the script makes for a route, given those of its children.

@@ -34,6 +34,49 @@ local function within_share(context, reply, began, memory)
     return reply
 end
 
+local TOO_MANY = "SERVER_ERROR out of memory for this connection's requests; ask for fewer keys at once\r\n"
+-- How many requests each client may still start once the thread is crowded.
+local SPARE_REQUESTS = 100
+
+-- The requests in flight on this thread, and how many of its spare ones each client uses.
+local in_flight, spare_used = 0, {}
+
+-- Each request in flight holds a copy of the routes. This many take 3/8 of the memory.
+local function crowd_size(config)
+    return config.memory * 3 // 8 // (3000 + 1000 * config.handles)
+end
+
+-- Serves a request while the thread is crowded, unless its client has too many already. The
+-- proxy's own active_req_limit would refuse every client. serve must raise no error.
+local function serve_in_crowd(context, serve, request)
+    local client = context:cfd()
+    local used = spare_used[client] or 0
+    if used >= SPARE_REQUESTS then
+        return TOO_MANY
+    end
+    spare_used[client] = used + 1
+    local reply = serve(request)
+    spare_used[client] = spare_used[client] - 1
+    return reply
+end
+
+-- Wraps what serves requests. Only get and gets can ask for any number of keys in one line.
+local function bounded(context, config, serve)
+    local crowd = crowd_size(config)
+    return function(request)
+        if in_flight >= crowd then
+            local command = request:command()
+            if command == mcp.CMD_GET or command == mcp.CMD_GETS then
+                return serve_in_crowd(context, serve, request)
+            end
+        end
+        in_flight = in_flight + 1
+        local reply = serve(request)
+        in_flight = in_flight - 1
+        return reply
+    end
+end
+
 local function read_number(path, pattern)
     local file <close> = assert(io.open(path))
     return tonumber(file:read("a"):match(pattern))

@@ -176,7 +176,7 @@ local function front(config, built, own_reply)
 
         -- Routes see neither noreply nor q. The proxy blanks those in a request that it
         -- has sent, which leaves words that it cannot read again.
-        return function(request)
+        return bounded(context, config, function(request)
             local command, began = request:command(), large_replies
             local own = command == mcp.CMD_ME and own_reply(request)
             if own then
@@ -192,7 +192,8 @@ local function front(config, built, own_reply)
             if silent then
                 return served and reply:ok() and "" or drop()
             elseif not served then
-                error(reply, 0)
+                mcp.log(tostring(reply))
+                return "SERVER_ERROR lua failure\r\n"
             end
 
             if quiet then
@@ -206,7 +207,7 @@ local function front(config, built, own_reply)
                 return context:enqueue_and_wait(request, own_cache)
             end
             return within_share(context, reply, began, config.memory)
-        end
+        end)
     end)
 end
 
@@ -217,7 +218,7 @@ local function plain_reads(config, pool)
         local function send(request)
             return context:enqueue_and_wait(request, handle)
         end
-        return function(request)
+        return bounded(context, config, function(request)
             local key, began = request:key(), large_replies
             if is_bad_key(key, true) then
                 return "CLIENT_ERROR " .. MALFORMED .. "\r\n"
@@ -226,6 +227,6 @@ local function plain_reads(config, pool)
                 return within_share(context, reply, began, memory)
             end
             return within_share(context, context:enqueue_and_wait(request, handle), began, memory)
-        end
+        end)
     end)
 end
