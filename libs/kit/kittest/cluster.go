@@ -50,6 +50,8 @@ func Start(scheme *runtime.Scheme, crds ...string) *Cluster {
 	}
 	// Left to itself the server looks for a default route, which a sealed machine lacks.
 	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	// As on OpenShift: changing an object's owners takes the right to delete it.
+	env.ControlPlane.GetAPIServer().Configure().Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 	config, err := env.Start()
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
 	ginkgo.DeferCleanup(env.Stop)

@@ -107,7 +107,9 @@ func (p *Pass) whyNotScheduled(ctx context.Context, pod *corev1.Pod) (*obstacle,
 			return nil, err
 		}
 	}
+	// What follows these words is only how the scheduler failed to make room.
 	detail, _, _ := strings.Cut(scheduled.Message, " preemption:")
+	detail = strings.TrimSuffix(detail, " no new claims to deallocate,")
 	subject := fmt.Sprintf("pod %s fits on no node (%s)", pod.Name, scheduled.Reason)
 	return &obstacle{reasonCannotBeScheduled, subject, detail}, nil
 }

@@ -147,7 +147,8 @@ var _ = Describe("A resource that waits for pods", func() {
 	})
 
 	It("is Stalled by a pod that fits on no node, but not at once", func() {
-		pod := makePod("set-0", nil, unschedulable("0/3 nodes match the selector. preemption: not helpful"))
+		const message = "0/3 nodes match the selector. no new claims to deallocate, preemption: not helpful"
+		pod := makePod("set-0", nil, unschedulable(message))
 		Expect(awaitStalled("PodCannotBeScheduled")).To(Equal("pod set-0 fits on no node (Unschedulable): 0/3 nodes match the selector."))
 		stalledAt := meta.FindStatusCondition(parent.Status.Conditions, common.Stalled).LastTransitionTime
 		Expect(stalledAt.Sub(pod.CreationTimestamp.Time)).To(BeNumerically(">=", reconciler.Patience))
