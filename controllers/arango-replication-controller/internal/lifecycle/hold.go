@@ -12,9 +12,12 @@ func (m *machine) holdIfStopped() {
 		m.hold()
 		// An annotation from before the stop says nothing about what was written since.
 		m.State.OverwriteSpent = view.Overwrite
-	case view.Status.Aborted && m.State.Step == "":
-		// A forced stop is how a disaster ends, and a deployment tool may have put the resource back.
+	case view.Status.Aborted && m.State.Step != replicationv1.Held && !view.Holds(m.State):
+		// A forced stop is how a disaster ends. A deployment tool may have put the resource
+		// back, or an edit may have pointed it at that cluster.
+		isNew := m.State.Step == ""
 		m.hold()
+		m.State.OverwriteSpent = view.Overwrite && !isNew
 	}
 }
 
