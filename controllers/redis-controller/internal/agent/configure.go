@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -20,6 +21,12 @@ func (a *agent) adopt(text []byte) error {
 	read, understood, err := settings.Decode(text)
 	if err != nil {
 		return err
+	}
+	if read.Protocol == 0 {
+		// The controller has been rolled back. Its pods have a default maxmemory only if it gave them one.
+		read.Uncapped = a.settings.Uncapped || a.revision == "" && os.Getenv("FLOTILLA_MAXMEMORY") == ""
+		read.Members = a.settings.Members
+		read.Sentinels = a.settings.Sentinels
 	}
 	a.settings = read
 	a.revision = settings.Revision(text)
@@ -69,8 +76,9 @@ func (m *member) describe(report *settings.Report, info server.Info) {
 	report.Memory = m.memory.observe(info)
 }
 
-// eligible is true for a member that Sentinel may promote: one that has been in sync, and stays.
-func (m *member) eligible() bool { return m.state.Live && !m.leaving && !m.state.Resting }
+// eligible is true for a member that Sentinel may promote: one that has been in sync, and stays. Once it
+// has given that up, it has to be in sync again first, which the master's fence relies on.
+func (m *member) eligible() bool { return m.state.Live && !m.leaving && m.resync.rest == 0 }
 
 // ownSettings are those that the spec has no say in.
 func (m *member) ownSettings() map[string]string {

@@ -248,3 +248,11 @@ var _ = Describe("A member's memory", func() {
 		Expect(watched.observe(look("1", "10")).Full).To(BeFalse())
 	})
 })
+
+var _ = It("An agent adds no maxmemory, and keeps its majority, when the controller is rolled back", func() {
+	var a agent
+	current := settings.Settings{Protocol: settings.Protocol, Uncapped: true, Members: 4, Sentinels: 5}
+	Expect(a.adopt(current.Encode())).To(Succeed())
+	Expect(a.adopt(settings.Settings{}.Encode())).To(Succeed())
+	Expect(a.settings).To(And(HaveField("Uncapped", true), HaveField("Members", 4), HaveField("Sentinels", 5)))
+})

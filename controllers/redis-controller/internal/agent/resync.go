@@ -88,6 +88,9 @@ func (m *member) backOff(ctx context.Context, info server.Info) error {
 func (m *member) askMaster(ctx context.Context) (info server.Info, answered bool) {
 	ctx, cancel := context.WithTimeout(ctx, masterTimeout)
 	defer cancel()
+	if !server.Trusts(ctx, m.settings, m.state.Follows) {
+		return nil, false
+	}
 	err := server.With(ctx, m.state.Follows, server.Logins(m.settings, m.settings.Password), func(conn *server.Conn) (err error) {
 		info, err = conn.Info(ctx)
 		return err

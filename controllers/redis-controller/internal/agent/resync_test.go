@@ -1,11 +1,14 @@
 package agent
 
 import (
+	"context"
 	"os"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/topology"
 )
 
 var _ = Describe("A replica's full syncs", func() {
@@ -56,4 +59,13 @@ var _ = It("Clearing a volume removes the server's files, and no others", func()
 	}
 	Expect(v.clear()).To(Succeed())
 	Expect(os.ReadDir(string(v))).To(ConsistOf(HaveField("Name()", "mine.rdb")))
+})
+
+var _ = It("A replica that has rested cannot be promoted until it is in sync again", func(ctx context.Context) {
+	m := member{state: topology.Redis{Live: true}}
+	m.resync.beginRest(time.Now(), 1, 0)
+	Expect(m.eligible()).To(BeFalse())
+	m.state.Linked = true
+	Expect(m.backOff(ctx, nil)).To(Succeed())
+	Expect(m.eligible()).To(BeTrue())
 })

@@ -37,7 +37,8 @@ func (m *member) keepAccess(ctx context.Context) error {
 			return fmt.Errorf("closing the connections that have the last password: %w", err)
 		}
 	}
-	if m.access.known && now.oldestSalt != m.access.oldestSalt {
+	// Settings that list no pods would make impostors of them all.
+	if m.access.known && now.oldestSalt != m.access.oldestSalt && len(m.settings.Rotation.PodIPs) > 0 {
 		if err := m.dropImpostors(ctx); err != nil {
 			return err
 		}

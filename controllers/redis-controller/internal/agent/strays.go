@@ -10,7 +10,7 @@ import (
 const (
 	// reroute is how long the master Service usually takes to leave a member that is no longer master.
 	reroute = 3 * time.Second
-	// strayWindow is how long clients are still expected to come astray, after a demotion or a refused write.
+	// strayWindow is how long clients are still expected to come astray, after a demotion or a restart.
 	strayWindow = 30 * time.Second
 )
 
@@ -54,7 +54,6 @@ func (m *member) dropStrays(ctx context.Context, info server.Info, wasMaster boo
 	switch {
 	case refused && s.expected():
 		s.refusedAt = time.Now()
-		s.expectedUntil = time.Now().Add(strayWindow)
 		return m.conn.DropClients(ctx)
 	case !s.dropAt.IsZero() && time.Now().After(s.dropAt):
 		s.dropAt = time.Time{}

@@ -90,6 +90,10 @@ func (t *term) ask(conn *server.Conn, kind peerKind) error {
 	if err != nil {
 		return err
 	}
+	// With no login of our own, this may be another cluster's Sentinel at an address that was ours.
+	if vote.NamesOther && !t.guard.Settings().Isolated {
+		return nil
+	}
 
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
