@@ -1,4 +1,4 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 
-go_tool=redis_exporter
+from=base
 tags=dev
