@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs Tempest's API smoke tests against the cloud of cloud.sh. FOCUS=regex picks others.
+# Runs Tempest's API smoke tests against the cloud of cloud.sh. FOCUS=regex picks others,
+# such as a whole suite with '^tempest\.api\.volume'.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -39,6 +40,17 @@ image_ref = $image
 image_ref_alt = $image
 flavor_ref = $(id_of flavor show tiny)
 flavor_ref_alt = $larger
+[compute-feature-enabled]
+vnc_console = true
+[image]
+# By default these name a server on the internet.
+http_image =
+http_qcow2_image =
+[volume]
+storage_protocol = ceph
+[volume-feature-enabled]
+# No cinder-backup runs.
+backup = false
 [network]
 public_network_id = $public
 [network-feature-enabled]

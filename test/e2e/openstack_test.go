@@ -104,6 +104,10 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 		expectImageIntact()
 	})
 
+	It("keeps a pod in another namespace out of its caches", func() {
+		harness.NewSandbox().Stranger().ExpectCachesClosed(box.Namespace)
+	})
+
 	registrations(func() (harness.Shell, *v1alpha1.OpenStack) { return shell, cloud })
 
 	It("writes neither to Kubernetes nor to Keystone at rest, nor after a restart", func() {
