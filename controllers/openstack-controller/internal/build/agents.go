@@ -95,8 +95,10 @@ func anyOf(groups []v1alpha1.NodeGroup) *corev1.Affinity {
 func (s Service) daemonSet(process service.Process, template corev1.PodTemplateSpec) *appsv1.DaemonSet {
 	pod := &template.Spec
 	pod.TopologySpreadConstraints = nil
-	if process.Node.Privileged {
+	if process.Node.Privileged || process.Node.HostNetwork {
 		pod.HostNetwork, pod.DNSPolicy = true, corev1.DNSClusterFirstWithHostNet
+	}
+	if process.Node.Privileged {
 		// An agent starts daemons and does not reap them. This has the pod's own first process do it.
 		pod.ShareProcessNamespace = new(true)
 	}

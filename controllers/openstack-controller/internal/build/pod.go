@@ -31,14 +31,21 @@ func (s Service) template(id labels.Identity, process service.Process, container
 	}
 
 	pod := corev1.PodSpec{Containers: []corev1.Container{container}, HostAliases: section.HostAliases}
-	s.mountConfig(&pod, s.Config(process))
 	if process.Init != nil {
 		pod.InitContainers = []corev1.Container{{
 			Name: "init", Image: s.Image, ImagePullPolicy: settings.ImagePullPolicy, Command: process.Init(s.Context), Resources: container.Resources,
 		}}
 	}
+	s.mountConfig(&pod, s.Config(process))
 	mount(&pod, "tmp", "/tmp", scratch())
-	if s.Mounts != nil {
+	s.mountPatches(&pod)
+	if process.Node == nil {
+		s.mountCacheCertificate(&pod)
+	}
+	for _, each := range process.Mounts {
+		mount(&pod, each.Name, each.Path, each.Source)
+	}
+	if s.Mounts != nil && !process.Standalone {
 		for _, each := range s.Mounts(s.Context) {
 			// Jobs do not need the claim, and could not attach it beside the API.
 			if each.Source.PersistentVolumeClaim != nil && len(container.Ports) == 0 {
@@ -67,6 +74,6 @@ func (s Service) mountConfig(pod *corev1.PodSpec, config *corev1.Secret) {
 			continue
 		}
 		// One by one, which leaves the image's paste files and templates in sight.
-		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: "etc", MountPath: path.Join("/etc", s.Name, name), SubPath: name})
+		mountFile(pod, "etc", name, path.Join("/etc", s.Name, name))
 	}
 }

@@ -2,10 +2,8 @@ package build
 
 import (
 	"crypto/sha256"
-	"encoding/base64"
-	"encoding/json"
+	"encoding/hex"
 	"fmt"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -23,6 +21,10 @@ const (
 	AMQPPort = 5672
 	// SeedEntry is the entry of a broker's configuration that holds Broker.Seed.
 	SeedEntry = "seed"
+	// BrokerConfigAnnotation on a broker's pods changes with its files.
+	BrokerConfigAnnotation = "flotilla.dev/config"
+
+	cookieEntry = "erlang-cookie"
 )
 
 // Broker builds the objects of a Rabbitmq.
@@ -30,7 +32,9 @@ type Broker struct {
 	*v1alpha1.Rabbitmq
 	Image              string
 	Username, Password string
-	// Seed is a generated secret that salts the password.
+	// FormerUsernames are those of earlier logins, which the server still knows.
+	FormerUsernames []string
+	// Seed is a generated secret that salts the password, and from which the Erlang cookie follows.
 	Seed string
 }
 
@@ -55,30 +59,25 @@ func (b Broker) Service() *corev1.Service {
 	return workload.Service(b.Identity(), b.ChildName(), workload.Port("rabbitmq", AMQPPort))
 }
 
-// Config returns the server's files. The user comes from definitions, which are loaded
-// at each start: default_pass would count only on an empty volume.
+// Config returns the server's files.
 func (b Broker) Config() *corev1.Secret {
 	resources := workload.Resources(brokerResources(), b.Spec.Resources)
-	salt := sha256.Sum256([]byte(b.Seed))
-	hash := sha256.Sum256(slices.Concat(salt[:4], []byte(b.Password)))
-	// Nothing in it can fail to encode.
-	definitions, _ := json.Marshal(map[string][]map[string]string{
-		"vhosts": {{"name": "/"}},
-		"users": {{
-			"name": b.Username, "tags": "administrator", "hashing_algorithm": "rabbit_password_hashing_sha256",
-			"password_hash": base64.StdEncoding.EncodeToString(slices.Concat(salt[:4], hash[:])),
-		}},
-		"permissions": {{"user": b.Username, "vhost": "/", "configure": ".*", "write": ".*", "read": ".*"}},
-	})
+	cookie := sha256.Sum256([]byte("cookie " + b.Seed))
 	return Secret(b.Identity(), b.ChildName(), map[string]string{
-		SeedEntry:          b.Seed,
-		"definitions.json": string(definitions),
-		"enabled_plugins":  "[rabbitmq_prometheus].\n",
+		SeedEntry:         b.Seed,
+		cookieEntry:       hex.EncodeToString(cookie[:]),
+		definitionsEntry:  b.definitions(),
+		"enabled_plugins": "[rabbitmq_prometheus].\n",
 		// Left to itself, it raises its memory alarm at a share of the node's memory.
 		"rabbitmq.conf": "load_definitions = /etc/broker/definitions.json\nloopback_users = none\nlog.console = true\nlog.file = false\n" +
 			fmt.Sprintf("total_memory_available_override_value = %d\n", resources.Limits.Memory().Value()),
 	})
 }
+
+// startBroker copies the cookie, since Erlang refuses one that its group can read. It takes a lock, since a
+// Deployment starts a pod while the last one is still stopping.
+const startBroker = `install -m 0400 /etc/broker/` + cookieEntry + ` "$HOME/.erlang.cookie"
+exec flock --no-fork /var/lib/rabbitmq/lock rabbitmq-server`
 
 func brokerResources() corev1.ResourceRequirements { return workload.Footprint("50m", "192Mi", "1Gi") }
 
@@ -88,11 +87,13 @@ func (b Broker) Deployment() *appsv1.Deployment {
 	pod := corev1.PodSpec{
 		Containers: []corev1.Container{{
 			Name: RabbitmqName, Image: b.Image,
-			// A Deployment starts a pod while the last one is still stopping.
-			Command: []string{"flock", "--no-fork", "/var/lib/rabbitmq/lock", "rabbitmq-server"},
+			Command: []string{"sh", "-ec", startBroker},
 			Env: []corev1.EnvVar{
 				// Not on the volume, where fsGroup would open up the Erlang cookie, which is then refused.
 				{Name: "HOME", Value: "/tmp"},
+				// Whoever joins as an Erlang node can run anything. Only rabbitmqctl in this pod has to.
+				{Name: "ERL_EPMD_ADDRESS", Value: "127.0.0.1"},
+				{Name: "ERL_AFLAGS", Value: "-kernel inet_dist_use_interface {127,0,0,1}"},
 				// The data is filed under this name, so it cannot be the pod's.
 				{Name: "RABBITMQ_NODENAME", Value: "rabbit@localhost"},
 				{Name: "RABBITMQ_MNESIA_BASE", Value: "/var/lib/rabbitmq/mnesia"},
@@ -112,6 +113,6 @@ func (b Broker) Deployment() *appsv1.Deployment {
 	mount(&pod, "etc", "/etc/broker", fromSecret(config.Name))
 	mount(&pod, "tmp", "/tmp", scratch())
 	template := workload.Template(b.Identity(), pod, 999, b.Spec.PodSettings)
-	template.Annotations = labels.Merge(template.Annotations, map[string]string{"flotilla.dev/config": Digest(config.Data)})
+	template.Annotations = labels.Merge(template.Annotations, map[string]string{BrokerConfigAnnotation: Digest(config.Data)})
 	return deployment(b.Identity(), b.ChildName(), 1, template, false)
 }

@@ -36,7 +36,7 @@ func NewService(cloud *v1alpha1.OpenStack, description *service.Service) Service
 		Cloud: cloud, Section: description.Section(&cloud.Spec), Cache: cloud.Spec.Cache.Servers, Keys: map[string]string{},
 	}}
 	if len(s.Context.Cache) == 0 {
-		s.Context.Cache = []string{s.Context.Host("mcrouter-memcached-"+s.Name) + ":11211"}
+		s.Context.Cache = []string{s.Context.Host(s.cacheService()) + ":11211"}
 	}
 	return s
 }
@@ -57,22 +57,28 @@ func (s Service) Config(process service.Process) *corev1.Secret {
 	if dsn := s.Context.Section.SentryDSN; dsn != "" {
 		entries[sentryEntry] = dsn
 	}
-	for _, name := range process.Omit {
-		delete(entries, name)
+	if process.Standalone {
+		clear(entries)
+	}
+	if process.Narrow != nil {
+		process.Narrow(entries)
 		prefix = process.Name
 	}
 	return versioned(s.Identity(s.Name), prefix+"-etc", entries)
 }
 
-// Configs returns each of those Secrets that holds anything.
+// Configs returns each of those Secrets that holds anything, and the one with the service's Python modules.
 func (s Service) Configs() (objects []client.Object) {
 	for i, process := range s.Processes {
-		if i > 0 && process.Omit == nil {
+		if i > 0 && process.Narrow == nil {
 			continue
 		}
 		if config := s.Config(process); len(config.Data) > 0 {
 			objects = append(objects, config)
 		}
+	}
+	if patches := s.patches(); patches != nil {
+		objects = append(objects, patches)
 	}
 	return objects
 }
@@ -139,13 +145,15 @@ func (s Service) Ingress() *networkingv1.Ingress {
 func (s Service) Cache() *v1alpha1.Memcached {
 	cloud := s.Context.Cloud
 	spec := cloud.Spec.Cache.DeepCopy()
-	if !s.Needs.Cache || len(spec.Servers) > 0 {
+	if !s.hasOwnCache() {
 		return nil
 	}
 	replicas := cmp.Or(spec.Replicas, 2)
 	cache := &v1alpha1.Memcached{ObjectMeta: s.Identity(s.Name).Meta(s.Name), Spec: v1alpha1.MemcachedSpec{
-		Megabytes:   new(cmp.Or(spec.Megabytes, 128)),
-		Shards:      replicas,
+		Megabytes: new(cmp.Or(spec.Megabytes, 128)),
+		Shards:    replicas,
+		// It holds tokens, and pickles that the service loads.
+		TLS:         &v1alpha1.CacheTLS{SecretName: s.cacheSecret(), ClientCertificates: true},
 		PodSettings: spec.PodSettings,
 		Monitoring:  cloud.Spec.Monitoring,
 	}}

@@ -104,8 +104,8 @@ var _ = Describe("A whole cloud", func() {
 	It("gives Cinder a lasting name, and backs up Barbican's key, in the user's own files too", func() {
 		spec := cloud("keystone: {}, barbican: {}, cinder: {}")
 		barbican, cinder := build.NewService(spec, service.Wanted(&spec.Spec)[1]), build.NewService(spec, service.Wanted(&spec.Spec)[2])
-		Expect(cinder.Configuration(cinder.Context, map[string]string{"cinder.conf": "[mine]"})["cinder.conf"]).To(Equal("[mine]\n[DEFAULT]\nhost = cinder\n\n"))
-		Expect(cinder.Configuration(cinder.Context, map[string]string{"cinder.conf": "[DEFAULT]\nhost = a"})["cinder.conf"]).To(HaveSuffix("host = a"))
+		Expect(cinder.Configuration(cinder.Context, map[string]string{"cinder.conf": "[mine]"})["cinder.conf"]).To(HavePrefix("[mine]\n[DEFAULT]\nhost = cinder\n\n"))
+		Expect(cinder.Configuration(cinder.Context, map[string]string{"cinder.conf": "[DEFAULT]\nhost = a"})["cinder.conf"]).NotTo(ContainSubstring("host = cinder"))
 		Expect(barbican.LastingSecrets(barbican.Context, map[string]string{"barbican.conf": "[simple_crypto_plugin]\nkek = a"})).To(ConsistOf("barbican-config"))
 	})
 
@@ -113,7 +113,7 @@ var _ = Describe("A whole cloud", func() {
 		const spec = "keystone: {}, nova: {}, ceilometer: {transports: ['rabbit://a', 'rabbit://b'], publishers: ['http://c/#d']}"
 		Expect(file("keystone: {}, nova: {}", "nova-etc", "nova.conf")).To(ContainSubstring("driver = noop"))
 		Expect(file(spec, "nova-etc", "nova.conf")).To(ContainSubstring("driver = messagingv2"))
-		Expect(file(spec, "ceilometer-etc", "ceilometer.conf")).To(ContainSubstring("messaging_urls = PLACEHOLDER\nmessaging_urls = rabbit://a\nmessaging_urls = rabbit://b\n"))
+		Expect(file(spec, "ceilometer-etc", "ceilometer.conf")).To(ContainSubstring("messaging_urls = PLACEHOLDER?amqp_durable_queues=true\nmessaging_urls = rabbit://a\nmessaging_urls = rabbit://b\n"))
 		Expect(file(spec, "ceilometer-etc", "event_pipeline.yaml")).To(ContainSubstring(`"publishers":["http://c/#d"]`))
 	})
 

@@ -101,6 +101,8 @@ func (s Service) autoscaler(process service.Process) *autoscalingv2.HorizontalPo
 
 func portOf(process service.Process) corev1.ContainerPort {
 	switch {
+	case process.PortName != "":
+		return workload.Port(process.PortName, process.Port)
 	case process.Node != nil:
 		return workload.Port(metricsPort, process.Port)
 	case process.ServicePort != 0:

@@ -37,6 +37,7 @@ func (c *controller) reconcileBroker(ctx context.Context, pass *reconciler.Pass,
 		return err
 	}
 	broker.Username, broker.Password = login[0], login[1]
+	broker.FormerUsernames = build.FormerUsernames(&config, broker.Username)
 	broker.Seed = cmp.Or(string(config.Data[build.SeedEntry]), keys.Password())
 	broker.Image = workload.Image(resource, live.Spec.Template.Spec, build.RabbitmqName, resource.Spec.Image, *c.images[build.RabbitmqName])
 
@@ -47,8 +48,11 @@ func (c *controller) reconcileBroker(ctx context.Context, pass *reconciler.Pass,
 	if refusal != nil {
 		pass.Contain(refusal)
 	}
-	deployment := broker.Deployment()
-	if err := pass.Apply(ctx, broker.Config(), broker.Service(), deployment); err != nil {
+	if err := pass.Apply(ctx, broker.Config(), broker.Service()); err != nil {
+		return err
+	}
+	deployment, err := applyBroker(ctx, pass, broker, &live)
+	if err != nil {
 		return err
 	}
 	resource.Status.Endpoint = broker.Endpoint()

@@ -106,6 +106,9 @@ func (r *run) prepare(ctx context.Context, m *member) (backing, err error) {
 			return nil, err
 		}
 	}
+	if err := r.provideCertificates(ctx, m); err != nil {
+		return nil, err
+	}
 	children := m.Configs()
 	if !slices.ContainsFunc(m.predecessors, func(set appsv1.DaemonSet) bool { return set.DeletionTimestamp == nil }) {
 		children = append(children, m.Services()...)

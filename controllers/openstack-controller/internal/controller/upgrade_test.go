@@ -101,8 +101,8 @@ var _ = DescribeTable("A new image goes through its steps and waves in order, th
 		"upgrade-check", "db-expand", "db-migrate", "metadefs", "roll glance", "db-contract"),
 	Entry("of Nova", "nova", "nova-conductor", func(spec *v1alpha1.OpenStackSpec) { spec.Nova.Image = "newer" },
 		"upgrade-check", "api-db-sync", "cells", "db-sync",
-		"roll conductor", "roll compute-api metadata-api novncproxy scheduler", "roll compute",
-		"roll conductor", "roll compute-api metadata-api novncproxy scheduler", "roll compute", "data-migrations"),
+		"roll conductor", "roll compute-api console-relay metadata-api novncproxy scheduler", "roll compute",
+		"roll conductor", "roll compute-api console-relay metadata-api novncproxy scheduler", "roll compute", "data-migrations"),
 )
 
 var _ = It("goes back to the old image without running its steps on the new schema", func() {

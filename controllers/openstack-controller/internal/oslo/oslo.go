@@ -95,6 +95,18 @@ func Without(text string, sections ...string) string {
 	return kept.String()
 }
 
+// WithoutOption returns text less the lines that set an option, in any section.
+func WithoutOption(text, key string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		at := strings.IndexAny(line, "=:")
+		if at < 0 || strings.TrimSpace(line[:at]) != key {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
 func unquote(value string) string {
 	if last := len(value) - 1; last > 0 && value[0] == value[last] && strings.ContainsAny(value[:1], `"'`) {
 		return value[1:last]

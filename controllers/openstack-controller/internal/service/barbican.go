@@ -6,6 +6,18 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
+// barbicanPolicy lets a reader see what its project has stored, as in the other services. Barbican's own rules
+// show a reader nothing. A payload is guarded by secret:decrypt, which stays with members.
+const barbicanPolicy = `secrets:get: role:reader
+containers:get: role:reader
+secret:get: >-
+  role:admin or rule:secret_acl_read or
+  (rule:secret_project_reader and (rule:secret_owner or rule:secret_is_not_private))
+container:get: >-
+  rule:container_project_admin or rule:container_acl_read or
+  (role:reader and rule:container_project_match and (rule:container_owner or rule:container_is_not_private))
+`
+
 var barbican = &Service{
 	Name:    "barbican",
 	Section: func(spec *v1alpha1.OpenStackSpec) *Section { return apiSection("barbican", spec.Barbican) },
@@ -16,9 +28,13 @@ var barbican = &Service{
 	}},
 	ConfigFile: "barbican.conf",
 	Configure: func(Context) oslo.File {
-		// With no host_href, links follow the request, and so suit both endpoints.
-		return oslo.File{"DEFAULT": {"host_href": "", "db_auto_create": "false"}}
+		return oslo.File{
+			// With no host_href, links follow the request, and so suit both endpoints.
+			"DEFAULT":     {"host_href": "", "db_auto_create": "false"},
+			"oslo_policy": standardRoles(),
+		}
 	},
+	Files:     func(Context) map[string]string { return map[string]string{"policy.yaml": barbicanPolicy} },
 	Steps:     steps(upgradeCheck("barbican-status"), Step{Name: "db-sync", Command: []string{"barbican-manage", "db", "upgrade", "-v", "head"}}),
 	Processes: []Process{{Name: "barbican", Port: 9311, WSGI: "/usr/bin/barbican-wsgi-api", Health: "/healthcheck"}},
 	Catalog:   []Entry{{Name: "barbican", Type: "key-manager", Address: "barbican"}},

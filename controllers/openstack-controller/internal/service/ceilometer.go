@@ -37,7 +37,7 @@ var ceilometer = &Service{
 	Needs:      Needs{Notifications: true},
 	ConfigFile: "ceilometer.conf",
 	Configure: func(c Context) oslo.File {
-		urls := slices.Concat([]string{c.Notifications}, c.Cloud.Spec.Ceilometer.Transports)
+		urls := slices.Concat([]string{durably(c.Notifications)}, c.Cloud.Spec.Ceilometer.Transports)
 		return oslo.File{"notification": {
 			"messaging_urls": strings.Join(urls, "\n"), "pipelines": "event", "workers": c.Workers(),
 			// An event that could not be published stays in the broker.
@@ -77,6 +77,18 @@ var ceilometer = &Service{
 		}
 		return ""
 	},
+}
+
+// durably has the queues of one transport be durable, as Nova's are. The agent's other transports are not ours, and
+// their publishers may refuse that.
+func durably(transport string) string {
+	switch {
+	case transport == "" || strings.Contains(transport, "amqp_durable_queues="):
+		return transport
+	case strings.Contains(transport, "?"):
+		return transport + "&amqp_durable_queues=true"
+	}
+	return transport + "?amqp_durable_queues=true"
 }
 
 type pipelinePart struct {

@@ -25,13 +25,17 @@ var cinder = &Service{
 			},
 			"service_user": c.serviceToken("cinder"),
 			"nova":         c.login("cinder").With(oslo.Section{"interface": "internal"}),
-			"barbican":     {"auth_endpoint": c.AuthURL(), "barbican_endpoint_type": "internal", "barbican_region_name": c.Region()},
+			"barbican":     c.keyManager(),
+			"oslo_policy":  standardRoles(),
 			// With Ceph, its privileged helper only reads the pod's own files, and so needs no privilege.
 			"cinder_sys_admin": {"capabilities": "", "helper_command": "privsep-helper --config-file /etc/cinder/cinder.conf"},
 		}
 	},
-	Files:  func(Context) map[string]string { return map[string]string{"rootwrap.conf": rootwrap("cinder")} },
-	Mounts: func(Context) []Mount { return []Mount{cephMount(), {"state", cinderState, scratchVolume()}} },
+	// By default, locks are files that each pod has for itself.
+	Safeguards: oslo.File{"coordination": {"backend_url": "mysql://"}},
+	Patches:    []string{"flotilla_locks"},
+	Files:      func(Context) map[string]string { return map[string]string{"rootwrap.conf": rootwrap("cinder")} },
+	Mounts:     func(Context) []Mount { return []Mount{cephMount(), {"state", cinderState, scratchVolume()}} },
 	Steps: steps(
 		upgradeCheck("cinder-status"),
 		Step{Name: "db-sync", Command: []string{"cinder-manage", "db", "sync"}},

@@ -34,6 +34,13 @@ func (s *Service) Configuration(c Context, written map[string]string) map[string
 	if len(s.Roll) > 0 && !s.Overridden(c, written, "DEFAULT", "host") {
 		added = added.With(oslo.File{"DEFAULT": {"host": s.Name}})
 	}
+	for section, options := range s.safeguards(written) {
+		for option, value := range options {
+			if !s.Overridden(c, written, section, option) {
+				added = added.With(oslo.File{section: {option: value}})
+			}
+		}
+	}
 	added = added.With(c.settings())
 	if theirs, replaced := written[s.ConfigFile]; !replaced {
 		files[s.ConfigFile] = s.own(c).With(added).String()
@@ -49,6 +56,20 @@ func (s *Service) Configuration(c Context, written map[string]string) map[string
 		}
 	}
 	return files
+}
+
+// safeguards returns the service's own, and durable queues. Those are left out if the user's file names another
+// broker, whose other clients may refuse them.
+func (s *Service) safeguards(written map[string]string) oslo.File {
+	if s.Needs.Broker == "" {
+		return s.Safeguards
+	}
+	theirs, replaced := written[s.ConfigFile]
+	transport, _ := oslo.Lookup(theirs, "DEFAULT", "transport_url")
+	if replaced && !strings.Contains(transport, "@rabbitmq-"+s.Needs.Broker) {
+		return s.Safeguards
+	}
+	return s.Safeguards.With(oslo.File{"oslo_messaging_rabbit": {"amqp_durable_queues": "true"}})
 }
 
 // Overridden reports whether the user gives an option a value, in their file or in settings.
@@ -104,8 +125,23 @@ func (c Context) serviceToken(user string) oslo.Section {
 }
 
 func (c Context) cacheSection() oslo.Section {
-	return oslo.Section{"enabled": "true", "backend": "oslo_cache.memcache_pool", "memcache_servers": strings.Join(c.Cache, ",")}
+	return oslo.Section{
+		"enabled": "true", "backend": "oslo_cache.memcache_pool", "memcache_servers": strings.Join(c.Cache, ","),
+		// A process that goes without the cache does not invalidate what the others read from it. So it is slow to
+		// give up, and soon tries again.
+		"memcache_socket_timeout": "3", "memcache_dead_retry": "5",
+	}
 }
+
+// keyManager returns the section with which a service finds Barbican.
+func (c Context) keyManager() oslo.Section {
+	return oslo.Section{
+		"auth_endpoint": c.AuthURL(), "barbican_endpoint_type": "internal", "barbican_region_name": c.Region(),
+	}
+}
+
+// standardRoles has member and reader mean what they do in the services where this is the default.
+func standardRoles() oslo.Section { return oslo.Section{"enforce_new_defaults": "true"} }
 
 // rootwrap returns the rootwrap.conf of a service. The images have none.
 func rootwrap(name string) string {
@@ -149,7 +185,7 @@ func (s *Service) own(c Context) oslo.File {
 			"service_token_roles":          "service",
 			"service_token_roles_required": "true",
 			"memcached_servers":            strings.Join(c.Cache, ","),
-			// Anyone who reaches memcached can read it, and write to it.
+			// Outside servers may be open to others.
 			"memcache_security_strategy": "ENCRYPT",
 			"memcache_secret_key":        c.Password,
 		})

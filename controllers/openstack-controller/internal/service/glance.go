@@ -2,6 +2,7 @@ package service
 
 import (
 	"errors"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -28,6 +29,7 @@ var glance = &Service{
 			"paste_deploy":            {"flavor": "keystone", "config_file": "/usr/share/glance-common/glance-api-paste.ini"},
 			"os_glance_staging_store": {"filesystem_store_datadir": "/var/lib/glance/staging"},
 			"os_glance_tasks_store":   {"filesystem_store_datadir": "/var/lib/glance/tasks"},
+			"barbican":                c.keyManager(),
 		}
 		if c.Section.Storage == nil {
 			return file
@@ -38,6 +40,8 @@ var glance = &Service{
 			"file":         {"filesystem_store_datadir": "/var/lib/glance/images"},
 		})
 	},
+	// With web-download, any project could have Glance fetch an address inside the cluster, and read the answer.
+	Safeguards: oslo.File{"DEFAULT": {"enabled_import_methods": "[glance-direct,copy-image]"}},
 	// Left with no store, Glance would put the images on the pod's scratch space.
 	Check: func(c Context, file string) error {
 		backends, _ := oslo.Lookup(file, "DEFAULT", "enabled_backends")
@@ -65,6 +69,8 @@ var glance = &Service{
 	),
 	Processes: []Process{{
 		Name: "glance", Port: 9292, WSGI: "/usr/bin/glance-wsgi-api", Threads: 8, Health: "/healthcheck", GraceSeconds: 300,
+		// uWSGI holds a chunk whole, and by default refuses those of 1 MiB, which Nova sends.
+		Command: command("--chunked-input-limit", strconv.Itoa(128<<20), "--chunked-input-timeout", "600"),
 		// An import has to go on in the pod that staged the image.
 		Env: []corev1.EnvVar{
 			fromPod("POD_IP", "status.podIP"),

@@ -57,7 +57,8 @@ var heat = &Service{
 			"cache":            c.cacheSection(),
 		}
 	},
-	Steps: steps(upgradeCheck("heat-status"), Step{Name: "db-sync", Command: []string{"heat-manage", "db_sync"}}),
+	Patches: []string{"flotilla_signatures", "flotilla_templates"},
+	Steps:   steps(upgradeCheck("heat-status"), Step{Name: "db-sync", Command: []string{"heat-manage", "db_sync"}}),
 	Processes: []Process{
 		{Name: "heat-api", Port: 8004, WSGI: "heat.wsgi.api", Health: "/healthcheck"},
 		{Name: "heat-api-cfn", Port: 8000, WSGI: "heat.wsgi.cfn", Health: "/healthcheck"},

@@ -2,6 +2,7 @@ package service
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -95,8 +96,28 @@ func neutronAgent(kind string, on Nodes, paths ...string) Process {
 	name := "neutron-" + kind + "-agent"
 	return Process{
 		Name: name, Command: command(neutronCommand(name, kind+"_agent.ini")...), Env: []corev1.EnvVar{nodeName()},
+		Narrow: func(files map[string]string) { narrowForAgent(kind, files) },
 		// An old agent works with a new server, and not the other way round.
 		Node: &Node{On: on, Privileged: true, Paths: paths}, Reports: true, Wave: 1,
+	}
+}
+
+// narrowForAgent leaves an agent the login to the broker, through which it does all its work. Only the metadata
+// agent signs requests.
+func narrowForAgent(kind string, files map[string]string) {
+	for name, text := range files {
+		if other, isAgents := strings.CutSuffix(name, "_agent.ini"); isAgents && other != kind {
+			delete(files, name)
+			continue
+		}
+		if !strings.HasSuffix(name, ".conf") && !strings.HasSuffix(name, ".ini") {
+			continue
+		}
+		text = oslo.Without(text, "database", "keystone_authtoken", "nova", "placement", "designate", "ironic")
+		if kind != "metadata" {
+			text = oslo.WithoutOption(text, metadataOption)
+		}
+		files[name] = text
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 const (
 	novaState = "/var/lib/nova"
 	novnc     = "nova-novncproxy"
+
+	metadataOption = "metadata_proxy_shared_secret"
 )
 
 // mapCells records where the cells are. The URLs come from files, since they hold passwords.
@@ -32,6 +34,10 @@ fi`
 const migrateData = `for cell in cell0 cell1; do
   nova-manage --config-file=/etc/nova/nova.conf --config-file=/etc/nova/nova_$cell.conf db online_data_migrations
 done`
+
+// prepareHypervisor runs before nova-compute.
+const prepareHypervisor = `mkdir -p ` + novaState + `/instances
+python3 -m flotilla_console_close --config-file=/etc/nova/nova-cpu.conf`
 
 // Nova is the compute service, with one cell.
 var Nova = &Service{
@@ -65,11 +71,14 @@ var Nova = &Service{
 			"rootwrap.conf":   rootwrap("nova"),
 		}
 	},
-	// A hypervisor must not be able to reach the databases.
+	// A hypervisor must not be able to reach the databases or the cache, or ask for another's metadata.
 	Derive: func(file string) map[string]string {
-		return map[string]string{"nova-cpu.conf": oslo.Without(file, "database", "api_database")}
+		file = oslo.Without(file, "database", "api_database", "cache", "keystone_authtoken")
+		return map[string]string{"nova-cpu.conf": oslo.WithoutOption(file, metadataOption)}
 	},
-	Mounts: func(Context) []Mount { return []Mount{cephMount(), {"state", novaState, scratchVolume()}} },
+	Patches:  []string{"flotilla_console"},
+	Programs: []string{"flotilla_console_relay", "flotilla_console_close"},
+	Mounts:   func(Context) []Mount { return []Mount{cephMount(), {"state", novaState, scratchVolume()}} },
 	Steps: func(c Context) []Step {
 		return []Step{
 			upgradeCheck("nova-status"),
@@ -85,12 +94,17 @@ var Nova = &Service{
 		{Name: "nova-metadata-api", Service: "nova-metadata", Port: 8775, WSGI: "nova.wsgi.metadata", Health: "/", Wave: 1},
 		{Name: "nova-conductor", Command: command("nova-conductor"), Reports: true},
 		{Name: "nova-scheduler", Command: command("nova-scheduler"), Reports: true, Wave: 1},
-		{Name: novnc, Port: 6080, Command: command(novnc), Wave: 1},
+		{Name: novnc, Port: 6080, Command: command(novnc), Mounts: consoleCertificate(ConsoleProxy), Wave: 1},
+		consoleRelay(),
 		{
 			Name: "nova-compute", Command: command("nova-compute", "--config-file=/etc/nova/nova-cpu.conf"),
-			Init: command("mkdir", "-p", novaState+"/instances"),
+			Init: command("sh", "-ec", prepareHypervisor),
 			Env:  []corev1.EnvVar{nodeName(), fromPod("OS_VNC__SERVER_PROXYCLIENT_ADDRESS", "status.hostIP")},
-			Omit: []string{"nova.conf", "nova_cell0.conf", "nova_cell1.conf"},
+			Narrow: func(files map[string]string) {
+				for _, name := range []string{"nova.conf", "nova_cell0.conf", "nova_cell1.conf"} {
+					delete(files, name)
+				}
+			},
 			Node: &Node{On: ComputeNodes, Privileged: true, Paths: []string{novaState, "/dev/pts", libvirtSockets, switchSockets}},
 			// A build that is cut short leaves its server in ERROR.
 			GraceSeconds: 300, Reports: true, Wave: 2,
@@ -103,7 +117,7 @@ var Nova = &Service{
 
 // metadataKey lets Nova trust Neutron's word on which server asks for metadata.
 func metadataKey(section string) Key {
-	return Key{Secret: "nova-metadata-proxy", Entry: "secret", Section: section, Option: "metadata_proxy_shared_secret", Generate: keys.Password}
+	return Key{Secret: "nova-metadata-proxy", Entry: "secret", Section: section, Option: metadataOption, Generate: keys.Password}
 }
 
 func configureNova(c Context) oslo.File {
@@ -121,11 +135,11 @@ func configureNova(c Context) oslo.File {
 		"cinder":         c.login("nova").With(oslo.Section{"catalog_info": "volumev3::internalURL", "os_region_name": c.Region()}),
 		"glance":         internal,
 		"keystone":       internal,
-		"barbican":       {"auth_endpoint": c.AuthURL(), "barbican_endpoint_type": "internal", "barbican_region_name": c.Region()},
+		"barbican":       c.keyManager(),
 		"os_vif_ovs":     {"ovsdb_connection": switchDatabase},
 		"libvirt":        {"virt_type": "kvm"},
 		"vnc": {
-			"server_listen":       "0.0.0.0",
+			"server_listen":       "127.0.0.1",
 			"novncproxy_base_url": strings.TrimSuffix(c.PublicURL(novnc), "/") + "/vnc_lite.html",
 		},
 		// With nobody to take them, notifications would fill the broker.
@@ -134,6 +148,10 @@ func configureNova(c Context) oslo.File {
 	if c.Cloud.Spec.Ceilometer != nil {
 		file["oslo_messaging_notifications"]["driver"] = "messagingv2"
 		file["notifications"] = oslo.Section{"notification_format": "unversioned", "notify_on_state_change": "vm_and_task_state"}
+	}
+	if c.Cloud.Spec.Barbican != nil {
+		// Without it, Nova finds no key for an encrypted volume.
+		file["key_manager"] = oslo.Section{"backend": "barbican"}
 	}
 	if c.Trial() {
 		file["libvirt"] = oslo.Section{"virt_type": "qemu", "cpu_mode": "none"}

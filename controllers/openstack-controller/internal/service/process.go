@@ -13,6 +13,8 @@ type Process struct {
 	Instance, Service string
 	// Port gives a Deployment a Service, at ServicePort or else at 80.
 	Port, ServicePort int32
+	// PortName names the port, if it serves neither an API nor metrics.
+	PortName string
 	// WSGI, a module or the path of a file, makes it an API under uWSGI.
 	WSGI string
 	// Threads is the number of threads in each worker, if more than one.
@@ -27,8 +29,11 @@ type Process struct {
 	Resources *corev1.ResourceRequirements
 	// GraceSeconds is how long it may take to finish its work, if not the default.
 	GraceSeconds int64
-	// Omit are the files that it must not get.
-	Omit []string
+	// Narrow, if set, takes out of the service's files what the process has no use for.
+	Narrow func(files map[string]string)
+	// Mounts are added to those of the service. A Standalone process gets neither those nor the service's files.
+	Mounts     []Mount
+	Standalone bool
 
 	Node *Node
 	// Single keeps it to one pod, whatever replicas says.
@@ -58,6 +63,8 @@ type Node struct {
 	Movable bool
 	// Privileged runs it as root, with every capability, in the host's network.
 	Privileged bool
+	// HostNetwork gives it the host's network, and no other privilege.
+	HostNetwork bool
 	// Clock lets it set the time, unless the cloud is a trial.
 	Clock bool
 	// Paths are mounted from the host, at the same place.

@@ -34,6 +34,8 @@ type Service struct {
 	// to it. The sections that follow from Needs are added.
 	ConfigFile string
 	Configure  func(Context) oslo.File
+	// Safeguards keep data, or keep others out. So they are added to a file that the user wrote too, unless it sets them.
+	Safeguards oslo.File
 	// Check, if set, says why the finished oslo file must not be used.
 	Check func(c Context, file string) error
 	// Files gives other files, by name. Derive gives those that follow from the finished oslo file.
@@ -42,6 +44,9 @@ type Service struct {
 	// MoreConfig names a Secret that the user may write besides <name>-config.
 	MoreConfig string
 	Mounts     func(Context) []Mount
+	// Patches are the modules in folder python that load with each process, besides those that follow from Needs.
+	// Programs are those that are run as commands.
+	Patches, Programs []string
 
 	// Steps run in order.
 	Steps func(Context) []Step

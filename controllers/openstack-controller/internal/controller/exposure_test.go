@@ -1,0 +1,55 @@
+package controller
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/kittest"
+)
+
+var _ = It("issues a cache's certificate once, and again if it is deleted", func() {
+	controller := cluster.Run(ctx, App(noEnv), namespace, role)
+	submit("keystone: {}")
+	deployed("keystone")
+	cache := kittest.Fetch[v1alpha1.Memcached](ctx, cluster, namespace, "keystone")
+	Expect(cache.Spec.TLS.ClientCertificates).To(BeTrue())
+	issued := secret(cache.Spec.TLS.SecretName)
+	controller.ExpectQuiet()
+	Expect(secret(issued.Name)).To(Equal(issued))
+
+	Expect(cluster.Delete(ctx, issued)).To(Succeed())
+	Expect(secret(issued.Name).Data["ca.crt"]).NotTo(Or(BeEmpty(), Equal(issued.Data["ca.crt"])))
+})
+
+var _ = It("restarts a cloud's broker only when no client is left that cannot use durable queues", func() {
+	cluster.Run(ctx, App(noEnv), namespace, role)
+	submit("keystone: {}, heat: {}")
+	engine := deployed("heat-engine").Spec.Template
+	cluster.RunPod(ctx, namespace, "new-engine", engine, "")
+	engine.Spec.Volumes, engine.Spec.Containers[0].VolumeMounts = nil, nil
+	old := cluster.RunPod(ctx, namespace, "old-engine", engine, "")
+
+	template := func() corev1.PodTemplateSpec {
+		return kittest.Fetch[appsv1.Deployment](ctx, cluster, namespace, "rabbitmq-heat").Spec.Template
+	}
+	before := template()
+	login := secret("heat-rabbitmq")
+	kittest.Edit(ctx, cluster, login, func() { login.Data["password"] = []byte("changed") })
+	broker := kittest.Fetch[v1alpha1.Rabbitmq](ctx, cluster, namespace, "heat")
+	nudge := func(value string) {
+		kittest.Edit(ctx, cluster, broker, func() { broker.Annotations = map[string]string{"nudged": value} })
+	}
+	nudge("first")
+	waiting := kittest.Await(ctx, cluster, broker, common.Ready, "WaitingForClients")
+	Expect(waiting.Message).To(ContainSubstring("pod old-engine"))
+	Expect(template()).To(Equal(before))
+
+	Expect(cluster.Delete(ctx, old, client.GracePeriodSeconds(0))).To(Succeed())
+	nudge("second")
+	Eventually(template).ShouldNot(Equal(before))
+})
