@@ -72,7 +72,7 @@ func (s Service) cacheSecret() string { return s.Name + "-cache-tls" }
 
 // mountCacheCertificate gives a pod what service/python/flotilla_cache.py looks for.
 func (s Service) mountCacheCertificate(pod *corev1.PodSpec) {
-	if !s.hasOwnCache() {
+	if !s.hasOwnCache() || s.PlainCache {
 		return
 	}
 	mount(pod, "flotilla-cache", "/etc/flotilla/cache", fromSecret(s.cacheSecret()))

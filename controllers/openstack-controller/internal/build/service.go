@@ -26,6 +26,8 @@ type Service struct {
 	Image   string
 	// Pinned, if set, is the image of before an upgrade that has not reached every pod yet.
 	Pinned string
+	// PlainCache says that the service's own cache does not speak TLS yet.
+	PlainCache bool
 	// Written holds the files of the user's Secret <name>-config.
 	Written map[string]string
 }
@@ -150,16 +152,20 @@ func (s Service) Cache() *v1alpha1.Memcached {
 	}
 	replicas := cmp.Or(spec.Replicas, 2)
 	cache := &v1alpha1.Memcached{ObjectMeta: s.Identity(s.Name).Meta(s.Name), Spec: v1alpha1.MemcachedSpec{
-		Megabytes: new(cmp.Or(spec.Megabytes, 128)),
-		Shards:    replicas,
-		// It holds tokens, and pickles that the service loads.
-		TLS:         &v1alpha1.CacheTLS{SecretName: s.cacheSecret(), ClientCertificates: true},
+		Megabytes:   new(cmp.Or(spec.Megabytes, 128)),
+		Shards:      replicas,
 		PodSettings: spec.PodSettings,
 		Monitoring:  cloud.Spec.Monitoring,
 	}}
 	cache.Annotations = workload.Inherited(cloud)
 	router := &cache.Spec.Router
 	router.Replicas, router.PodSettings, router.Resources = &replicas, spec.PodSettings, nil
+	if !s.PlainCache {
+		// It holds tokens, and pickles that the service loads.
+		cache.Spec.TLS = &v1alpha1.CacheTLS{SecretName: s.cacheSecret(), ClientCertificates: true}
+		// A router that the predecessor left would keep an engine that has no TLS.
+		router.Engine = v1alpha1.EngineMemcachedProxy
+	}
 	if !cloud.Spec.Monitoring.On() {
 		cache.Spec.Exporter.Enabled, router.Exporter.Enabled = new(false), new(false)
 	}

@@ -134,16 +134,11 @@ func (r *run) prepare(ctx context.Context, m *member) (backing, err error) {
 		return nil, err
 	}
 
-	switch cache := m.Cache(); {
-	case cache == nil:
-	case !r.Installed(cache):
-		backing = reconciler.Stall("CacheNotInstalled", "the Memcached CRD is missing; install memcached-controller and mcrouter-controller, or set spec.cache.servers")
-	default:
-		if err := r.Apply(ctx, cache); err != nil {
-			return nil, err
-		}
-		backing = cmp.Or(backing, reconciler.ChildTrouble("Memcached", "Memcached", cache))
+	cacheTrouble, err := r.applyCache(ctx, m)
+	if err != nil {
+		return nil, err
 	}
+	backing = cmp.Or(backing, cacheTrouble)
 	if m.Needs.Broker != "" && r.cloud.Spec.Messaging.URLSecretRef == nil {
 		broker := m.Broker()
 		if err := r.Apply(ctx, broker); err != nil {

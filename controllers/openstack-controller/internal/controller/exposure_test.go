@@ -26,6 +26,24 @@ var _ = It("issues a cache's certificate once, and again if it is deleted", func
 	Expect(secret(issued.Name).Data["ca.crt"]).NotTo(Or(BeEmpty(), Equal(issued.Data["ca.crt"])))
 })
 
+var _ = It("has pods speak TLS to their cache only when that does", func() {
+	cluster.Run(ctx, App(noEnv), namespace, role)
+	submit("keystone: {}")
+	variables := func() []corev1.EnvVar { return deployed("keystone").Spec.Template.Spec.Containers[0].Env }
+	secure := ContainElement(HaveField("Name", "FLOTILLA_CACHE_SERVICE"))
+	Expect(variables()).To(secure)
+
+	cache := kittest.Fetch[v1alpha1.Memcached](ctx, cluster, namespace, "keystone")
+	report := func(tls bool) {
+		cache.Status.ObservedGeneration, cache.Status.Endpoint, cache.Status.TLS = cache.Generation, "router:11211", tls
+		Expect(cluster.Status().Update(ctx, cache)).To(Succeed())
+	}
+	report(false)
+	Eventually(variables).ShouldNot(secure)
+	report(true)
+	Eventually(variables).Should(secure)
+})
+
 var _ = It("restarts a cloud's broker only when no client is left that cannot use durable queues", func() {
 	cluster.Run(ctx, App(noEnv), namespace, role)
 	submit("keystone: {}, heat: {}")
