@@ -78,7 +78,7 @@ var _ = Describe("Pods that do not run", harness.Slow, func() {
 	})
 })
 
-var _ = It("Pods run under the IDs that their namespace assigns", harness.Needs(memcached, mcrouter, redis), harness.Slow, func() {
+var _ = It("Pods run under their namespace's IDs", harness.Needs(memcached, mcrouter, redis), harness.Slow, func() {
 	const user = 1000680000
 	box := harness.NewSandbox()
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: box.Namespace}}
@@ -91,6 +91,7 @@ var _ = It("Pods run under the IDs that their namespace assigns", harness.Needs(
 	box.Redis("sessions").WithVolumes().Start()
 	harness.AwaitReady(cache)
 	for _, controller := range []harness.Controller{memcached, mcrouter, redis} {
-		Expect(box.PodsOf(controller)).To(HaveEach(HaveField("Spec.SecurityContext.RunAsUser", HaveValue(BeEquivalentTo(user)))))
+		Expect(box.PodsOf(controller)).To(
+			HaveEach(HaveField("Spec.SecurityContext.RunAsUser", HaveValue(BeEquivalentTo(user)))))
 	}
 })

@@ -117,7 +117,8 @@ var _ = Describe("A resource that waits for pods", func() {
 	It("is Stalled by a StatefulSet whose pod is refused, until that is made", func() {
 		makePod("set-0", nil)
 		complain(set, time.Now(), "FailedCreate", "exceeded quota: small")
-		Expect(awaitStalled("PodCannotBeMade")).To(Equal("StatefulSet set cannot make a pod (FailedCreate): exceeded quota: small"))
+		Expect(awaitStalled("PodCannotBeMade")).To(Equal(
+			"StatefulSet set cannot make a pod (FailedCreate): exceeded quota: small"))
 		controller.ExpectQuiet()
 
 		makePod("set-1", nil)
@@ -143,13 +144,15 @@ var _ = Describe("A resource that waits for pods", func() {
 			LastTransitionTime: metav1.Now(),
 		}}
 		Expect(cluster.Status().Update(ctx, deployment)).To(Succeed())
-		Expect(awaitStalled("PodCannotBeMade")).To(Equal("Deployment deployment cannot make a pod (FailedCreate): exceeded quota"))
+		Expect(awaitStalled("PodCannotBeMade")).To(Equal(
+			"Deployment deployment cannot make a pod (FailedCreate): exceeded quota"))
 	})
 
 	It("is Stalled by a pod that fits on no node, but not at once", func() {
 		const message = "0/3 nodes match the selector. no new claims to deallocate, preemption: not helpful"
 		pod := makePod("set-0", nil, unschedulable(message))
-		Expect(awaitStalled("PodCannotBeScheduled")).To(Equal("pod set-0 fits on no node (Unschedulable): 0/3 nodes match the selector."))
+		Expect(awaitStalled("PodCannotBeScheduled")).To(Equal(
+			"pod set-0 fits on no node (Unschedulable): 0/3 nodes match the selector."))
 		stalledAt := meta.FindStatusCondition(parent.Status.Conditions, common.Stalled).LastTransitionTime
 		Expect(stalledAt.Sub(pod.CreationTimestamp.Time)).To(BeNumerically(">=", reconciler.Patience))
 		controller.ExpectQuiet()
@@ -187,7 +190,8 @@ var _ = Describe("A resource that waits for pods", func() {
 	It("is Stalled by a container that cannot be created", func() {
 		pod := makePod("set-0", nil)
 		waiting := &corev1.ContainerStateWaiting{Reason: "CreateContainerConfigError", Message: `secret "typo" not found`}
-		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "main", State: corev1.ContainerState{Waiting: waiting}}}
+		state := corev1.ContainerState{Waiting: waiting}
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "main", State: state}}
 		Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
 		Expect(awaitStalled("PodCannotStart")).To(Equal(
 			`container main of pod set-0 cannot be created (CreateContainerConfigError): secret "typo" not found`))

@@ -30,7 +30,9 @@ var _ = Describe("In a namespace that assigns IDs, and with a plain Role,", func
 	// ids returns the user, the group and the volumes' group.
 	ids := func(template corev1.PodTemplateSpec) []int64 {
 		security := template.Spec.SecurityContext
-		return []int64{ptr.Deref(security.RunAsUser, unset), ptr.Deref(security.RunAsGroup, unset), ptr.Deref(security.FSGroup, unset)}
+		return []int64{
+			ptr.Deref(security.RunAsUser, unset), ptr.Deref(security.RunAsGroup, unset), ptr.Deref(security.FSGroup, unset),
+		}
 	}
 	set := func() *appsv1.StatefulSet { return kittest.Fetch[appsv1.StatefulSet](ctx, cluster, namespace, "set") }
 	deploymentIDs := func() []int64 {
@@ -50,7 +52,8 @@ var _ = Describe("In a namespace that assigns IDs, and with a plain Role,", func
 		Entry("the user as group if there is one range", "5000/10", "", nil, []int64{5000, unset, 5000}),
 		Entry("a group that the spec names", "5000/10", "",
 			&corev1.PodSecurityContext{FSGroup: new(int64(5001))}, []int64{5000, unset, 5001}),
-		Entry("a user that the spec names", "5000/10", "", &corev1.PodSecurityContext{RunAsUser: new(int64(defaultUser))}, defaults),
+		Entry("a user that the spec names", "5000/10", "",
+			&corev1.PodSecurityContext{RunAsUser: new(int64(defaultUser))}, defaults),
 		Entry("the defaults if the range is unreadable", "many/10", "", nil, defaults),
 	)
 

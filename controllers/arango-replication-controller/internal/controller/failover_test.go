@@ -86,7 +86,8 @@ var _ = Describe("A planned failover that outlasts its timeout", func() {
 
 	It("is Stalled while the source is alive, and loses no write when the destination catches up", func() {
 		s.freeze()
-		Expect(s.await(common.Stalled, "StopOverdue").Message).To(ContainSubstring(replicationv1.ForceStopAnnotation + "=true"))
+		Expect(s.await(common.Stalled, "StopOverdue").Message).To(
+			ContainSubstring(replicationv1.ForceStopAnnotation + "=true"))
 		s.ExpectQuiet()
 		Expect(s.west.State().Stops).To(BeEmpty())
 

@@ -40,7 +40,8 @@ func (m *machine) wasInterrupted() bool {
 }
 
 func (m *machine) sayHeld() {
-	const cause = "the destination's earlier replication has stopped, so it may now be a primary; delete this resource, or "
+	const cause = "the destination's earlier replication has stopped, so it may now be a primary; " +
+		"delete this resource, or "
 	if m.State.OverwriteSpent {
 		m.say(Stalled, "Held", cause+"remove the annotation %s, which is from before the stop, and then follow this message",
 			replicationv1.OverwriteAnnotation)

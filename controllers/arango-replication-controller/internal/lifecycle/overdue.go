@@ -68,7 +68,8 @@ func (m *machine) causeToForce(overdue, failed bool) string {
 	case view.Force:
 		return replicationv1.ForceStopAnnotation + " asks for it"
 	case overdue && view.ForceAfterTimeout:
-		return fmt.Sprintf("it has not stopped cleanly within %s, and spec.cancellation.forceAfterTimeout is set", view.Timeout)
+		return fmt.Sprintf("it has not stopped cleanly within %s, and spec.cancellation.forceAfterTimeout is set",
+			view.Timeout)
 	case failed && !view.EnsureInSync:
 		return "the replication has failed, and spec.cancellation.ensureInSync is false"
 	case !m.sourceDead():
@@ -78,7 +79,8 @@ func (m *machine) causeToForce(overdue, failed bool) string {
 	case failed:
 		return fmt.Sprintf("the replication has failed, and the source has been silent for %s", view.grace())
 	case overdue:
-		return fmt.Sprintf("it has not stopped cleanly within %s, and the source has been silent for %s", view.Timeout, view.grace())
+		return fmt.Sprintf("it has not stopped cleanly within %s, and the source has been silent for %s",
+			view.Timeout, view.grace())
 	}
 	return ""
 }
