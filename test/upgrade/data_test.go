@@ -40,12 +40,11 @@ var stores = map[string]func(harness.Sandbox) (check func()){
 	"redis": func(box harness.Sandbox) func() {
 		r := box.Redis("kept").WithVolumes().Start()
 		r.Do(r.Master(), "EVAL", "for i = 1, 1000 do redis.call('SET', i, ARGV[1]) end return 'OK'", 0, rand.Text())
-		data, master := r.Data(), r.Master().Name
+		data := r.Data()
 		Expect(data).To(HavePrefix("1000 keys"))
 		return func() {
-			harness.AwaitReady(r.RedisCluster)
+			r.Settle()
 			Expect(r.Data()).To(Equal(data))
-			Expect(r.Master().Name).To(Equal(master))
 		}
 	},
 

@@ -4,6 +4,9 @@ package upgrade
 import (
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,46 +28,75 @@ var ctx = context.Background()
 
 func TestSuite(t *testing.T) { harness.Run(t, "Upgrade") }
 
-// workloads identifies the processes of every controller's long-running pods.
-func workloads() []string {
+// workloads identifies the processes of the long-running pods of some controllers.
+func workloads(controllers ...harness.Controller) []string {
 	return harness.Lives(slices.DeleteFunc(harness.Pods("", client.HasLabels{labels.Controller}), func(pod corev1.Pod) bool {
-		return pod.Spec.RestartPolicy != corev1.RestartPolicyAlways
+		theirs := slices.Contains(controllers, harness.Controller(pod.Labels[labels.Controller]))
+		return !theirs || pod.Spec.RestartPolicy != corev1.RestartPolicyAlways
 	}))
 }
 
-var _ = It("Upgrading one controller at a time, and rolling back, loses and restarts nothing", func() {
+// replacesPods reports whether the changelog has announced new pods for a controller since the earlier commit.
+func replacesPods(controller harness.Controller) bool {
+	GinkgoHelper()
+	count := func(root string) int {
+		text, err := os.ReadFile(filepath.Join(root, "CHANGELOG.md"))
+		Expect(err).To(Or(Succeed(), MatchError(fs.ErrNotExist)))
+		return strings.Count(string(text), fmt.Sprintf("Upgrading %s-controller replaces pods", controller))
+	}
+	return count(harness.Root) > count(harness.Env("FLOTILLA_EARLIER"))
+}
+
+// affectedBy lists the controllers whose pods can change with one: its own, and those of the resources that it makes.
+var affectedBy = map[harness.Controller][]harness.Controller{
+	"memcached": {"mcrouter"},
+	"mcrouter":  {"memcached"},
+	"openstack": {"memcached", "mcrouter"},
+}
+
+var _ = It("Upgrading one controller at a time, and rolling back, loses nothing, and replaces only announced pods", func() {
 	box := harness.NewSandbox()
 	var controllers []harness.Controller
 	var checks []func()
 	for name := range strings.FieldsSeq(harness.Env("FLOTILLA_CONTROLLERS")) {
 		By("storing data with " + name)
 		Expect(stores).To(HaveKey(name))
-		controllers, checks = append(controllers, harness.Controller(name)), append(checks, stores[name](box))
+		controllers = append(controllers, harness.Controller(name))
+		checks = append(checks, stores[name](box))
 	}
-	lives := workloads()
-	expectWhole := func() {
+	expectWholeAfter := func(controller harness.Controller, change func()) {
 		GinkgoHelper()
-		Consistently(workloads, settle, time.Second).Should(ConsistOf(lives))
+		untouched := controllers
+		if replacesPods(controller) {
+			untouched = slices.DeleteFunc(slices.Clone(controllers), func(other harness.Controller) bool {
+				return other == controller || slices.Contains(affectedBy[controller], other)
+			})
+		}
+		lives := workloads(untouched...)
+		change()
+		Eventually(func(g Gomega) {
+			before := workloads(controllers...)
+			g.Consistently(func() []string { return workloads(controllers...) }, settle, time.Second).Should(ConsistOf(before))
+		}, 15*time.Minute).Should(Succeed(), "pods are still being replaced")
 		for _, check := range checks {
 			check()
 		}
+		Expect(workloads(untouched...)).To(ConsistOf(lives))
 	}
 
 	for _, controller := range controllers {
 		By(fmt.Sprint("upgrading ", controller))
 		before := surface(controller, harness.Env("FLOTILLA_EARLIER"))
-		controller.Install()
-		expectWhole()
+		expectWholeAfter(controller, func() { controller.Install() })
 		Eventually(func() []string {
 			after := surface(controller, harness.Root)
 			return slices.DeleteFunc(slices.Clone(before), func(name string) bool { return slices.Contains(after, name) })
 		}, time.Minute, 5*time.Second).Should(BeEmpty(), "these are gone")
 		AddReportEntry(string(controller), fmt.Sprint(len(before), " fields, flags, values and metrics are kept"))
 	}
-	// In the same order, so that each meets the other version of its peers both ways round.
-	for _, controller := range controllers {
+	// In reverse, since a controller may by now ask its peers for what only their later version has.
+	for _, controller := range slices.Backward(controllers) {
 		By(fmt.Sprint("rolling back ", controller))
-		controller.RollBack()
-		expectWhole()
+		expectWholeAfter(controller, controller.RollBack)
 	}
 })
