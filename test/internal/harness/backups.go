@@ -86,10 +86,10 @@ func runBackup(namespace, outcome, database, job string) {
 	Do("kubectl", "wait", "--namespace", namespace, "--for=condition="+outcome, "--timeout=8m", "job/"+job)
 }
 
-// Claim creates a small claim.
+// Claim creates a claim of the size that a cloud asks for by default.
 func (s Sandbox) Claim(name string) {
 	GinkgoHelper()
-	size := corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}
+	size := corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("10Gi")}
 	Expect(Cluster.Create(ctx, &corev1.PersistentVolumeClaim{ObjectMeta: s.Meta(name), Spec: corev1.PersistentVolumeClaimSpec{
 		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 		Resources:   corev1.VolumeResourceRequirements{Requests: size},
