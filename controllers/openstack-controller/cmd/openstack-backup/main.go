@@ -71,19 +71,17 @@ func (j job) save(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("sealing the keys: %w", err)
 	}
-	now := time.Now()
+	now, cronJob := time.Now(), os.Getenv(backup.CronJobVariable)
 	order := backup.Order{
 		Series: j.cloud, Time: now, Keep: j.keep, Passphrase: j.passphrase, SealedKeys: sealed,
-		Manual: !backup.Scheduled(os.Getenv(backup.CronJobVariable), os.Getenv(backup.JobVariable), now),
+		Manual: cronJob != "" && !backup.Scheduled(cronJob, os.Getenv(backup.JobVariable), now),
 	}
 	manifest, report, err := j.folder.Save(ctx, order, j.dump)
 	if err != nil {
 		return err
 	}
 	log.Printf("Saved %s, SHA-256 %s", manifest.Name, manifest.SHA256)
-	if report != (backup.Report{}) {
-		leave(report)
-	}
+	leave(report)
 	return nil
 }
 

@@ -46,7 +46,7 @@ var _ = Describe("A folder of backups", func() {
 		GinkgoHelper()
 		manifest, report, err := folder.Save(ctx, order, text(dump))
 		Expect(err).NotTo(HaveOccurred())
-		Expect(report).To(BeZero())
+		Expect(report).To(Equal(backup.Report{Encrypted: order.Passphrase != ""}))
 		return manifest
 	}
 	save := func(series string, at time.Time, dump string) backup.Manifest {

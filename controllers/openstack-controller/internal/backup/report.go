@@ -5,8 +5,10 @@ import (
 	"strings"
 )
 
-// Report is what a backup that succeeded was not allowed to do. Its pod leaves it as its termination message.
+// Report says how a backup that succeeded went. Its pod leaves it as its termination message.
 type Report struct {
+	// Encrypted says that the dump is.
+	Encrypted bool `json:"encrypted,omitempty"`
 	// NotReadBack says that the key may not read, so that only the server has checked the upload.
 	NotReadBack bool `json:"notReadBack,omitempty"`
 	// NotPruned says why old backups stay.

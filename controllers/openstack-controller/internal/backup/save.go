@@ -52,7 +52,7 @@ func (f Folder) Save(ctx context.Context, order Order, dump Dump) (Manifest, Rep
 		return manifest, Report{}, fmt.Errorf("backup %s exists", manifest.Name)
 	}
 
-	var report Report
+	report := Report{Encrypted: manifest.Format == encryptedFormat}
 	sum := sha256.New()
 	err = store(ctx, manifest.dumpFile(), func(ctx context.Context, to io.Writer) error {
 		return pack(ctx, io.MultiWriter(to, sum), order.Passphrase, dump)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -69,6 +70,16 @@ func (b Backup) CronJob(plan service.BackupPlan, keys []string) *batchv1.CronJob
 
 // PassphraseKey is the entry of a passphrase's Secret.
 func PassphraseKey(ref *v1alpha1.SecretKey) string { return cmp.Or(ref.Key, "passphrase") }
+
+// Encrypts reports whether pod comes from a CronJob that asks for an encrypted dump.
+func Encrypts(pod corev1.PodSpec) bool {
+	has := func(name string) bool {
+		variables := workload.Container(pod, BackupName).Env
+		return slices.ContainsFunc(variables, func(variable corev1.EnvVar) bool { return variable.Name == name })
+	}
+	// The first release's had a passphrase too, for the keys alone.
+	return has(backup.PassphraseVariable) && has(backup.CronJobVariable)
+}
 
 func passphraseFrom(ref *v1alpha1.SecretKey) corev1.EnvVar {
 	return fromKey(backup.PassphraseVariable, string(ref.Name), PassphraseKey(ref))

@@ -16,6 +16,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
+	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
@@ -122,6 +123,9 @@ func (r *run) backUpOne(ctx context.Context, m *member, d *schema, plan *service
 
 	gaps, judgeErr := r.judge(ctx, m, d, job, plan.Schedule)
 	switch {
+	case plan.Passphrase != nil && d.leftPlain:
+		gaps = append(gaps, gap{notEncrypted, fmt.Sprintf(
+			"the last backup of %s is not encrypted; use the backup image of the controller's own release", d.Name)})
 	case plan.Passphrase != nil:
 	case len(keys) > 0:
 		gaps = append(gaps, gap{"KeysNotBackedUp", fmt.Sprintf(
@@ -145,7 +149,7 @@ func (r *run) judge(ctx context.Context, m *member, d *schema, job *batchv1.Cron
 	if err := r.Client().List(ctx, &pods, client.InNamespace(r.namespace), client.MatchingLabels(r.backupOf(d).SaveIdentity().Pod())); err != nil {
 		return nil, err
 	}
-	d.report = lastReport(pods.Items)
+	d.report, d.leftPlain = lastReport(pods.Items)
 	var failure *corev1.ContainerStateTerminated
 	for _, pod := range pods.Items {
 		for _, status := range pod.Status.ContainerStatuses {
@@ -185,18 +189,21 @@ func (r *run) checkStorage(ctx context.Context, location backup.Location, creden
 	return nil
 }
 
-// lastReport returns what the latest backup that succeeded has left in its pod's status.
-func lastReport(pods []corev1.Pod) backup.Report {
+// lastReport returns what the latest backup that succeeded has left in its pod's status,
+// and whether that pod was asked to encrypt the dump and did not.
+func lastReport(pods []corev1.Pod) (report backup.Report, leftPlain bool) {
 	var last corev1.ContainerStateTerminated
+	asked := false
 	for _, pod := range pods {
 		for _, status := range pod.Status.ContainerStatuses {
 			ended := status.State.Terminated
 			if ended != nil && ended.ExitCode == 0 && last.FinishedAt.Before(&ended.FinishedAt) {
-				last = *ended
+				last, asked = *ended, build.Encrypts(pod.Spec)
 			}
 		}
 	}
-	return backup.ParseReport(last.Message)
+	report = backup.ParseReport(last.Message)
+	return report, asked && !report.Encrypted
 }
 
 // backupRemark says what the storage keeps backups from doing. That fails none: a bucket may be meant to.
@@ -216,15 +223,12 @@ func (r *run) backupRemark() gap {
 	return gap{reason: "OnSchedule"}
 }
 
-// backupImage is never an earlier default. The program in it is part of the controller, and
-// an older one would not encrypt. Only Jobs run it, so a new one restarts nothing.
+// backupImage is not kept in status, as the other defaults are. The program in it is part of the
+// controller, and has to be of its release. Only Jobs run it, so another one restarts nothing.
 func (r *run) backupImage() string {
-	for i, image := range r.cloud.Status.Images {
-		if image.Name == build.BackupName {
-			r.cloud.Status.Images[i].Image = ""
-		}
-	}
-	return r.image(build.BackupName, r.cloud.Spec.BackupPods.Image)
+	isBackup := func(image common.Image) bool { return image.Name == build.BackupName }
+	r.cloud.Status.Images = slices.DeleteFunc(r.cloud.Status.Images, isBackup)
+	return cmp.Or(r.cloud.Spec.BackupPods.Image, *r.images[build.BackupName])
 }
 
 func (r *run) backupOf(d *schema) build.Backup {

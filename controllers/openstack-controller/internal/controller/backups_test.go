@@ -1,6 +1,12 @@
 package controller
 
 import (
+	"context"
+	"crypto/sha1"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -81,7 +87,8 @@ var _ = Describe("A cloud's backups", func() {
 
 		By("saying what the bucket refuses, which fails no backup")
 		for reason, report := range map[string]backup.Report{
-			"PruneRefused": {NotPruned: "AccessDenied"}, "WriteOnly": {NotReadBack: true, NotPruned: "AccessDenied"},
+			"PruneRefused": {Encrypted: true, NotPruned: "AccessDenied"},
+			"WriteOnly":    {Encrypted: true, NotReadBack: true, NotPruned: "AccessDenied"},
 		} {
 			pod.Status.ContainerStatuses[0].State.Terminated = &corev1.ContainerStateTerminated{
 				Message: report.Encode(), FinishedAt: metav1.Now(),
@@ -89,6 +96,11 @@ var _ = Describe("A cloud's backups", func() {
 			Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
 			Expect(kittest.Await(ctx, cluster, cloud, "BackupReady", reason).Status).To(Equal(metav1.ConditionTrue))
 		}
+
+		By("noticing an image that does not encrypt")
+		pod.Status.ContainerStatuses[0].State.Terminated.Message = ""
+		Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
+		await("BackupReady", "NotEncrypted")
 
 		By("following the controller's default image")
 		controller.Stop()
@@ -143,6 +155,38 @@ var _ = Describe("A cloud's backups", func() {
 		await("KeystoneReady", "MemcachedNotReady")
 		Expect(cloud.Status.Databases).To(ConsistOf(v1alpha1.DatabaseStatus{Name: "keystone", RestoredFrom: "the-backup", Epoch: 1}))
 		Expect(accountOf("keystone").Inspect(ctx)).To(Equal(database.Contents{Populated: true}))
+	})
+
+	It("are restored from one that the first release made", func() {
+		GinkgoT().Setenv("PATH", filepath.Dir(kittest.Tool("bin/rclone")))
+		const folder = backup.Folder("../backup/testdata/first-release/keystone")
+		createSecret("words", map[string]string{"passphrase": "passphrase"})
+		cloud = submit(restore)
+		Eventually(jobs).WithArguments("keystone-restore").ShouldNot(BeEmpty())
+
+		manifest, err := folder.Latest(ctx, time.Time{})
+		Expect(err).NotTo(HaveOccurred())
+		account := accountOf("keystone")
+		Expect(account.BeginRestore(ctx)).To(BeTrue())
+		var dump strings.Builder
+		Expect(folder.Read(ctx, manifest, "passphrase", func(_ context.Context, from io.Reader) error {
+			_, err := io.Copy(&dump, from)
+			return err
+		})).To(Succeed())
+		// The dump's settings hold for one connection.
+		db := adminSession()
+		db.SetMaxOpenConns(1)
+		for statement := range strings.SplitSeq("USE `"+account.Database+"`;\n"+dump.String(), ";\n") {
+			Expect(db.ExecContext(ctx, statement)).Error().NotTo(HaveOccurred(), statement)
+		}
+		Expect(account.FinishRestore(ctx, database.Restore{Backup: manifest.Name, SealedKeys: manifest.Keys})).To(Succeed())
+
+		deployed("keystone")
+		Expect(secret("keystone-init").Data).To(HaveKeyWithValue("password", []byte("the-old-password")))
+		// Keystone notes with each credential the SHA-1 of the key that opens it.
+		var keyHash string
+		Expect(db.QueryRowContext(ctx, "SELECT key_hash FROM credential").Scan(&keyHash)).To(Succeed())
+		Expect(fmt.Sprintf("%x", sha1.Sum(secret("keystone-credential").Data["1"]))).To(Equal(keyHash))
 	})
 
 	It("are never restored over data", func() {

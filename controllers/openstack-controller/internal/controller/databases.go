@@ -35,8 +35,9 @@ type schema struct {
 	guarded bool
 	// missing says that it is guarded and that the data is not there.
 	missing bool
-	// report is that of its last backup.
-	report backup.Report
+	// report is that of its last backup, and leftPlain says that this ignored its passphrase.
+	report    backup.Report
+	leftPlain bool
 }
 
 // openDatabases runs the server if one is needed, and sees that each service can log in to its databases.

@@ -25,18 +25,21 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
-// administer runs statements in one session of the server's admin.
-func administer(statements string) error {
+// adminSession connects as the server's admin, until the end of the spec.
+func adminSession() *sql.DB {
+	GinkgoHelper()
 	config := mysql.NewConfig()
 	config.Net, config.Addr, config.User, config.Passwd = "tcp", root.Address, root.User, root.Password
 	config.MultiStatements = true
 	connector, err := mysql.NewConnector(config)
-	if err != nil {
-		return err
-	}
+	Expect(err).NotTo(HaveOccurred())
 	db := sql.OpenDB(connector)
-	defer db.Close()
-	_, err = db.ExecContext(ctx, statements)
+	DeferCleanup(db.Close)
+	return db
+}
+
+func administer(statements string) error {
+	_, err := adminSession().ExecContext(ctx, statements)
 	return err
 }
 
@@ -225,6 +228,8 @@ var _ = Describe("A cloud whose data is missing", func() {
 		loseDatabase("keystone")
 		expectStopped()
 		restore()
+		edit(func() { cloud.Spec.Restore.Namespace = "edited" })
+		await("KeystoneReady", "MemcachedNotReady")
 
 		loseDatabase("keystone")
 		Expect(expectStopped()).To(ContainSubstring("spec.restore, which was used before"))

@@ -29,13 +29,17 @@ func (r *run) restore(ctx context.Context, m *member, d *schema) error {
 	case wanted == nil && begun != nil:
 		return reconciler.Stall("RestoreUnfinished", fmt.Sprintf(
 			"database %s holds part of a backup; put spec.restore back, or drop the database to start anew", d.account.Database))
+	case d.contents.Populated && r.record(d.Name).RestoredFrom != "":
+		// spec.restore was edited for another database's sake, and must not lie in wait for this one.
+		entry := r.ledger.entries[d.Name]
+		entry.Restore = r.restoreDigest()
+		r.ledger.entries[d.Name] = entry
+		return nil
 	case d.contents.Populated:
-		if r.record(d.Name).RestoredFrom == "" {
-			// The service goes on with the data that it has.
-			r.Stall("RestoreRefused", fmt.Sprintf(
-				"database %s holds data, which a restore never overwrites; remove spec.restore once any empty ones are restored",
-				d.account.Database))
-		}
+		// The service goes on with the data that it has.
+		r.Stall("RestoreRefused", fmt.Sprintf(
+			"database %s holds data, which a restore never overwrites; remove spec.restore once any empty ones are restored",
+			d.account.Database))
 		return nil
 	}
 
