@@ -19,7 +19,7 @@ const (
 	Port = 11211
 	// User is the user of the official image.
 	User = 11211
-	// Image is the default image. The proxy needs 1.6.39 or later.
+	// Image is the default image. The proxy needs 1.6.40 or later.
 	Image = "memcached:1.6.45"
 	// ExporterImage is the default image of the exporter.
 	ExporterImage = "quay.io/prometheus/memcached-exporter:v0.18.0"

@@ -20,7 +20,7 @@ import (
 const faultyProxy = "FaultyProxy"
 
 func faultOf(version engine.Version) string {
-	return fmt.Sprintf("the proxy of memcached %s misreads a value that arrives in pieces; "+
+	return fmt.Sprintf("the proxy of memcached %s lets one client's mistake fail the requests of others; "+
 		"give the routers an image of %s or later", version, engine.SoundProxy)
 }
 

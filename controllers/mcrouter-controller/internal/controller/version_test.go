@@ -81,7 +81,7 @@ var _ = Describe("A memcached with a known fault", func() {
 	It("is refused by its tag, and routers that run keep their image and follow the rest of the spec", func() {
 		router.Spec.Image = "memcached:1.6.38"
 		Expect(cluster.Create(ctx, router)).To(Succeed())
-		Expect(await(common.Stalled, faultyProxy)).To(And(ContainSubstring("1.6.38"), ContainSubstring("1.6.39 or later")))
+		Expect(await(common.Stalled, faultyProxy)).To(And(ContainSubstring("1.6.38"), ContainSubstring("1.6.40 or later")))
 		Expect(cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: child}, &appsv1.Deployment{})).NotTo(Succeed())
 
 		kittest.Edit(ctx, cluster, router, func() { router.Spec.Image = "memcached:1.6.44" })
@@ -100,7 +100,7 @@ var _ = Describe("A memcached with a known fault", func() {
 		running.ExpectQuiet()
 		await(common.Stalled, faultyProxy)
 
-		version.Store("1.6.39")
+		version.Store("1.6.40")
 		await(common.Ready, "Ready")
 		Expect(router.Status.Conditions).NotTo(ContainElement(HaveField("Type", v1alpha1.VersionSupported)))
 	})

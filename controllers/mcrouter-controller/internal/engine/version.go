@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// SoundProxy is the first memcached whose proxy reads a pipelined value that arrives in
+	// SoundProxy is the first memcached on which the script can keep one client's mistake from
+	// the others. Up to 1.6.38 the proxy also misreads a pipelined value that arrives in
 	// pieces: https://github.com/memcached/memcached/issues/1234
-	SoundProxy = "1.6.39"
+	SoundProxy = ExactProxy
 	// ExactProxy is the first memcached that lets a script read a reply.
 	ExactProxy = "1.6.40"
 )

@@ -99,6 +99,17 @@ var _ = Describe("A cache that is sized by spec.megabytes", func() {
 		})
 	})
 
+	It("is Ready though a shard cannot have its Service", func() {
+		taken := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "shard-0-" + child}}
+		taken.Spec.Ports = []corev1.ServicePort{{Port: 80}}
+		Expect(cluster.Create(ctx, taken)).To(Succeed())
+		cache.Spec.Router.Enabled = new(false)
+		Expect(cluster.Create(ctx, cache)).To(Succeed())
+		observe("halves", 0, 1)
+		kittest.Await(ctx, cluster, cache, common.Ready, "Ready")
+		Expect(cache.Status.Addresses).To(HaveExactElements(BeEmpty(), Not(BeEmpty())))
+	})
+
 	Context("and Replicated", func() {
 		BeforeEach(func() { cache.Spec.Mode, cache.Spec.Shards = v1alpha1.ModeReplicated, 3 })
 
