@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -8,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -116,9 +118,20 @@ var _ = DescribeTable("Taking over the predecessor's Redis cluster loses nothing
 		if volumes {
 			image = strings.Fields(harness.Env("FLOTILLA_REDIS_IMAGES"))[0]
 			r.WithVolumes()
+			r.Spec.Config = map[string]string{"maxmemory-policy": "allkeys-lru"}
+			r.Spec.Resources = &corev1.ResourceRequirements{
+				Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("210Mi")},
+			}
 		}
 		Expect(harness.Cluster.Create(ctx, r.RedisCluster)).To(Succeed())
 		layOutAsPredecessor(r, image)
+		// More than two thirds of the limit, which the predecessor allowed.
+		const megabytes = 150
+		reason := v1beta1.NoVolumes
+		if volumes {
+			writeMegabytes(r, r.Box.Pod(r.Member(1)), "large", megabytes)
+			reason = "NoMaxMemory"
+		}
 		address := kittest.Fetch[corev1.Service](ctx, harness.Cluster, r.Namespace, "redis-sentinel-old").Spec.ClusterIP
 
 		r.Edit(func() { r.Spec.Suspend = false })
@@ -131,14 +144,17 @@ var _ = DescribeTable("Taking over the predecessor's Redis cluster loses nothing
 		r.Await(common.Stalled, "ShutdownScriptMissing")
 		r.Lossless(func() {
 			r.Edit(func() { r.Spec.ShutdownConfigMap = "" })
-			if volumes {
-				r.Await(v1beta1.Protected, "AllPromises")
-			} else {
-				r.Await(v1beta1.Protected, v1beta1.NoVolumes)
-			}
+			r.Await(v1beta1.Protected, reason)
 		})
 
 		Expect(r.Do(r.Master(), "GET", "old")).To(Equal("data"))
+		if volumes {
+			By("giving it the default maxmemory only once the data fits")
+			Expect(strings.Fields(r.Do(r.Master(), "KEYS", "large*"))).To(HaveLen(megabytes))
+			r.Do(r.Master(), "EVAL", `return redis.call('DEL', unpack(redis.call('KEYS', 'large*')))`, 0)
+			r.Await(v1beta1.Protected, "AllPromises")
+			Eventually(r.Info).WithArguments(r.Master(), "maxmemory:").Should(ConsistOf(fmt.Sprint("maxmemory:", 140<<20)))
+		}
 		r.Data()
 		Expect(r.Status.SentinelIP).To(Equal(address))
 		for _, pod := range r.Box.PodsOf(redis) {
