@@ -1,4 +1,4 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 
-from=base
+go_tool=redis_exporter
 tags=dev

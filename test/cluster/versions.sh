@@ -25,7 +25,7 @@ coredns_version=1.8.4
 crictl_version=1.34.0
 local_path_provisioner_version=0.0.37
 memcached_exporter_version=0.18.0
-redis_exporter_version=1.89.0
+redis_exporter_version=1.88.0
 
 # The Docker route.
 setup_envtest_version=0.25.3

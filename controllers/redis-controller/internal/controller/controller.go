@@ -34,7 +34,7 @@ import (
 
 const (
 	redisImage    = "redis:8.2.11"
-	exporterImage = "quay.io/oliver006/redis_exporter:v1.89.0"
+	exporterImage = "quay.io/oliver006/redis_exporter:v1.88.0"
 
 	// withdrawnRedisImage lets a Lua script run any code: https://www.cve.org/CVERecord?id=CVE-2025-49844
 	withdrawnRedisImage = "redis:8.0.3"
