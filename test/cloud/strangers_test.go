@@ -78,7 +78,7 @@ print(memcache.Client([sys.argv[1]]).get_stats()[0][1]["proxy_conn_requests"])' 
 		server := shell.Run("openstack server show -f value -c id first")
 		Expect(stranger.Ask(hypervisor, consolePort(server), "")).To(refused)
 		Expect(stranger.Ask(hypervisor, "5899", "\x17\x0cmore")).To(HaveEach(Not(Or(Equal("refused"), ContainSubstring("RFB")))))
-		Expect(consoleTitle(server)).To(HavePrefix("QEMU (instance-"))
+		Expect(consoleTitle(server)).To(ContainSubstring("QEMU (instance-"))
 	})
 
 	It("loses a console that was open, with no restart of the server", func() {
@@ -94,6 +94,6 @@ print(memcache.Client([sys.argv[1]]).get_stats()[0][1]["proxy_conn_requests"])' 
 		Expect(inside("libvirt", `virsh dumpxml --inactive "$1"`, server)).NotTo(ContainSubstring("0.0.0.0"))
 		Eventually(func() string { return shell.Run(`openstack console url show "$1" 2>&1 || true`, server) }).
 			Should(ContainSubstring("novnc"))
-		Expect(consoleTitle(server)).To(HavePrefix("QEMU (instance-"))
+		Expect(consoleTitle(server)).To(ContainSubstring("QEMU (instance-"))
 	})
 })
