@@ -6,8 +6,10 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/libs/kit/kittest"
+	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
@@ -134,6 +136,8 @@ print(cloud.orchestration.post("/validate", json={"template_url": sys.argv[1]}).
 			Expect(page(path)).To(HaveHTTPStatus(http.StatusOK), path)
 		}
 		Expect(page("/project/networks/")).To(HaveHTTPBody(ContainSubstring("seen-in-horizon")))
-		Expect(page("/admin/hypervisors/")).NotTo(HaveHTTPStatus(http.StatusOK))
+		// Horizon serves the admin's page to anybody who asks for it. Nova refuses what would fill it.
+		hypervisor := pods(client.MatchingLabels{labels.Instance: "nova-compute"})[0].Spec.NodeName
+		Expect(page("/admin/hypervisors/")).NotTo(HaveHTTPBody(ContainSubstring(hypervisor)))
 	})
 })
