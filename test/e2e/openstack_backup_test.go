@@ -72,8 +72,8 @@ var _ = Describe("A cloud with backups", Ordered, harness.Needs(openstack), harn
 	It("keeps as many scheduled backups as it is told to, and each that was taken by hand", func() {
 		harness.BackUp(box.Namespace, "Complete", "keystone")
 		oldest := files()[0]
-		for hours := range time.Duration(2) {
-			harness.BackUpAsScheduled(box.Namespace, "keystone", time.Now().Add(-(hours+1)*time.Hour))
+		for _, age := range []time.Duration{time.Hour, 2 * time.Hour} {
+			harness.BackUpAsScheduled(box.Namespace, "keystone", time.Now().Add(-age))
 		}
 		Expect(files()).To(And(
 			HaveLen(6), Not(ContainElement(oldest)), ContainElement(HaveSuffix("-manual.sql.gz.age")),

@@ -73,7 +73,7 @@ var _ = Describe("A Redis master in trouble", Ordered, ContinueOnFailure, harnes
 		input, err := crowd.StdinPipe()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(crowd.Start()).To(Succeed())
-		defer crowd.Wait()
+		defer func() { Expect(crowd.Wait()).To(Succeed()) }()
 		defer input.Close()
 		Expect(r.Await(common.Ready, "MasterUnreachable")).To(ContainSubstring("maxclients"))
 

@@ -16,7 +16,7 @@ import (
 // a new one. So a change of authority has to replace the pod.
 const authorityAnnotation = "flotilla.dev/client-authority"
 
-// MutualTLSArgs, after TLSArgs, make memcached admit only clients that the Secret's authority signed.
+// MutualTLSArgs follow TLSArgs, and make memcached admit only clients that the Secret's authority signed.
 func MutualTLSArgs() []string {
 	return []string{"-o", fmt.Sprintf("ssl_ca_cert=%s/%s,ssl_verify_mode=2", tlsDir, authorityKey)}
 }

@@ -33,12 +33,16 @@ func LogInToHorizon(base, user, password string) (page func(path string) *http.R
 		return response
 	}
 
-	login, err := io.ReadAll(send(http.MethodGet, "/auth/login/", nil).Body)
+	loginPage := send(http.MethodGet, "/auth/login/", nil)
+	defer loginPage.Body.Close()
+	login, err := io.ReadAll(loginPage.Body)
 	Expect(err).NotTo(HaveOccurred())
 	form := url.Values{"username": {user}, "password": {password}}
 	for _, field := range hiddenField.FindAllStringSubmatch(string(login), -1) {
 		form.Set(field[1], field[2])
 	}
-	Expect(send(http.MethodPost, "/auth/login/", form)).To(HaveHTTPStatus(http.StatusFound))
+	loggedIn := send(http.MethodPost, "/auth/login/", form)
+	defer loggedIn.Body.Close()
+	Expect(loggedIn).To(HaveHTTPStatus(http.StatusFound))
 	return func(path string) *http.Response { return send(http.MethodGet, path, nil) }
 }

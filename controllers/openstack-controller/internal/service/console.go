@@ -12,8 +12,10 @@ import (
 const (
 	// ConsoleSecret holds ca.crt, and a .crt and a .key for each of ConsoleRelay and ConsoleProxy.
 	ConsoleSecret = "nova-console-tls"
-	// ConsoleRelay and ConsoleProxy are the two ends of a connection.
-	ConsoleRelay, ConsoleProxy = "relay", "proxy"
+	// ConsoleRelay is the hypervisor's end of a connection.
+	ConsoleRelay = "relay"
+	// ConsoleProxy is the other end.
+	ConsoleProxy = "proxy"
 
 	// consoleRelayPort is also in python/flotilla_console.py. Consoles start at 5900.
 	consoleRelayPort = 5899

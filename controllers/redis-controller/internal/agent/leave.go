@@ -73,13 +73,14 @@ func (m *member) leave(ctx context.Context) error {
 		}
 	}
 
-	if m.state.Master {
+	switch {
+	case m.state.Master:
 		log.Print("Stopping with no successor")
 		m.complain(m.drain(ctx))
-	} else if led {
+	case led:
 		// Until then, a refusal sends a client on sooner than an address that has gone.
 		m.linger(ctx, reroute)
-	} else if m.state.Linked {
+	case m.state.Linked:
 		m.process.endsWithin(resignTime)
 	}
 	// The record catches up only once the AOF has, which the server would wait for anyway.

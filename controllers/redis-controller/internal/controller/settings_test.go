@@ -103,7 +103,8 @@ var _ = Describe("What the agents report", func() {
 		func(advances bool, change func(*agentState)) {
 			change(&seen.agents[1])
 			r.advanceRotation(seen)
-			Expect(r.settings.Rotation.Phase == settings.Switching).To(Equal(advances))
+			advanced := r.settings.Rotation.Phase == settings.Switching
+			Expect(advanced).To(Equal(advances))
 		},
 		Entry("once all have the settings", true, func(*agentState) {}),
 		Entry("not while one is behind", false, func(a *agentState) { a.Revision = "earlier" }),
