@@ -13,6 +13,8 @@ FLOTILLA_EARLIER=$(mktemp -d)
 export FLOTILLA_EARLIER FLOTILLA_QUICK=yes
 trap 'rm -rf "$FLOTILLA_EARLIER"' EXIT
 git -C "$root" archive "$commit" | tar -x -C "$FLOTILLA_EARLIER"
+# One cluster has to serve both trees, and a change of its configuration would replace it.
+cp "$scripts"/config/{kind,kind-packages,audit-policy,coredns}.yaml "$FLOTILLA_EARLIER/test/cluster/config/"
 
 shared=()
 for name in $(with_needs "$@"); do

@@ -176,7 +176,9 @@ var _ = Describe("A cloud's backups", func() {
 		// The dump's settings hold for one connection.
 		db := adminSession()
 		db.SetMaxOpenConns(1)
-		for statement := range strings.SplitSeq("USE `"+account.Database+"`;\n"+dump.String(), ";\n") {
+		// The dump is MariaDB's, and this suite's MySQL lacks its collations. The kind suite loads it unchanged.
+		statements := strings.ReplaceAll(dump.String(), "_uca1400_ai_ci", "_general_ci")
+		for statement := range strings.SplitSeq("USE `"+account.Database+"`;\n"+statements, ";\n") {
 			Expect(db.ExecContext(ctx, statement)).Error().NotTo(HaveOccurred(), statement)
 		}
 		Expect(account.FinishRestore(ctx, database.Restore{Backup: manifest.Name, SealedKeys: manifest.Keys})).To(Succeed())
