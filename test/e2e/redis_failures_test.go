@@ -211,8 +211,8 @@ var _ = Describe("A new Redis cluster", harness.Needs(redis), func() {
 	It("serves through all Sentinels while one replica cannot sync, and names that", func() {
 		r := harness.NewSandbox().Redis("lame")
 		r.Spec.DisablePersistence = true
-		// The third has nowhere to put the master's snapshot.
-		r.Spec.Command = []string{"sh", "-c", `case $FLOTILLA_POD_NAME in *-2) cd /;; esac; exec redis-server`}
+		// The third has nowhere to put the master's snapshot. It starts last, or it could be the master.
+		r.Spec.Command = []string{"sh", "-c", `case $FLOTILLA_POD_NAME in *-2) sleep 15; cd /;; esac; exec redis-server`}
 		Expect(harness.Cluster.Create(ctx, r.RedisCluster)).To(Succeed())
 		Eventually(r.Await).WithArguments(common.Reconciling, "ReplicaNotSynced").MustPassRepeatedly(8).Should(HavePrefix(r.Member(2)))
 		r.Await(v1beta1.Protected, "CustomCommand")
