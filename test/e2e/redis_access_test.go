@@ -58,8 +58,8 @@ var _ = Describe("A guarded Redis cluster", Ordered, ContinueOnFailure, harness.
 				Default: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("128Mi")},
 			}}},
 		})).To(Succeed())
-		r.Passwords = []string{"first", "second"}
-		r.Spec.Password = "first"
+		r.Passwords = []string{"first-password", "second-password"}
+		r.Spec.Password = "first-password"
 		r.Spec.Exporter.Enabled = new(true)
 		r.Spec.Config = map[string]string{"maxmemory-policy": "allkeys-lru"}
 		r.Start()
@@ -109,12 +109,12 @@ var _ = Describe("A guarded Redis cluster", Ordered, ContinueOnFailure, harness.
 		master := r.Master()
 		lives := harness.Lives(r.Box.PodsOf(redis))
 		syncs := r.Info(master, "sync_")
-		shown, err := r.Try(master, "first", "CONFIG", "GET", "masterauth").StringSlice()
+		shown, err := r.Try(master, "first-password", "CONFIG", "GET", "masterauth").StringSlice()
 		Expect(err).NotTo(HaveOccurred())
 		logIn := []any{"AUTH", "flotilla-replica", shown[1]}
 		Expect(r.Try(master, "", logIn...).Err()).To(Succeed())
 
-		r.Lossless(func() { r.Edit(func() { r.Spec.Password = "second" }) })
+		r.Lossless(func() { r.Edit(func() { r.Spec.Password = "second-password" }) })
 
 		for _, pod := range r.Pods("redis") {
 			Expect(r.Try(&pod, "", logIn...).Err()).To(MatchError(ContainSubstring("WRONGPASS")))

@@ -109,7 +109,7 @@ func (m *member) configure(ctx context.Context) error {
 	if m.loaded && !m.state.Loading {
 		maps.Copy(want, m.wanted.printed)
 	}
-	names := slices.Sorted(maps.Keys(want))
+	names := inOrder(want)
 	have, err := m.conn.Settings(ctx, names)
 	if err != nil {
 		return errors.Join(usersErr, err)
@@ -138,6 +138,18 @@ func (m *member) configure(ctx context.Context) error {
 		}
 	}
 	return errors.Join(append(faults, m.liftFence(ctx))...)
+}
+
+// inOrder returns the names of settings in the order in which to set them. Eviction is turned off before
+// maxmemory changes, and on after it, so that no key goes which the new settings would have kept.
+func inOrder(want map[string]string) []string {
+	const policy = "maxmemory-policy"
+	names := slices.Sorted(maps.Keys(want))
+	if want[policy] != "noeviction" {
+		return names
+	}
+	others := slices.DeleteFunc(names, func(name string) bool { return name == policy })
+	return append([]string{policy}, others...)
 }
 
 // liftFence undoes the hold on an old server's writes, should a switchover die with it.

@@ -256,3 +256,13 @@ var _ = It("An agent adds no maxmemory, and keeps its majority, when the control
 	Expect(a.adopt(settings.Settings{}.Encode())).To(Succeed())
 	Expect(a.settings).To(And(HaveField("Uncapped", true), HaveField("Members", 4), HaveField("Sentinels", 5)))
 })
+
+var _ = It("A member evicts nothing when one edit lowers maxmemory and turns eviction off", func(ctx context.Context) {
+	m := configuredMember(ctx, specSettings(map[string]string{"maxmemory-policy": "allkeys-lru"}))
+	client := loggedIn(ctx, m.local, "", "first")
+	for i := range 100 {
+		Expect(client.Set(ctx, fmt.Sprint("key", i), strings.Repeat("x", 100_000), 0).Err()).To(Succeed())
+	}
+	applySettings(ctx, m, specSettings(map[string]string{"maxmemory": "4mb"}))
+	Expect(client.DBSize(ctx).Result()).To(BeEquivalentTo(100))
+})
