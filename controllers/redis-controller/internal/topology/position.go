@@ -51,7 +51,8 @@ func compare(a, b Redis) (order int, certain bool) {
 	p, q := a.Position, b.Position
 	switch {
 	case p.ID() != "" && p.ID() == q.ID() && (a.Live || b.Live):
-		return cmp.Or(cmp.Compare(p.Offset, q.Offset), prefer(a.Live, b.Live)), true
+		// A master has all that there is under its ID. A replica that seems ahead of it was asked later.
+		return cmp.Or(prefer(a.Master, b.Master), cmp.Compare(p.Offset, q.Offset), prefer(a.Live, b.Live)), true
 	case p.ID() != "" && p.ID() == q.ID():
 		return cmp.Or(prefer(p.Led, q.Led), cmp.Compare(p.Offset, q.Offset)), true
 	case p.passed(q) != q.passed(p):
