@@ -23,8 +23,6 @@ var _ = Describe("Trying settings on a real server", func() {
 		redis, err = inspectProgram(ctx, kittest.Tool("bin/redis-server"))
 		Expect(err).NotTo(HaveOccurred())
 		Expect(redis.users).To(BeTrue())
-		// Short, since it holds a socket.
-		scratch = "/tmp"
 	})
 
 	It("accepts the implied ones, and learns how values and defaults are printed", func(ctx context.Context) {

@@ -89,19 +89,6 @@ func loggedIn(ctx context.Context, address, user, password string) *server.Conn 
 	return conn
 }
 
-// useEmptyContainer has the agents of a spec see no limit and no modules.
-func useEmptyContainer() {
-	// Short, since it holds a socket.
-	scratch = "/tmp"
-	root, folders := cgroupRoot, moduleFolders
-	DeferCleanup(func() {
-		cgroupRoot = root
-		moduleFolders = folders
-	})
-	cgroupRoot = GinkgoT().TempDir()
-	moduleFolders = []string{GinkgoT().TempDir()}
-}
-
 func writeCgroup(name, content string) {
 	GinkgoHelper()
 	path := filepath.Join(cgroupRoot, name)
@@ -110,7 +97,6 @@ func writeCgroup(name, content string) {
 }
 
 var _ = Describe("A member's settings", func() {
-	BeforeEach(useEmptyContainer)
 
 	It("are not acknowledged if they are from a later release, though the known ones apply", func(ctx context.Context) {
 		s := specSettings(nil)
@@ -175,7 +161,6 @@ var _ = Describe("A member's settings", func() {
 })
 
 var _ = Describe("A member's memory", func() {
-	BeforeEach(useEmptyContainer)
 
 	DescribeTable("limit is that of its container",
 		func(file, content, fromSpec string, want int) {

@@ -54,10 +54,7 @@ func (c plainConnection) send(words ...string) (string, error) {
 
 var _ = Describe("A member's users", func() {
 	var s settings.Settings
-	BeforeEach(func() {
-		useEmptyContainer()
-		s = specSettings(nil)
-	})
+	BeforeEach(func() { s = specSettings(nil) })
 
 	It("keep clients from the others' rights, and the exporter and Sentinel from keys", func(ctx context.Context) {
 		m := configuredMember(ctx, s)
@@ -174,7 +171,6 @@ var _ = Describe("A Sentinel's clients", func() {
 		watcher *sentinel
 	)
 	BeforeEach(func(ctx context.Context) {
-		useEmptyContainer()
 		s = specSettings(nil)
 		master = configuredMember(ctx, s)
 		watcher = &sentinel{agent: loopbackAgent(ctx, s), set: map[string]string{}, reasons: map[string]string{}}

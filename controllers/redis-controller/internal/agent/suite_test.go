@@ -11,3 +11,11 @@ func TestSuite(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "agent")
 }
+
+// Every spec starts in an empty container, with no memory limit and no modules, whichever ran before it.
+var _ = BeforeEach(func() {
+	// Short, since it holds a socket.
+	scratch = "/tmp"
+	cgroupRoot = GinkgoT().TempDir()
+	moduleFolders = []string{GinkgoT().TempDir()}
+})
