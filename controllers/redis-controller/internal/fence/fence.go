@@ -118,12 +118,11 @@ func (f *Fence) Decide(now time.Time, cluster Cluster) Decision {
 		f.supported = later(f.supported, f.sentinels.supportedAt(majority))
 		f.confirmed = later(f.confirmed, f.sentinels.supportedAt(majority))
 	}
-	attached := f.replicas.attachedAt(now, cluster.Members-1)
-	f.confirmed = later(f.confirmed, attached)
+	f.confirmed = later(f.confirmed, f.replicas.attachedAt(now, cluster.Members-1))
 	decision.Inform, decision.Epoch = f.sentinels.behind(now)
 
 	if f.closed {
-		f.closed = !f.mayResume(now, attached, challenged)
+		f.closed = !f.mayResume(now, challenged)
 	} else {
 		// The first covers a partition. The second covers a server or a node that was stopped: it has
 		// acknowledged nothing meanwhile, but may have been replaced.
@@ -134,7 +133,7 @@ func (f *Fence) Decide(now time.Time, cluster Cluster) Decision {
 	return decision
 }
 
-func (f *Fence) mayResume(now, attached time.Time, challenged bool) bool {
+func (f *Fence) mayResume(now time.Time, challenged bool) bool {
 	if challenged || now.Sub(f.confirmed) > recent {
 		f.wellSince = time.Time{}
 		return false
@@ -142,7 +141,7 @@ func (f *Fence) mayResume(now, attached time.Time, challenged bool) bool {
 	if f.wellSince.IsZero() {
 		f.wellSince = now
 	}
-	if now.Sub(attached) > recent {
+	if f.replicas.lagging(now) {
 		return now.Sub(f.wellSince) >= catchUpPatience
 	}
 	return now.Sub(f.wellSince) >= settleTime

@@ -95,6 +95,17 @@ func (all replicas) attachedAt(now time.Time, count int) time.Time {
 	return earlier(limit, reachedBy(count, times))
 }
 
+// lagging reports whether a member that follows this master lacks some of its writes. A member that has
+// never followed it, such as the master that it replaced, has nothing to catch up with.
+func (all replicas) lagging(now time.Time) bool {
+	for _, r := range all {
+		if r.answer.FollowsUs && now.Sub(r.safeAt(now)) > recent {
+			return true
+		}
+	}
+	return false
+}
+
 // hasMaster reports whether another member says that it is master.
 func (all replicas) hasMaster(now time.Time) bool {
 	for _, r := range all {
