@@ -9,7 +9,11 @@
 "$scripts/load.sh" tempest
 enter_cluster
 # Every test class makes users, and at full strength their passwords take most of the run.
-kubectl patch --namespace cloud openstack cloud --type merge --patch '{"spec": {"keystone": {"settings": {"identity": {"password_hash_rounds": 4}}}}}'
+# Together they also start more servers than Nova would put on two cores.
+kubectl patch --namespace cloud openstack cloud --type merge --patch '{"spec": {
+  "keystone": {"settings": {"identity": {"password_hash_rounds": 4}}},
+  "nova": {"settings": {"DEFAULT": {"cpu_allocation_ratio": 16}}}
+}}'
 kubectl wait --namespace cloud --for=condition=Ready --timeout=10m openstack/cloud
 start_client cloud cloud tempest
 kubectl cp --namespace cloud "$scripts/config/tempest-exclusions.txt" tempest:/tmp/exclusions
@@ -20,8 +24,19 @@ cd /tmp
 id_of() { openstack "$@" --format value --column id 2>/dev/null; }
 public=$(id_of network show public || id_of network create --external --provider-network-type flat --provider-physical-network public public)
 id_of subnet show public >/dev/null || id_of subnet create --network public --no-dhcp --subnet-range 198.51.100.0/24 public >/dev/null
+# For servers that ask for a network to be made.
+openstack network set --external --default public
+id_of subnet pool show default >/dev/null ||
+  id_of subnet pool create --default --share --pool-prefix 203.0.113.0/24 --default-prefix-length 26 default >/dev/null
 larger=$(id_of flavor show small || id_of flavor create --ram 192 --disk 1 --vcpus 1 small)
-image=$(id_of image show empty)
+# No system runs on an empty disk. So nothing would answer a request to shut down, or release a PCI disk.
+truncate --size 8M empty
+make_image() {
+  id_of image show "$1" || id_of image create --public --disk-format raw --file empty \
+    --property os_shutdown_timeout=0 --property hw_disk_bus=scsi --property hw_scsi_model=virtio-scsi "$1"
+}
+image=$(make_image tempest)
+other_image=$(make_image tempest-other)
 
 rm -rf workspace .tempest
 tempest init workspace >/dev/null 2>&1
@@ -37,9 +52,13 @@ uri_v3 = $OS_AUTH_URL
 region = $OS_REGION_NAME
 [compute]
 image_ref = $image
-image_ref_alt = $image
+image_ref_alt = $other_image
 flavor_ref = $(id_of flavor show tiny)
 flavor_ref_alt = $larger
+# Debian's file names a network. Without one, each test makes its own.
+fixed_network_name =
+max_microversion = latest
+build_timeout = 120
 [compute-feature-enabled]
 vnc_console = true
 [image]
@@ -48,11 +67,14 @@ http_image =
 http_qcow2_image =
 [volume]
 storage_protocol = ceph
+max_microversion = latest
+build_timeout = 120
 [volume-feature-enabled]
 # No cinder-backup runs.
 backup = false
 [network]
 public_network_id = $public
+floating_network_name = public
 [network-feature-enabled]
 api_extensions = $(openstack extension list --network --format value --column Alias | paste -s -d ,)
 [validation]
@@ -62,5 +84,5 @@ run_validation = false
 neutron = true
 swift = false
 CONF
-tempest run --concurrency 2 --regex "$1" --exclude-list /tmp/exclusions
+tempest run --concurrency 4 --regex "$1" --exclude-list /tmp/exclusions
 END
