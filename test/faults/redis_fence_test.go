@@ -13,26 +13,20 @@ import (
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-var (
-	// partitioned is down-after plus 3 s.
-	partitioned = target{median: 8 * time.Second, worst: 8 * time.Second, loss: "1.5 s"}
-	unnoticed   = target{median: time.Second, worst: time.Second, loss: "none"}
-)
+const fillScript = `for i = 1, 20000 do
+  redis.call('SET', 'key-' .. ARGV[1] .. '-' .. i, string.rep(redis.sha1hex(i), 12))
+end
+return 1`
 
-// measureBothWays measures an event on a new cluster, with the controller up and with it down.
-func measureBothWays(event string, want target, action func(r *harness.Redis)) {
+// measureBothWays measures an event with the controller up and with it down.
+func measureBothWays(clusters *fleet, event string, want target, action func(r *harness.Redis)) {
 	It(event, func() {
-		r := harness.NewSandbox().Redis("shop").Start()
-		measure(r, event, want, nil, func() { action(r) })
+		want.check(event, clusters.measure(false, action))
 	})
 	It(event+", controller down", func() {
-		r := harness.NewSandbox().Redis("shop").Start()
 		want := want
 		want.noService = want.loss != "none"
-		measure(r, "The same, with the controller down", want, func(int) { redis.Scale(0) }, func() {
-			defer redis.Scale(1)
-			action(r)
-		})
+		want.check("The same, with the controller down", clusters.measure(true, action))
 	})
 }
 
@@ -54,52 +48,73 @@ func deleteAndWait(r *harness.Redis, pods []corev1.Pod) {
 }
 
 var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redis), func() {
-	measureBothWays("Master cut off from all but its clients for 30 s", partitioned, func(r *harness.Redis) { partition(r) })
-	measureBothWays("Master cut off with one Sentinel", partitioned, func(r *harness.Redis) { partition(r, &r.Pods("sentinel")[0]) })
-	measureBothWays("Master cut off with one replica", partitioned, func(r *harness.Redis) { partition(r, r.Replica()) })
+	Context("when the master is away:", func() {
+		var clusters fleet
+		BeforeAll(func() { clusters = startFleet(5) })
 
-	underWay := crashed
-	underWay.loss = "under way"
-	measureBothWays("Master frozen for 10 s", underWay, func(r *harness.Redis) {
-		process := harness.ProcessOf(r.Master(), "redis").Child()
-		process.Signal("STOP")
-		time.Sleep(10 * time.Second)
-		process.Signal("CONT")
-	})
-	for _, seconds := range []int{6, 15} {
-		measureBothWays(fmt.Sprintf("A script of %d s", seconds), underWay, func(r *harness.Redis) {
-			// Whether its reply arrives depends on whether the master has been replaced.
-			_ = r.RunScript(r.Master(), time.Duration(seconds)*time.Second)
-			time.Sleep(3 * time.Second)
+		measureBothWays(&clusters, "Master cut off from all but its clients for 30 s", partitioned, func(r *harness.Redis) {
+			partition(r)
 		})
-	}
-
-	measureBothWays("All Sentinels deleted", unnoticed, func(r *harness.Redis) { deleteAndWait(r, r.Pods("sentinel")) })
-	measureBothWays("All replicas deleted", unnoticed, func(r *harness.Redis) {
-		master := r.Master()
-		deleteAndWait(r, slices.DeleteFunc(r.Pods("redis"), func(pod corev1.Pod) bool { return pod.Name == master.Name }))
-	})
-	It("controller stopped", func() {
-		r := harness.NewSandbox().Redis("shop").Start()
-		measure(r, "The controller stopped", unnoticed, nil, func() {
-			redis.Scale(0)
-			time.Sleep(5 * time.Second)
-			redis.Scale(1)
+		measureBothWays(&clusters, "Master cut off with one Sentinel", partitioned, func(r *harness.Redis) {
+			partition(r, &r.Pods("sentinel")[0])
+		})
+		measureBothWays(&clusters, "Master cut off with one replica", partitioned, func(r *harness.Redis) {
+			partition(r, r.Replica())
+		})
+		measureBothWays(&clusters, "Master frozen for 10 s", stalled, func(r *harness.Redis) {
+			process := harness.ProcessOf(r.Master(), "redis").Child()
+			process.Signal("STOP")
+			time.Sleep(10 * time.Second)
+			process.Signal("CONT")
+		})
+		It("controller stopped", func() {
+			unnoticed.check("The controller stopped", clusters.measure(true, func(*harness.Redis) { time.Sleep(5 * time.Second) }))
 		})
 	})
 
-	for _, cascade := range []string{"background", "foreground"} {
-		want := target{median: 4 * time.Second, worst: 4 * time.Second, loss: "none"}
-		measureBothWays("Members' StatefulSet deleted in the "+cascade, want, func(r *harness.Redis) {
-			harness.Do("kubectl", "delete", "statefulset", "--namespace", r.Namespace, "redis-cluster-"+r.Name, "--cascade="+cascade, "--wait=false")
-			time.Sleep(5 * time.Second)
+	// A script takes a whole core, so these run on one cluster.
+	Context("when the master is busy:", func() {
+		var clusters fleet
+		BeforeAll(func() { clusters = startFleet(1) })
+
+		for _, seconds := range []int{6, 15} {
+			measureBothWays(&clusters, fmt.Sprintf("A script of %d s", seconds), stalled, func(r *harness.Redis) {
+				// Whether its reply arrives depends on whether the master has been replaced.
+				_ = r.RunScript(r.Master(), time.Duration(seconds)*time.Second)
+				time.Sleep(3 * time.Second)
+			})
+		}
+	})
+
+	Context("when the master's peers go:", func() {
+		var clusters fleet
+		BeforeAll(func() { clusters = startFleet(2) })
+
+		measureBothWays(&clusters, "All Sentinels deleted", unnoticed, func(r *harness.Redis) {
+			deleteAndWait(r, r.Pods("sentinel"))
 		})
-	}
+		measureBothWays(&clusters, "All replicas deleted", unnoticed, func(r *harness.Redis) {
+			master := r.Master()
+			deleteAndWait(r, slices.DeleteFunc(r.Pods("redis"), func(pod corev1.Pod) bool { return pod.Name == master.Name }))
+		})
+		for _, cascade := range []string{"background", "foreground"} {
+			want := target{median: 4 * time.Second, worst: 4 * time.Second, loss: "none"}
+			measureBothWays(&clusters, "Members' StatefulSet deleted in the "+cascade, want, func(r *harness.Redis) {
+				harness.Do("kubectl", "delete", "statefulset", "--namespace", r.Namespace, "redis-cluster-"+r.Name,
+					"--cascade="+cascade, "--wait=false")
+				time.Sleep(5 * time.Second)
+			})
+		}
+	})
 
 	It("busy machine", func() {
 		r := harness.NewSandbox().Redis("shop").Start()
 		master := r.Master()
-		r.Do(master, "EVAL", "for i = 1, 200000 do redis.call('SET', 'key' .. i, string.rep(redis.sha1hex(i), 12)) end return 1", 0)
+		// About 100 MB, in parts that each take far less than down-after.
+		for part := range 10 {
+			r.Do(master, "EVAL", fillScript, 0, part)
+		}
+		r.Settle()
 		duration := time.Duration(*runs) * time.Minute
 		fencings := 0
 		result := r.UnderLoad(func() {

@@ -17,74 +17,21 @@ import (
 	"github.com/flotilla/flotilla/test/internal/load"
 )
 
-// target is what an event may cost. A zero gap is only reported.
-type target struct {
-	median, worst time.Duration
-	// loss says what may be lost: "none", only writes that are not "replicated", "1.5 s" of them, those
-	// "under way", or "" to report it.
-	loss string
-	// noService leaves out the gap of the master Service, which needs the controller.
-	noService bool
-}
-
-var (
-	planned = target{median: 2 * time.Second, worst: 4 * time.Second, loss: "none"}
-	// crashed is down-after plus 3 s, and plus 10 s.
-	crashed = target{median: 8 * time.Second, worst: 15 * time.Second}
-)
-
 // measure runs an event under load. prepare, which may be nil, runs before each without load.
 func measure(r *harness.Redis, event string, want target, prepare func(run int), action func()) {
 	GinkgoHelper()
-	var sum load.Result
-	var sentinel, service harness.Times
+	var results []load.Result
 	for run := range *runs {
 		if prepare != nil {
 			prepare(run)
 		}
-		result := r.UnderLoad(func() {
+		results = append(results, r.UnderLoad(func() {
 			action()
 			r.Settle()
-		})
-		sum.Acknowledged += result.Acknowledged
-		sum.Lost += result.Lost
-		sum.LostReplicated += result.LostReplicated
-		sum.MostLost = max(sum.MostLost, result.MostLost)
-		sum.LostSpan = max(sum.LostSpan, result.LostSpan)
-		sentinel, service = append(sentinel, result.SentinelGap), append(service, result.ServiceGap)
+		}))
 	}
 	r.Data()
-
-	gaps, shown, goal := []harness.Times{sentinel, service}, service.String(), "none"
-	if want.noService {
-		gaps, shown = gaps[:1], "waits for the controller"
-	}
-	if want.worst > 0 {
-		goal = fmt.Sprint(want.median.Seconds(), " s, ", want.worst.Seconds(), " s")
-	}
-	lost := fmt.Sprint(sum.Lost, " of ", sum.Acknowledged)
-	if want.loss == "1.5 s" {
-		lost += fmt.Sprintf(", %.2f s at worst", sum.LostSpan.Seconds())
-	}
-	harness.Row("Event | Runs | Writes lost | Of those, on a replica | Gap by Sentinel: median, worst | Gap by Service | Target",
-		event, fmt.Sprint(*runs), lost, fmt.Sprint(sum.LostReplicated), sentinel.String(), shown, goal)
-	switch want.loss {
-	case "none":
-		Expect(sum.Lost).To(BeZero(), "writes were lost")
-	case "replicated":
-		Expect(sum.LostReplicated).To(BeZero(), "writes that a replica had were lost")
-	case "1.5 s":
-		Expect(sum.LostSpan).To(BeNumerically("<=", 1500*time.Millisecond), "too many writes were lost")
-	case "under way":
-		// The one that no replica had yet as the master stopped, and the one that waited for it.
-		Expect(sum.MostLost).To(BeNumerically("<=", 2), "a client lost more writes than it had under way")
-	}
-	for _, times := range gaps {
-		if want.worst > 0 {
-			Expect(times.Median()).To(BeNumerically("<=", want.median))
-			Expect(times.Worst()).To(BeNumerically("<=", want.worst))
-		}
-	}
+	want.check(event, results)
 }
 
 func kill(pod *corev1.Pod) {

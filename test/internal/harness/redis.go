@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -23,7 +22,6 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/workload"
-	"github.com/flotilla/flotilla/test/internal/load"
 )
 
 // Redis is a RedisCluster in a sandbox.
@@ -226,36 +224,4 @@ func (r *Redis) Data() (data string) {
 		g.Expect(digests).To(HaveEach(data))
 	}).Should(Succeed())
 	return data
-}
-
-// UnderLoad runs action while clients write, and returns what they saw.
-func (r *Redis) UnderLoad(action func()) (result load.Result) {
-	GinkgoHelper()
-	command := r.Box.Client("redis", "write", strings.Join(append([]string{r.Name}, r.Passwords...), ","))
-	input, err := command.StdinPipe()
-	Expect(err).NotTo(HaveOccurred())
-	defer input.Close()
-	pipe, err := command.StdoutPipe()
-	Expect(err).NotTo(HaveOccurred())
-	Expect(command.Start()).To(Succeed())
-	output := bufio.NewReader(pipe)
-	giveUp := time.AfterFunc(time.Minute, func() { _ = command.Process.Kill() })
-	Expect(output.ReadString('\n')).To(Equal("writing\n"))
-	giveUp.Stop()
-
-	action()
-	Expect(input.Close()).To(Succeed())
-	Expect(json.NewDecoder(output).Decode(&result)).To(Succeed())
-	Expect(command.Wait()).To(Succeed())
-	GinkgoWriter.Printf("%+v\n", result)
-	return result
-}
-
-// Lossless is UnderLoad for an action that must lose nothing. It lets the cluster settle.
-func (r *Redis) Lossless(action func()) {
-	GinkgoHelper()
-	Expect(r.UnderLoad(func() {
-		action()
-		r.Settle()
-	}).Lost).To(BeZero(), "acknowledged writes were lost")
 }
