@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -33,6 +34,16 @@ func measureBothWays(clusters *fleet, event string, want target, action func(r *
 func partition(r *harness.Redis, others ...*corev1.Pod) {
 	defer r.Box.Partition(append([]*corev1.Pod{r.Master()}, others...)...)()
 	time.Sleep(30 * time.Second)
+}
+
+// keepCoresBusy runs an endless loop for each core on a node, and returns what ends them.
+func keepCoresBusy(node string) (stop func()) {
+	var ids []string
+	for range runtime.NumCPU() {
+		id := harness.OnNode(node, "sh", "-c", "setsid sh -c 'while :; do :; done' </dev/null >/dev/null 2>&1 & echo $!")
+		ids = append(ids, strings.TrimSpace(id))
+	}
+	return func() { harness.OnNode(node, "sh", "-c", "kill "+strings.Join(ids, " ")) }
 }
 
 // deleteAndWait deletes pods, and waits until their successors have run for a few seconds.
@@ -118,11 +129,7 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 		duration := time.Duration(*runs) * time.Minute
 		fencings := 0
 		result := r.UnderLoad(func() {
-			// The loops end by themselves.
-			for range runtime.NumCPU() {
-				harness.OnNode(master.Spec.NodeName, "setsid", "--fork", "sh", "-c",
-					fmt.Sprintf("exec timeout %.0f sh -c 'while :; do :; done' </dev/null >/dev/null 2>&1", duration.Seconds()))
-			}
+			defer keepCoresBusy(master.Spec.NodeName)()
 			for began := time.Now(); time.Since(began) < duration; {
 				replica := r.Replica()
 				Expect(harness.Cluster.Delete(ctx, replica)).To(Succeed())

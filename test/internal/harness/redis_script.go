@@ -10,12 +10,16 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
-// The write keeps Sentinel from killing the script.
-const slowScript = `redis.call('SET', 'script', 'ran')
-local function now() local t = redis.call('TIME') return t[1] * 1000 + t[2] / 1000 end
-local finish = now() + tonumber(ARGV[1])
-while now() < finish do end
-return 1`
+// TIME stands still during a script's first 5 s, so this one reads how long its own commands have taken.
+// The write keeps Sentinel from killing it.
+const slowScript = `redis.call('SETRANGE', 'script', 4000000, 'x')
+local function work()
+  for _ = 1, 20 do redis.call('BITCOUNT', 'script') end
+  return redis.call('INFO', 'commandstats'):match('cmdstat_bitcount:calls=%d+,usec=(%d+)') / 1000
+end
+local finish = work() + tonumber(ARGV[1])
+while work() < finish do end
+return redis.call('DEL', 'script')`
 
 // RunScript keeps a member busy with one script. The error is nil only if its reply arrived.
 func (r *Redis) RunScript(pod *corev1.Pod, duration time.Duration) error {

@@ -1,6 +1,10 @@
 package controller
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
@@ -42,6 +46,47 @@ var _ = It("has pods speak TLS to their cache only when that does", func() {
 	Eventually(variables).ShouldNot(secure)
 	report(true)
 	Eventually(variables).Should(secure)
+})
+
+// installCacheCRD installs the Memcached CRD, and waits until the API server knows client certificates, or does not.
+func installCacheCRD(withClientCertificates bool) {
+	GinkgoHelper()
+	text, err := os.ReadFile(deploy + "memcached-controller/chart/generated/crds/memcacheds.yaml")
+	Expect(err).NotTo(HaveOccurred())
+	if !withClientCertificates {
+		text = bytes.ReplaceAll(text, []byte("clientCertificates"), []byte("somethingElse"))
+	}
+	file := filepath.Join(GinkgoT().TempDir(), "crd.yaml")
+	Expect(os.WriteFile(file, text, 0o600)).To(Succeed())
+	cluster.InstallCRDs(file)
+
+	Eventually(func() bool {
+		probe := &v1alpha1.Memcached{ObjectMeta: named("probe")}
+		probe.Spec.Megabytes = new(int32(64))
+		probe.Spec.TLS = &v1alpha1.CacheTLS{SecretName: "probe", ClientCertificates: true}
+		return cluster.Create(ctx, probe, client.DryRunAll, client.FieldValidation("Strict")) == nil
+	}).Should(Equal(withClientCertificates))
+}
+
+var _ = It("runs a service beside an older memcached-controller, and closes its cache once that is upgraded", func() {
+	installCacheCRD(false)
+	DeferCleanup(installCacheCRD, true)
+	controller := cluster.Run(ctx, App(noEnv), namespace, role)
+	cloud := submit("keystone: {}")
+	variables := func() []corev1.EnvVar { return deployed("keystone").Spec.Template.Spec.Containers[0].Env }
+	secure := ContainElement(HaveField("Name", "FLOTILLA_CACHE_SERVICE"))
+	Expect(variables()).NotTo(secure)
+	kittest.Await(ctx, cluster, cloud, "KeystoneReady", "CacheTooOld")
+	cache := kittest.Fetch[v1alpha1.Memcached](ctx, cluster, namespace, "keystone")
+	Expect(cache.Spec.TLS).To(BeNil())
+
+	installCacheCRD(true)
+	// Spares the wait for the next periodic pass.
+	controller.Stop()
+	controller.Start()
+	Eventually(variables).Should(secure)
+	Expect(kittest.Reload(ctx, cluster, cache)).To(Succeed())
+	Expect(cache.Spec.TLS.ClientCertificates).To(BeTrue())
 })
 
 var _ = It("restarts a cloud's broker only when no client is left that cannot use durable queues", func() {
