@@ -59,7 +59,7 @@ func deleteAndWait(r *harness.Redis, pods []corev1.Pod) {
 }
 
 var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redis), func() {
-	Context("when the master is away:", func() {
+	Context("when the master is cut off:", func() {
 		var clusters fleet
 		BeforeAll(func() { clusters = startFleet(5) })
 
@@ -72,6 +72,14 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 		measureBothWays(&clusters, "Master cut off with one replica", partitioned, func(r *harness.Redis) {
 			partition(r, r.Replica())
 		})
+	})
+
+	// These have the machine to themselves. A script takes a whole core, and one cluster's recovery
+	// would fall into the next one's failover.
+	Context("on one cluster:", func() {
+		var clusters fleet
+		BeforeAll(func() { clusters = startFleet(1) })
+
 		measureBothWays(&clusters, "Master frozen for 10 s", stalled, func(r *harness.Redis) {
 			process := harness.ProcessOf(r.Master(), "redis").Child()
 			process.Signal("STOP")
@@ -81,13 +89,6 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 		It("controller stopped", func() {
 			unnoticed.check("The controller stopped", clusters.measure(true, func(*harness.Redis) { time.Sleep(5 * time.Second) }))
 		})
-	})
-
-	// A script takes a whole core, so these run on one cluster.
-	Context("when the master is busy:", func() {
-		var clusters fleet
-		BeforeAll(func() { clusters = startFleet(1) })
-
 		for _, seconds := range []int{6, 15} {
 			measureBothWays(&clusters, fmt.Sprintf("A script of %d s", seconds), stalled, func(r *harness.Redis) {
 				// Whether its reply arrives depends on whether the master has been replaced.
