@@ -49,14 +49,14 @@ var _ = It("has pods speak TLS to their cache only when that does", func() {
 })
 
 // installCacheCRD installs the Memcached CRD, and waits until the API server knows client certificates, or does not.
-func installCacheCRD(withClientCertificates bool) {
+func installCacheCRD(folder string, withClientCertificates bool) {
 	GinkgoHelper()
 	text, err := os.ReadFile(deploy + "memcached-controller/chart/generated/crds/memcacheds.yaml")
 	Expect(err).NotTo(HaveOccurred())
 	if !withClientCertificates {
 		text = bytes.ReplaceAll(text, []byte("clientCertificates"), []byte("somethingElse"))
 	}
-	file := filepath.Join(GinkgoT().TempDir(), "crd.yaml")
+	file := filepath.Join(folder, "crd.yaml")
 	Expect(os.WriteFile(file, text, 0o600)).To(Succeed())
 	cluster.InstallCRDs(file)
 
@@ -69,8 +69,9 @@ func installCacheCRD(withClientCertificates bool) {
 }
 
 var _ = It("runs a service beside an older memcached-controller, and closes its cache once that is upgraded", func() {
-	installCacheCRD(false)
-	DeferCleanup(installCacheCRD, true)
+	folder := GinkgoT().TempDir()
+	installCacheCRD(folder, false)
+	DeferCleanup(installCacheCRD, folder, true)
 	controller := cluster.Run(ctx, App(noEnv), namespace, role)
 	cloud := submit("keystone: {}")
 	variables := func() []corev1.EnvVar { return deployed("keystone").Spec.Template.Spec.Containers[0].Env }
@@ -80,7 +81,7 @@ var _ = It("runs a service beside an older memcached-controller, and closes its 
 	cache := kittest.Fetch[v1alpha1.Memcached](ctx, cluster, namespace, "keystone")
 	Expect(cache.Spec.TLS).To(BeNil())
 
-	installCacheCRD(true)
+	installCacheCRD(folder, true)
 	// Spares the wait for the next periodic pass.
 	controller.Stop()
 	controller.Start()
