@@ -15,7 +15,7 @@ endif
 
 modules_in = $(patsubst %/go.mod,%,$(wildcard $(addsuffix /go.mod,$(1))))
 controller_modules := $(checked:%=controllers/%-controller)
-unit_modules := $(call modules_in,libs/*) $(controller_modules) docs/example
+unit_modules := $(call modules_in,libs/*) $(controller_modules) test/example-controller
 modules := $(unit_modules) $(call modules_in,test)
 charts := $(checked:%=deploy/%-controller/chart)
 shell_scripts = .ci/run $(shell find deploy images test -type f \( -name '*.sh' -o -perm -100 \))

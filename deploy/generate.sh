@@ -71,5 +71,5 @@ go run -C test ./cmd/dashboards "$PWD/deploy"
 rm -f docs/api/*.md
 go run -C test ./cmd/api-reference "$PWD/docs/api" "$PWD"/deploy/*/chart/generated/crds/*.yaml
 
-(cd docs/example && controller-gen object crd rbac:roleName=website-controller output:crd:dir=generated output:rbac:dir=generated \
+(cd test/example-controller && controller-gen object crd rbac:roleName=website-controller output:crd:dir=generated output:rbac:dir=generated \
   paths=./... paths=github.com/flotilla/flotilla/libs/kit/reconciler)

@@ -36,7 +36,7 @@ var _ = BeforeEach(func() { harness.AwaitCloud(cloud) })
 func edit(change func()) { GinkgoHelper(); kittest.Edit(ctx, harness.Cluster, cloud, change) }
 
 func pods(selector client.MatchingLabels) []corev1.Pod {
-	return workload.Staying(harness.Pods(namespace, selector, client.MatchingFields{"status.phase": "Running"}))
+	return workload.NotTerminating(harness.Pods(namespace, selector, client.MatchingFields{"status.phase": "Running"}))
 }
 
 // inside runs a script in the pod of a workload.

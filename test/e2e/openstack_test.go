@@ -41,7 +41,7 @@ var _ = Describe("A cloud of Keystone and Glance", Ordered, harness.Needs(openst
 		return kittest.Fetch[corev1.Secret](ctx, harness.Cluster, box.Namespace, name)
 	}
 	pods := func(instance string) []corev1.Pod {
-		return slices.DeleteFunc(workload.Staying(box.PodsOf(openstack)), func(pod corev1.Pod) bool { return pod.Labels[labels.Instance] != instance })
+		return slices.DeleteFunc(workload.NotTerminating(box.PodsOf(openstack)), func(pod corev1.Pod) bool { return pod.Labels[labels.Instance] != instance })
 	}
 	kubectl := func(args ...string) string {
 		GinkgoHelper()

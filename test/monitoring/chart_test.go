@@ -65,7 +65,7 @@ func controllerAlerts(name string) []kittest.AlertTest {
 				Labels: map[string]string{"kind": "Thing", "name": "x"}, Summary: "Thing x: it waits for a person",
 			},
 		},
-		Quiet: map[string]kittest.Series{
+		DoesNotFire: map[string]kittest.Series{
 			"it is mended in time":       {stuck: "1x10 stale", stalled(job, "a", "shop", "False", "Ready"): "_x11 1"},
 			"it is another controller's": {stalled("ops/other-controller", "a", "shop", "True", "InvalidSpec"): "1"},
 		},
@@ -76,7 +76,7 @@ func controllerAlerts(name string) []kittest.AlertTest {
 			absent("both replicas go", kittest.Series{leads("a"): "1 stale", leads("b"): "0 stale"}, 6*time.Minute),
 			absent("it was never scraped", nil, 5*time.Minute),
 		},
-		Quiet: map[string]kittest.Series{
+		DoesNotFire: map[string]kittest.Series{
 			"one leads and one stands by": {leads("a"): "1", leads("b"): "0"},
 			"the standby takes over":      {leads("a"): "1 stale", leads("b"): "0 0 1"},
 		},
@@ -115,7 +115,7 @@ var _ = Describe("A chart's alerts", func() {
 		},
 		Entry("with no test", func(rule *monitoringv1.Rule, _ *kittest.AlertTest) { rule.Alert = "New" }, "has no test"),
 		Entry("with no firing case", func(_ *monitoringv1.Rule, test *kittest.AlertTest) { test.Fires = nil }, "has no firing case"),
-		Entry("with no quiet case", func(_ *monitoringv1.Rule, test *kittest.AlertTest) { test.Quiet = nil }, "has no quiet case"),
+		Entry("with no quiet case", func(_ *monitoringv1.Rule, test *kittest.AlertTest) { test.DoesNotFire = nil }, "has no quiet case"),
 		Entry("with a link to the wrong page", func(rule *monitoringv1.Rule, _ *kittest.AlertTest) {
 			rule.Annotations["runbook_url"] = strings.Replace(rule.Annotations["runbook_url"], "alerts.md", "common.md", 1)
 		}, "has no runbook"),

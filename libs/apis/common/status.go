@@ -5,18 +5,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// The conditions of every kind. The first three mean what kstatus takes them to mean.
-const (
-	// Ready is true when the service answered as the current spec asks.
-	Ready = "Ready"
-	// Reconciling is true while the controller expects to reach Ready unaided.
-	Reconciling = "Reconciling"
-	// Stalled is true when a person has to act. Its message says how.
-	Stalled = "Stalled"
-	// Monitored is true when the PodMonitor and PrometheusRule are in place.
-	Monitored = "Monitored"
-)
-
 // FollowDefaultImagesAnnotation makes a resource follow the controller's default
 // images instead of keeping those it started with, when set to "true".
 const FollowDefaultImagesAnnotation = "flotilla.dev/follow-default-images"

@@ -3,7 +3,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -72,9 +71,7 @@ func (a App) Main() {
 	if errors.Is(err, flag.ErrHelp) {
 		return
 	}
-	if err == nil && options.version {
-		fmt.Printf("%s-controller %s\n", a.Name, release.Version)
-	} else if err == nil {
+	if err == nil {
 		err = a.main(options)
 	}
 	if err != nil {
@@ -84,9 +81,15 @@ func (a App) Main() {
 }
 
 func (a App) main(options options) error {
+	if options.version {
+		fmt.Printf("%s-controller %s\n", a.Name, release.Version)
+		return nil
+	}
+
 	encoding := zap.NewProductionEncoderConfig()
 	encoding.EncodeTime = zapcore.RFC3339NanoTimeEncoder
-	logger := zapr.NewLogger(zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(encoding), zapcore.Lock(os.Stderr), options.logLevel)))
+	core := zapcore.NewCore(zapcore.NewJSONEncoder(encoding), zapcore.Lock(os.Stderr), options.logLevel)
+	logger := zapr.NewLogger(zap.New(core))
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
 
@@ -139,15 +142,23 @@ func (a App) run(ctx context.Context, cluster *rest.Config, options options) err
 	}
 	var mgr manager.Manager
 	// A chart installs the CRD together with the controller, and it takes a moment to be served.
-	err = retry.OnError(wait.Backoff{Steps: 20, Duration: time.Second}, meta.IsNoMatchError, func() (err error) {
+	err = retry.OnError(wait.Backoff{Steps: 20, Duration: time.Second}, meta.IsNoMatchError, func() error {
+		var err error
 		mgr, err = manager.New(cluster, settings)
-		return cmp.Or(ctx.Err(), err)
+		if ctx.Err() != nil {
+			err = ctx.Err()
+		}
+		return err //nolint:wrapcheck // It is wrapped after the last retry.
 	})
 	if err != nil {
 		return fmt.Errorf("starting; is the controller's CRD installed? %w", err)
 	}
-	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping)); err != nil {
-		return err
+
+	if err := mgr.AddHealthzCheck("ping", healthz.Ping); err != nil {
+		return fmt.Errorf("adding the liveness check: %w", err)
+	}
+	if err := mgr.AddReadyzCheck("ping", healthz.Ping); err != nil {
+		return fmt.Errorf("adding the readiness check: %w", err)
 	}
 	if err := a.Setup(ctx, mgr); err != nil {
 		return err
@@ -157,5 +168,9 @@ func (a App) run(ctx context.Context, cluster *rest.Config, options options) err
 			return err
 		}
 	}
-	return mgr.Start(ctx)
+
+	if err := mgr.Start(ctx); err != nil {
+		return fmt.Errorf("running: %w", err)
+	}
+	return nil
 }

@@ -27,7 +27,8 @@ var _ = It("waits for a CRD that is installed together with it", func(ctx contex
 	}
 	scheme, err := application.Scheme()
 	Expect(err).NotTo(HaveOccurred())
-	cluster, ended := kittest.Start(scheme), make(chan error, 1)
+	cluster := kittest.Start(scheme)
+	ended := make(chan error, 1)
 	go func() {
 		ended <- application.Run(ctx, cluster.Config, "--metrics-bind-address=0", "--health-probe-bind-address=0")
 	}()
@@ -36,7 +37,9 @@ var _ = It("waits for a CRD that is installed together with it", func(ctx contex
 	Eventually(ended).Should(Receive(MatchError(errStarted)))
 })
 
-var _ = It("mirrors its default images, and serves its version to the bearer of the current token only", func(ctx context.Context) {
+var _ = It("mirrors its default images, and serves its version to the bearer of the current token only", func(
+	ctx context.Context,
+) {
 	var image *string
 	application := app.App{
 		Name: "test", AddToScheme: v1alpha1.AddToScheme,
@@ -50,12 +53,19 @@ var _ = It("mirrors its default images, and serves its version to the bearer of 
 	scheme, err := application.Scheme()
 	Expect(err).NotTo(HaveOccurred())
 	cluster, address, file := kittest.Start(scheme), kittest.FreeAddress(), filepath.Join(GinkgoT().TempDir(), "token")
-	args := []string{"--metrics-bind-address=" + address, "--health-probe-bind-address=0", "--metrics-token-file=" + file, "--image-mirror=mirror.test"}
+	args := []string{
+		"--metrics-bind-address=" + address,
+		"--health-probe-bind-address=0",
+		"--metrics-token-file=" + file,
+		"--image-mirror=mirror.test",
+	}
 	Expect(os.WriteFile(file, []byte("\n"), 0o600)).To(Succeed())
 	Expect(application.Run(ctx, cluster.Config, args...)).To(MatchError(ContainSubstring("is empty")))
 
 	Expect(os.WriteFile(file, []byte("first\n"), 0o600)).To(Succeed())
-	Expect(application.Run(ctx, cluster.Config, "--metrics-cert-dir=missing")).To(MatchError(ContainSubstring("--metrics-cert-dir: open missing/tls.crt")))
+	Expect(application.Run(ctx, cluster.Config, "--metrics-cert-dir=missing")).To(MatchError(ContainSubstring(
+		"--metrics-cert-dir: open missing/tls.crt",
+	)))
 	go func() { _ = application.Run(ctx, cluster.Config, args...) }()
 	selfSigned := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 	scrape := func(authorization string) (*http.Response, error) {
@@ -64,7 +74,9 @@ var _ = It("mirrors its default images, and serves its version to the bearer of 
 		request.Header.Set("Authorization", authorization)
 		return selfSigned.Do(request)
 	}
-	Eventually(scrape).WithArguments("Bearer first").Should(HaveHTTPBody(MatchRegexp(`flotilla_build_info{controller="test",.*version="0.0.0"} 1`)))
+	Eventually(scrape).WithArguments("Bearer first").Should(HaveHTTPBody(MatchRegexp(
+		`flotilla_build_info{controller="test",.*version="0.0.0"} 1`,
+	)))
 	Expect(os.WriteFile(file, []byte("second"), 0o600)).To(Succeed())
 	for authorization, status := range map[string]int{"": 401, "Bearer ": 401, "Bearer first": 401, "Bearer second": 200} {
 		Eventually(scrape).WithArguments(authorization).Should(HaveHTTPStatus(status))

@@ -17,7 +17,7 @@ import (
 func (a App) cacheOptions(namespaces []string) cache.Options {
 	options := cache.Options{
 		DefaultLabelSelector: k8slabels.SelectorFromSet(k8slabels.Set{labels.Controller: a.Name}),
-		DefaultTransform:     shareFiles(),
+		DefaultTransform:     deduplicateConfigMapData(),
 		// Pods are never applied. Every other kind needs its managedFields.
 		ByObject: map[client.Object]cache.ByObject{&corev1.Pod{}: {Transform: cache.TransformStripManagedFields()}},
 	}
@@ -45,13 +45,17 @@ func (a App) cacheOptions(namespaces []string) cache.Options {
 // nameAndVersion drops annotations above all, where kubectl keeps a copy of the whole object.
 func nameAndVersion(object any) (any, error) {
 	if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
-		partial.ObjectMeta = metav1.ObjectMeta{Namespace: partial.Namespace, Name: partial.Name, ResourceVersion: partial.ResourceVersion}
+		partial.ObjectMeta = metav1.ObjectMeta{
+			Namespace:       partial.Namespace,
+			Name:            partial.Name,
+			ResourceVersion: partial.ResourceVersion,
+		}
 	}
 	return object, nil
 }
 
-// shareFiles keeps one copy of a file that many ConfigMaps have, such as the routers' script.
-func shareFiles() toolscache.TransformFunc {
+// deduplicateConfigMapData keeps one copy of a file that many ConfigMaps have, such as the routers' script.
+func deduplicateConfigMapData() toolscache.TransformFunc {
 	var lastByName sync.Map
 	return func(object any) (any, error) {
 		if files, ok := object.(*corev1.ConfigMap); ok {

@@ -32,17 +32,39 @@ func (a App) parse(args []string) (options, error) {
 	var parsed options
 	flags := flag.NewFlagSet(a.Name+"-controller", flag.ContinueOnError)
 	flags.StringVar(&parsed.metricsAddress, "metrics-bind-address", ":8080", "`address` of /metrics, or 0 for none")
-	flags.StringVar(&parsed.metricsTokenFile, "metrics-token-file", "", "serve /metrics over HTTPS, and only to the bearer of the token in this `file`")
-	flags.StringVar(&parsed.metricsCertDir, "metrics-cert-dir", "", "serve /metrics over HTTPS, with tls.crt and tls.key from this `folder` (default self-signed)")
+	flags.StringVar(
+		&parsed.metricsTokenFile,
+		"metrics-token-file",
+		"",
+		"serve /metrics over HTTPS, and only to the bearer of the token in this `file`",
+	)
+	flags.StringVar(
+		&parsed.metricsCertDir,
+		"metrics-cert-dir",
+		"",
+		"serve /metrics over HTTPS, with tls.crt and tls.key from this `folder` (default self-signed)",
+	)
 	flags.BoolVar(&parsed.version, "version", false, "print the version and exit")
-	mirror := flags.String("image-mirror", "", "`registry` and optional path that replace the registry of every default image")
-	flags.StringVar(&parsed.probeAddress, "health-probe-bind-address", ":8081", "`address` of /healthz and /readyz, or 0 for none")
-	flags.StringVar(&parsed.pprofAddress, "pprof-bind-address", "", "`address` of /debug/pprof, which is open to all who reach it (default none)")
-	flags.BoolVar(&parsed.leaderElect, "leader-elect", false, "act only while holding a Lease, so that several replicas can run")
+	mirror := flags.String(
+		"image-mirror", "", "`registry` and optional path that replace the registry of every default image",
+	)
+	flags.StringVar(
+		&parsed.probeAddress, "health-probe-bind-address", ":8081", "`address` of /healthz and /readyz, or 0 for none",
+	)
+	flags.StringVar(
+		&parsed.pprofAddress,
+		"pprof-bind-address",
+		"",
+		"`address` of /debug/pprof, which is open to all who reach it (default none)",
+	)
+	flags.BoolVar(
+		&parsed.leaderElect, "leader-elect", false, "act only while holding a Lease, so that several replicas can run",
+	)
 	flags.Var(&parsed.logLevel, "log-level", "lowest `level` to log: debug, info (the default) or error")
 	flags.Func("namespaces", "comma-separated `list` of namespaces to watch (default all)", func(list string) error {
 		for namespace := range strings.SplitSeq(list, ",") {
-			if namespace = strings.TrimSpace(namespace); len(validation.IsDNS1123Label(namespace)) > 0 {
+			namespace = strings.TrimSpace(namespace)
+			if len(validation.IsDNS1123Label(namespace)) > 0 {
 				return fmt.Errorf("%q is not the name of a namespace", namespace)
 			}
 			parsed.namespaces = append(parsed.namespaces, namespace)
@@ -70,5 +92,5 @@ func (a App) parse(args []string) (options, error) {
 			err = image.Value.Set(release.Mirrored(*mirror, image.Value.String()))
 		}
 	})
-	return parsed, err
+	return parsed, err //nolint:wrapcheck // The flag package's errors name the flag, and are printed as they are.
 }

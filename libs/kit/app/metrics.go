@@ -20,14 +20,21 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/release"
 )
 
-var buildInfo = prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: "flotilla_build_info", Help: "1, with the controller's version in its labels."},
+var buildInfo = prometheus.NewGaugeVec(prometheus.GaugeOpts{
+	Name: "flotilla_build_info",
+	Help: "1, with the controller's version in its labels.",
+},
 	[]string{"controller", "version", "goversion"})
 
 func init() { metrics.Registry.MustRegister(buildInfo) }
 
 func (a App) metricsOptions(options options) (server.Options, error) {
 	buildInfo.WithLabelValues(a.Name, release.Version, runtime.Version()).Set(1)
-	settings := server.Options{BindAddress: options.metricsAddress, CertDir: options.metricsCertDir, SecureServing: options.metricsCertDir != ""}
+	settings := server.Options{
+		BindAddress:   options.metricsAddress,
+		CertDir:       options.metricsCertDir,
+		SecureServing: options.metricsCertDir != "",
+	}
 	// The server would fall back on a self-signed certificate without a word.
 	if dir := options.metricsCertDir; dir != "" {
 		if _, err := tls.LoadX509KeyPair(filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key")); err != nil {
@@ -68,7 +75,8 @@ func readToken(file string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--metrics-token-file: %w", err)
 	}
-	if token = bytes.TrimSpace(token); len(token) == 0 {
+	token = bytes.TrimSpace(token)
+	if len(token) == 0 {
 		return nil, fmt.Errorf("--metrics-token-file: %s is empty", file)
 	}
 	return token, nil

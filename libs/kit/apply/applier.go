@@ -26,97 +26,104 @@ type Applier struct {
 	Memo *Memo
 }
 
-// Apply writes desired if it needs writing, then overwrites it with the live
-// object. The Reason is zero if nothing was written.
+// Apply writes desired if ShouldUpdate says so, then overwrites it with the live object. The Reason
+// is zero if nothing was written.
 //
-// If the object exists, admit sees it first. It may refuse, or adjust desired.
-// It can be called twice, and may be nil.
-func (a Applier) Apply(ctx context.Context, desired client.Object, admit func(live client.Object) error) (Reason, error) {
+// If the object exists, admit sees it first, and may return an error or adjust desired. It can be
+// called twice, and may be nil.
+func (a Applier) Apply(
+	ctx context.Context, desired client.Object, admit func(live client.Object) error,
+) (Reason, error) {
 	kind, err := a.Client.GroupVersionKindFor(desired)
 	if err != nil {
-		return Reason{}, err
+		return Reason{}, fmt.Errorf("looking up the kind of %T: %w", desired, err)
 	}
 	desired.GetObjectKind().SetGroupVersionKind(kind)
 
-	seen, err := a.inspect(ctx, a.Client, desired, admit)
-	if err != nil || seen.reason != (Reason{}) {
+	live, reason, err := a.inspect(ctx, a.Client, desired, admit)
+	if err != nil || reason != (Reason{}) {
 		// The cache lags behind our own writes, and misses an object that lost
 		// its label. Only the server can justify a write or a refusal.
-		seen, err = a.inspect(ctx, a.Reader, desired, admit)
+		live, reason, err = a.inspect(ctx, a.Reader, desired, admit)
 	}
 	if err != nil {
 		return Reason{}, err
 	}
-	live := seen.live
-	if seen.reason != (Reason{}) {
-		doc, err := newDocument(desired)
+
+	if reason != (Reason{}) {
+		live, err = a.write(ctx, live, desired)
 		if err != nil {
 			return Reason{}, err
 		}
-		if live, err = a.write(ctx, live, desired, doc); err != nil {
-			return Reason{}, err
-		}
-		// The write's own event brings another pass, which then has nothing to compare.
-		if _, remember := a.Memo.check(live, desired); compare(live, desired, doc) == (Reason{}) {
-			remember()
-		}
 	}
 	overwrite(desired, live)
-	return seen.reason, nil
+	return reason, nil
 }
 
-// finding is an object as it was read, or nil, and why it needs writing.
-type finding struct {
-	live   client.Object
-	reason Reason
-}
-
-func (a Applier) inspect(ctx context.Context, reader client.Reader, desired client.Object, admit func(client.Object) error) (finding, error) {
+// inspect returns the live object, or nil if there is none, and why it needs writing.
+func (a Applier) inspect(
+	ctx context.Context, reader client.Reader, desired client.Object, admit func(client.Object) error,
+) (client.Object, Reason, error) {
 	live := blank(desired)
-	switch err := reader.Get(ctx, client.ObjectKeyFromObject(desired), live); {
-	case apierrors.IsNotFound(err):
-		return finding{reason: absent}, nil
-	case err != nil:
-		return finding{}, err
-	case admit != nil:
+	err := reader.Get(ctx, client.ObjectKeyFromObject(desired), live)
+	if apierrors.IsNotFound(err) {
+		return nil, absent, nil
+	}
+	if err != nil {
+		return nil, Reason{}, fmt.Errorf("reading it: %w", err)
+	}
+	if admit != nil {
 		if err := admit(live); err != nil {
-			return finding{}, err
+			return nil, Reason{}, err
 		}
 	}
-	known, remember := a.Memo.check(live, desired)
-	if known {
-		return finding{live: live}, nil
+
+	upToDate, remember := a.Memo.check(live, desired)
+	if upToDate {
+		return live, Reason{}, nil
 	}
-	doc, err := newDocument(desired)
-	if err != nil {
-		return finding{}, err
-	}
-	reason := compare(live, desired, doc)
-	if reason == (Reason{}) {
+	update, reason := ShouldUpdate(live, desired)
+	if !update {
 		remember()
 	}
-	return finding{live, reason}, nil
+	return live, reason, nil
 }
 
-func (a Applier) write(ctx context.Context, live, desired client.Object, doc document) (client.Object, error) {
+// write applies desired over live, which may be nil, and returns the result.
+func (a Applier) write(ctx context.Context, live, desired client.Object) (client.Object, error) {
+	doc, err := newDocument(desired)
+	if err != nil {
+		return nil, err
+	}
 	if live != nil {
 		if err := a.takeOver(ctx, live); err != nil {
 			return nil, err
 		}
 	}
+
 	written, err := a.send(ctx, desired, doc)
 	if live != nil && apierrors.IsInvalid(err) && !IsImmutable(err) {
-		switch resolved, clashErr := a.resolveClash(ctx, live, doc, err); {
-		case clashErr != nil:
-			return nil, clashErr
-		case resolved:
+		resolved, resolveErr := a.resolveMergeConflict(ctx, live, doc, err)
+		if resolveErr != nil {
+			return nil, resolveErr
+		}
+		if resolved {
 			written, err = a.send(ctx, desired, doc)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	return written, a.dropStandIns(ctx, written)
+	if err := a.dropTemporaryManagers(ctx, written); err != nil {
+		return nil, err
+	}
+
+	// The write's own event brings another pass, which can then skip the comparison.
+	if compare(written, desired, doc) == (Reason{}) {
+		_, remember := a.Memo.check(written, desired)
+		remember()
+	}
+	return written, nil
 }
 
 func (a Applier) send(ctx context.Context, desired client.Object, doc document) (client.Object, error) {
@@ -124,9 +131,11 @@ func (a Applier) send(ctx context.Context, desired client.Object, doc document) 
 	if err != nil {
 		return nil, fmt.Errorf("encoding %T: %w", desired, err)
 	}
+
 	written := blank(desired)
 	patch := client.RawPatch(types.ApplyPatchType, body)
-	return written, a.Client.Patch(ctx, written, patch, client.FieldOwner(Manager), client.ForceOwnership)
+	err = a.Client.Patch(ctx, written, patch, client.FieldOwner(Manager), client.ForceOwnership)
+	return written, err //nolint:wrapcheck // Callers quote the server's refusal in conditions, and name the object.
 }
 
 // blank returns an empty object with the type and name of like.

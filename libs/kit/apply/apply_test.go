@@ -34,7 +34,9 @@ func applyAs(manager string, object client.Object) {
 	object.GetObjectKind().SetGroupVersionKind(kind)
 	body, err := json.Marshal(object)
 	Expect(err).NotTo(HaveOccurred())
-	Expect(cluster.Patch(ctx, object, client.RawPatch(types.ApplyPatchType, body), client.FieldOwner(manager), client.ForceOwnership)).To(Succeed())
+	Expect(cluster.Patch(
+		ctx, object, client.RawPatch(types.ApplyPatchType, body), client.FieldOwner(manager), client.ForceOwnership,
+	)).To(Succeed())
 }
 
 var _ = Describe("Applying", func() {
@@ -129,19 +131,25 @@ var _ = Describe("Applying", func() {
 	It("keeps a foreign sidecar through a change of ours", func() {
 		live := settled(deployment())
 		edit(live, func() {
-			live.Spec.Template.Spec.Containers = append(live.Spec.Template.Spec.Containers, corev1.Container{Name: "mesh", Image: "mesh:1"})
+			live.Spec.Template.Spec.Containers = append(
+				live.Spec.Template.Spec.Containers, corev1.Container{Name: "mesh", Image: "mesh:1"},
+			)
 		})
 		expectQuiet(deployment())
 
 		live = deployment()
 		live.Spec.Template.Spec.Containers[0].Image = "server:2"
 		expectWrites(live, 1, "the wanted state changed")
-		Expect(live.Spec.Template.Spec.Containers).To(HaveExactElements(HaveField("Image", "server:2"), HaveField("Image", "mesh:1")))
+		Expect(live.Spec.Template.Spec.Containers).To(HaveExactElements(
+			HaveField("Image", "server:2"), HaveField("Image", "mesh:1"),
+		))
 	})
 
 	DescribeTable("undoes scaling", func(replicas int) {
 		scale := &autoscalingv1.Scale{Spec: autoscalingv1.ScaleSpec{Replicas: int32(replicas)}}
-		Expect(cluster.SubResource("scale").Update(ctx, settled(statefulSet()), client.WithSubResourceBody(scale))).To(Succeed())
+		Expect(cluster.SubResource("scale").Update(
+			ctx, settled(statefulSet()), client.WithSubResourceBody(scale),
+		)).To(Succeed())
 		live := statefulSet()
 		expectWrites(live, 1, "spec.replicas")
 		Expect(*live.Spec.Replicas).To(BeEquivalentTo(3))
@@ -216,11 +224,14 @@ var _ = Describe("Applying", func() {
 				pod.Containers[0].Env[0] = corev1.EnvVar{Name: "PLAIN", ValueFrom: pod.Containers[0].Env[1].ValueFrom}
 			}),
 			Entry("probe type", func(pod *corev1.PodSpec) {
-				pod.Containers[0].LivenessProbe.ProbeHandler = corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"true"}}}
+				pod.Containers[0].LivenessProbe.ProbeHandler = corev1.ProbeHandler{
+					Exec: &corev1.ExecAction{Command: []string{"true"}},
+				}
 			}),
 			Entry("privilege", func(pod *corev1.PodSpec) {
 				security := pod.Containers[0].SecurityContext
-				security.Privileged, security.AllowPrivilegeEscalation = new(true), new(true)
+				security.Privileged = new(true)
+				security.AllowPrivilegeEscalation = new(true)
 			}),
 		)
 
@@ -235,11 +246,11 @@ var _ = Describe("Applying", func() {
 		})
 
 		It("restores a budget's type", func() {
-			live := settled(workload.Budget(identity(), name))
+			live := settled(workload.PodDisruptionBudget(identity(), name))
 			edit(live, func() { live.Spec.MaxUnavailable, live.Spec.MinAvailable = nil, new(intstr.FromInt32(2)) })
-			live = workload.Budget(identity(), name)
+			live = workload.PodDisruptionBudget(identity(), name)
 			converge(live)
-			Expect(live.Spec).To(Equal(workload.Budget(identity(), name).Spec))
+			Expect(live.Spec).To(Equal(workload.PodDisruptionBudget(identity(), name).Spec))
 		})
 
 		It("can switch a Deployment to Recreate over the server's defaults", func() {
@@ -268,7 +279,9 @@ var _ = Describe("Applying", func() {
 		}
 
 		It("tries an immutable field once", func() {
-			Expect(refused(func(set *appsv1.StatefulSet) { set.Spec.ServiceName = "other" })).To(MatchError(apply.IsImmutable, "immutable"))
+			Expect(refused(func(set *appsv1.StatefulSet) {
+				set.Spec.ServiceName = "other"
+			})).To(MatchError(apply.IsImmutable, "immutable"))
 			Expect(writes.Take()).To(HaveLen(1))
 		})
 

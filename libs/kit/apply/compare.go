@@ -49,13 +49,13 @@ func (r Reason) String() string { return r.Detail }
 func ShouldUpdate(live, desired client.Object) (bool, Reason) {
 	doc, err := newDocument(desired)
 	if err != nil {
-		return true, Reason{Changed, err.Error()}
+		return true, Reason{Cause: Changed, Detail: err.Error()}
 	}
 	reason := compare(live, desired, doc)
 	return reason != Reason{}, reason
 }
 
-var absent = Reason{Absent, "it does not exist"}
+var absent = Reason{Cause: Absent, Detail: "it does not exist"}
 
 func compare(live, desired client.Object, doc document) Reason {
 	if live == nil {
@@ -63,16 +63,16 @@ func compare(live, desired client.Object, doc document) Reason {
 	}
 	owned := ownedFields(live)
 	if owned == nil {
-		return Reason{Changed, "none of its fields is ours yet"}
+		return Reason{Cause: Changed, Detail: "none of its fields is ours yet"}
 	}
 	want := withoutIdentity(doc.body)
 
 	// Someone who edits the hash takes it from us, which the walk below reports.
 	if live.GetAnnotations()[HashAnnotation] != doc.hash && ownsHash(owned) {
 		if path, found := firstUnwanted(owned, want); found {
-			return Reason{Changed, trimPath(path) + " is no longer wanted"}
+			return Reason{Cause: Changed, Detail: trimPath(path) + " is no longer wanted"}
 		}
-		return Reason{Changed, "the wanted state changed"}
+		return Reason{Cause: Changed, Detail: "the wanted state changed"}
 	}
 
 	// In a custom kind, a map that lost its last key is recorded like an atomic
@@ -82,12 +82,12 @@ func compare(live, desired client.Object, doc document) Reason {
 	if !scheme.Scheme.IsGroupRegistered(desired.GetObjectKind().GroupVersionKind().Group) {
 		body, err := toTree(live)
 		if err != nil {
-			return Reason{Changed, err.Error()}
+			return Reason{Cause: Changed, Detail: err.Error()}
 		}
 		values = body
 	}
 	if path, found := firstLost(want, owned, values); found {
-		return Reason{Drifted, trimPath(path) + " was changed or removed"}
+		return Reason{Cause: Drifted, Detail: trimPath(path) + " was changed or removed"}
 	}
 	return Reason{}
 }
@@ -148,20 +148,26 @@ func firstLost(want any, owned tree, live any) (string, bool) {
 			}
 		}
 	case []any:
-		keys := itemKeys(owned)
-		values, _ := live.([]any)
-		for i, item := range want {
-			at := slices.IndexFunc(keys, func(key itemKey) bool { return key.matches(item) })
-			if at < 0 {
-				return itemName(item, i), true
-			}
-			var value any
-			if held := slices.IndexFunc(values, keys[at].matches); held >= 0 {
-				value = values[held]
-			}
-			if path, found := firstLost(item, keys[at].owned, value); found {
-				return itemName(item, i) + path, true
-			}
+		return firstLostItem(want, owned, live)
+	}
+	return "", false
+}
+
+// firstLostItem is firstLost for a list.
+func firstLostItem(want []any, owned tree, live any) (string, bool) {
+	keys := itemKeys(owned)
+	values, _ := live.([]any)
+	for i, item := range want {
+		at := slices.IndexFunc(keys, func(key itemKey) bool { return key.matches(item) })
+		if at < 0 {
+			return itemName(item, i), true
+		}
+		var value any
+		if held := slices.IndexFunc(values, keys[at].matches); held >= 0 {
+			value = values[held]
+		}
+		if path, found := firstLost(item, keys[at].owned, value); found {
+			return itemName(item, i) + path, true
 		}
 	}
 	return "", false
@@ -186,14 +192,20 @@ func firstUnwanted(owned tree, want any) (string, bool) {
 			}
 		}
 	case []any:
-		for i, key := range itemKeys(owned) {
-			at := slices.IndexFunc(want, key.matches)
-			if at < 0 {
-				return itemName(key.value, i), true
-			}
-			if path, found := firstUnwanted(key.owned, want[at]); found {
-				return itemName(want[at], at) + path, true
-			}
+		return firstUnwantedItem(owned, want)
+	}
+	return "", false
+}
+
+// firstUnwantedItem is firstUnwanted for a list.
+func firstUnwantedItem(owned tree, want []any) (string, bool) {
+	for i, key := range itemKeys(owned) {
+		at := slices.IndexFunc(want, key.matches)
+		if at < 0 {
+			return itemName(key.value, i), true
+		}
+		if path, found := firstUnwanted(key.owned, want[at]); found {
+			return itemName(want[at], at) + path, true
 		}
 	}
 	return "", false

@@ -67,7 +67,7 @@ var kinds = map[string]func() client.Object{
 	"headless Service":    func() client.Object { return workload.HeadlessService(identity(), name, port) },
 	"ConfigMap":           func() client.Object { return configMap() },
 	"Secret":              func() client.Object { return secret() },
-	"PodDisruptionBudget": func() client.Object { return workload.Budget(identity(), name) },
+	"PodDisruptionBudget": func() client.Object { return workload.PodDisruptionBudget(identity(), name) },
 	"PodMonitor":          func() client.Object { return target().PodMonitor(nil) },
 	"PrometheusRule":      func() client.Object { return prometheusRule() },
 	"Mcrouter":            func() client.Object { return mcrouter() },
@@ -96,11 +96,13 @@ func podTemplate() corev1.PodTemplateSpec {
 				{Name: "PLAIN", Value: "text"},
 				{Name: "POD", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.name"}}},
 			},
-			Resources:     workload.Footprint("1000m", "1024Mi", "2Gi"),
+			Resources:     workload.DefaultResources("1000m", "1024Mi", "2Gi"),
 			LivenessProbe: workload.TCPProbe(port, 10, 3),
 			VolumeMounts:  []corev1.VolumeMount{{Name: "scratch", MountPath: "/scratch"}},
 		}},
-		Volumes: []corev1.Volume{{Name: "scratch", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}},
+		Volumes: []corev1.Volume{
+			{Name: "scratch", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}},
+		},
 	}, 1000, common.PodSettings{
 		NodeSelector: map[string]string{"disk": "fast"},
 		Tolerations:  []corev1.Toleration{{Key: "reserved", Operator: corev1.TolerationOpExists}},
@@ -110,7 +112,11 @@ func podTemplate() corev1.PodTemplateSpec {
 func deployment() *appsv1.Deployment {
 	return &appsv1.Deployment{
 		ObjectMeta: identity().Meta(name),
-		Spec:       appsv1.DeploymentSpec{Replicas: new(int32(3)), Selector: identity().LabelSelector(), Template: podTemplate()},
+		Spec: appsv1.DeploymentSpec{
+			Replicas: new(int32(3)),
+			Selector: identity().LabelSelector(),
+			Template: podTemplate(),
+		},
 	}
 }
 
@@ -123,7 +129,9 @@ func statefulSet() *appsv1.StatefulSet {
 				ObjectMeta: metav1.ObjectMeta{Name: "data"},
 				Spec: corev1.PersistentVolumeClaimSpec{
 					AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-					Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{"storage": resource.MustParse("1Gi")}},
+					Resources: corev1.VolumeResourceRequirements{
+						Requests: corev1.ResourceList{"storage": resource.MustParse("1Gi")},
+					},
 				},
 			}},
 		},
@@ -135,7 +143,10 @@ func cronJob() *batchv1.CronJob {
 	template.Spec.RestartPolicy = corev1.RestartPolicyNever
 	return &batchv1.CronJob{
 		ObjectMeta: identity().Meta(name),
-		Spec:       batchv1.CronJobSpec{Schedule: "5 * * * *", JobTemplate: batchv1.JobTemplateSpec{Spec: batchv1.JobSpec{Template: template}}},
+		Spec: batchv1.CronJobSpec{
+			Schedule:    "5 * * * *",
+			JobTemplate: batchv1.JobTemplateSpec{Spec: batchv1.JobSpec{Template: template}},
+		},
 	}
 }
 
@@ -148,11 +159,17 @@ func job() *batchv1.Job {
 }
 
 func claim() *corev1.PersistentVolumeClaim {
-	return &corev1.PersistentVolumeClaim{ObjectMeta: identity().Meta(name), Spec: statefulSet().Spec.VolumeClaimTemplates[0].Spec}
+	return &corev1.PersistentVolumeClaim{
+		ObjectMeta: identity().Meta(name),
+		Spec:       statefulSet().Spec.VolumeClaimTemplates[0].Spec,
+	}
 }
 
 func memcached() *v1alpha1.Memcached {
-	return &v1alpha1.Memcached{ObjectMeta: identity().Meta(name), Spec: v1alpha1.MemcachedSpec{Megabytes: new(int32(64)), Shards: 3}}
+	return &v1alpha1.Memcached{
+		ObjectMeta: identity().Meta(name),
+		Spec:       v1alpha1.MemcachedSpec{Megabytes: new(int32(64)), Shards: 3},
+	}
 }
 
 func rabbitmq() *v1alpha1.Rabbitmq {
@@ -162,9 +179,13 @@ func rabbitmq() *v1alpha1.Rabbitmq {
 func service() *corev1.Service { return workload.Service(identity(), name, port) }
 
 func ingress() *networkingv1.Ingress {
-	backend := networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: name, Port: networkingv1.ServiceBackendPort{Number: 80}}}
+	backend := networkingv1.IngressBackend{
+		Service: &networkingv1.IngressServiceBackend{Name: name, Port: networkingv1.ServiceBackendPort{Number: 80}},
+	}
 	rule := networkingv1.IngressRule{Host: "a.example.com"}
-	rule.HTTP = &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{{Path: "/", PathType: new(networkingv1.PathTypePrefix), Backend: backend}}}
+	rule.HTTP = &networkingv1.HTTPIngressRuleValue{
+		Paths: []networkingv1.HTTPIngressPath{{Path: "/", PathType: new(networkingv1.PathTypePrefix), Backend: backend}},
+	}
 	return &networkingv1.Ingress{ObjectMeta: identity().Meta(name), Spec: networkingv1.IngressSpec{
 		Rules: []networkingv1.IngressRule{rule},
 		TLS:   []networkingv1.IngressTLS{{Hosts: []string{rule.Host}, SecretName: name}},
@@ -176,13 +197,18 @@ func configMap() *corev1.ConfigMap {
 }
 
 func secret() *corev1.Secret {
-	return &corev1.Secret{ObjectMeta: identity().Meta(name), Data: map[string][]byte{"password": []byte("opensesame"), "user": []byte("me")}}
+	return &corev1.Secret{
+		ObjectMeta: identity().Meta(name),
+		Data:       map[string][]byte{"password": []byte("opensesame"), "user": []byte("me")},
+	}
 }
 
 func target() monitoring.Target {
 	return monitoring.Target{
 		Identity: identity(), Name: name, Kind: "Test", Port: "metrics", Interval: time.Minute,
-		Alerts: []monitoring.Alert{{Name: "Down", Expr: "up{$pods} == 0", For: time.Minute, Severity: monitoring.Warning, Summary: "down"}},
+		Alerts: []monitoring.Alert{
+			{Name: "Down", Expr: "up{$pods} == 0", For: time.Minute, Severity: monitoring.Warning, Summary: "down"},
+		},
 	}
 }
 
@@ -193,8 +219,11 @@ func mcrouter() *v1alpha1.Mcrouter {
 		Route: "PoolRoute|a",
 		Pools: map[string]v1alpha1.Pool{"a": {Servers: []string{"a-0:1", "a-1:1"}}, "b": {Servers: []string{"b-0:1"}}},
 		RouterSettings: v1alpha1.RouterSettings{
-			Replicas:    new(int32(2)),
-			PodSettings: common.PodSettings{NodeSelector: map[string]string{"disk": "fast"}, Env: []corev1.EnvVar{{Name: "A", Value: "1"}}},
+			Replicas: new(int32(2)),
+			PodSettings: common.PodSettings{
+				NodeSelector: map[string]string{"disk": "fast"},
+				Env:          []corev1.EnvVar{{Name: "A", Value: "1"}},
+			},
 		},
 	}}
 }

@@ -13,15 +13,15 @@ import (
 )
 
 // A field that we stop setting stays for as long as another manager owns it.
-// This file removes the co-owners that stand for no other party.
+// This file removes the co-owners that are not another active party.
 
-// clashManager makes the update that resolves a clash.
-const clashManager = Manager + "-clash"
+// conflictManager makes the update that resolves a merge conflict.
+const conflictManager = Manager + "-clash"
 
-// isStandIn recognises our own temporary entry, and the one that the server
+// isTemporary recognises our own temporary entry, and the one that the server
 // invents for an object that had no managedFields.
-func isStandIn(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == clashManager || entry.Manager == "before-first-apply"
+func isTemporary(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Manager == conflictManager || entry.Manager == "before-first-apply"
 }
 
 // takeOver merges the predecessors' entries into ours.
@@ -55,7 +55,7 @@ func (a Applier) takeOver(ctx context.Context, live client.Object) error {
 	}
 	kind, err := a.Client.GroupVersionKindFor(live)
 	if err != nil {
-		return err
+		return fmt.Errorf("looking up the kind of %T: %w", live, err)
 	}
 	return a.setManagedFields(ctx, live, append(entries, metav1.ManagedFieldsEntry{
 		Manager:    Manager,
@@ -66,27 +66,38 @@ func (a Applier) takeOver(ctx context.Context, live client.Object) error {
 	}))
 }
 
-// dropStandIns removes the stand-in entries. It retries, because a workload's
-// status moves right after a write, and no later pass would come back for them.
-func (a Applier) dropStandIns(ctx context.Context, live client.Object) error {
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		if !slices.ContainsFunc(live.GetManagedFields(), isStandIn) {
+// dropTemporaryManagers removes the temporary entries. It retries, because a workload's status
+// changes right after a write, and no later pass would come back for them.
+func (a Applier) dropTemporaryManagers(ctx context.Context, live client.Object) error {
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		if !slices.ContainsFunc(live.GetManagedFields(), isTemporary) {
 			return nil
 		}
-		err := a.setManagedFields(ctx, live, slices.DeleteFunc(slices.Clone(live.GetManagedFields()), isStandIn))
+
+		remaining := slices.DeleteFunc(slices.Clone(live.GetManagedFields()), isTemporary)
+		err := a.setManagedFields(ctx, live, remaining)
 		if apierrors.IsConflict(err) {
 			fresh := blank(live)
 			if err := a.Reader.Get(ctx, client.ObjectKeyFromObject(live), fresh); err != nil {
-				return err
+				return fmt.Errorf("reading it again: %w", err)
 			}
 			overwrite(live, fresh)
 		}
 		return err
 	})
+	if err != nil {
+		return fmt.Errorf("removing temporary field managers: %w", err)
+	}
+	return nil
 }
 
 func (a Applier) setManagedFields(ctx context.Context, live client.Object, entries []metav1.ManagedFieldsEntry) error {
 	before, _ := live.DeepCopyObject().(client.Object)
 	live.SetManagedFields(entries)
-	return a.Client.Patch(ctx, live, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+
+	patch := client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
+	if err := a.Client.Patch(ctx, live, patch); err != nil {
+		return fmt.Errorf("updating managedFields: %w", err)
+	}
+	return nil
 }

@@ -110,7 +110,9 @@ var atomicFields = []string{
 }
 
 func (p path) inAtomic() bool {
-	return slices.ContainsFunc(p, func(step any) bool { key, _ := step.(string); return slices.Contains(atomicFields, key) })
+	return slices.ContainsFunc(
+		p, func(step any) bool { key, _ := step.(string); return slices.Contains(atomicFields, key) },
+	)
 }
 
 // section is the start of a path, which a reason about it must name.
@@ -160,7 +162,8 @@ var _ = Describe("ShouldUpdate, over random edits", func() {
 				checked := 0
 				for _, at := range ours {
 					edited := clone(live)
-					if rewrite(edited.Object, at, change); reflect.DeepEqual(edited, live) {
+					rewrite(edited.Object, at, change)
+					if reflect.DeepEqual(edited, live) {
 						continue
 					}
 					err := cluster.Update(ctx, edited, client.DryRunAll, client.FieldOwner("kubectl-edit"))
@@ -172,7 +175,8 @@ var _ = Describe("ShouldUpdate, over random edits", func() {
 						continue
 					}
 					check(at, edited)
-					if checked++; checked == trials {
+					checked++
+					if checked == trials {
 						return
 					}
 				}

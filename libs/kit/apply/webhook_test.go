@@ -41,7 +41,11 @@ func mutateDeployments(patch string) {
 			},
 			Rules: []registration.RuleWithOperations{{
 				Operations: []registration.OperationType{registration.Create, registration.Update},
-				Rule:       registration.Rule{APIGroups: []string{"apps"}, APIVersions: []string{"v1"}, Resources: []string{"deployments"}},
+				Rule: registration.Rule{
+					APIGroups:   []string{"apps"},
+					APIVersions: []string{"v1"},
+					Resources:   []string{"deployments"},
+				},
 			}},
 		}},
 	}

@@ -1,4 +1,5 @@
-// Package certs issues the certificates with which the pods of one resource know each other.
+// Package certs handles TLS certificates. [Load] reads and checks those that a user provides in a
+// Secret. [Issue] makes those with which the pods of one resource authenticate each other.
 package certs
 
 import (
@@ -68,15 +69,15 @@ func sign(request Request, root *x509.Certificate, signer *ecdsa.PrivateKey) (Pa
 
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
-		return Pair{}, err
+		return Pair{}, fmt.Errorf("generating the key: %w", err)
 	}
 	certificate, err := x509.CreateCertificate(rand.Reader, leaf, root, key.Public(), signer)
 	if err != nil {
-		return Pair{}, err
+		return Pair{}, fmt.Errorf("signing: %w", err)
 	}
 	private, err := x509.MarshalPKCS8PrivateKey(key)
 	if err != nil {
-		return Pair{}, err
+		return Pair{}, fmt.Errorf("encoding the key: %w", err)
 	}
 	return Pair{Certificate: inPEM("CERTIFICATE", certificate), Key: inPEM("PRIVATE KEY", private)}, nil
 }

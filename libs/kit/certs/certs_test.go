@@ -25,7 +25,8 @@ var _ = It("issues certificates that hold only for their authority, hosts and en
 		certs.Request{Name: "server", Hosts: []string{"*.a.svc"}, Server: true},
 		certs.Request{Name: "client", Client: true})
 	Expect(err).NotTo(HaveOccurred())
-	server, client := pairs[0], pairs[1]
+	server := pairs[0]
+	client := pairs[1]
 	Expect(verify(authority, server, "one.a.svc", x509.ExtKeyUsageServerAuth)).To(Succeed())
 	Expect(verify(authority, client, "", x509.ExtKeyUsageClientAuth)).To(Succeed())
 

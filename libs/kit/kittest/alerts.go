@@ -20,8 +20,8 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
-// horizon is how many minutes a case lasts.
-const horizon = 45
+// caseMinutes is how many minutes a case lasts.
+const caseMinutes = 45
 
 // Series maps a series to its values, one a minute, in promtool's notation. A plain
 // number at the end lasts: "0x3 1" is 0 four times, and 1 from then on.
@@ -33,8 +33,8 @@ type AlertTest struct {
 	// Severity tells apart rules of the same name.
 	Severity string
 	Fires    []Firing
-	// Quiet has the series that never fire it, by what they describe.
-	Quiet map[string]Series
+	// DoesNotFire has the series that never fire it, by what they describe.
+	DoesNotFire map[string]Series
 }
 
 // Firing is a case in which an alert fires once.
@@ -63,12 +63,14 @@ func ExpectAlerts(ctx context.Context, rules *monitoringv1.PrometheusRule, tests
 			test := tests[at]
 			tests = slices.Concat(tests[:at], tests[at+1:])
 			gomega.Expect(test.Fires).NotTo(gomega.BeEmpty(), "%s has no firing case", rule.Alert)
-			gomega.Expect(test.Quiet).NotTo(gomega.BeEmpty(), "%s has no quiet case", rule.Alert)
+			gomega.Expect(test.DoesNotFire).NotTo(gomega.BeEmpty(), "%s has no quiet case", rule.Alert)
 			expectRunbook(rule)
 
 			// A file for each rule, since promtool cannot tell apart those of the same name.
 			name := fmt.Sprint(rule.Alert, "-", len(args))
-			files[name+".rules"] = monitoringv1.PrometheusRuleSpec{Groups: []monitoringv1.RuleGroup{{Name: group.Name, Rules: []monitoringv1.Rule{rule}}}}
+			files[name+".rules"] = monitoringv1.PrometheusRuleSpec{
+				Groups: []monitoringv1.RuleGroup{{Name: group.Name, Rules: []monitoringv1.Rule{rule}}},
+			}
 			files[name] = map[string]any{"rule_files": []string{name + ".rules"}, "tests": test.groups(rules.Namespace, rule)}
 			args = append(args, name)
 		}
@@ -113,41 +115,44 @@ type (
 
 func (t AlertTest) groups(namespace string, rule monitoringv1.Rule) (groups []testGroup) {
 	add := func(name string, own, neighbours Series, checks ...alertCheck) {
-		all := neighbours.moved(namespace, rule.Labels["name"])
+		all := neighbours.renamed(namespace, rule.Labels["name"])
 		maps.Copy(all, own)
-		groups = append(groups, testGroup{name, "1m", all.input(), checks})
+		groups = append(groups, testGroup{Name: name, Interval: "1m", Series: all.input(), Checks: checks})
 	}
 	quietAt := func(at time.Duration) alertCheck { return alertCheck{At: at.String(), Alert: t.Alert} }
 
 	healthy := Series{}
-	for _, when := range slices.Sorted(maps.Keys(t.Quiet)) {
-		maps.Copy(healthy, t.Quiet[when])
+	for _, when := range slices.Sorted(maps.Keys(t.DoesNotFire)) {
+		maps.Copy(healthy, t.DoesNotFire[when])
 		var checks []alertCheck
-		for minute := range horizon {
+		for minute := range caseMinutes {
 			checks = append(checks, quietAt(time.Duration(minute)*time.Minute))
 		}
-		add(when, t.Quiet[when], t.Fires[0].Series, checks...)
+		add(when, t.DoesNotFire[when], t.Fires[0].Series, checks...)
 	}
 	for _, firing := range t.Fires {
-		add(firing.When, firing.Series, healthy, quietAt(firing.After-time.Minute), alertCheck{firing.After.String(), t.Alert, []expectedAlert{{
-			labels.Merge(firing.Labels, rule.Labels), labels.Merge(rule.Annotations, map[string]string{"summary": firing.Summary}),
-		}}})
+		alert := expectedAlert{
+			Labels:      labels.Merge(firing.Labels, rule.Labels),
+			Annotations: labels.Merge(rule.Annotations, map[string]string{"summary": firing.Summary}),
+		}
+		fires := alertCheck{At: firing.After.String(), Alert: t.Alert, Firing: []expectedAlert{alert}}
+		add(firing.When, firing.Series, healthy, quietAt(firing.After-time.Minute), fires)
 	}
 	return groups
 }
 
-// moved returns, for each word, the series that mention it with another word in its place.
-func (s Series) moved(words ...string) Series {
-	moved := Series{}
+// renamed returns, for each word, the series that mention it with another word in its place.
+func (s Series) renamed(words ...string) Series {
+	renamed := Series{}
 	for series, values := range s {
 		name, selector, _ := strings.Cut(series, "{")
 		for _, word := range words {
 			if word != "" && strings.Contains(selector, word) {
-				moved[name+"{"+strings.ReplaceAll(selector, word, word+"2")] = values
+				renamed[name+"{"+strings.ReplaceAll(selector, word, word+"2")] = values
 			}
 		}
 	}
-	return moved
+	return renamed
 }
 
 var endsInNumber = regexp.MustCompile(`(^| )[\d.]+$`)
@@ -155,7 +160,7 @@ var endsInNumber = regexp.MustCompile(`(^| )[\d.]+$`)
 func (s Series) input() (input []map[string]string) {
 	for series, values := range s {
 		if endsInNumber.MatchString(values) {
-			values += fmt.Sprint("x", horizon)
+			values += fmt.Sprint("x", caseMinutes)
 		}
 		input = append(input, map[string]string{"series": series, "values": values})
 	}
@@ -165,13 +170,19 @@ func (s Series) input() (input []map[string]string) {
 // expectRunbook checks that a rule's link leads to a heading with text below it, and that the list of alerts has it.
 func expectRunbook(rule monitoringv1.Rule) {
 	ginkgo.GinkgoHelper()
-	link, ours := strings.CutPrefix(rule.Annotations["runbook_url"], "https://github.com/flotilla/flotilla/blob/main/docs/")
+	link, ours := strings.CutPrefix(
+		rule.Annotations["runbook_url"], "https://github.com/flotilla/flotilla/blob/main/docs/",
+	)
 	page, anchor, _ := strings.Cut(link, "#")
-	gomega.Expect(ours && anchor == strings.ToLower(rule.Alert)).To(gomega.BeTrue(), "%s has no runbook: it links to %q", rule.Alert, link)
+	gomega.Expect(ours && anchor == strings.ToLower(rule.Alert)).To(
+		gomega.BeTrue(), "%s has no runbook: it links to %q", rule.Alert, link,
+	)
 	heading := regexp.MustCompile(`(?m)^#+ ` + rule.Alert + `\n+[^#\n]`)
 	gomega.Expect(heading.MatchString(readDoc(page))).To(gomega.BeTrue(), "%s has no runbook in docs/%s", rule.Alert, page)
 	entry := fmt.Sprintf("[%s](%s)", rule.Alert, strings.TrimPrefix(link, "alerts.md"))
-	gomega.Expect(strings.Contains(readDoc("alerts.md"), entry)).To(gomega.BeTrue(), "docs/alerts.md does not list %s", entry)
+	gomega.Expect(strings.Contains(readDoc("alerts.md"), entry)).To(
+		gomega.BeTrue(), "docs/alerts.md does not list %s", entry,
+	)
 }
 
 func readDoc(page string) string {

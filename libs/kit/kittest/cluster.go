@@ -49,7 +49,9 @@ func Start(scheme *runtime.Scheme, crds ...string) *Cluster {
 		UseExistingCluster:       new(false),
 	}
 	// Left to itself the server looks for a default route, which a sealed machine lacks.
-	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set(
+		"endpoint-reconciler-type", "none",
+	)
 	// As on OpenShift: changing an object's owners takes the right to delete it.
 	env.ControlPlane.GetAPIServer().Configure().Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 	config, err := env.Start()
@@ -65,7 +67,9 @@ func Start(scheme *runtime.Scheme, crds ...string) *Cluster {
 // "monitoring-crds" or "bin/memcached".
 func Tool(name string) string {
 	ginkgo.GinkgoHelper()
-	path := filepath.Join(cmp.Or(os.Getenv("FLOTILLA_CACHE"), filepath.Join(os.Getenv("HOME"), ".cache", "flotilla")), name)
+	path := filepath.Join(
+		cmp.Or(os.Getenv("FLOTILLA_CACHE"), filepath.Join(os.Getenv("HOME"), ".cache", "flotilla")), name,
+	)
 	gomega.Expect(path).To(gomega.BeAnExistingFile(), "run `make tools` first")
 	return path
 }

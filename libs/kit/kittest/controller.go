@@ -69,7 +69,9 @@ type Controller struct {
 // Run runs an app until the end of the current spec. It is confined to namespace,
 // with a plain Role that has the rules of the ClusterRole in roleFile, so a rule
 // that is missing there fails the test.
-func (c *Cluster) Run(ctx context.Context, application app.App, namespace, roleFile string, args ...string) *Controller {
+func (c *Cluster) Run(
+	ctx context.Context, application app.App, namespace, roleFile string, args ...string,
+) *Controller {
 	ginkgo.GinkgoHelper()
 	text, err := os.ReadFile(roleFile)
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
@@ -131,9 +133,9 @@ func (c *Controller) Start(args ...string) {
 // Stop stops the controller and waits for it.
 func (c *Controller) Stop() { c.stop() }
 
-// ExpectQuiet waits for the writes under way, then checks that there are no more:
+// ExpectNoWrites waits for the writes under way, then checks that there are no more:
 // neither at rest, nor after a restart with args.
-func (c *Controller) ExpectQuiet(args ...string) {
+func (c *Controller) ExpectNoWrites(args ...string) {
 	ginkgo.GinkgoHelper()
 	gomega.Eventually(func() []string {
 		c.Take()
@@ -142,14 +144,16 @@ func (c *Controller) ExpectQuiet(args ...string) {
 	}).Should(gomega.BeEmpty(), "the controller never stops writing")
 
 	c.Stop()
-	before := passes()
+	before := reconcileCount()
 	c.Start(args...)
-	gomega.Eventually(passes).Should(gomega.BeNumerically(">", before), "the restarted controller reconciled nothing")
+	gomega.Eventually(reconcileCount).Should(
+		gomega.BeNumerically(">", before), "the restarted controller reconciled nothing",
+	)
 	gomega.Consistently(c.Take, time.Second).Should(gomega.BeEmpty(), "the controller wrote after a restart")
 }
 
-// passes counts the reconciliations that have ended in this process.
-func passes() (total float64) {
+// reconcileCount counts the reconciliations that have ended in this process.
+func reconcileCount() (total float64) {
 	families, err := metrics.Registry.Gather()
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
 	for _, family := range families {

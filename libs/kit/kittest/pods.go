@@ -28,11 +28,14 @@ func AddressOf(pod *corev1.Pod) string { return pod.Annotations[addressAnnotatio
 // RunPod creates a Ready pod from a workload's template, which admission thereby
 // checks against the restricted Pod Security Standard. address is where the
 // process that stands for it listens.
-func (c *Cluster) RunPod(ctx context.Context, namespace, name string, template corev1.PodTemplateSpec, address string) *corev1.Pod {
+func (c *Cluster) RunPod(
+	ctx context.Context, namespace, name string, template corev1.PodTemplateSpec, address string,
+) *corev1.Pod {
 	ginkgo.GinkgoHelper()
 	template = *template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-	pod.Namespace, pod.Name = namespace, name
+	pod.Namespace = namespace
+	pod.Name = name
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, addressAnnotation, address)
 	gomega.Expect(c.Create(ctx, pod)).To(gomega.Succeed())
 	before := pod.DeepCopy()
@@ -45,7 +48,7 @@ func (c *Cluster) RunPod(ctx context.Context, namespace, name string, template c
 	return pod
 }
 
-// RollOut gives a Deployment or StatefulSet the status of a finished rollout, and a DaemonSet that of one on a single node.
+// RollOut gives a workload the status of a finished rollout. A DaemonSet gets that of a single node.
 func (c *Cluster) RollOut(ctx context.Context, workload client.Object) {
 	ginkgo.GinkgoHelper()
 	gomega.Eventually(func() error {
@@ -55,12 +58,27 @@ func (c *Cluster) RollOut(ctx context.Context, workload client.Object) {
 		switch w := workload.(type) {
 		case *appsv1.Deployment:
 			n := *w.Spec.Replicas
-			w.Status = appsv1.DeploymentStatus{ObservedGeneration: w.Generation, Replicas: n, UpdatedReplicas: n, ReadyReplicas: n}
+			w.Status = appsv1.DeploymentStatus{
+				ObservedGeneration: w.Generation,
+				Replicas:           n,
+				UpdatedReplicas:    n,
+				ReadyReplicas:      n,
+			}
 		case *appsv1.StatefulSet:
 			n := *w.Spec.Replicas
-			w.Status = appsv1.StatefulSetStatus{ObservedGeneration: w.Generation, Replicas: n, UpdatedReplicas: n, ReadyReplicas: n}
+			w.Status = appsv1.StatefulSetStatus{
+				ObservedGeneration: w.Generation,
+				Replicas:           n,
+				UpdatedReplicas:    n,
+				ReadyReplicas:      n,
+			}
 		case *appsv1.DaemonSet:
-			w.Status = appsv1.DaemonSetStatus{ObservedGeneration: w.Generation, DesiredNumberScheduled: 1, UpdatedNumberScheduled: 1, NumberReady: 1}
+			w.Status = appsv1.DaemonSetStatus{
+				ObservedGeneration:     w.Generation,
+				DesiredNumberScheduled: 1,
+				UpdatedNumberScheduled: 1,
+				NumberReady:            1,
+			}
 		default:
 			return gomega.StopTrying(fmt.Sprintf("%T has no rollout", workload))
 		}
@@ -104,7 +122,8 @@ func StartMemcached(address string, args ...string) *Server {
 func StartServer(address, program string, args ...string) *Server {
 	ginkgo.GinkgoHelper()
 	command := exec.CommandContext(context.Background(), program, args...)
-	command.Stdout, command.Stderr = ginkgo.GinkgoWriter, ginkgo.GinkgoWriter
+	command.Stdout = ginkgo.GinkgoWriter
+	command.Stderr = ginkgo.GinkgoWriter
 	gomega.Expect(command.Start()).To(gomega.Succeed())
 
 	server := &Server{Address: address, process: command.Process, exited: make(chan struct{})}
@@ -118,7 +137,7 @@ func StartServer(address, program string, args ...string) *Server {
 	gomega.Eventually(func() error {
 		conn, err := (&net.Dialer{}).DialContext(context.Background(), "tcp", address)
 		if err != nil {
-			return err
+			return fmt.Errorf("waiting for %s: %w", program, err)
 		}
 		return conn.Close()
 	}, "30s", "20ms").Should(gomega.Succeed())

@@ -11,7 +11,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/retry"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/libs/apis/common"
@@ -21,29 +24,68 @@ import (
 // that every kind keeps.
 func CheckStatus(resource common.Resource) error {
 	status := resource.CommonStatus()
-	var faults []error
-	holding := 0
+	var problems []error
+	trueCount := 0
 	for _, name := range []string{common.Ready, common.Reconciling, common.Stalled} {
 		condition := meta.FindStatusCondition(status.Conditions, name)
 		if condition == nil {
-			faults = append(faults, fmt.Errorf("%s is missing", name))
+			problems = append(problems, fmt.Errorf("%s is missing", name))
 			continue
 		}
 		if condition.ObservedGeneration != status.ObservedGeneration {
-			faults = append(faults, fmt.Errorf("%s describes generation %d, not %d", name, condition.ObservedGeneration, status.ObservedGeneration))
+			problems = append(
+				problems,
+				fmt.Errorf("%s describes generation %d, not %d", name, condition.ObservedGeneration, status.ObservedGeneration),
+			)
 		}
-		holds := condition.Status == metav1.ConditionTrue
-		if holds {
-			holding++
+		isTrue := condition.Status == metav1.ConditionTrue
+		if isTrue {
+			trueCount++
 		}
-		if condition.Message == "" && (holds || name == common.Ready) {
-			faults = append(faults, fmt.Errorf("%s has no message", name))
+		if condition.Message == "" && (isTrue || name == common.Ready) {
+			problems = append(problems, fmt.Errorf("%s has no message", name))
 		}
 	}
-	if want := map[bool]int{false: 1, true: 0}[resource.Suspended()]; holding != want {
-		faults = append(faults, fmt.Errorf("%d of Ready, Reconciling and Stalled are true, not %d", holding, want))
+
+	want := 1
+	if resource.Suspended() {
+		want = 0
 	}
-	return errors.Join(faults...)
+	if trueCount != want {
+		problems = append(problems, fmt.Errorf("%d of Ready, Reconciling and Stalled are true, not %d", trueCount, want))
+	}
+
+	problems = append(problems, checkKstatus(resource))
+	return errors.Join(problems...)
+}
+
+// checkKstatus checks that kstatus, which deployment tools wait on, reads the status as we mean it.
+func checkKstatus(resource common.Resource) error {
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(resource)
+	if err != nil {
+		return fmt.Errorf("converting %T: %w", resource, err)
+	}
+	result, err := kstatus.Compute(&unstructured.Unstructured{Object: content})
+	if err != nil {
+		return fmt.Errorf("running kstatus: %w", err)
+	}
+
+	status := resource.CommonStatus()
+	want := kstatus.InProgressStatus
+	switch {
+	case resource.GetDeletionTimestamp() != nil:
+		want = kstatus.TerminatingStatus
+	case status.ObservedGeneration != resource.GetGeneration():
+		want = kstatus.InProgressStatus
+	case meta.IsStatusConditionTrue(status.Conditions, common.Ready):
+		want = kstatus.CurrentStatus
+	case meta.IsStatusConditionTrue(status.Conditions, common.Stalled):
+		want = kstatus.FailedStatus
+	}
+	if result.Status != want {
+		return fmt.Errorf("kstatus reads the status as %s, not %s: %s", result.Status, want, result.Message)
+	}
+	return nil
 }
 
 // Await reloads resource until the condition has that reason for the current
@@ -69,7 +111,7 @@ func Reload(ctx context.Context, reader client.Reader, object client.Object) err
 	fresh, _ := reflect.New(reflect.TypeOf(object).Elem()).Interface().(client.Object)
 	fresh.GetObjectKind().SetGroupVersionKind(object.GetObjectKind().GroupVersionKind())
 	if err := reader.Get(ctx, client.ObjectKeyFromObject(object), fresh); err != nil {
-		return err
+		return fmt.Errorf("reloading %s: %w", object.GetName(), err)
 	}
 	reflect.ValueOf(object).Elem().Set(reflect.ValueOf(fresh).Elem())
 	return nil
@@ -103,5 +145,7 @@ func Fetch[T any, P interface {
 // AwaitGone waits until object no longer exists.
 func AwaitGone(ctx context.Context, reader client.Reader, object client.Object) {
 	ginkgo.GinkgoHelper()
-	gomega.Eventually(func() error { return Reload(ctx, reader, object) }).Should(gomega.MatchError(apierrors.IsNotFound, "not found"))
+	gomega.Eventually(func() error { return Reload(ctx, reader, object) }).Should(gomega.MatchError(
+		apierrors.IsNotFound, "not found",
+	))
 }

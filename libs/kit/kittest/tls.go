@@ -68,8 +68,8 @@ func (a Authority) sign(template *x509.Certificate) Authority {
 	return Authority{certificate, key}
 }
 
-// Project puts files into dir as the kubelet would: none is ever seen half written.
-func Project[T string | []byte](dir string, files map[string]T) {
+// WriteFiles puts files into dir as the kubelet would: none is ever seen half written.
+func WriteFiles[T string | []byte](dir string, files map[string]T) {
 	ginkgo.GinkgoHelper()
 	for name, content := range files {
 		gomega.Expect(os.WriteFile(filepath.Join(dir, name+".next"), []byte(content), 0o600)).To(gomega.Succeed())

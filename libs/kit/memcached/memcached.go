@@ -40,7 +40,11 @@ func Identity(controller string, parent metav1.Object) labels.Identity {
 	return labels.Identity{
 		Controller: controller,
 		Parent:     parent,
-		Selector:   map[string]string{labels.Name: controller, labels.Instance: parent.GetName(), labels.ManagedBy: Predecessor},
+		Selector: map[string]string{
+			labels.Name:      controller,
+			labels.Instance:  parent.GetName(),
+			labels.ManagedBy: Predecessor,
+		},
 	}
 }
 

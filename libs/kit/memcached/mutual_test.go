@@ -8,21 +8,22 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
 var _ = Describe("Client certificates", func() {
-	credentialsOf := func(data map[string][]byte) Credentials {
+	credentialsOf := func(data map[string][]byte) certs.Credentials {
 		GinkgoHelper()
-		var credentials Credentials
-		Expect(credentials.asClient(data)).To(Succeed())
+		credentials, err := certs.Parse(data, certs.Requirements{Mutual: true})
+		Expect(err).NotTo(HaveOccurred())
 		return credentials
 	}
 
 	It("keep out a client with none, or with one of another authority", func(ctx context.Context) {
 		data := kittest.NewAuthority().Issue(time.Hour, "cache")
 		dir := GinkgoT().TempDir()
-		kittest.Project(dir, data)
+		kittest.WriteFiles(dir, data)
 		// The rest of TLSArgs names the pod's own ports.
 		args := append(TLSArgs()[:3], MutualTLSArgs()...)
 		for i := range args {
@@ -48,7 +49,8 @@ var _ = Describe("Client certificates", func() {
 
 	It("need a certificate that the Secret's own authority signed", func() {
 		data := kittest.NewAuthority().Issue(time.Hour)
-		data[authorityKey] = kittest.NewAuthority().Issue(time.Hour)[authorityKey]
-		Expect(new(Credentials).asClient(data)).To(MatchError(ContainSubstring("does not accept for a client")))
+		data[certs.AuthorityKey] = kittest.NewAuthority().Issue(time.Hour)[certs.AuthorityKey]
+		_, err := certs.Parse(data, certs.Requirements{Mutual: true})
+		Expect(err).To(MatchError(ContainSubstring("does not accept for a client")))
 	})
 })

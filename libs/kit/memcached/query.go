@@ -43,22 +43,28 @@ func (s Server) Query(ctx context.Context, command string) ([]string, error) {
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
 
 	if _, err := io.WriteString(conn, command+"\r\n"); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("sending the command: %w", err)
 	}
 	return readReply(bufio.NewScanner(io.LimitReader(conn, maxReply)))
 }
 
 func (s Server) dial(ctx context.Context) (net.Conn, error) {
-	if !s.TLS {
-		return (&net.Dialer{}).DialContext(ctx, "tcp", s.Address)
+	dial := (&net.Dialer{}).DialContext
+	if s.TLS {
+		// Controllers send nothing secret, and have to reach a server whose certificate has
+		// expired in order to renew it. Presents checks which one it has.
+		config := &tls.Config{InsecureSkipVerify: true}
+		if s.Identity != nil {
+			config.Certificates = []tls.Certificate{*s.Identity}
+		}
+		dial = (&tls.Dialer{Config: config}).DialContext
 	}
-	// Controllers send nothing secret, and have to reach a server whose certificate has
-	// expired in order to renew it. Presents checks which one it has.
-	config := &tls.Config{InsecureSkipVerify: true}
-	if s.Identity != nil {
-		config.Certificates = []tls.Certificate{*s.Identity}
+
+	conn, err := dial(ctx, "tcp", s.Address)
+	if err != nil {
+		return nil, fmt.Errorf("connecting: %w", err)
 	}
-	return (&tls.Dialer{Config: config}).DialContext(ctx, "tcp", s.Address)
+	return conn, nil
 }
 
 func readReply(scanner *bufio.Scanner) ([]string, error) {

@@ -69,7 +69,8 @@ func (t Target) PodMonitor(extraLabels map[string]string) *monitoringv1.PodMonit
 
 // PrometheusRule returns the target's alerts, each scoped to this one instance.
 func (t Target) PrometheusRule(extraLabels map[string]string) *monitoringv1.PrometheusRule {
-	namespace, name := t.Identity.Parent.GetNamespace(), t.Identity.Parent.GetName()
+	namespace := t.Identity.Parent.GetNamespace()
+	name := t.Identity.Parent.GetName()
 	scope := strings.NewReplacer(
 		// prometheus-operator names a PodMonitor's job after it.
 		"$pods", fmt.Sprintf("job=%q", namespace+"/"+t.Name),

@@ -37,7 +37,9 @@ var _ = Describe("A target", func() {
 
 	It("has alerts that are scoped to it, with a delay, a severity and a runbook", func() {
 		rule := target.PrometheusRule(nil).Spec.Groups[0].Rules[0]
-		Expect(rule.Expr.String()).To(Equal(`up{job="shop/cache-carts"} == 0 or stalled{kind="Cache",namespace="shop",name="carts"}`))
+		Expect(rule.Expr.String()).To(Equal(
+			`up{job="shop/cache-carts"} == 0 or stalled{kind="Cache",namespace="shop",name="carts"}`,
+		))
 		Expect(rule.For).To(HaveValue(BeEquivalentTo("1m30s")))
 		Expect(rule.Labels).To(Equal(map[string]string{"severity": "critical", "namespace": "shop", "name": "carts"}))
 		Expect(rule.Annotations).To(And(

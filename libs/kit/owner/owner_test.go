@@ -30,7 +30,10 @@ var _ = Describe("Check", func() {
 		Entry("is not if it has no labels", nil, nil, MatchError(ContainSubstring("not made for this resource"))),
 		Entry("is not if a chart made it for the same application", nil,
 			labels.Merge(predecessors, map[string]string{labels.ManagedBy: "Helm"}), HaveOccurred()),
-		Entry("is not if an earlier resource of that name controls it", &metav1.ObjectMeta{Name: "carts", UID: "before"}, ours,
+		Entry("is not if an earlier resource of that name controls it", &metav1.ObjectMeta{
+			Name: "carts",
+			UID:  "before",
+		}, ours,
 			MatchError(`exists and belongs to another Cache, "carts"`)),
 	)
 

@@ -1,20 +1,14 @@
-// Package reconciler runs the loop that all controllers share: load the resource,
-// finalize or reconcile it, prune what it no longer wants, and write status once.
 package reconciler
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"time"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -38,15 +32,17 @@ import (
 // +kubebuilder:rbac:groups=monitoring.coreos.com,resources=podmonitors;prometheusrules,verbs=get;list;watch;create;update;patch;delete
 
 const (
-	// workers is high because a pass may wait out a hung server's deadline, and
-	// must not keep other resources waiting meanwhile.
-	workers = 64
+	// defaultWorkers is high because a pass can block until a request to a hung server times out,
+	// and other resources must not wait for that.
+	defaultWorkers = 64
+	// minRetryDelay and maxRetryDelay bound the backoff after a failed pass.
+	minRetryDelay = 50 * time.Millisecond
+	maxRetryDelay = 15 * time.Second
 	// resourceIndex finds cached children and pods by their resource.
 	resourceIndex = "flotilla.resource"
 )
 
-// passTimeout is the last resort; outside calls have shorter deadlines of their own.
-// It is a variable for the sake of tests.
+// passTimeout is the last resort: calls to other systems have shorter deadlines. Tests change it.
 var passTimeout = 2 * time.Minute
 
 // Controller describes how one kind is reconciled.
@@ -54,65 +50,69 @@ type Controller[T common.Resource] struct {
 	// Name is the controller's short name, as in app.App and labels.Identity.
 	Name string
 	// Children are the kinds that Reconcile applies. They are watched and pruned.
-	// PodMonitor and PrometheusRule need no mention.
+	// PodMonitor and PrometheusRule are always included.
 	Children []client.Object
-	// Optional are children whose CRD may come and go; see Pass.Installed.
+	// Optional are child kinds whose CRD may not be installed; see Pass.Installed.
 	Optional []client.Object
 	// Predecessors are the field managers of the operators that this one replaces.
 	Predecessors []string
-	// Inherits, if set, recognises a predecessor's object that has no owner to tell by. Apply then adopts it.
-	Inherits func(live client.Object) bool
-	// Sources are further reasons to reconcile.
+	// ShouldAdopt, if set, recognises a predecessor's object that has no owner reference.
+	// Pass.Apply then adopts the object instead of reporting that its name is taken.
+	ShouldAdopt func(live client.Object) bool
+	// Sources are additional triggers for reconciling.
 	Sources []source.Source
+	// Workers is the number of passes that can run at once. The default is 64.
+	Workers int
 
-	// Reconcile applies the children and fills in the kind's own status. Returning
-	// nil says that it applied every child it wants, and that the resource is Ready
-	// unless it called Pass.Wait.
+	// Reconcile applies the children and fills in the kind's own status. Returning nil says that
+	// it applied every child that it wants, and that the resource is Ready unless it was marked
+	// as waiting or stalled.
 	Reconcile func(ctx context.Context, pass *Pass, resource T) error
-	// Finalize, if set, runs before a resource is deleted, even a suspended one.
-	// The resource goes once it returns nil without calling Pass.Wait, or after
-	// five minutes.
+
+	// Finalize, if set, runs before a resource is deleted, even a suspended one. The finalizer is
+	// removed once it returns nil without marking the resource as waiting, or after five minutes.
 	Finalize func(ctx context.Context, pass *Pass, resource T) error
 	// Finalizer, if set, replaces the finalizer's name with a predecessor's.
 	Finalizer string
-	// FinalizeEnds says that Finalize gives up by itself, and lifts the five minutes.
-	FinalizeEnds bool
-	// Workers, if set, replaces the 64 passes that run at once. A hung server holds one.
-	Workers int
-	// Suspend, if set, withdraws what status claims to know of a suspended resource. The loop
-	// makes every condition unknown, so a fact that must last needs a field of its own.
+	// NoFinalizeTimeout removes the limit of five minutes, for a Finalize that gives up by itself.
+	NoFinalizeTimeout bool
+
+	// Suspend, if set, clears the status fields that go stale while a resource is suspended. The
+	// loop sets every condition to Unknown, so a fact that must last needs a field of its own.
 	Suspend func(pass *Pass, resource T)
-	// Forget, if set, drops what the controller holds in memory for a resource that
-	// is gone, replaced or suspended.
+	// Forget, if set, is called for a resource that is deleted, replaced or suspended. It is for
+	// what the controller holds outside StateOf, such as metric series.
 	Forget func(resource client.ObjectKey)
 }
 
 // Register adds the controller to mgr, which may have others. ctx must last as long as mgr.
 func (c Controller[T]) Register(ctx context.Context, mgr manager.Manager) error {
-	kind, err := mgr.GetClient().GroupVersionKindFor(newResource[T]())
+	kind, err := kindOf(mgr.GetClient(), newResource[T]())
 	if err != nil {
 		return err
 	}
-	shared := &environment{
-		name:      c.Name,
-		kind:      kind,
-		client:    mgr.GetClient(),
-		reader:    mgr.GetAPIReader(),
-		recorder:  mgr.GetEventRecorder(c.Name + "-controller"),
-		applier:   apply.Applier{Client: mgr.GetClient(), Reader: mgr.GetAPIReader(), Predecessors: c.Predecessors},
-		children:  c.Children,
-		finalizer: cmp.Or(c.Finalizer, defaultFinalizer),
-		inherits:  c.Inherits,
+
+	deps := &dependencies{
+		kind:     kind,
+		client:   mgr.GetClient(),
+		reader:   mgr.GetAPIReader(),
+		recorder: mgr.GetEventRecorder(c.Name + "-controller"),
+		applier: apply.Applier{
+			Client:       mgr.GetClient(),
+			Reader:       mgr.GetAPIReader(),
+			Predecessors: c.Predecessors,
+		},
+		children:    c.Children,
+		finalizer:   cmp.Or(c.Finalizer, defaultFinalizer),
+		shouldAdopt: c.ShouldAdopt,
 	}
-	namespaced, err := mgr.GetClient().IsObjectNamespaced(newResource[T]())
-	if err != nil {
-		return err
-	}
+
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](minRetryDelay, maxRetryDelay)
 	runner, err := controller.New(c.Name, mgr, controller.Options{
-		Reconciler:              &loop[T]{Controller: c, environment: shared},
-		MaxConcurrentReconciles: cmp.Or(c.Workers, workers),
+		Reconciler:              &loop[T]{Controller: c, dependencies: deps},
+		MaxConcurrentReconciles: cmp.Or(c.Workers, defaultWorkers),
 		ReconciliationTimeout:   passTimeout,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, 15*time.Second),
+		RateLimiter:             backoff,
 		// Tests start one controller many times in a process.
 		SkipNameValidation: new(true),
 	})
@@ -120,39 +120,62 @@ func (c Controller[T]) Register(ctx context.Context, mgr manager.Manager) error 
 		return fmt.Errorf("creating the %s controller: %w", c.Name, err)
 	}
 
-	watches, err := watchesOf(ctx, mgr)
+	deps.optional, err = c.watchChildren(ctx, mgr, runner)
 	if err != nil {
 		return err
 	}
+
+	sources := []source.Source{
+		source.Kind[client.Object](mgr.GetCache(), newResource[T](), &handler.EnqueueRequestForObject{}),
+		deps.optional.changes(deps.allResources),
+	}
+	for _, events := range append(sources, c.Sources...) {
+		if err := runner.Watch(events); err != nil {
+			return fmt.Errorf("adding a source to the %s controller: %w", c.Name, err)
+		}
+	}
+	return nil
+}
+
+// watchChildren watches pods and the child kinds. Optional kinds are watched while their CRD exists.
+func (c Controller[T]) watchChildren(
+	ctx context.Context, mgr manager.Manager, runner controller.Controller,
+) (*optionalKinds, error) {
+	namespaced, err := mgr.GetClient().IsObjectNamespaced(newResource[T]())
+	if err != nil {
+		return nil, fmt.Errorf("looking up the scope of %T: %w", newResource[T](), err)
+	}
+	watches, err := watchesOf(ctx, mgr)
+	if err != nil {
+		return nil, err
+	}
+
+	enqueue := handler.EnqueueRequestsFromMapFunc(requestsFor(namespaced))
 	watch := func(child client.Object) error {
-		// Not source.Kind, which subscribes in the background. When a CRD arrives, a child
-		// could be made and deleted before that, and would never be missed.
+		// source.Kind subscribes in the background. Just after a CRD is installed, a child
+		// could be created and deleted before that, and its deletion would go unnoticed.
 		informer, err := mgr.GetCache().GetInformer(ctx, child, cache.BlockUntilSynced(false))
 		if err != nil {
 			return fmt.Errorf("watching %T: %w", child, err)
 		}
-		return runner.Watch(&source.Informer{Informer: informer, Handler: handler.EnqueueRequestsFromMapFunc(requestsFor(namespaced))})
+		if err := runner.Watch(&source.Informer{Informer: informer, Handler: enqueue}); err != nil {
+			return fmt.Errorf("subscribing to %T: %w", child, err)
+		}
+		return nil
 	}
-	for _, child := range append([]client.Object{&corev1.Pod{}}, c.Children...) {
-		if err := errors.Join(watches.index(ctx, child), watch(child)); err != nil {
-			return err
+
+	required := append([]client.Object{&corev1.Pod{}}, c.Children...)
+	for _, child := range required {
+		if err := watches.index(ctx, child); err != nil {
+			return nil, err
+		}
+		if err := watch(child); err != nil {
+			return nil, err
 		}
 	}
 
 	optional := append([]client.Object{&monitoringv1.PodMonitor{}, &monitoringv1.PrometheusRule{}}, c.Optional...)
-	if shared.optional, err = watches.optionalKinds(ctx, optional, watch); err != nil {
-		return err
-	}
-	sources := append([]source.Source{
-		source.Kind[client.Object](mgr.GetCache(), newResource[T](), &handler.EnqueueRequestForObject{}),
-		shared.optional.changes(shared.allResources),
-	}, c.Sources...)
-	for _, events := range sources {
-		if err := runner.Watch(events); err != nil {
-			return err
-		}
-	}
-	return nil
+	return watches.optionalKinds(ctx, optional, watch)
 }
 
 func newResource[T common.Resource]() T {
@@ -160,12 +183,13 @@ func newResource[T common.Resource]() T {
 	return resource
 }
 
-// Children are traced by label and not by owner, since pods and lasting Secrets
-// do not name the resource as theirs.
+// resourceOf returns the name of the resource that an object belongs to. It reads a label,
+// because pods and unowned children have no owner reference to the resource.
 func resourceOf(object client.Object) []string {
 	return []string{object.GetLabels()[labels.Resource]}
 }
 
+// requestsFor maps a child to a request for its resource.
 func requestsFor(namespaced bool) handler.MapFunc {
 	return func(_ context.Context, object client.Object) []reconcile.Request {
 		key := types.NamespacedName{Name: object.GetLabels()[labels.Resource]}
@@ -177,31 +201,4 @@ func requestsFor(namespaced bool) handler.MapFunc {
 		}
 		return []reconcile.Request{{NamespacedName: key}}
 	}
-}
-
-// list returns the cached objects of a kind.
-func (e *environment) list(ctx context.Context, kind schema.GroupVersionKind, options ...client.ListOption) ([]client.Object, error) {
-	blank, err := e.client.Scheme().New(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	if err != nil {
-		return nil, err
-	}
-	list, ok := blank.(client.ObjectList)
-	if !ok {
-		return nil, fmt.Errorf("%T is not a list", blank)
-	}
-	if err := e.client.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...); err != nil {
-		return nil, fmt.Errorf("listing %s: %w", kind.Kind, err)
-	}
-	var objects []client.Object
-	err = meta.EachListItem(list, func(item runtime.Object) error {
-		if object, ok := item.(client.Object); ok {
-			objects = append(objects, object)
-		}
-		return nil
-	})
-	return objects, err
-}
-
-func (e *environment) allResources(ctx context.Context) ([]client.Object, error) {
-	return e.list(ctx, e.kind)
 }

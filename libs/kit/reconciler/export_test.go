@@ -1,11 +1,13 @@
 package reconciler
 
-import "time"
+import (
+	"time"
+)
 
-// Patience replaces the real one in all tests of this package.
-const Patience = 2 * time.Second
+// PodGracePeriod replaces the real grace period in all tests of this package.
+const PodGracePeriod = 2 * time.Second
 
-func init() { patience = Patience }
+func init() { podGracePeriod = PodGracePeriod }
 
 // SetPassTimeout holds for controllers that start before restore is called.
 func SetPassTimeout(timeout time.Duration) (restore func()) {

@@ -3,13 +3,12 @@ package reconciler
 import (
 	"context"
 	"errors"
-	"sync"
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/kit/apply"
+	"github.com/flotilla/flotilla/libs/kit/syncmap"
 )
 
 const (
@@ -25,201 +25,225 @@ const (
 	// namespace's deletion for ever.
 	finalizeTimeout = 5 * time.Minute
 	conflictRetry   = 50 * time.Millisecond
-	// closingTimeout is for what follows a pass, which may have used up its own time.
-	closingTimeout = 30 * time.Second
+	// finalWriteTimeout is for the writes that follow a pass, which may have used up its own time.
+	finalWriteTimeout = 30 * time.Second
 )
 
-// environment is what all passes of one controller share.
-type environment struct {
-	name      string
-	kind      schema.GroupVersionKind
-	client    client.Client
-	reader    client.Reader
-	recorder  events.EventRecorder
-	applier   apply.Applier
-	children  []client.Object
-	inherits  func(client.Object) bool
-	optional  *optionalKinds
-	finalizer string
+// dependencies are what all passes of one controller share.
+type dependencies struct {
+	kind        schema.GroupVersionKind
+	client      client.Client
+	reader      client.Reader
+	recorder    events.EventRecorder
+	applier     apply.Applier
+	children    []client.Object
+	shouldAdopt func(client.Object) bool
+	optional    *optionalKinds
+	finalizer   string
 
-	// memories maps a resource's key to its *memory.
-	memories sync.Map
-	// namespaces maps a namespace's name to its namespaceIDs.
-	namespaces sync.Map
+	states     syncmap.Map[client.ObjectKey, *resourceState]
+	namespaces syncmap.Map[string, namespaceIDs]
 }
 
-// memory is what one pass over a resource leaves for the next. Losing it only costs requests.
-type memory struct {
-	uid types.UID
-	// written is the resourceVersion of our last write, until the cache has it.
-	written  string
-	children apply.Memo
-	refusals map[string]refusal
-	// obstacles is what is known of why pods do not run.
-	obstacles obstacleMemory
-}
-
+// loop is the reconcile.Reconciler of one Controller.
 type loop[T common.Resource] struct {
 	Controller[T]
-	*environment
+	*dependencies
 }
 
+// Reconcile runs one pass.
 func (l *loop[T]) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	key := request.NamespacedName
-	stored, _ := l.memories.LoadOrStore(key, &memory{})
-	remembered, _ := stored.(*memory)
-	resource, err := l.load(ctx, key, remembered)
-	if err != nil {
-		if apierrors.IsNotFound(err) {
-			l.memories.Delete(key)
-			conditionMetrics.forget(l.kind.Kind, key)
-			l.forget(key)
-		}
-		return reconcile.Result{}, client.IgnoreNotFound(err)
-	}
-	// It can be deleted and made again between two passes.
-	if remembered.uid != "" && remembered.uid != resource.GetUID() {
-		l.forget(key)
-		remembered.refusals = nil
-		remembered.obstacles = obstacleMemory{}
-	}
-	remembered.uid = resource.GetUID()
+	state := l.states.LoadOrStore(key, &resourceState{})
 
-	pass := newPass(l.environment, resource, remembered)
+	resource, err := l.load(ctx, key, state)
+	if apierrors.IsNotFound(err) {
+		l.states.Delete(key)
+		conditionMetrics.forget(l.kind.Kind, key)
+		l.forget(key, state)
+		return reconcile.Result{}, nil
+	}
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+
+	// A resource can be deleted and created again between two passes.
+	if state.uid != "" && state.uid != resource.GetUID() {
+		l.forget(key, state)
+		state.refusedExpansions = nil
+		state.diagnosis = diagnosisState{}
+	}
+	state.uid = resource.GetUID()
+
+	pass := newPass(l.dependencies, resource, state)
 	if resource.GetDeletionTimestamp() != nil {
 		err = l.finalize(ctx, pass, resource)
 	} else {
 		err = l.run(ctx, pass, resource)
 	}
-	switch {
-	case apierrors.IsConflict(err):
+
+	if apierrors.IsConflict(err) {
 		return reconcile.Result{RequeueAfter: conflictRetry}, nil
-	case err != nil:
+	}
+	if err != nil {
 		return reconcile.Result{}, err
 	}
-	return reconcile.Result{RequeueAfter: pass.again}, nil
+	return reconcile.Result{RequeueAfter: pass.requeueAfter}, nil
 }
 
-func (l *loop[T]) forget(key client.ObjectKey) {
+// forget drops what the controller holds in memory for a resource.
+func (l *loop[T]) forget(key client.ObjectKey, state *resourceState) {
+	state.dropControllerState()
 	if l.Forget != nil {
 		l.Forget(key)
 	}
 }
 
-// load reads from the cache, unless that has yet to see our last write: acting on
-// the old status would repeat the write, or a step of a longer operation.
-func (l *loop[T]) load(ctx context.Context, key client.ObjectKey, remembered *memory) (T, error) {
+// load reads from the cache, unless the cache has not seen our last write yet. Acting on the old
+// status would repeat that write, or a step of a longer operation.
+func (l *loop[T]) load(ctx context.Context, key client.ObjectKey, state *resourceState) (T, error) {
 	resource := newResource[T]()
 	if err := l.client.Get(ctx, key, resource); err != nil {
-		return resource, err
+		return resource, fmt.Errorf("reading the resource from the cache: %w", err)
 	}
-	if remembered.written == "" {
+	if state.writtenVersion == "" {
 		return resource, nil
 	}
-	cached := resource.GetResourceVersion()
-	if cached != remembered.written {
+
+	cachedVersion := resource.GetResourceVersion()
+	if cachedVersion != state.writtenVersion {
 		resource = newResource[T]()
 		if err := l.reader.Get(ctx, key, resource); err != nil {
-			return resource, err
+			return resource, fmt.Errorf("reading the resource: %w", err)
 		}
 	}
-	if cached == resource.GetResourceVersion() {
-		remembered.written = ""
+	if cachedVersion == resource.GetResourceVersion() {
+		state.writtenVersion = ""
 	}
 	return resource, nil
 }
 
+// run reconciles a resource that is not being deleted.
 func (l *loop[T]) run(ctx context.Context, pass *Pass, resource T) error {
 	if resource.Suspended() {
-		l.forget(client.ObjectKeyFromObject(resource))
+		l.forget(client.ObjectKeyFromObject(resource), pass.state)
 		if l.Suspend != nil {
 			l.Suspend(pass, resource)
 		}
-		return pass.conclude(ctx, suspended)
+		return pass.writeOutcome(ctx, suspended)
 	}
+
 	if l.Finalize != nil {
-		if err := pass.editFinalizers(ctx, controllerutil.AddFinalizer); err != nil {
+		if err := pass.patchFinalizers(ctx, controllerutil.AddFinalizer); err != nil {
 			return err
 		}
 	}
-	err := l.Controller.Reconcile(ctx, pass, resource)
-	if err == nil {
-		pass.dropSuspendedConditions()
-		err = pass.prune(ctx)
+
+	if err := l.Controller.Reconcile(ctx, pass, resource); err != nil {
+		return pass.report(ctx, err)
 	}
+
+	pass.dropSuspendedConditions()
+	err := pass.prune(ctx)
 	return pass.report(ctx, err)
 }
 
+// finalize runs the controller's clean-up, and removes the finalizer once that is done or overdue.
 func (l *loop[T]) finalize(ctx context.Context, pass *Pass, resource T) error {
 	if !controllerutil.ContainsFinalizer(resource, l.finalizer) {
 		return nil
 	}
-	if l.Finalize != nil {
-		err := l.Finalize(ctx, pass, resource)
-		if left := finalizeTimeout - time.Since(resource.GetDeletionTimestamp().Time); err != nil || pass.waiting != nil {
-			if l.FinalizeEnds {
-				return pass.report(ctx, err)
-			}
-			if left > 0 {
-				pass.Again(left)
-				return pass.report(ctx, err)
-			}
-			pass.Event(corev1.EventTypeWarning, "FinalizerAbandoned", "Clean-up did not finish: "+pass.outcome(err).message)
-		}
+	if l.Finalize == nil {
+		return pass.removeFinalizer(ctx)
 	}
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return ctx.Err()
+
+	err := l.Finalize(ctx, pass, resource)
+	if err == nil && !pass.Waiting() {
+		return pass.removeFinalizer(ctx)
 	}
-	ctx, cancel := closingContext(ctx)
-	defer cancel()
-	return client.IgnoreNotFound(pass.editFinalizers(ctx, controllerutil.RemoveFinalizer))
+	if l.NoFinalizeTimeout {
+		return pass.report(ctx, err)
+	}
+
+	remaining := finalizeTimeout - time.Since(resource.GetDeletionTimestamp().Time)
+	if remaining > 0 {
+		pass.RequeueAfter(remaining)
+		return pass.report(ctx, err)
+	}
+
+	message := "Clean-up did not finish: " + pass.outcome(err).message
+	pass.Event(corev1.EventTypeWarning, common.ReasonFinalizerAbandoned, message)
+	return pass.removeFinalizer(ctx)
 }
 
-func closingContext(pass context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(pass), closingTimeout)
+// finalWriteContext outlasts the deadline of the pass, so that a timeout can still be reported.
+func finalWriteContext(pass context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(pass), finalWriteTimeout)
 }
 
-// report writes the status for how a pass ended, and returns what needs a retry.
+// report writes the status for how a pass ended. It returns the errors that need a retry.
 func (p *Pass) report(ctx context.Context, err error) error {
+	// Neither a conflict nor a shutdown says anything about the resource.
 	if apierrors.IsConflict(err) || errors.Is(ctx.Err(), context.Canceled) {
-		// Neither says anything about the resource.
 		return err
 	}
-	ctx, cancel := closingContext(ctx)
+	ctx, cancel := finalWriteContext(ctx)
 	defer cancel()
 
 	result := p.outcome(err)
-	switch {
-	case result.state != stateWaiting && p.waiting == nil:
-	case err == nil && p.awaitsPods && !p.hasPods:
-		p.Again(podlessRecheck)
-	default:
-		p.Again(waitRecheck)
+	if result.state == stateWaiting || p.Waiting() {
+		if err == nil && p.awaitsPods && !p.hasPods {
+			p.RequeueAfter(noPodsRecheck)
+		} else {
+			p.RequeueAfter(waitRecheck)
+		}
 	}
-	if result.state != stateFailed {
-		err = nil
-	}
+
 	if result.state == stateWaiting && p.resource.GetDeletionTimestamp() == nil {
-		result = p.explainWait(ctx, result)
-	} else if result.state == stateReady {
-		p.memory.obstacles = obstacleMemory{}
+		result = p.diagnoseWait(ctx, result)
 	}
-	return errors.Join(err, p.conclude(ctx, result))
+	if result.state == stateReady {
+		p.state.diagnosis = diagnosisState{}
+	}
+
+	writeErr := p.writeOutcome(ctx, result)
+	if result.state == stateFailed {
+		return errors.Join(err, writeErr)
+	}
+	return writeErr
 }
 
-func (p *Pass) editFinalizers(ctx context.Context, edit func(client.Object, string) bool) error {
-	edited := clone(p.resource)
-	if !edit(edited, p.finalizer) {
+func (p *Pass) removeFinalizer(ctx context.Context) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return context.Canceled
+	}
+	ctx, cancel := finalWriteContext(ctx)
+	defer cancel()
+
+	err := p.patchFinalizers(ctx, controllerutil.RemoveFinalizer)
+	if apierrors.IsNotFound(err) {
 		return nil
 	}
-	// A patch, because an update would store the spec as our types print it.
-	if err := p.client.Patch(ctx, edited, client.MergeFromWithOptions(p.resource, client.MergeFromWithOptimisticLock{})); err != nil {
-		return err
+	return err
+}
+
+// patchFinalizers adds or removes our finalizer. edit reports whether it changed anything.
+func (p *Pass) patchFinalizers(ctx context.Context, edit func(client.Object, string) bool) error {
+	edited := clone(p.resource)
+	changed := edit(edited, p.finalizer)
+	if !changed {
+		return nil
 	}
-	for _, resource := range []common.Resource{p.resource, p.stored} {
-		resource.SetFinalizers(edited.GetFinalizers())
+
+	// An update would also store the spec, in the form in which our types print it.
+	patch := client.MergeFromWithOptions(p.resource, client.MergeFromWithOptimisticLock{})
+	if err := p.client.Patch(ctx, edited, patch); err != nil {
+		return fmt.Errorf("updating finalizers: %w", err)
 	}
-	p.wrote(edited.GetResourceVersion())
+
+	p.resource.SetFinalizers(edited.GetFinalizers())
+	p.stored.SetFinalizers(edited.GetFinalizers())
+	p.recordWrite(edited.GetResourceVersion())
 	return nil
 }
 

@@ -28,7 +28,8 @@ type resourceKey struct {
 type conditionCollector struct {
 	description *prometheus.Desc
 
-	mutex  sync.Mutex
+	mutex sync.Mutex
+	// series holds the label values of each condition of each resource.
 	series map[resourceKey][][]string
 }
 
@@ -39,13 +40,13 @@ func (c *conditionCollector) record(kind string, key client.ObjectKey, condition
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.series[resourceKey{kind, key}] = series
+	c.series[resourceKey{kind: kind, key: key}] = series
 }
 
 func (c *conditionCollector) forget(kind string, key client.ObjectKey) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	delete(c.series, resourceKey{kind, key})
+	delete(c.series, resourceKey{kind: kind, key: key})
 }
 
 func (c *conditionCollector) Describe(out chan<- *prometheus.Desc) { out <- c.description }

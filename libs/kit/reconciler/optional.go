@@ -15,12 +15,12 @@ import (
 
 const discoveryInterval = 5 * time.Second
 
-// optionalKinds are the children of one controller whose CRDs may come and go.
+// optionalKinds are the children of one controller whose CRDs may be installed or removed at any time.
 type optionalKinds struct {
 	watches *watches
 	kinds   []*optionalKind
-	// since is the count of changes when the controller was registered.
-	since int
+	// initialChanges is the count of changes when the controller was registered.
+	initialChanges int
 }
 
 // installed is true for any kind that is not optional.
@@ -43,26 +43,31 @@ func (o *optionalKinds) present() []client.Object {
 	return objects
 }
 
-// changes is a source that queues every resource when a CRD comes or goes.
-func (o *optionalKinds) changes(resources func(context.Context) ([]client.Object, error)) source.Source {
+// changes returns a source that enqueues every resource when a CRD is installed or removed.
+func (o *optionalKinds) changes(listResources func(context.Context) ([]client.Object, error)) source.Source {
 	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		seen := o.since
-		go wait.UntilWithContext(ctx, func(ctx context.Context) {
+		handled := o.initialChanges
+		poll := func(ctx context.Context) {
 			changes, err := o.watches.refresh(ctx)
 			if err != nil && ctx.Err() == nil {
 				log.FromContext(ctx).Error(err, "Cannot tell which optional CRDs exist")
 			}
-			if changes == seen {
+			if changes == handled {
 				return
 			}
-			objects, err := resources(ctx)
-			if err == nil {
-				seen = changes
+
+			resources, err := listResources(ctx)
+			if err != nil {
+				// The next poll tries again.
+				return
 			}
-			for _, object := range objects {
-				queue.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(object)})
+			handled = changes
+			for _, resource := range resources {
+				queue.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(resource)})
 			}
-		}, discoveryInterval)
+		}
+
+		go wait.UntilWithContext(ctx, poll, discoveryInterval)
 		return nil
 	})
 }

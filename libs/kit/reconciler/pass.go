@@ -1,8 +1,6 @@
 package reconciler
 
 import (
-	"context"
-	"reflect"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -10,116 +8,109 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/flotilla/flotilla/libs/apis/common"
-	"github.com/flotilla/flotilla/libs/kit/labels"
-	"github.com/flotilla/flotilla/libs/kit/owner"
 )
 
 const (
-	// waitRecheck bounds a wait for something that sends no event.
+	// waitRecheck is how often a waiting resource is reconciled, since what it waits for may send no event.
 	waitRecheck = 3 * time.Second
-	// podlessRecheck is for a resource with no server to ask yet. Its first pod does send one.
-	podlessRecheck = time.Minute
+	// noPodsRecheck replaces waitRecheck while a resource has no pods. Its first pod sends an event.
+	noPodsRecheck = time.Minute
 )
 
-// Pass is one reconciliation of one resource. It is not safe for concurrent use,
-// except for Client and Reader.
+// Pass is one reconciliation of one resource. It is not safe for concurrent use, except for
+// Client, Reader and RefreshVolumes.
 type Pass struct {
-	*environment
+	*dependencies
 
-	memory   *memory
+	state    *resourceState
 	resource common.Resource
 	// stored is the resource as the API server has it.
-	stored  common.Resource
-	applied map[childKey]bool
-	kept    []func(client.Object) bool
-	waiting *outcome
-	ready   string
-	again   time.Duration
+	stored common.Resource
 
-	awaitsPods, hasPods bool
+	// applied and skipPruning say which children are still wanted.
+	applied     map[childKey]bool
+	skipPruning []func(client.Object) bool
+
+	// notReady is what MarkWaiting or MarkStalled recorded, or nil.
+	notReady     *outcome
+	readyMessage string
+	requeueAfter time.Duration
+
+	awaitsPods bool
+	hasPods    bool
 }
 
-func newPass(shared *environment, resource common.Resource, remembered *memory) *Pass {
-	return &Pass{environment: shared, memory: remembered, resource: resource, stored: clone(resource), applied: map[childKey]bool{}}
+func newPass(deps *dependencies, resource common.Resource, state *resourceState) *Pass {
+	return &Pass{
+		dependencies: deps,
+		state:        state,
+		resource:     resource,
+		stored:       clone(resource),
+		applied:      map[childKey]bool{},
+	}
 }
 
-// Client writes to the API server and reads from the cache, which holds only
-// objects with this controller's label.
+// Client writes to the API server and reads from the cache, which holds only objects with this
+// controller's label.
 func (p *Pass) Client() client.Client { return p.client }
 
 // Reader reads from the API server.
 func (p *Pass) Reader() client.Reader { return p.reader }
 
-// Installed reports whether the CRD of one of the Optional kinds exists. When
-// that changes, every resource is reconciled.
+// Installed reports whether the CRD of one of the Optional kinds exists. When that changes, every
+// resource is reconciled.
 func (p *Pass) Installed(kind client.Object) bool { return p.optional.installed(kind) }
 
-// Wait says that the resource is not Ready yet, and why. The pass goes on, and
-// the first reason given is the one reported.
-func (p *Pass) Wait(reason, message string) {
-	if p.waiting == nil {
-		p.waiting = &outcome{stateWaiting, reason, message}
+// MarkWaiting records that the resource is not Ready yet, and why. The pass continues, and the
+// first reason given is the one that is reported.
+func (p *Pass) MarkWaiting(reason, message string) {
+	if p.notReady == nil {
+		p.notReady = &outcome{state: stateWaiting, reason: reason, message: message}
 	}
 }
 
-// Stall is Wait for what needs a person, and is reported in preference. Unlike the
-// function Stall it lets the pass go on, so that repairs do not stop.
-func (p *Pass) Stall(reason, message string) {
-	if p.waiting == nil || p.waiting.state != stateStalled {
-		p.waiting = &outcome{stateStalled, reason, message}
+// MarkStalled records that the resource cannot become Ready until a person acts. It takes
+// precedence over MarkWaiting. The pass continues, so that other repairs do not stop.
+func (p *Pass) MarkStalled(reason, message string) {
+	if p.notReady == nil || p.notReady.state != stateStalled {
+		p.notReady = &outcome{state: stateStalled, reason: reason, message: message}
 	}
 }
 
-// Contain lets the pass go on after one part of the resource has met err, and reports
-// it as Wait or Stall would. It returns the reason and message.
-func (p *Pass) Contain(err error) (reason, message string) {
+// ReportError records the error of one part of the resource, so that the pass can continue with
+// the others. An error from Stall marks the resource as stalled, and any other marks it as waiting.
+// It returns the reason and message.
+func (p *Pass) ReportError(err error) (reason, message string) {
 	result := p.outcome(err)
 	if result.state == stateStalled {
-		p.Stall(result.reason, result.message)
+		p.MarkStalled(result.reason, result.message)
 	} else {
-		p.Wait(result.reason, result.message)
+		p.MarkWaiting(result.reason, result.message)
 	}
 	return result.reason, result.message
 }
 
-// Waiting reports whether Wait or Stall was called.
-func (p *Pass) Waiting() bool { return p.waiting != nil }
+// Waiting reports whether the resource has been marked as waiting or stalled.
+func (p *Pass) Waiting() bool { return p.notReady != nil }
 
-// Ready gives the message for the Ready condition, should nothing stand in its way.
-func (p *Pass) Ready(message string) { p.ready = message }
+// SetReadyMessage sets the message that the Ready condition gets if it turns out true.
+func (p *Pass) SetReadyMessage(message string) { p.readyMessage = message }
 
-// Again asks for another pass within the given time.
-func (p *Pass) Again(within time.Duration) {
-	if p.again == 0 || within < p.again {
-		p.again = within
+// RequeueAfter asks for another pass after delay. The shortest delay of a pass wins.
+func (p *Pass) RequeueAfter(delay time.Duration) {
+	if p.requeueAfter == 0 || delay < p.requeueAfter {
+		p.requeueAfter = delay
 	}
 }
 
 // Event records an event on the resource, and logs it.
-func (p *Pass) Event(severity, reason, message string) { p.event(nil, severity, reason, message) }
+func (p *Pass) Event(eventType, reason, message string) {
+	p.eventAbout(nil, eventType, reason, message)
+}
 
-// event takes the child that it is about, since the recorder folds events into one
-// when they differ only in their message.
-func (p *Pass) event(child runtime.Object, severity, reason, message string) {
+// eventAbout names the related child, because the recorder merges events that differ only in
+// their message.
+func (p *Pass) eventAbout(child runtime.Object, eventType, reason, message string) {
 	log.Log.Info(message, "kind", p.kind.Kind, "resource", client.ObjectKeyFromObject(p.resource), "reason", reason)
-	p.recorder.Eventf(p.resource, child, severity, reason, "Reconcile", "%s", shorten(message))
-}
-
-// Find reads the child of that name into object, which must be empty and stays so
-// if there is none. It also finds a predecessor's child, which the cache does not
-// hold, but never an object that Apply would refuse as someone else's.
-func (p *Pass) Find(ctx context.Context, id labels.Identity, name string, object client.Object) error {
-	meta := id.Meta(name)
-	found, err := p.Get(ctx, client.ObjectKey{Namespace: meta.Namespace, Name: name}, object)
-	if found && owner.Check(p.resource, object, &meta) != nil {
-		reflect.ValueOf(object).Elem().SetZero()
-	}
-	return err
-}
-
-func (p *Pass) mine() []client.ListOption {
-	return []client.ListOption{
-		client.InNamespace(p.resource.GetNamespace()),
-		client.MatchingFields{resourceIndex: p.resource.GetName()},
-	}
+	p.recorder.Eventf(p.resource, child, eventType, reason, "Reconcile", "%s", truncateMessage(message))
 }

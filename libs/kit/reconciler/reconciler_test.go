@@ -31,17 +31,17 @@ import (
 var (
 	ctx     = context.Background()
 	cluster *kittest.Cluster
-	// mayGo is what the test controller's finalizer waits for.
-	mayGo atomic.Bool
+	// cleanupDone is what the test controller's finalizer waits for.
+	cleanupDone atomic.Bool
 	// forgotten counts the calls of Forget.
 	forgotten atomic.Int32
-	// held keeps a pass from ending, and holding counts those that it keeps.
-	held    sync.Mutex
-	holding atomic.Int32
+	// passGate blocks a pass, and blockedPasses counts the passes that reached it.
+	passGate      sync.Mutex
+	blockedPasses atomic.Int32
 )
 
 // reconcile is a small controller. It borrows the Mcrouter kind: each pool becomes
-// a ConfigMap and a lasting Secret, and the route says how the pass ends.
+// a ConfigMap and an unowned Secret, and the route says how the pass ends.
 func reconcile(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Mcrouter) error {
 	switch resource.Spec.Route {
 	case "stall":
@@ -52,25 +52,29 @@ func reconcile(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Mc
 		<-ctx.Done()
 		return ctx.Err()
 	case "hold":
-		holding.Add(1)
-		held.Lock()
-		defer held.Unlock()
+		blockedPasses.Add(1)
+		passGate.Lock()
+		defer passGate.Unlock()
+	case "state":
+		return reportState(pass)
 	case "workloads":
 		return applyWorkloads(ctx, pass, resource)
 	case "wait":
-		pass.Wait("First", "the route says so")
-		pass.Wait("Second", "so does this")
+		pass.MarkWaiting("First", "the route says so")
+		pass.MarkWaiting("Second", "so does this")
 	}
 	id := labels.Identity{Controller: "test", Parent: resource, Selector: map[string]string{"app": resource.Name}}
 	for pool := range resource.Spec.Pools {
-		if err := pass.Apply(ctx, &corev1.ConfigMap{ObjectMeta: id.Meta(pool), Data: map[string]string{"key": "ours"}}); err != nil {
+		if err := pass.Apply(
+			ctx, &corev1.ConfigMap{ObjectMeta: id.Meta(pool), Data: map[string]string{"key": "ours"}},
+		); err != nil {
 			return err
 		}
-		if err := pass.ApplyLasting(ctx, &corev1.Secret{ObjectMeta: id.Meta(pool)}); err != nil {
+		if err := pass.ApplyUnowned(ctx, &corev1.Secret{ObjectMeta: id.Meta(pool)}); err != nil {
 			return err
 		}
 	}
-	pass.Ready("done")
+	pass.SetReadyMessage("done")
 	target := monitoring.Target{Identity: id, Name: resource.Name, Port: "metrics", Interval: time.Minute}
 	return pass.Monitor(ctx, target, resource.Spec.Monitoring, true)
 }
@@ -86,9 +90,9 @@ var testApp = app.App{
 			Reconcile: reconcile,
 			Forget:    func(client.ObjectKey) { forgotten.Add(1) },
 			Finalize: func(_ context.Context, pass *reconciler.Pass, _ *v1alpha1.Mcrouter) error {
-				if !mayGo.Load() {
-					pass.Wait("CleaningUp", "not yet")
-					pass.Again(100 * time.Millisecond)
+				if !cleanupDone.Load() {
+					pass.MarkWaiting("CleaningUp", "not yet")
+					pass.RequeueAfter(100 * time.Millisecond)
 				}
 				return nil
 			},
@@ -134,7 +138,7 @@ var _ = Describe("The loop", func() {
 	}
 
 	BeforeEach(func() {
-		mayGo.Store(false)
+		cleanupDone.Store(false)
 		namespace = kittest.Namespace(ctx, cluster)
 		controller = cluster.Run(ctx, testApp, namespace, "testdata/role.yaml")
 		resource = create("parent", "ready", "a", "b")
@@ -145,7 +149,7 @@ var _ = Describe("The loop", func() {
 		Eventually(events).Should(ConsistOf(HaveField("Reason", "Ready")))
 		// A finalizer, four children, the status and the event.
 		Expect(controller.Take()).To(HaveLen(7))
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 	})
 
 	It("repairs a child that is edited, unlabelled or deleted, and says so", func() {
@@ -162,11 +166,11 @@ var _ = Describe("The loop", func() {
 	})
 
 	It("forgets a resource that is replaced during a pass", func() {
-		held.Lock()
-		release := sync.OnceFunc(held.Unlock)
+		passGate.Lock()
+		release := sync.OnceFunc(passGate.Unlock)
 		defer release()
 		kittest.Edit(ctx, cluster, resource, func() { resource.Spec.Route = "hold" })
-		Eventually(holding.Load).Should(BeEquivalentTo(1))
+		Eventually(blockedPasses.Load).Should(BeEquivalentTo(1))
 		before := forgotten.Load()
 		kittest.Edit(ctx, cluster, resource, func() { resource.Finalizers = nil })
 		Expect(cluster.Delete(ctx, resource)).To(Succeed())
@@ -176,7 +180,7 @@ var _ = Describe("The loop", func() {
 		Expect(forgotten.Load()).To(BeNumerically(">", before))
 	})
 
-	It("prunes an unwanted child, but not a lasting one", func() {
+	It("prunes an unwanted child, but not an unowned one", func() {
 		unwanted := child("b")
 		kittest.Edit(ctx, cluster, resource, func() { delete(resource.Spec.Pools, "b") })
 		kittest.AwaitGone(ctx, cluster, unwanted)
@@ -188,8 +192,10 @@ var _ = Describe("The loop", func() {
 		func(route, condition, reason string) {
 			before := child("a")
 			kittest.Edit(ctx, cluster, resource, func() { resource.Spec.Route = route })
-			Expect(await(condition, reason)).To(And(HaveField("Status", metav1.ConditionTrue), HaveField("Message", "the route says so")))
-			controller.ExpectQuiet()
+			Expect(await(condition, reason)).To(And(
+				HaveField("Status", metav1.ConditionTrue), HaveField("Message", "the route says so"),
+			))
+			controller.ExpectNoWrites()
 			Expect(child("a").UID).To(Equal(before.UID))
 
 			kittest.Edit(ctx, cluster, resource, func() { resource.Spec.Route = "ready" })
@@ -230,12 +236,12 @@ var _ = Describe("The loop", func() {
 		Expect(await(common.Monitored, "Suspended").Status).To(Equal(metav1.ConditionUnknown))
 		deleted := child("a")
 		Expect(cluster.Delete(ctx, deleted)).To(Succeed())
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 		kittest.AwaitGone(ctx, cluster, deleted)
 
 		Expect(cluster.Delete(ctx, resource)).To(Succeed())
 		Eventually(events).Should(ContainElement(HaveField("Reason", "CleaningUp")))
-		mayGo.Store(true)
+		cleanupDone.Store(true)
 		kittest.AwaitGone(ctx, cluster, resource)
 	})
 
@@ -251,7 +257,7 @@ var _ = Describe("The loop", func() {
 		Expect(resource.Status.Conditions).NotTo(ContainElement(HaveField("Reason", "Suspended")))
 	})
 
-	It("withdraws Ready after a pass that has run out of time", func() {
+	It("sets Ready to false after a pass that has run out of time", func() {
 		controller.Stop()
 		DeferCleanup(reconciler.SetPassTimeout(time.Second))
 		controller.Start()
@@ -261,13 +267,13 @@ var _ = Describe("The loop", func() {
 
 	It("exports conditions as a metric for as long as the resource exists", func() {
 		series := func() (int, error) { return testutil.GatherAndCount(metrics.Registry, "flotilla_resource_condition") }
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 		before, err := series()
 		Expect(err).NotTo(HaveOccurred())
 
 		resource = create("second", "ready")
 		Eventually(series).Should(Equal(before + 4))
-		mayGo.Store(true)
+		cleanupDone.Store(true)
 		Expect(cluster.Delete(ctx, resource)).To(Succeed())
 		Eventually(series).Should(Equal(before))
 	})

@@ -14,41 +14,46 @@ import (
 // the pod changes. So a pod that is behind gets an annotation, which restarts
 // nothing. The kubelet's own view of the object can lag, hence the repeats.
 const (
-	nudgeAnnotation = "flotilla.dev/refresh"
-	nudgeInterval   = 700 * time.Millisecond
-	// maxNudges ends the writes to a pod that cannot load its configuration.
-	maxNudges = 6
+	refreshAnnotation = "flotilla.dev/refresh"
+	refreshInterval   = 700 * time.Millisecond
+	// maxRefreshes ends the writes to a pod that cannot load its configuration.
+	maxRefreshes = 6
 )
 
-// Refresh has the kubelet refresh pod's files if that is due. It reports whether the
-// pod is still expected to load that version of them any moment. It is safe for
-// concurrent use, and the controller's role needs the right to patch pods.
-func (p *Pass) Refresh(ctx context.Context, pod *corev1.Pod, version string) (bool, error) {
-	next, hurried := nextNudge(pod.Annotations[nudgeAnnotation], version, time.Now())
-	if next == "" {
-		return hurried, nil
+// RefreshVolumes makes the kubelet refresh the pod's ConfigMap and Secret volumes, if another
+// attempt is due. It reports whether the pod is still expected to load that version of the files
+// soon. It is safe for concurrent use. The controller's role needs the right to patch pods.
+func (p *Pass) RefreshVolumes(ctx context.Context, pod *corev1.Pod, version string) (bool, error) {
+	annotation, pending := nextRefreshAnnotation(pod.Annotations[refreshAnnotation], version, time.Now())
+	if annotation == "" {
+		return pending, nil
 	}
-	nudged := pod.DeepCopy()
-	metav1.SetMetaDataAnnotation(&nudged.ObjectMeta, nudgeAnnotation, next)
-	if err := p.client.Patch(ctx, nudged, client.MergeFrom(pod)); client.IgnoreNotFound(err) != nil {
+
+	annotated := pod.DeepCopy()
+	metav1.SetMetaDataAnnotation(&annotated.ObjectMeta, refreshAnnotation, annotation)
+	err := p.client.Patch(ctx, annotated, client.MergeFrom(pod))
+	if client.IgnoreNotFound(err) != nil {
 		return false, fmt.Errorf("annotating pod %s: %w", pod.Name, err)
 	}
 	return true, nil
 }
 
-// nextNudge returns the annotation to write, if any. The count and time are kept
-// in it, so that a restarted controller does not begin again.
-func nextNudge(last, version string, now time.Time) (next string, hurried bool) {
+// nextRefreshAnnotation returns the annotation to write, if any, and whether the refresh is still
+// pending. The annotation holds the count and the time, so that a restart does not reset them.
+func nextRefreshAnnotation(last, version string, now time.Time) (next string, pending bool) {
 	var lastVersion string
-	var count, millis int64
-	if _, err := fmt.Sscan(last, &lastVersion, &count, &millis); err != nil || lastVersion != version {
-		count = 0
+	var attempts, lastMillis int64
+	_, err := fmt.Sscan(last, &lastVersion, &attempts, &lastMillis)
+	if err != nil || lastVersion != version {
+		attempts = 0
 	}
-	switch {
-	case count >= maxNudges:
+	if attempts >= maxRefreshes {
 		return "", false
-	case count > 0 && now.Sub(time.UnixMilli(millis)).Abs() < time.Duration(count)*nudgeInterval:
+	}
+
+	elapsed := now.Sub(time.UnixMilli(lastMillis)).Abs()
+	if attempts > 0 && elapsed < time.Duration(attempts)*refreshInterval {
 		return "", true
 	}
-	return fmt.Sprintf("%s %d %d", version, count+1, now.UnixMilli()), true
+	return fmt.Sprintf("%s %d %d", version, attempts+1, now.UnixMilli()), true
 }

@@ -2,7 +2,6 @@ package reconciler
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,105 +20,59 @@ import (
 // maxMessage is the most that an event's note may hold.
 const maxMessage = 1024
 
-type state int
-
-const (
-	stateReady state = iota
-	stateWaiting
-	stateFailed
-	stateStalled
-	stateSuspended
-)
-
-// outcome is how a pass ended. As an error it ends the pass early.
-type outcome struct {
-	state           state
-	reason, message string
-}
-
-func (o *outcome) Error() string { return o.message }
-
-// Stall returns an error that marks the resource Stalled: it cannot become Ready
-// until a person acts. The message names the cause and the fix. Nothing is pruned,
-// so the last good workload keeps running.
-func Stall(reason, message string) error {
-	return &outcome{stateStalled, reason, message}
-}
-
-// Wait is Stall for what the controller expects to pass unaided.
-func Wait(reason, message string) error {
-	return &outcome{stateWaiting, reason, message}
-}
-
-// Unexpected reports whether err is a failure, and not a state that Wait or Stall describes,
-// a lost race with another writer, or the controller stopping.
-func Unexpected(err error) bool {
-	var described *outcome
-	return err != nil && !errors.As(err, &described) && !apierrors.IsConflict(err) && !errors.Is(err, context.Canceled)
-}
-
-func (p *Pass) outcome(err error) *outcome {
-	var early *outcome
-	switch {
-	case errors.As(err, &early):
-		return early
-	case err != nil:
-		return &outcome{stateFailed, "Retrying", err.Error()}
-	case p.waiting != nil:
-		return p.waiting
-	}
-	return &outcome{stateReady, "Ready", p.ready}
-}
-
-func (p *Pass) conclude(ctx context.Context, result *outcome) error {
+// writeOutcome sets the shared conditions, writes status, and records an event if the reason changed.
+func (p *Pass) writeOutcome(ctx context.Context, result *outcome) error {
 	if result.state == stateSuspended {
 		p.SetUnknown(common.Ready, result.reason, result.message)
 		p.suspendConditions()
 	} else {
 		p.SetCondition(common.Ready, result.state == stateReady, result.reason, result.message)
 	}
-	for _, abnormal := range []struct {
-		name  string
-		holds bool
-	}{
-		{common.Reconciling, result.state == stateWaiting || result.state == stateFailed},
-		{common.Stalled, result.state == stateStalled},
-	} {
-		message := ""
-		if abnormal.holds {
-			message = result.message
-		}
-		p.SetCondition(abnormal.name, abnormal.holds, result.reason, message)
-	}
+	p.setAbnormalCondition(common.Reconciling, result.state == stateWaiting || result.state == stateFailed, result)
+	p.setAbnormalCondition(common.Stalled, result.state == stateStalled, result)
+
 	status := p.resource.CommonStatus()
 	status.ObservedGeneration = p.resource.GetGeneration()
 
 	before := meta.FindStatusCondition(p.stored.CommonStatus().Conditions, common.Ready)
-	if err := p.SaveStatus(ctx); err != nil {
-		return client.IgnoreNotFound(err)
+	err := p.SaveStatus(ctx)
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	if err != nil {
+		return err
 	}
 	conditionMetrics.record(p.kind.Kind, client.ObjectKeyFromObject(p.resource), status.Conditions)
 
 	if before == nil || before.Reason != result.reason {
-		severity := corev1.EventTypeNormal
+		eventType := corev1.EventTypeNormal
 		if result.state == stateStalled || result.state == stateFailed {
-			severity = corev1.EventTypeWarning
+			eventType = corev1.EventTypeWarning
 		}
-		p.Event(severity, result.reason, result.message)
+		p.Event(eventType, result.reason, result.message)
 	}
 	return nil
 }
 
+// setAbnormalCondition sets Reconciling or Stalled, which have a message only while they are true.
+func (p *Pass) setAbnormalCondition(name string, isTrue bool, result *outcome) {
+	message := ""
+	if isTrue {
+		message = result.message
+	}
+	p.SetCondition(name, isTrue, result.reason, message)
+}
+
 // SetCondition records a condition of the kind's own.
-func (p *Pass) SetCondition(name string, holds bool, reason, message string) {
+func (p *Pass) SetCondition(name string, isTrue bool, reason, message string) {
 	status := metav1.ConditionFalse
-	if holds {
+	if isTrue {
 		status = metav1.ConditionTrue
 	}
 	p.setCondition(name, status, reason, message)
 }
 
-// SetUnknown records that a condition of the kind's own cannot be told.
+// SetUnknown records that a condition of the kind's own cannot be determined.
 func (p *Pass) SetUnknown(name, reason, message string) {
 	p.setCondition(name, metav1.ConditionUnknown, reason, message)
 }
@@ -129,7 +82,7 @@ func (p *Pass) setCondition(name string, status metav1.ConditionStatus, reason, 
 		Type:               name,
 		Status:             status,
 		Reason:             reason,
-		Message:            shorten(message),
+		Message:            truncateMessage(message),
 		ObservedGeneration: p.resource.GetGeneration(),
 	})
 }
@@ -145,22 +98,24 @@ func (p *Pass) SaveStatus(ctx context.Context) error {
 	if equality.Semantic.DeepEqual(p.stored, p.resource) {
 		return nil
 	}
+
 	saved := clone(p.resource)
 	if err := p.client.Status().Update(ctx, saved); err != nil {
 		return fmt.Errorf("writing status: %w", err)
 	}
 	p.stored = clone(p.resource)
-	p.wrote(saved.GetResourceVersion())
+	p.recordWrite(saved.GetResourceVersion())
 	return nil
 }
 
-func (p *Pass) wrote(version string) {
+// recordWrite notes the resourceVersion of a write, so that the next pass can detect a stale cache.
+func (p *Pass) recordWrite(version string) {
 	p.resource.SetResourceVersion(version)
 	p.stored.SetResourceVersion(version)
-	p.memory.written = version
+	p.state.writtenVersion = version
 }
 
-func shorten(message string) string {
+func truncateMessage(message string) string {
 	if len(message) <= maxMessage {
 		return message
 	}

@@ -9,7 +9,9 @@ import (
 )
 
 var suspended = &outcome{
-	stateSuspended, "Suspended", "spec.suspend is set, so nothing is checked or repaired; unset it to resume",
+	state:   stateSuspended,
+	reason:  common.ReasonSuspended,
+	message: "spec.suspend is set, so nothing is checked or repaired; unset it to resume",
 }
 
 // suspendConditions makes the kind's own conditions unknown, since nothing keeps them current.
@@ -21,7 +23,7 @@ func (p *Pass) suspendConditions() {
 	}
 }
 
-// dropSuspendedConditions removes those that a complete pass after a suspension had nothing to say about.
+// dropSuspendedConditions removes the conditions that no pass has set since the resource was resumed.
 func (p *Pass) dropSuspendedConditions() {
 	status := p.resource.CommonStatus()
 	status.Conditions = slices.DeleteFunc(status.Conditions, func(condition metav1.Condition) bool {

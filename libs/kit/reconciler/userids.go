@@ -3,6 +3,8 @@ package reconciler
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,7 +34,7 @@ type namespaceIDs struct {
 }
 
 // useAssignedIDs replaces the default IDs of a workload's pods with those that its namespace
-// assigns. It names them, so that they also hold where the platform would fill in none.
+// assigns. It sets them explicitly, so that they also hold where the platform would fill in none.
 //
 // The function that it returns undoes that for a live workload that runs under the
 // defaults, so that its pods are not replaced and its files keep their owner.
@@ -50,37 +52,39 @@ func (p *Pass) useAssignedIDs(ctx context.Context, child client.Object) (keep fu
 	if err != nil {
 		return nil, fmt.Errorf("looking for user IDs in the spec: %w", err)
 	}
-	spec, defaults := resource["spec"], pod.SecurityContext
-	if names(spec, "runAsUser", defaults.RunAsUser) {
+
+	spec := resource["spec"]
+	defaults := pod.SecurityContext
+	if specSetsID(spec, "runAsUser", defaults.RunAsUser) {
 		return unchanged, nil
 	}
 
 	replaced := defaults.DeepCopy()
 	replaced.RunAsUser = &assigned.user
-	if !names(spec, "runAsGroup", defaults.RunAsGroup) {
+	if !specSetsID(spec, "runAsGroup", defaults.RunAsGroup) {
 		// That leaves group 0, which images for arbitrary users expect.
 		replaced.RunAsGroup = nil
 	}
-	if !names(spec, "fsGroup", defaults.FSGroup) {
+	if !specSetsID(spec, "fsGroup", defaults.FSGroup) {
 		replaced.FSGroup = &assigned.group
 	}
 	pod.SecurityContext = replaced
 
 	return func(live client.Object) {
 		pod.SecurityContext = replaced
-		if userOf(podSpecOf(live)) == *defaults.RunAsUser && isSetOnItsUser(live) {
+		if userOf(podSpecOf(live)) == *defaults.RunAsUser && mustKeepUser(live) {
 			pod.SecurityContext = defaults
 		}
 	}, nil
 }
 
-func (e *environment) assignedIDs(ctx context.Context, name string) (namespaceIDs, error) {
-	stored, _ := e.namespaces.Load(name)
-	if known, ok := stored.(namespaceIDs); ok && time.Since(known.readAt) < namespaceRecheck {
+func (d *dependencies) assignedIDs(ctx context.Context, name string) (namespaceIDs, error) {
+	known, found := d.namespaces.Load(name)
+	if found && time.Since(known.readAt) < namespaceRecheck {
 		return known, nil
 	}
 	var namespace corev1.Namespace
-	err := e.reader.Get(ctx, client.ObjectKey{Name: name}, &namespace)
+	err := d.reader.Get(ctx, client.ObjectKey{Name: name}, &namespace)
 	// A role that was written by hand may lack the right, and then the defaults stay.
 	if err != nil && !apierrors.IsForbidden(err) {
 		return namespaceIDs{}, fmt.Errorf("reading namespace %s: %w", name, err)
@@ -93,7 +97,7 @@ func (e *environment) assignedIDs(ctx context.Context, name string) (namespaceID
 	if assigned.group == 0 {
 		assigned.group = assigned.user
 	}
-	e.namespaces.Store(name, assigned)
+	d.namespaces.Store(name, assigned)
 	return assigned, nil
 }
 
@@ -110,22 +114,20 @@ func firstID(ranges string) int64 {
 	return id
 }
 
-// names reports whether a field of that name has the value id, anywhere in a spec.
-func names(spec any, field string, id *int64) bool {
-	object, _ := spec.(map[string]any)
-	if id != nil && object[field] == *id {
-		return true
-	}
-	parts, _ := spec.([]any)
-	for _, value := range object {
-		parts = append(parts, value)
-	}
-	for _, part := range parts {
-		if names(part, field, id) {
+// specSetsID reports whether a field of that name has the value id, anywhere in a spec. The spec
+// is untyped because each kind has its pod settings in other places.
+func specSetsID(spec any, field string, id *int64) bool {
+	var children []any
+	switch spec := spec.(type) {
+	case map[string]any:
+		if id != nil && spec[field] == *id {
 			return true
 		}
+		children = slices.Collect(maps.Values(spec))
+	case []any:
+		children = spec
 	}
-	return false
+	return slices.ContainsFunc(children, func(child any) bool { return specSetsID(child, field, id) })
 }
 
 // userOf returns 0 for root, and for a pod that names no user.
@@ -152,8 +154,8 @@ func podSpecOf(object client.Object) *corev1.PodSpec {
 	return nil
 }
 
-// isSetOnItsUser reports whether a live workload's pods have been admitted, or cannot be changed.
-func isSetOnItsUser(live client.Object) bool {
+// mustKeepUser reports whether a live workload's pods have been admitted, or cannot be changed.
+func mustKeepUser(live client.Object) bool {
 	switch live := live.(type) {
 	case *appsv1.Deployment:
 		return live.Status.Replicas > 0

@@ -46,7 +46,7 @@ var _ = Describe("In a namespace that assigns IDs, and with a plain Role,", func
 		controller := cluster.Run(ctx, testApp, namespace, "testdata/role.yaml")
 		createWorkloads(namespace, common.PodSettings{SecurityContext: given})
 		Expect([][]int64{ids(set().Spec.Template), deploymentIDs(), jobIDs()}).To(HaveEach(Equal(want)))
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 	},
 		Entry("the first of each range", "1000680000/10000", "7000-7009,8000/10", nil, []int64{1000680000, unset, 7000}),
 		Entry("the user as group if there is one range", "5000/10", "", nil, []int64{5000, unset, 5000}),
@@ -66,7 +66,7 @@ var _ = Describe("In a namespace that assigns IDs, and with a plain Role,", func
 		controller.Start()
 
 		Eventually(deploymentIDs).Should(Equal([]int64{5000, unset, 5000}))
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 		Expect(ids(set().Spec.Template)).To(Equal(defaults))
 		Expect(jobIDs()).To(Equal(defaults))
 	})

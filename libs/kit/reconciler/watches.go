@@ -16,6 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/flotilla/flotilla/libs/kit/syncmap"
 )
 
 // watches keeps the informers of one manager, which its controllers share. It polls
@@ -23,11 +25,11 @@ import (
 type watches struct {
 	mgr       manager.Manager
 	discovery *discovery.DiscoveryClient
-	indexed   sync.Map
+	indexed   syncmap.Map[reflect.Type, bool]
 
 	mutex    sync.Mutex
 	optional []*optionalKind
-	// changes counts the CRDs that came or went.
+	// changes counts how often an optional CRD was installed or removed.
 	changes int
 }
 
@@ -39,76 +41,109 @@ type optionalKind struct {
 	watchers []func(client.Object) error
 }
 
-var watchesByManager sync.Map
+const discoveryTimeout = 30 * time.Second
 
+var watchesByManager syncmap.Map[manager.Manager, *watches]
+
+// watchesOf returns the watches that all controllers of mgr share.
 func watchesOf(ctx context.Context, mgr manager.Manager) (*watches, error) {
 	api, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, fmt.Errorf("creating a discovery client: %w", err)
 	}
-	stored, _ := watchesByManager.LoadOrStore(mgr, &watches{mgr: mgr, discovery: api})
+
+	shared := watchesByManager.LoadOrStore(mgr, &watches{mgr: mgr, discovery: api})
 	context.AfterFunc(ctx, func() { watchesByManager.Delete(mgr) })
-	shared, _ := stored.(*watches)
 	return shared, nil
 }
 
 // index lets cached objects of a kind be found by their resource.
 func (w *watches) index(ctx context.Context, object client.Object) error {
-	if _, done := w.indexed.LoadOrStore(reflect.TypeOf(object), true); done {
+	objectType := reflect.TypeOf(object)
+	if _, done := w.indexed.Load(objectType); done {
 		return nil
 	}
+	w.indexed.Store(objectType, true)
+
 	if err := w.mgr.GetCache().IndexField(ctx, object, resourceIndex, resourceOf); err != nil {
 		return fmt.Errorf("indexing %T: %w", object, err)
 	}
 	return nil
 }
 
-// optionalKinds has watch called for each of objects whenever its CRD appears. It must
-// not be called once the manager runs.
-func (w *watches) optionalKinds(ctx context.Context, objects []client.Object, watch func(client.Object) error) (*optionalKinds, error) {
-	mine := &optionalKinds{watches: w}
-	for _, object := range objects {
-		kind, err := w.mgr.GetClient().GroupVersionKindFor(object)
-		if err != nil {
-			return nil, err
-		}
-		at := slices.IndexFunc(w.optional, func(known *optionalKind) bool { return known.kind == kind })
-		if at < 0 {
-			at, w.optional = len(w.optional), append(w.optional, &optionalKind{object: object, kind: kind})
-		}
-		shared := w.optional[at]
-		shared.watchers, mine.kinds = append(shared.watchers, watch), append(mine.kinds, shared)
-		if shared.installed.Load() {
-			if err := watch(object); err != nil {
-				return nil, err
-			}
-		}
-	}
-	// Look before the first pass, or a restart would report every CRD as missing.
-	var err error
-	mine.since, err = w.refresh(ctx)
-	return mine, err
-}
-
-func (w *watches) refresh(ctx context.Context) (changes int, err error) {
+// refresh asks which optional CRDs exist, and starts or stops their informers. It returns the
+// count of changes so far, also with an error.
+func (w *watches) refresh(ctx context.Context) (int, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
+
 	for _, kind := range w.optional {
 		served, err := w.served(ctx, kind.kind)
-		if err == nil && served != kind.installed.Load() {
-			w.changes++
-			err = w.follow(ctx, kind, served)
-		}
 		if err != nil {
+			return w.changes, err
+		}
+		if served == kind.installed.Load() {
+			continue
+		}
+
+		w.changes++
+		if err := w.resetInformer(ctx, kind, served); err != nil {
 			return w.changes, err
 		}
 	}
 	return w.changes, nil
 }
 
-// follow always starts afresh: a failed attempt, or a pass that raced the removal, can
-// leave an informer behind.
-func (w *watches) follow(ctx context.Context, kind *optionalKind, served bool) error {
+// optionalKinds calls watch for each of objects whenever its CRD is installed. It must not be
+// called once the manager runs.
+func (w *watches) optionalKinds(
+	ctx context.Context, objects []client.Object, watch func(client.Object) error,
+) (*optionalKinds, error) {
+	result := &optionalKinds{watches: w}
+	for _, object := range objects {
+		kind, err := w.optionalKindOf(object)
+		if err != nil {
+			return nil, err
+		}
+		kind.watchers = append(kind.watchers, watch)
+		result.kinds = append(result.kinds, kind)
+
+		if kind.installed.Load() {
+			if err := watch(object); err != nil {
+				return nil, err
+			}
+		}
+	}
+
+	// Ask before the first pass, or a restart would report every CRD as missing.
+	changes, err := w.refresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result.initialChanges = changes
+	return result, nil
+}
+
+// optionalKindOf returns the shared entry for the kind of object, and adds it if there is none.
+func (w *watches) optionalKindOf(object client.Object) (*optionalKind, error) {
+	kind, err := kindOf(w.mgr.GetClient(), object)
+	if err != nil {
+		return nil, err
+	}
+	for _, known := range w.optional {
+		if known.kind == kind {
+			return known, nil
+		}
+	}
+
+	added := &optionalKind{object: object, kind: kind}
+	w.optional = append(w.optional, added)
+	return added, nil
+}
+
+// resetInformer removes the informer of kind, and starts another if the kind is served. It always
+// removes first: a failed attempt, or a pass that raced the CRD's removal, can leave one behind.
+func (w *watches) resetInformer(ctx context.Context, kind *optionalKind, served bool) error {
 	log.FromContext(ctx).Info("Optional CRD", "kind", kind.kind.Kind, "installed", served)
 	kind.installed.Store(false)
 	w.indexed.Delete(reflect.TypeOf(kind.object))
@@ -131,7 +166,7 @@ func (w *watches) follow(ctx context.Context, kind *optionalKind, served bool) e
 }
 
 func (w *watches) served(ctx context.Context, kind schema.GroupVersionKind) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 	var list metav1.APIResourceList
 	err := w.discovery.RESTClient().Get().AbsPath("/apis", kind.Group, kind.Version).Do(ctx).Into(&list)

@@ -21,7 +21,8 @@ func Mirrored(mirror, image string) string {
 	}
 	host, path, nested := strings.Cut(image, "/")
 	if !nested || !strings.ContainsAny(host, ".:") && host != "localhost" {
-		host, path = "docker.io", image
+		host = "docker.io"
+		path = image
 	}
 	if host == "docker.io" && !strings.Contains(path, "/") {
 		path = "library/" + path

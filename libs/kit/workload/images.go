@@ -18,7 +18,7 @@ import (
 // they were released. A resource that kept or adopted one moves to fallback. Any
 // other adopted image stays, since nobody has tried the step from it to fallback.
 func Image(
-	resource common.Resource, running corev1.PodSpec, container, named, fallback string, withdrawn ...string,
+	resource common.Resource, running corev1.PodSpec, container, fromSpec, fallback string, withdrawn ...string,
 ) string {
 	status := resource.CommonStatus()
 	at := slices.IndexFunc(status.Images, func(image common.Image) bool { return image.Name == container })
@@ -33,12 +33,12 @@ func Image(
 	if isWithdrawn(kept, fallback, withdrawn) {
 		kept = ""
 	}
-	status.Images[at] = common.Image{Name: container, Image: cmp.Or(named, kept, fallback), FromSpec: named != ""}
+	status.Images[at] = common.Image{Name: container, Image: cmp.Or(fromSpec, kept, fallback), FromSpec: fromSpec != ""}
 	return status.Images[at].Image
 }
 
-// Inherited returns the annotations that parent passes on to the resources that it makes.
-func Inherited(parent common.Resource) map[string]string {
+// InheritedAnnotations returns the annotations that parent passes on to the resources that it makes.
+func InheritedAnnotations(parent common.Resource) map[string]string {
 	if follow, set := parent.GetAnnotations()[common.FollowDefaultImagesAnnotation]; set {
 		return map[string]string{common.FollowDefaultImagesAnnotation: follow}
 	}

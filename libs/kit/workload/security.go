@@ -10,7 +10,9 @@ import (
 // Standard is met.
 func podSecurity(user int64, given *corev1.PodSecurityContext) *corev1.PodSecurityContext {
 	security := cmp.Or(given.DeepCopy(), &corev1.PodSecurityContext{})
-	security.SeccompProfile = cmp.Or(security.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
+	security.SeccompProfile = cmp.Or(
+		security.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+	)
 	if security.RunAsNonRoot != nil && security.RunAsUser == nil {
 		// The user leaves the IDs to the platform.
 		return security

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// PodReady reports whether pod is Ready and not on its way out.
+// PodReady reports whether pod is Ready and not terminating.
 func PodReady(pod *corev1.Pod) bool {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodReady {
@@ -21,9 +21,9 @@ func PodReady(pod *corev1.Pod) bool {
 	return false
 }
 
-// PodTrouble says why a pod is not Ready. It leaves out the messages that hold
+// PodNotReadyMessage says why a pod is not Ready. It leaves out the messages that hold
 // counters, which would rewrite status at every retry.
-func PodTrouble(pod *corev1.Pod) string {
+func PodNotReadyMessage(pod *corev1.Pod) string {
 	if pod.DeletionTimestamp != nil {
 		return fmt.Sprintf("pod %s is terminating", pod.Name)
 	}
@@ -34,15 +34,15 @@ func PodTrouble(pod *corev1.Pod) string {
 	}
 	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
 		for _, status := range statuses {
-			if trouble := containerTrouble(status); trouble != "" {
-				return fmt.Sprintf("container %s of pod %s %s", status.Name, pod.Name, trouble)
+			if problem := containerProblem(status); problem != "" {
+				return fmt.Sprintf("container %s of pod %s %s", status.Name, pod.Name, problem)
 			}
 		}
 	}
 	return fmt.Sprintf("pod %s is not ready yet", pod.Name)
 }
 
-func containerTrouble(status corev1.ContainerStatus) string {
+func containerProblem(status corev1.ContainerStatus) string {
 	if waiting := status.State.Waiting; waiting != nil {
 		switch waiting.Reason {
 		case "ErrImagePull", "ImagePullBackOff":
@@ -56,7 +56,7 @@ func containerTrouble(status corev1.ContainerStatus) string {
 			return "cannot be created (CreateContainerError); see kubectl describe pod"
 		}
 	}
-	// Ending once is no pattern yet, and one that runs again may be on its way up.
+	// One restart is not a crash loop, and a running container may be about to become ready.
 	if !status.Ready && status.RestartCount > 1 && status.State.Running == nil {
 		ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
 		if ended == nil {
@@ -69,8 +69,15 @@ func containerTrouble(status corev1.ContainerStatus) string {
 
 // PodStuck reports whether a container of pod cannot be pulled, created or kept running.
 func PodStuck(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses),
-		func(status corev1.ContainerStatus) bool { return containerTrouble(status) != "" })
+	if pod.DeletionTimestamp != nil {
+		return false
+	}
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if containerProblem(status) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // ReadyFor returns how long pod has been Ready, or 0.
@@ -89,30 +96,30 @@ func Outdated(set *appsv1.StatefulSet, pod *corev1.Pod) bool {
 		pod.Labels[appsv1.ControllerRevisionHashLabelKey] != set.Status.UpdateRevision
 }
 
-// StatefulSetTrouble says what keeps set from having all its pods current and
+// StatefulSetRolloutMessage says what keeps set from having all its pods current and
 // ready, or "" if nothing does.
-func StatefulSetTrouble(set *appsv1.StatefulSet, pods []corev1.Pod) string {
-	return rolloutTrouble("StatefulSet "+set.Name, set.Status.ObservedGeneration >= set.Generation,
+func StatefulSetRolloutMessage(set *appsv1.StatefulSet, pods []corev1.Pod) string {
+	return rolloutMessage("StatefulSet "+set.Name, set.Status.ObservedGeneration >= set.Generation,
 		int(*set.Spec.Replicas), int(set.Status.UpdatedReplicas), pods)
 }
 
-// DeploymentTrouble is StatefulSetTrouble for a Deployment, whose terminating
+// DeploymentRolloutMessage is StatefulSetRolloutMessage for a Deployment, whose terminating
 // pods have already been replaced.
-func DeploymentTrouble(deployment *appsv1.Deployment, pods []corev1.Pod) string {
-	return rolloutTrouble("Deployment "+deployment.Name, deployment.Status.ObservedGeneration >= deployment.Generation,
-		int(*deployment.Spec.Replicas), int(deployment.Status.UpdatedReplicas), Staying(pods))
+func DeploymentRolloutMessage(deployment *appsv1.Deployment, pods []corev1.Pod) string {
+	return rolloutMessage("Deployment "+deployment.Name, deployment.Status.ObservedGeneration >= deployment.Generation,
+		int(*deployment.Spec.Replicas), int(deployment.Status.UpdatedReplicas), NotTerminating(pods))
 }
 
-// DaemonSetTrouble is StatefulSetTrouble for a DaemonSet.
-func DaemonSetTrouble(set *appsv1.DaemonSet, pods []corev1.Pod) string {
-	return rolloutTrouble("DaemonSet "+set.Name, set.Status.ObservedGeneration >= set.Generation,
+// DaemonSetRolloutMessage is StatefulSetRolloutMessage for a DaemonSet.
+func DaemonSetRolloutMessage(set *appsv1.DaemonSet, pods []corev1.Pod) string {
+	return rolloutMessage("DaemonSet "+set.Name, set.Status.ObservedGeneration >= set.Generation,
 		int(set.Status.DesiredNumberScheduled), int(set.Status.UpdatedNumberScheduled), pods)
 }
 
-func rolloutTrouble(workload string, observed bool, want, updated int, pods []corev1.Pod) string {
+func rolloutMessage(workload string, observed bool, want, updated int, pods []corev1.Pod) string {
 	for i := range pods {
 		if !PodReady(&pods[i]) {
-			return PodTrouble(&pods[i])
+			return PodNotReadyMessage(&pods[i])
 		}
 	}
 	switch {
@@ -128,31 +135,33 @@ func rolloutTrouble(workload string, observed bool, want, updated int, pods []co
 	return ""
 }
 
-// Staying returns the pods that are not terminating.
-func Staying(pods []corev1.Pod) []corev1.Pod {
+// NotTerminating returns the pods that are not terminating.
+func NotTerminating(pods []corev1.Pod) []corev1.Pod {
 	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
 }
 
-// Unreachable is the message for a Ready pod that does not answer the controller.
+// UnreachableMessage is the message for a Ready pod that does not answer the controller.
 // It leaves out the error, whose port numbers differ every time.
-func Unreachable(pod *corev1.Pod, port int) string {
-	return fmt.Sprintf("pod %s does not answer on port %d; check its log, and that no NetworkPolicy blocks the controller", pod.Name, port)
+func UnreachableMessage(pod *corev1.Pod, port int) string {
+	return fmt.Sprintf(
+		"pod %s does not answer on port %d; check its log, and that no NetworkPolicy blocks the controller", pod.Name, port,
+	)
 }
 
-// Each calls ask for all pods at once, so that the hung ones share one deadline,
-// and returns the answers in the pods' order.
-func Each[T any](pods []corev1.Pod, ask func(*corev1.Pod) T) []T {
-	answers := make([]T, len(pods))
-	var asking sync.WaitGroup
+// MapConcurrently calls query for all pods at once, so that the hung ones share one deadline,
+// and returns the results in the pods' order.
+func MapConcurrently[T any](pods []corev1.Pod, query func(*corev1.Pod) T) []T {
+	results := make([]T, len(pods))
+	var group sync.WaitGroup
 	for i := range pods {
-		asking.Go(func() { answers[i] = ask(&pods[i]) })
+		group.Go(func() { results[i] = query(&pods[i]) })
 	}
-	asking.Wait()
-	return answers
+	group.Wait()
+	return results
 }
 
-// Named returns the pod of that name, or nil.
-func Named(pods []corev1.Pod, name string) *corev1.Pod {
+// FindPod returns the pod of that name, or nil.
+func FindPod(pods []corev1.Pod, name string) *corev1.Pod {
 	for i := range pods {
 		if pods[i].Name == name {
 			return &pods[i]

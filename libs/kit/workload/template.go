@@ -17,7 +17,8 @@ import (
 // settings. The first container is the main one, and user is the pod's user and
 // group. The image is the caller's to set; see Image.
 func Template(id labels.Identity, pod corev1.PodSpec, user int64, settings common.PodSettings) corev1.PodTemplateSpec {
-	pod, settings = *pod.DeepCopy(), *settings.DeepCopy()
+	pod = *pod.DeepCopy()
+	settings = *settings.DeepCopy()
 
 	pod.AutomountServiceAccountToken = new(false)
 	pod.EnableServiceLinks = new(false)
@@ -40,9 +41,10 @@ func Template(id labels.Identity, pod corev1.PodSpec, user int64, settings commo
 	main.Resources = Resources(main.Resources, settings.Resources)
 	main.VolumeMounts = append(main.VolumeMounts, settings.VolumeMounts...)
 	// Apply refuses two variables of one name, so the user's replaces ours.
-	main.Env = append(slices.DeleteFunc(main.Env, func(ours corev1.EnvVar) bool {
-		return slices.ContainsFunc(settings.Env, func(theirs corev1.EnvVar) bool { return theirs.Name == ours.Name })
-	}), settings.Env...)
+	for _, theirs := range settings.Env {
+		main.Env = slices.DeleteFunc(main.Env, func(ours corev1.EnvVar) bool { return ours.Name == theirs.Name })
+	}
+	main.Env = append(main.Env, settings.Env...)
 
 	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
 		for i := range containers {

@@ -46,27 +46,44 @@ func ReplaceUnboundClaims(ctx context.Context, c client.Client, set *appsv1.Stat
 	}}
 	var deleted []string
 	for _, template := range set.Spec.VolumeClaimTemplates {
-		var claims corev1.PersistentVolumeClaimList
-		if err := c.List(ctx, &claims, ours...); err != nil {
-			return deleted, fmt.Errorf("listing claims: %w", err)
+		names, err := replaceClaimsOf(ctx, c, set, template, ours)
+		deleted = append(deleted, names...)
+		if err != nil {
+			return deleted, err
 		}
-		for _, claim := range claims.Items {
-			pod := podOfClaim(&claim, set.Name, template.Name)
-			if pod == "" || !replaceable(&claim, set, template.Spec) {
-				continue
-			}
-			// The version keeps a claim that has bound since it was read.
-			err := c.Delete(ctx, &claim, client.Preconditions{UID: &claim.UID, ResourceVersion: &claim.ResourceVersion})
-			if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
-				continue
-			}
-			if err != nil {
-				return deleted, fmt.Errorf("deleting claim %s: %w", claim.Name, err)
-			}
-			deleted = append(deleted, claim.Name)
-			if err := deleteUnscheduledPod(ctx, c, pod, ours); err != nil {
-				return deleted, err
-			}
+	}
+	return deleted, nil
+}
+
+// replaceClaimsOf is ReplaceUnboundClaims for one claim template.
+func replaceClaimsOf(
+	ctx context.Context,
+	c client.Client,
+	set *appsv1.StatefulSet,
+	template corev1.PersistentVolumeClaim,
+	ours []client.ListOption,
+) ([]string, error) {
+	var deleted []string
+	var claims corev1.PersistentVolumeClaimList
+	if err := c.List(ctx, &claims, ours...); err != nil {
+		return deleted, fmt.Errorf("listing claims: %w", err)
+	}
+	for _, claim := range claims.Items {
+		pod := podOfClaim(&claim, set.Name, template.Name)
+		if pod == "" || !replaceable(&claim, set, template.Spec) {
+			continue
+		}
+		// The version keeps a claim that has bound since it was read.
+		err := c.Delete(ctx, &claim, client.Preconditions{UID: &claim.UID, ResourceVersion: &claim.ResourceVersion})
+		if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
+			continue
+		}
+		if err != nil {
+			return deleted, fmt.Errorf("deleting claim %s: %w", claim.Name, err)
+		}
+		deleted = append(deleted, claim.Name)
+		if err := deleteUnscheduledPod(ctx, c, pod, ours); err != nil {
+			return deleted, err
 		}
 	}
 	return deleted, nil
@@ -115,7 +132,7 @@ func deleteUnscheduledPod(ctx context.Context, c client.Client, name string, our
 	if err := c.List(ctx, &pods, ours...); err != nil {
 		return fmt.Errorf("listing pods: %w", err)
 	}
-	pod := Named(pods.Items, name)
+	pod := FindPod(pods.Items, name)
 	if pod == nil || pod.Spec.NodeName != "" {
 		return nil
 	}

@@ -15,7 +15,11 @@ import (
 )
 
 func template(settings common.PodSettings) corev1.PodTemplateSpec {
-	id := labels.Identity{Controller: "test", Parent: &metav1.ObjectMeta{Name: "a"}, Selector: map[string]string{"app": "a"}}
+	id := labels.Identity{
+		Controller: "test",
+		Parent:     &metav1.ObjectMeta{Name: "a"},
+		Selector:   map[string]string{"app": "a"},
+	}
 	pod := corev1.PodSpec{Containers: []corev1.Container{
 		{Name: "main", Env: []corev1.EnvVar{{Name: "A", Value: "ours"}, {Name: "B", Value: "ours"}}},
 		{Name: "sidecar"},
@@ -72,7 +76,12 @@ var _ = Describe("Template", func() {
 			Expect(security.SeccompProfile.Type).To(Equal(corev1.SeccompProfileTypeRuntimeDefault))
 		},
 		Entry("when there is none", nil, new(int64(1000)), true),
-		Entry("when it only sets a sysctl", &corev1.PodSecurityContext{Sysctls: []corev1.Sysctl{{Name: "x"}}}, new(int64(1000)), true),
+		Entry(
+			"when it only sets a sysctl",
+			&corev1.PodSecurityContext{Sysctls: []corev1.Sysctl{{Name: "x"}}},
+			new(int64(1000)),
+			true,
+		),
 		Entry("when it asks for root", &corev1.PodSecurityContext{RunAsUser: new(int64(0))}, new(int64(0)), false),
 		Entry("when it leaves the user to the platform", &corev1.PodSecurityContext{RunAsNonRoot: new(true)}, nil, true),
 	)
@@ -80,13 +89,15 @@ var _ = Describe("Template", func() {
 	It("keeps dropping capabilities when the user adds one, in every container", func() {
 		given := &corev1.SecurityContext{Capabilities: &corev1.Capabilities{Add: []corev1.Capability{"IPC_LOCK"}}}
 		Expect(template(common.PodSettings{ContainerSecurityContext: given}).Spec.Containers).To(HaveEach(
-			HaveField("SecurityContext.Capabilities", &corev1.Capabilities{Add: given.Capabilities.Add, Drop: []corev1.Capability{"ALL"}})))
+			HaveField(
+				"SecurityContext.Capabilities", &corev1.Capabilities{Add: given.Capabilities.Add, Drop: []corev1.Capability{"ALL"}},
+			)))
 	})
 })
 
 var _ = DescribeTable("Resources never yields a request above its limit",
 	func(user *corev1.ResourceRequirements, request, limit string) {
-		merged := workload.Resources(workload.Footprint("10m", "64Mi", "256Mi"), user)
+		merged := workload.Resources(workload.DefaultResources("10m", "64Mi", "256Mi"), user)
 		Expect(merged.Requests.Memory().String()).To(Equal(request))
 		Expect(merged.Limits.Memory().String()).To(Equal(limit))
 		Expect(merged.Requests.Cpu().String()).To(Equal("10m"))
@@ -108,26 +119,45 @@ var _ = DescribeTable("Image",
 	},
 	Entry("starts with the default", nil, "", "", "", "default"),
 	Entry("keeps an adopted image", nil, "adopted", "", "", "adopted"),
-	Entry("keeps the recorded default, also against an edit", []common.Image{{Name: "main", Image: "old"}}, "edited", "", "", "old"),
+	Entry(
+		"keeps the recorded default, also against an edit",
+		[]common.Image{{Name: "main", Image: "old"}},
+		"edited",
+		"",
+		"",
+		"old",
+	),
 	Entry("obeys the spec", []common.Image{{Name: "main", Image: "old"}}, "old", "named", "", "named"),
-	Entry("returns to the default when the spec stops naming one", []common.Image{{Name: "main", Image: "named", FromSpec: true}}, "named", "", "", "default"),
+	Entry(
+		"returns to the default when the spec stops naming one",
+		[]common.Image{{Name: "main", Image: "named", FromSpec: true}},
+		"named",
+		"",
+		"",
+		"default",
+	),
 	Entry("follows the default when asked", []common.Image{{Name: "main", Image: "old"}}, "old", "", "true", "default"),
 )
 
-var _ = DescribeTable("StatefulSetTrouble",
+var _ = DescribeTable("StatefulSetRolloutMessage",
 	func(change func(*appsv1.StatefulSet, *corev1.Pod), want string) {
 		set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "s"}}
-		set.Spec.Replicas, set.Status.UpdatedReplicas = new(int32(1)), 1
+		set.Spec.Replicas = new(int32(1))
+		set.Status.UpdatedReplicas = 1
 		pod := corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "p"}}
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 		change(set, &pod)
-		Expect(workload.StatefulSetTrouble(set, []corev1.Pod{pod})).To(MatchRegexp(want))
+		Expect(workload.StatefulSetRolloutMessage(set, []corev1.Pod{pod})).To(MatchRegexp(want))
 	},
 	Entry("is none when settled", func(*appsv1.StatefulSet, *corev1.Pod) {}, "^$"),
 	Entry("an unseen spec", func(s *appsv1.StatefulSet, _ *corev1.Pod) { s.Generation = 2 }, "starting its rollout"),
 	Entry("a missing pod", func(s *appsv1.StatefulSet, _ *corev1.Pod) { *s.Spec.Replicas = 2 }, "has 1 of 2 pods"),
 	Entry("an old pod", func(s *appsv1.StatefulSet, _ *corev1.Pod) { s.Status.UpdatedReplicas = 0 }, "updated 0 of 1"),
-	Entry("a terminating pod", func(_ *appsv1.StatefulSet, p *corev1.Pod) { p.DeletionTimestamp = new(metav1.Now()) }, "p is terminating"),
+	Entry(
+		"a terminating pod",
+		func(_ *appsv1.StatefulSet, p *corev1.Pod) { p.DeletionTimestamp = new(metav1.Now()) },
+		"p is terminating",
+	),
 	Entry("no node", func(_ *appsv1.StatefulSet, p *corev1.Pod) {
 		p.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable}}
 	}, "fits on no node"),
@@ -140,6 +170,8 @@ var _ = DescribeTable("StatefulSetTrouble",
 	}, "keeps exiting"),
 	Entry("too little memory", func(_ *appsv1.StatefulSet, p *corev1.Pod) {
 		killed := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137}}
-		p.Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{RestartCount: 2, LastTerminationState: killed}}}
+		p.Status = corev1.PodStatus{
+			ContainerStatuses: []corev1.ContainerStatus{{RestartCount: 2, LastTerminationState: killed}},
+		}
 	}, "OOMKilled, exit code 137"),
 )

@@ -52,7 +52,7 @@ func (s Stranger) Ask(host, port, line string) []string {
 func (s Stranger) ExpectCachesClosed(namespace string) {
 	GinkgoHelper()
 	for _, controller := range []string{"memcached", "mcrouter"} {
-		pods := workload.Staying(Pods(namespace, client.MatchingLabels{labels.Controller: controller}))
+		pods := workload.NotTerminating(Pods(namespace, client.MatchingLabels{labels.Controller: controller}))
 		Expect(pods).NotTo(BeEmpty())
 		for _, pod := range pods {
 			// Every reply of memcached ends a line.

@@ -29,9 +29,9 @@ var _ = It("The alerts fire for their faults alone", func(ctx SpecContext) {
 	resource := &replicationv1.ArangoDeploymentReplication{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "copy"}}
 
 	kittest.ExpectAlerts(ctx, build.Monitoring(resource).PrometheusRule(nil), kittest.AlertTest{
-		Alert: "ArangoReplicationLagging",
-		Fires: []kittest.Firing{{When: "it stays behind", Series: kittest.Series{lag: "301"}, After: 10 * time.Minute, Summary: of + "the slowest shard is 5m 1s behind"}},
-		Quiet: map[string]kittest.Series{"5 minutes behind": {lag: "300"}, "it catches up": {lag: "900x8 2"}},
+		Alert:       "ArangoReplicationLagging",
+		Fires:       []kittest.Firing{{When: "it stays behind", Series: kittest.Series{lag: "301"}, After: 10 * time.Minute, Summary: of + "the slowest shard is 5m 1s behind"}},
+		DoesNotFire: map[string]kittest.Series{"5 minutes behind": {lag: "300"}, "it catches up": {lag: "900x8 2"}},
 	}, kittest.AlertTest{
 		Alert: "ArangoReplicationFailed",
 		Fires: []kittest.Firing{
@@ -39,17 +39,17 @@ var _ = It("The alerts fire for their faults alone", func(ctx SpecContext) {
 			hasFailed("one shard has", kittest.Series{failed: "0", broken: "1", running: "3"}),
 			hasFailed("it fails again after each restart", kittest.Series{failed: strings.Repeat("1 0 ", 5) + "0"}),
 		},
-		Quiet: map[string]kittest.Series{"one restart mends it": {failed: "1 0", broken: "0", running: "4"}},
+		DoesNotFire: map[string]kittest.Series{"one restart mends it": {failed: "1 0", broken: "0", running: "4"}},
 	}, kittest.AlertTest{
 		Alert: "ArangoReplicationInactive",
 		Fires: []kittest.Firing{{
 			When: "it answers, and does not pull", Series: kittest.Series{active: "0", up: "1"},
 			After: 10 * time.Minute, Summary: of + "the destination does not replicate from the source",
 		}},
-		Quiet: map[string]kittest.Series{"nothing is known": {active: "0", up: "0"}, "a slow start": {active: "0x8 1", up: "1"}},
+		DoesNotFire: map[string]kittest.Series{"nothing is known": {active: "0", up: "0"}, "a slow start": {active: "0x8 1", up: "1"}},
 	}, kittest.AlertTest{
-		Alert: "ArangoReplicationContactLost",
-		Fires: []kittest.Firing{{When: "no answer", Series: kittest.Series{up: "0"}, After: 5 * time.Minute, Summary: of + "the destination's syncmasters do not answer"}},
-		Quiet: map[string]kittest.Series{"the syncmasters restart": {up: "0x3 1"}},
+		Alert:       "ArangoReplicationContactLost",
+		Fires:       []kittest.Firing{{When: "no answer", Series: kittest.Series{up: "0"}, After: 5 * time.Minute, Summary: of + "the destination's syncmasters do not answer"}},
+		DoesNotFire: map[string]kittest.Series{"the syncmasters restart": {up: "0x3 1"}},
 	})
 })

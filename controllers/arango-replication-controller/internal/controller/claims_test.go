@@ -44,7 +44,7 @@ var _ = Describe("Two resources for one destination (fault 11)", func() {
 		Expect(cluster.Create(ctx, second)).To(Succeed())
 		Expect(kittest.Await(ctx, cluster, second, common.Stalled, "Conflict").Message).To(HavePrefix(s.namespace + "/copy has this destination"))
 		kittest.Await(ctx, cluster, second, replicationv1.Configured, "Invalid")
-		s.ExpectQuiet()
+		s.ExpectNoWrites()
 
 		Expect(cluster.Delete(ctx, second)).To(Succeed())
 		kittest.AwaitGone(ctx, cluster, second)

@@ -16,7 +16,7 @@ func (s *site) expectHeld() string {
 	GinkgoHelper()
 	message := s.await(common.Stalled, "Held").Message
 	calls := s.west.State().Calls
-	s.ExpectQuiet()
+	s.ExpectNoWrites()
 	Expect(s.west.State()).To(And(HaveField("Status", "inactive"), HaveField("Calls", calls)))
 	return message
 }
@@ -88,7 +88,7 @@ var _ = Describe("A planned failover that outlasts its timeout", func() {
 		s.freeze()
 		Expect(s.await(common.Stalled, "StopOverdue").Message).To(
 			ContainSubstring(replicationv1.ForceStopAnnotation + "=true"))
-		s.ExpectQuiet()
+		s.ExpectNoWrites()
 		Expect(s.west.State().Stops).To(BeEmpty())
 
 		s.edit(func(r *replication) { r.Spec.Cancellation.SourceReadOnly = new(true) })

@@ -66,11 +66,11 @@ func (o *outcome) report(pass *reconciler.Pass, resource *replication) {
 
 	switch message := misspelt(resource) + o.Message; o.Verdict {
 	case lifecycle.Ready:
-		pass.Ready(message)
+		pass.SetReadyMessage(message)
 	case lifecycle.Waiting:
-		pass.Wait(o.Reason, message)
+		pass.MarkWaiting(o.Reason, message)
 	case lifecycle.Stalled:
-		pass.Stall(o.Reason, message)
+		pass.MarkStalled(o.Reason, message)
 	case lifecycle.Released:
 	}
 }

@@ -39,7 +39,7 @@ var _ = Describe("A replication", func() {
 		s.west.Edit(func(b *double.Behaviour) { b.Lag = 7 * time.Second })
 		awaitMetric(ours+"lag_seconds", 7)
 		Expect(series(ours + "last_message_timestamp_seconds")).To(HaveKeyWithValue("", BeNumerically("~", time.Now().Unix(), 60)))
-		s.ExpectQuiet()
+		s.ExpectNoWrites()
 		Expect(s.west.State().Calls).To(Equal([]string{configure}))
 		Expect(s.east.State().Calls).To(BeEmpty())
 	})
@@ -72,7 +72,7 @@ var _ = Describe("A replication", func() {
 			}
 			Eventually(func() string { return s.await(replicationv1.Configured, "Invalid").Message }).Should(HaveSuffix("complaint %d", code))
 		}
-		s.ExpectQuiet()
+		s.ExpectNoWrites()
 
 		// Nor does a complaint that differs every time hurry the next try.
 		calls, start := len(s.west.State().Calls), time.Now()
@@ -146,7 +146,7 @@ var _ = Describe("A replication", func() {
 		awaitMetric(ofEach+"active", 0)
 		awaitMetric(ours+"destination_up", 0)
 		Expect(series(ours + "lag_seconds")).To(BeEmpty())
-		s.ExpectQuiet()
+		s.ExpectNoWrites()
 		awaitMetric(ours+"last_contact_timestamp_seconds", float64(s.status().LastContact.Unix()))
 
 		s.west.Edit(alive)
@@ -278,7 +278,7 @@ var _ = Describe("A replication", func() {
 			stopped := len(s.west.State().Stops) > 0
 			Expect(stopped).To(Equal(strict))
 			Expect(s.west.State().Calls).NotTo(ContainElement(placeBarrier))
-			s.ExpectQuiet()
+			s.ExpectNoWrites()
 		})
 
 		It("shows a failure as its phase, and recovers once the source answers", func() {

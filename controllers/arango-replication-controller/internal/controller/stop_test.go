@@ -54,7 +54,7 @@ var _ = Describe("Deleting a replication", func() {
 			s.freeze()
 			Expect(s.await(replicationv1.EnsuredInSync, "Consistent").Status).To(Equal(metav1.ConditionFalse))
 			Expect(s.await(common.Ready, "Draining").Message).To(ContainSubstring("If the source is dead, the stop is forced at 20"))
-			s.ExpectQuiet()
+			s.ExpectNoWrites()
 			Expect(s.west.State().Stops).To(BeEmpty())
 
 			s.west.Edit(caughtUp)

@@ -32,7 +32,7 @@ func (c *controller) advance(ctx context.Context, pass *reconciler.Pass, resourc
 		}
 	}
 	memory.outcome.report(pass, resource)
-	pass.Again(max(time.Until(memory.next), time.Millisecond))
+	pass.RequeueAfter(max(time.Until(memory.next), time.Millisecond))
 	return nil
 }
 

@@ -32,7 +32,7 @@ var _ = DescribeTable("The alerts fire for their faults alone", func(ctx SpecCon
 				When: "one is dropped", Series: kittest.Series{commands + `"delete"}`: "0 0 1"}, After: 3 * time.Minute,
 				Summary: of + "writes sent with noreply have failed, so old values may be served",
 			}},
-			Quiet: map[string]kittest.Series{
+			DoesNotFire: map[string]kittest.Series{
 				"some were dropped long ago": {commands + `"delete"}`: "7"},
 				"reads miss":                 {commands + `"get"}`: "0 5 9"},
 			},
@@ -45,26 +45,26 @@ var _ = DescribeTable("The alerts fire for their faults alone", func(ctx SpecCon
 			When: "one router is down", Series: kittest.Series{first: "0", second: "1"}, After: 2 * time.Minute,
 			Labels: map[string]string{"job": "shop/mcrouter-edge", "pod": "a"}, Summary: of + "router a does not answer",
 		}},
-		Quiet: map[string]kittest.Series{"a restart": {first: "1 0 0 1"}},
+		DoesNotFire: map[string]kittest.Series{"a restart": {first: "1 0 0 1"}},
 	}, kittest.AlertTest{
 		Alert: "McrouterUnavailable",
 		Fires: []kittest.Firing{
 			{When: "both are down", Series: kittest.Series{first: "0", second: "0"}, After: 5 * time.Minute, Summary: of + "no router answers"},
 			{When: "nothing is scraped", After: 5 * time.Minute, Summary: of + "no router answers"},
 		},
-		Quiet: map[string]kittest.Series{"one is left": {first: "0", second: "1"}},
+		DoesNotFire: map[string]kittest.Series{"one is left": {first: "0", second: "1"}},
 	}, kittest.AlertTest{
 		Alert: "McrouterAllBackendsDown",
 		Fires: []kittest.Firing{{
 			When: "all are down", Series: kittest.Series{all: "1"}, After: 2 * time.Minute, Labels: condition(build.AllDown), Summary: of + "no server can be reached",
 		}},
-		Quiet: map[string]kittest.Series{"some are back in time": {all: "1 1 stale", some: "_ _ 1"}},
+		DoesNotFire: map[string]kittest.Series{"some are back in time": {all: "1 1 stale", some: "_ _ 1"}},
 	}, kittest.AlertTest{
 		Alert: "McrouterBackendDown",
 		Fires: []kittest.Firing{{
 			When: "some are down", Series: kittest.Series{some: "1"}, After: 5 * time.Minute, Labels: condition(build.SomeDown), Summary: of + "some servers cannot be reached",
 		}},
-		Quiet: map[string]kittest.Series{"a server restarts": {some: "1x3 stale"}, "the critical alert covers it": {all: "1"}},
+		DoesNotFire: map[string]kittest.Series{"a server restarts": {some: "1x3 stale"}, "the critical alert covers it": {all: "1"}},
 	})
 	kittest.ExpectAlerts(ctx, router.Monitoring(engine).PrometheusRule(nil), tests...)
 }, Entry(nil, v1alpha1.EngineMemcachedProxy, "memcached_up"), Entry(nil, v1alpha1.EngineMcrouter, "mcrouter_up"))

@@ -117,7 +117,7 @@ func (r Router) secure(pod *corev1.PodSpec, image string) {
 		Name:         Tunnel,
 		Image:        image,
 		Args:         []string{"--table=" + path.Join(engine.ConfigDir, engine.TunnelsFile), "--secret=" + secret.MountPath},
-		Resources:    workload.Footprint("10m", "16Mi", "256Mi"),
+		Resources:    workload.DefaultResources("10m", "16Mi", "256Mi"),
 		VolumeMounts: []corev1.VolumeMount{pod.Containers[0].VolumeMounts[0], secret},
 		// So that it starts before the router, and outlasts its drain.
 		RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
@@ -137,5 +137,5 @@ func (r Router) Service() *corev1.Service { return workload.Service(r.Identity()
 
 // Budget keeps a drain from taking several routers at once.
 func (r Router) Budget() *policyv1.PodDisruptionBudget {
-	return workload.Budget(r.Identity(), r.ChildName())
+	return workload.PodDisruptionBudget(r.Identity(), r.ChildName())
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/app"
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
@@ -85,7 +86,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	resource.Status.Features = []string{v1alpha1.FeatureReplicated, v1alpha1.FeatureTLS, v1alpha1.FeatureClientCertificates}
 	name := chooseEngine(resource, &live)
 	check, err := c.prepare(ctx, pass, resource, name, &live)
-	if reconciler.Unexpected(err) {
+	if reconciler.IsFailure(err) {
 		return err
 	} else if err != nil {
 		return c.keepServing(ctx, pass, router, name, &live, err)
@@ -145,7 +146,7 @@ func (c *controller) prepare(ctx context.Context, pass *reconciler.Pass, resourc
 			return check, err
 		}
 		// The routers keep their image, so a change of pools need not wait.
-		pass.Contain(err)
+		pass.ReportError(err)
 	}
 	check.config.Addresses, err = shardAddresses(ctx, pass.Reader(), resource.Namespace, check.config.Servers())
 	if err != nil {
@@ -158,15 +159,15 @@ func (c *controller) prepare(ctx context.Context, pass *reconciler.Pass, resourc
 		return check, nil
 	}
 
-	needs := memcached.Needs{Serving: resource.Spec.TLS.ForClients(), Mutual: resource.Spec.TLS.Mutual()}
+	needs := certs.Requirements{Serving: resource.Spec.TLS.ForClients(), Mutual: resource.Spec.TLS.Mutual()}
 	for _, pool := range check.config.UsedPools() {
 		needs.Verifying = needs.Verifying || slices.ContainsFunc(pool.Servers, route.Server.TLS)
 	}
-	pass.Again(recheckUnwatched)
-	check.credentials, err = memcached.ReadCredentials(ctx, pass.Reader(), client.ObjectKey{Namespace: resource.Namespace, Name: resource.Spec.TLS.SecretName}, needs)
-	if err != nil && !reconciler.Unexpected(err) && live.Name != "" && sameTLS(resource, live) {
+	pass.RequeueAfter(recheckUnwatched)
+	check.credentials, err = certs.Load(ctx, pass.Reader(), client.ObjectKey{Namespace: resource.Namespace, Name: resource.Spec.TLS.SecretName}, needs)
+	if err != nil && !reconciler.IsFailure(err) && live.Name != "" && sameTLS(resource, live) {
 		// The routers have a certificate that works, so a change of pools need not wait.
-		pass.Contain(err)
+		pass.ReportError(err)
 		check.credentials.ClientAuthority = memcached.ClientAuthority(live.Spec.Template.ObjectMeta)
 		err = nil
 	}

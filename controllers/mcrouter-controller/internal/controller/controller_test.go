@@ -62,7 +62,7 @@ var _ = Describe("mcrouter-controller", func() {
 	runRouter := func(name string) (refresh func()) {
 		GinkgoHelper()
 		dir := GinkgoT().TempDir()
-		refresh = func() { kittest.Project(dir, files()) }
+		refresh = func() { kittest.WriteFiles(dir, files()) }
 		refresh()
 		server := kittest.StartMemcached(kittest.FreeAddress(), engine.For("", &router.Spec).Process(dir).Args...)
 		DeferCleanup(server.Kill)
@@ -84,7 +84,7 @@ var _ = Describe("mcrouter-controller", func() {
 		refreshFirst, refreshSecond := runRouter("first"), runRouter("second")
 		cluster.RollOut(ctx, routers())
 		await(common.Ready, "Ready")
-		running.ExpectQuiet()
+		running.ExpectNoWrites()
 		digest, generation := router.Status.ConfigDigest, routers().Generation
 
 		kittest.Edit(ctx, cluster, router, func() { setServers(backend, kittest.StartMemcached(kittest.FreeAddress()).Address) })
@@ -109,7 +109,7 @@ var _ = Describe("mcrouter-controller", func() {
 		runRouter("only")
 		cluster.RollOut(ctx, routers())
 		Expect(await(v1alpha1.BackendsReachable, "AllDown")).To(And(ContainSubstring(backend), ContainSubstring(other)))
-		running.ExpectQuiet()
+		running.ExpectNoWrites()
 
 		kittest.StartMemcached(backend)
 		Expect(await(v1alpha1.BackendsReachable, "SomeDown")).To(HaveSuffix(": " + other))
@@ -193,7 +193,7 @@ var _ = Describe("mcrouter-controller", func() {
 		By("reading the status of a controller that records no layout")
 		Expect(publish(nil, "first:1", "second:1").Mode).To(Equal(v1alpha1.ModeSharded))
 		Expect(files()["routes.lua"]).To(And(ContainSubstring("second"), Not(ContainSubstring("Replicated"))))
-		running.ExpectQuiet()
+		running.ExpectNoWrites()
 		Expect(publish(&v1alpha1.MemcachedLayout{Shards: 3, Mode: v1alpha1.ModeReplicated}, "first:1", "second:1", "third:1").Mode).To(Equal(v1alpha1.ModeReplicated))
 		Expect(files()["routes.lua"]).To(And(ContainSubstring("third"), ContainSubstring("ReplicatedRoute")))
 
@@ -236,7 +236,7 @@ var _ = Describe("mcrouter-controller", func() {
 		router.Spec.TLS = &v1alpha1.CacheTLS{SecretName: secret.Name}
 		Expect(cluster.Create(ctx, router)).To(Succeed())
 		await(common.Reconciling, "RoutersNotReady")
-		running.ExpectQuiet("--tunnel-image=tunnel:next")
+		running.ExpectNoWrites("--tunnel-image=tunnel:next")
 
 		kittest.Edit(ctx, cluster, router, func() { router.Spec.TLS.ClientCertificates = true })
 		await(common.Reconciling, "RoutersNotReady")
@@ -281,7 +281,7 @@ var _ = Describe("mcrouter-controller", func() {
 		running.Start()
 
 		await(common.Reconciling, "RoutersNotReady")
-		running.ExpectQuiet()
+		running.ExpectNoWrites()
 		Expect(router.Status.Engine).To(Equal(v1alpha1.EngineMcrouter))
 		adopted := routers()
 		Expect(adopted.UID).To(Equal(old.UID))

@@ -60,7 +60,7 @@ func frontDoor(ctx context.Context, pass *reconciler.Pass, router build.Router, 
 	}
 	for i := range all {
 		if pod := &all[i]; pod.Labels[engineLabel] == "" {
-			if err := pass.Edit(ctx, pod, func() { metav1.SetMetaDataLabel(&pod.ObjectMeta, engineLabel, string(engineOf(pod))) }); err != nil {
+			if err := pass.Patch(ctx, pod, func() { metav1.SetMetaDataLabel(&pod.ObjectMeta, engineLabel, string(engineOf(pod))) }); err != nil {
 				return nil, err
 			}
 		}
@@ -73,8 +73,8 @@ func frontDoor(ctx context.Context, pass *reconciler.Pass, router build.Router, 
 	}
 	service.Spec.Selector[engineLabel] = string(open)
 	if other >= 0 {
-		pass.Wait("ChangingEngine", fmt.Sprintf("routers of engine %s still run; if that lasts, see why those of %s are not ready", engineOf(&all[other]), name))
+		pass.MarkWaiting("ChangingEngine", fmt.Sprintf("routers of engine %s still run; if that lasts, see why those of %s are not ready", engineOf(&all[other]), name))
 	}
-	pass.Again(recheckBackends)
+	pass.RequeueAfter(recheckBackends)
 	return service, nil
 }

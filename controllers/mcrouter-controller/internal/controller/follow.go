@@ -21,7 +21,7 @@ import (
 // missing, and few routers would use a cache of them all.
 func resolver(ctx context.Context, pass *reconciler.Pass, namespace string, engine v1alpha1.Engine) route.Resolver {
 	return func(name string) (route.Cache, error) {
-		pass.Again(recheckUnwatched)
+		pass.RequeueAfter(recheckUnwatched)
 		var cache v1alpha1.Memcached
 		switch err := pass.Reader().Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &cache); {
 		case meta.IsNoMatchError(err):

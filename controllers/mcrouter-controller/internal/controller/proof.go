@@ -16,6 +16,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/engine"
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
@@ -38,7 +39,7 @@ type proof struct {
 	engine      v1alpha1.Engine
 	program     engine.Engine
 	config      route.Config
-	credentials memcached.Credentials
+	credentials certs.Credentials
 	// version changes with the files that the pods mount.
 	version string
 	address func(*corev1.Pod) string
@@ -75,33 +76,33 @@ func (p proof) ask(ctx context.Context, pass *reconciler.Pass, pod *corev1.Pod, 
 	}
 	// A silent pod is nudged too: clients may reach what the controller cannot.
 	if got.silent = err != nil; got.silent || got.oldCertificate || report.Digest != p.Digest {
-		got.hurried, got.nudgeErr = pass.Refresh(ctx, pod, p.version)
+		got.hurried, got.nudgeErr = pass.RefreshVolumes(ctx, pod, p.version)
 	}
 	return got
 }
 
 func (p proof) run(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Mcrouter, routers *appsv1.Deployment, pods []corev1.Pod) error {
-	pass.WaitForPods("RoutersNotReady", workload.DeploymentTrouble(routers, pods), pods)
+	pass.WaitForPods("RoutersNotReady", workload.DeploymentRolloutMessage(routers, pods), pods)
 	servers := p.config.Servers()
 	serving := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return !workload.PodReady(&pod) || engineOf(&pod) != p.engine })
-	answers := workload.Each(serving, func(pod *corev1.Pod) answer { return p.ask(ctx, pass, pod, servers) })
+	answers := workload.MapConcurrently(serving, func(pod *corev1.Pod) answer { return p.ask(ctx, pass, pod, servers) })
 
 	var proved []engine.Report
 	var faults []error
 	for i, got := range answers {
 		switch {
 		case got.silent:
-			pass.Wait("RouterUnreachable", workload.Unreachable(&serving[i], memcached.Port))
+			pass.MarkWaiting("RouterUnreachable", workload.UnreachableMessage(&serving[i], memcached.Port))
 		case got.Digest != p.Digest:
-			pass.Wait("LoadingConfiguration", fmt.Sprintf("not every router has loaded configuration %s; if that lasts, see their logs", p.Digest))
+			pass.MarkWaiting("LoadingConfiguration", fmt.Sprintf("not every router has loaded configuration %s; if that lasts, see their logs", p.Digest))
 		case got.oldCertificate:
-			pass.Wait("RenewingCertificate", "not every router has loaded the Secret's certificate; if that lasts, see the log of container "+build.Tunnel)
+			pass.MarkWaiting("RenewingCertificate", "not every router has loaded the Secret's certificate; if that lasts, see the log of container "+build.Tunnel)
 			fallthrough
 		default:
 			proved = append(proved, got.Report)
 		}
 		if got.hurried {
-			pass.Again(recheckLoading)
+			pass.RequeueAfter(recheckLoading)
 		}
 		faults = append(faults, got.nudgeErr)
 	}
@@ -112,9 +113,9 @@ func (p proof) run(ctx context.Context, pass *reconciler.Pass, resource *v1alpha
 	}
 	reportBackends(pass, resource, len(servers), proved)
 	p.reportCaveat(pass, resource, answers)
-	pass.Ready(fmt.Sprintf("%d of %[1]d routers serve configuration %s", len(proved), p.Digest))
+	pass.SetReadyMessage(fmt.Sprintf("%d of %[1]d routers serve configuration %s", len(proved), p.Digest))
 	if len(serving) > 0 {
-		pass.Again(recheckSettled)
+		pass.RequeueAfter(recheckSettled)
 	}
 	return errors.Join(faults...)
 }
@@ -123,12 +124,12 @@ func (p proof) run(ctx context.Context, pass *reconciler.Pass, resource *v1alpha
 // no new files but still serve their clients, and a resize takes Ready for proof.
 func (p proof) awaitLeavers(ctx context.Context, pass *reconciler.Pass, pods []corev1.Pod) {
 	leaving := slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return pod.DeletionTimestamp == nil || pod.Status.PodIP == "" })
-	differs := workload.Each(leaving, func(pod *corev1.Pod) bool {
+	differs := workload.MapConcurrently(leaving, func(pod *corev1.Pod) bool {
 		report, err := engine.For(engineOf(pod), &v1alpha1.McrouterSpec{}).Observe(ctx, p.server(pod), nil)
 		return err == nil && report.Digest != p.Digest
 	})
 	if at := slices.Index(differs, true); at >= 0 {
-		pass.Wait("LoadingConfiguration", fmt.Sprintf("pod %s serves an earlier configuration while it terminates", leaving[at].Name))
+		pass.MarkWaiting("LoadingConfiguration", fmt.Sprintf("pod %s serves an earlier configuration while it terminates", leaving[at].Name))
 	}
 }
 
@@ -162,7 +163,7 @@ func reportBackends(pass *reconciler.Pass, resource *v1alpha1.Mcrouter, servers 
 		pass.SetCondition(v1alpha1.BackendsReachable, true, "Reachable", "")
 		// A router takes a few seconds to give up on a server that it was just told of.
 		if time.Since(meta.FindStatusCondition(resource.Status.Conditions, v1alpha1.BackendsReachable).LastTransitionTime.Time) < recheckSettled {
-			pass.Again(recheckBackends)
+			pass.RequeueAfter(recheckBackends)
 		}
 		return
 	}
@@ -172,5 +173,5 @@ func reportBackends(pass *reconciler.Pass, resource *v1alpha1.Mcrouter, servers 
 	}
 	pass.SetCondition(v1alpha1.BackendsReachable, false, reason,
 		"start these servers, or correct their pools; requests that need them fail: "+strings.Join(down, ", "))
-	pass.Again(recheckBackends)
+	pass.RequeueAfter(recheckBackends)
 }

@@ -70,7 +70,7 @@ func judgeVersion(pass *reconciler.Pass, status *v1alpha1.McrouterStatus, answer
 	// An earlier release recorded that routers served, but not their version.
 	servedWithIt := status.ConfigDigest != "" && cmp.Or(status.ProxyVersion, string(oldest)) == string(oldest)
 	if !servedWithIt {
-		pass.Stall(faultyProxy, faultOf(oldest))
+		pass.MarkStalled(faultyProxy, faultOf(oldest))
 		return false
 	}
 	status.ProxyVersion = string(oldest)

@@ -64,7 +64,7 @@ var _ = Describe("A memcached with a known fault", func() {
 	runRouter := func() {
 		GinkgoHelper()
 		dir := GinkgoT().TempDir()
-		kittest.Project(dir, files())
+		kittest.WriteFiles(dir, files())
 		server := kittest.StartMemcached(kittest.FreeAddress(), engine.For("", &router.Spec).Process(dir).Args...)
 		DeferCleanup(server.Kill)
 		cluster.RunPod(ctx, namespace, "only", routers().Spec.Template, posing(server.Address, version))
@@ -97,7 +97,7 @@ var _ = Describe("A memcached with a known fault", func() {
 		Expect(cluster.Create(ctx, router)).To(Succeed())
 		runRouter()
 		Expect(await(common.Stalled, faultyProxy)).To(ContainSubstring("1.6.38"))
-		running.ExpectQuiet()
+		running.ExpectNoWrites()
 		await(common.Stalled, faultyProxy)
 
 		version.Store("1.6.40")

@@ -69,7 +69,7 @@ func For(name v1alpha1.Engine, spec *v1alpha1.McrouterSpec) Engine {
 
 // DefaultResources are those of a router's container, unless the spec has others.
 func DefaultResources() corev1.ResourceRequirements {
-	return workload.Footprint("50m", "64Mi", "256Mi")
+	return workload.DefaultResources("50m", "64Mi", "256Mi")
 }
 
 // Of tells which engine a container runs, whoever made it.

@@ -87,7 +87,7 @@ var _ = Describe("Engine memcached-proxy", func() {
 			Expect(err).NotTo(HaveOccurred())
 			// The script first: the kubelet swaps both at once, and this cannot.
 			for _, name := range []string{"proxy.lua", "routes.lua"} {
-				kittest.Project(dir, map[string]string{name: rendered.Files[name]})
+				kittest.WriteFiles(dir, map[string]string{name: rendered.Files[name]})
 			}
 			config, digest = next, rendered.Digest
 		}
@@ -100,8 +100,8 @@ var _ = Describe("Engine memcached-proxy", func() {
 				host, port, _ := net.SplitHostPort(server)
 				data += fmt.Sprintf("{label = %q, host = %q, port = %q},", server, host, port)
 			}
-			kittest.Project(dir, map[string][]byte{"proxy.lua": script})
-			kittest.Project(dir, map[string]string{"routes.lua": data + "}}}"})
+			kittest.WriteFiles(dir, map[string][]byte{"proxy.lua": script})
+			kittest.WriteFiles(dir, map[string]string{"routes.lua": data + "}}}"})
 		}
 		observe := func() (engine.Report, error) {
 			return proxy.Observe(ctx, memcached.Server{Address: held.address}, config.Servers())
@@ -177,7 +177,7 @@ var _ = Describe("Engine memcached-proxy", func() {
 					Expect(err).NotTo(HaveOccurred())
 					for _, name := range []string{"proxy.lua", "routes.lua"} {
 						if text, damaged := damage(strings.Replace(string(routes), digest, "other", 1))[name]; damaged {
-							kittest.Project(dir, map[string]string{name: text})
+							kittest.WriteFiles(dir, map[string]string{name: text})
 						}
 					}
 					Consistently(observe, "2200ms", "100ms").Should(HaveField("Digest", digest))

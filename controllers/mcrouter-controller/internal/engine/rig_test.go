@@ -253,7 +253,7 @@ func serve(spec v1alpha1.McrouterSpec) client {
 	rendered, err := proxy.Render(parseSpec(spec))
 	Expect(err).NotTo(HaveOccurred())
 	dir := GinkgoT().TempDir()
-	kittest.Project(dir, rendered.Files)
+	kittest.WriteFiles(dir, rendered.Files)
 	router := connect(start(append(proxy.Process(dir).Args, "-t", "2")...).Address)
 	// A request that never gives its slot back would leak memory without end.
 	DeferCleanup(func() {

@@ -30,7 +30,7 @@ var _ = Describe("The sidecar", func() {
 		throughTunnel = func() ([]string, error) { return memcached.Query(ctx, entrance, "version") }
 	)
 	lead := func(to string) {
-		kittest.Project(dir, map[string]string{"table": fmt.Sprintf("{%q: %q}", entrance, to)})
+		kittest.WriteFiles(dir, map[string]string{"table": fmt.Sprintf("{%q: %q}", entrance, to)})
 	}
 
 	BeforeEach(func() {
@@ -38,7 +38,7 @@ var _ = Describe("The sidecar", func() {
 		var cancel func()
 		ctx, cancel = context.WithCancel(context.Background())
 		authority, dir, admin, log = kittest.NewAuthority(), GinkgoT().TempDir(), kittest.FreeAddress(), gbytes.NewBuffer()
-		kittest.Project(dir, authority.Issue(time.Hour, "127.0.0.1"))
+		kittest.WriteFiles(dir, authority.Issue(time.Hour, "127.0.0.1"))
 		certificate, key := filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key")
 		process := kittest.StartMemcached(kittest.FreeAddress(), "-Z", "-o", "ssl_chain_cert="+certificate+",ssl_key="+key,
 			// By name, because memcached drops a later address that is part of an earlier one.
@@ -63,19 +63,19 @@ var _ = Describe("The sidecar", func() {
 
 		lead(server.Address)
 		Eventually(throughTunnel).Should(HaveLen(1))
-		kittest.Project(dir, map[string][]byte{"ca.crt": kittest.NewAuthority().Issue(time.Hour)["ca.crt"]})
+		kittest.WriteFiles(dir, map[string][]byte{"ca.crt": kittest.NewAuthority().Issue(time.Hour)["ca.crt"]})
 		Expect(throughTunnel()).Error().To(HaveOccurred())
 	})
 
 	It("dials the address that it is given for a host, and still verifies the name", func() {
 		named := GinkgoT().TempDir()
-		kittest.Project(named, authority.Issue(time.Hour, "shard.invalid"))
+		kittest.WriteFiles(named, authority.Issue(time.Hour, "shard.invalid"))
 		certificate, key := filepath.Join(named, "tls.crt"), filepath.Join(named, "tls.key")
 		process := kittest.StartMemcached(kittest.FreeAddress(), "-Z", "-o", "ssl_chain_cert="+certificate+",ssl_key="+key)
 		DeferCleanup(process.Kill)
 		_, port, _ := net.SplitHostPort(process.Address)
 
-		kittest.Project(dir, map[string]string{tunnel.HostsFile: `{"shard.invalid": "127.0.0.1", "other.invalid": "127.0.0.1"}`})
+		kittest.WriteFiles(dir, map[string]string{tunnel.HostsFile: `{"shard.invalid": "127.0.0.1", "other.invalid": "127.0.0.1"}`})
 		lead("other.invalid:" + port)
 		Eventually(func() *gbytes.Buffer { _, _ = throughTunnel(); return log }).Should(gbytes.Say("not other.invalid"))
 		lead("shard.invalid:" + port)
@@ -91,7 +91,7 @@ var _ = Describe("The sidecar", func() {
 		Eventually(func() error { _, err := throughTunnel(); return err }).Should(HaveOccurred())
 
 		entrance = kittest.FreeAddress()
-		kittest.Project(dir, map[string]string{"mutual": fmt.Sprintf("{%q: %q}", entrance, strict.Address)})
+		kittest.WriteFiles(dir, map[string]string{"mutual": fmt.Sprintf("{%q: %q}", entrance, strict.Address)})
 		go (&tunnel.Tunnels{
 			TableFile: filepath.Join(dir, "mutual"), AuthorityFile: ca, CertificateFile: certificate, KeyFile: key, Log: slog.Default(),
 		}).Run(ctx)
@@ -99,20 +99,20 @@ var _ = Describe("The sidecar", func() {
 	})
 
 	It("keeps its tunnels through a damaged table, and closes one that is removed", func() {
-		kittest.Project(dir, map[string]string{"table": "{"})
+		kittest.WriteFiles(dir, map[string]string{"table": "{"})
 		Eventually(log).Should(gbytes.Say("keeping the current tunnels"))
 		Expect(throughTunnel()).To(HaveLen(1))
-		kittest.Project(dir, map[string]string{"table": "{}"})
+		kittest.WriteFiles(dir, map[string]string{"table": "{}"})
 		Eventually(func() error { _, err := throughTunnel(); return err }).Should(MatchError(ContainSubstring("refused")))
 	})
 
 	It("has a renewed certificate loaded, but not before its key", func() {
 		next := authority.Issue(2*time.Hour, "127.0.0.1")
-		kittest.Project(dir, map[string][]byte{"tls.crt": next["tls.crt"]})
+		kittest.WriteFiles(dir, map[string][]byte{"tls.crt": next["tls.crt"]})
 		Eventually(log).Should(gbytes.Say("keeping the current certificate"))
 		Expect(throughTunnel()).To(HaveLen(1))
 
-		kittest.Project(dir, next)
+		kittest.WriteFiles(dir, next)
 		pair, err := tls.X509KeyPair(next["tls.crt"], next["tls.key"])
 		Expect(err).NotTo(HaveOccurred())
 		Eventually(func() (bool, error) { return server.Presents(ctx, pair.Leaf) }).WithPolling(100 * time.Millisecond).Should(BeTrue())

@@ -27,7 +27,7 @@ var _ = DescribeTable("The alerts fire for their faults alone", func(ctx SpecCon
 		Fires: []kittest.Firing{{
 			When: "one shard is down", Series: kittest.Series{first: "0", second: "1"}, After: 2 * time.Minute, Labels: pod, Summary: of + "shard a does not answer",
 		}},
-		Quiet: map[string]kittest.Series{"a restart": {first: "1 0 0 1"}, "only a router is down": {first: "1", router: "0"}},
+		DoesNotFire: map[string]kittest.Series{"a restart": {first: "1 0 0 1"}, "only a router is down": {first: "1", router: "0"}},
 	}, kittest.AlertTest{
 		Alert: "MemcachedShardMissing",
 		Fires: []kittest.Firing{
@@ -37,18 +37,18 @@ var _ = DescribeTable("The alerts fire for their faults alone", func(ctx SpecCon
 			},
 			{When: "nothing is scraped", After: 5 * time.Minute, Summary: of + "only 0 of 2 shards report metrics"},
 		},
-		Quiet: map[string]kittest.Series{"a pod is replaced": {first: "1", second: "1 stale _ _ 1"}},
+		DoesNotFire: map[string]kittest.Series{"a pod is replaced": {first: "1", second: "1 stale _ _ 1"}},
 	}, kittest.AlertTest{
 		Alert: "MemcachedMaxConnections", Severity: "critical",
 		Fires: []kittest.Firing{{
 			When: "96% are used", Series: connections("96"), After: 2 * time.Minute, Labels: pod, Summary: of + "shard a uses over 95% of its connections",
 		}},
-		Quiet: map[string]kittest.Series{"95% are used": connections("95")},
+		DoesNotFire: map[string]kittest.Series{"95% are used": connections("95")},
 	}, kittest.AlertTest{
 		Alert: "MemcachedMaxConnections", Severity: "warning",
 		Fires: []kittest.Firing{{
 			When: "91% are used", Series: connections("91"), After: 10 * time.Minute, Labels: pod, Summary: of + "shard a uses over 90% of its connections",
 		}},
-		Quiet: map[string]kittest.Series{"90% are used": connections("90"), "a burst": connections("99x8 10")},
+		DoesNotFire: map[string]kittest.Series{"90% are used": connections("90"), "a burst": connections("99x8 10")},
 	})
 }, Entry(nil, v1alpha1.ModeSharded), Entry(nil, v1alpha1.ModeReplicated))

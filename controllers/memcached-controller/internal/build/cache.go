@@ -148,7 +148,7 @@ func (c Cache) ShardServices() []*corev1.Service {
 
 // Budget keeps a drain from emptying several shards at once.
 func (c Cache) Budget() *policyv1.PodDisruptionBudget {
-	return workload.Budget(c.Identity(), c.ChildName())
+	return workload.PodDisruptionBudget(c.Identity(), c.ChildName())
 }
 
 // PodName returns the name of the shard at a position.

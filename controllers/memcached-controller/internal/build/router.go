@@ -52,7 +52,7 @@ func (c Cache) Router() *v1alpha1.Mcrouter {
 			Monitoring:     spec.Monitoring,
 		},
 	}
-	router.Annotations = workload.Inherited(c.Memcached)
+	router.Annotations = workload.InheritedAnnotations(c.Memcached)
 	return router
 }
 

@@ -28,7 +28,7 @@ func applyAddresses(ctx context.Context, pass *reconciler.Pass, cache build.Cach
 				fmt.Sprintf("Routers reach pod %s by its name, until this is mended: %v", cache.PodName(position), err))
 		}
 		if err != nil {
-			pass.Again(recheck)
+			pass.RequeueAfter(recheck)
 		}
 	}
 	cache.Status.Addresses = addresses

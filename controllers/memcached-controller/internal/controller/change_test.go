@@ -106,7 +106,7 @@ var _ = Describe("A cache that changes", func() {
 		crd, err := os.ReadFile(routerCRD + "/mcrouters.yaml")
 		Expect(err).NotTo(HaveOccurred())
 		dir := GinkgoT().TempDir()
-		kittest.Project(dir, map[string]string{"old.yaml": strings.NewReplacer(" tls:\n", " other:\n", "self.tls", "self.other", ".tls\n", ".other\n").Replace(string(crd))})
+		kittest.WriteFiles(dir, map[string]string{"old.yaml": strings.NewReplacer(" tls:\n", " other:\n", "self.tls", "self.other", ".tls\n", ".other\n").Replace(string(crd))})
 		run(dir)
 		cache.Spec.TLS = &v1alpha1.CacheTLS{SecretName: "tls"}
 		Expect(cluster.Create(ctx, &corev1.Secret{
@@ -158,7 +158,7 @@ var _ = Describe("A cache that changes", func() {
 			fill()
 			prove(child, current)
 			awaitResizing("waiting for Mcrouter follower")
-			running.ExpectQuiet()
+			running.ExpectNoWrites()
 			Expect(holding()).To(Equal("xxx"))
 			Expect(*shards().Spec.Replicas).To(BeEquivalentTo(3))
 			follows(2)
@@ -258,7 +258,7 @@ var _ = Describe("A cache that changes", func() {
 		It("flushes a replica that missed a write, though it learns so from a witness that then restarts", func() {
 			cache.Spec.Mode = v1alpha1.ModeReplicated
 			settle(current)
-			running.ExpectQuiet()
+			running.ExpectNoWrites()
 			away := kittest.Fetch[corev1.Pod](ctx, cluster, namespace, child+"-0")
 			setReady := func(status corev1.ConditionStatus) {
 				away.Status.Conditions[0].Status = status
@@ -298,7 +298,7 @@ var _ = Describe("A cache that changes", func() {
 			}
 			running.Start()
 			awaitResizing("waiting for pod memcached-carts-0")
-			running.ExpectQuiet()
+			running.ExpectNoWrites()
 			Expect(pool()).To(ConsistOf("192.0.2.1:11211"))
 			Expect(shards().Spec.Template.Spec.Containers[0].Image).To(Equal("theirs:latest"))
 
@@ -340,7 +340,7 @@ var _ = Describe("A cache that changes", func() {
 				kittest.Edit(ctx, cluster, cache, func() { cache.Annotations = map[string]string{"secret": secret.ResourceVersion} })
 			}
 			reissue(time.Hour)
-			kittest.Project(dir, secret.Data)
+			kittest.WriteFiles(dir, secret.Data)
 			process := kittest.StartMemcached(kittest.FreeAddress(), "-Z", "-o", "ssl_chain_cert="+filepath.Join(dir, "tls.crt")+",ssl_key="+filepath.Join(dir, "tls.key"))
 			cluster.RunPod(ctx, namespace, child+"-0", shards().Spec.Template, process.Address)
 			cluster.RollOut(ctx, shards())
@@ -352,9 +352,9 @@ var _ = Describe("A cache that changes", func() {
 			reissue(2 * time.Hour)
 			await(common.Reconciling, "RenewingCertificate")
 			Expect(kittest.Fetch[corev1.Pod](ctx, cluster, namespace, child+"-0").Annotations).To(HaveKey("flotilla.dev/refresh"))
-			kittest.Project(dir, secret.Data)
+			kittest.WriteFiles(dir, secret.Data)
 			await(common.Ready, "Ready")
-			running.ExpectQuiet()
+			running.ExpectNoWrites()
 		})
 	})
 })

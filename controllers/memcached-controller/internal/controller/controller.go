@@ -16,6 +16,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/app"
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
@@ -135,7 +136,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 
 // applyShards applies the StatefulSet with its Service, and returns it.
 func (c *controller) applyShards(
-	ctx context.Context, pass *reconciler.Pass, cache build.Cache, live *appsv1.StatefulSet, credentials memcached.Credentials,
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, live *appsv1.StatefulSet, credentials certs.Credentials,
 ) (*appsv1.StatefulSet, error) {
 	images := c.images(cache.Memcached, live.Spec.Template.Spec)
 	settings, err := settingsDigest(cache, images, credentials.ClientAuthority)
@@ -151,7 +152,7 @@ func (c *controller) applyShards(
 }
 
 // admit refuses a spec that cannot be served, before anything changes.
-func admit(ctx context.Context, pass *reconciler.Pass, cache build.Cache, live *appsv1.StatefulSet, router *v1alpha1.Mcrouter) (none memcached.Credentials, _ error) {
+func admit(ctx context.Context, pass *reconciler.Pass, cache build.Cache, live *appsv1.StatefulSet, router *v1alpha1.Mcrouter) (none certs.Credentials, _ error) {
 	if err := cache.Validate(); err != nil {
 		return none, reconciler.Stall("InvalidSpec", err.Error())
 	}

@@ -111,7 +111,7 @@ var _ = Describe("memcached-controller", func() {
 
 		kittest.StartMemcached(late)
 		Expect(await(common.Ready, "Ready")).To(Equal("2 of 2 shards answer"))
-		running.ExpectQuiet()
+		running.ExpectNoWrites()
 	})
 
 	It("says what to install for a router, resumes when it comes, and passes on its state", func() {
@@ -140,7 +140,7 @@ var _ = Describe("memcached-controller", func() {
 		await(common.Reconciling, "RouterUnreachable")
 		kittest.StartMemcached(service)
 		await(common.Ready, "Ready")
-		running.ExpectQuiet()
+		running.ExpectNoWrites()
 
 		By("passing on a change of placement")
 		kittest.Edit(ctx, cluster, cache, func() { cache.Spec.NodeSelector = map[string]string{"disk": "fast"} })
@@ -162,7 +162,7 @@ var _ = Describe("memcached-controller", func() {
 	It("keeps its image through an upgrade of the controller, until asked to follow", func() {
 		Expect(cluster.Create(ctx, cache)).To(Succeed())
 		await(common.Reconciling, "ShardsNotReady")
-		running.ExpectQuiet("--memcached-image=memcached:next")
+		running.ExpectNoWrites("--memcached-image=memcached:next")
 		Expect(image()).To(Equal(memcached.Image))
 
 		kittest.Edit(ctx, cluster, cache, func() { cache.Annotations = map[string]string{common.FollowDefaultImagesAnnotation: "true"} })

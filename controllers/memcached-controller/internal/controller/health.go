@@ -13,6 +13,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/replica"
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/shard"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
@@ -25,15 +26,15 @@ const (
 )
 
 func podAt(cache build.Cache, pods []corev1.Pod, position int) *corev1.Pod {
-	return workload.Named(pods, cache.PodName(position))
+	return workload.FindPod(pods, cache.PodName(position))
 }
 
 // reach asks the Ready shards whether they are there.
 func (c *controller) reach(
-	ctx context.Context, cache build.Cache, pods []corev1.Pod, count int32, credentials memcached.Credentials,
+	ctx context.Context, cache build.Cache, pods []corev1.Pod, count int32, credentials certs.Credentials,
 ) shard.Set {
 	answered := map[string]*memcached.Server{}
-	for i, server := range workload.Each(pods, func(pod *corev1.Pod) *memcached.Server {
+	for i, server := range workload.MapConcurrently(pods, func(pod *corev1.Pod) *memcached.Server {
 		if !workload.PodReady(pod) {
 			return nil
 		}
@@ -53,10 +54,10 @@ func (c *controller) reach(
 }
 
 func checkShards(ctx context.Context, pass *reconciler.Pass, cache build.Cache, shards *appsv1.StatefulSet, pods []corev1.Pod, servers shard.Set) error {
-	pass.WaitForPods("ShardsNotReady", workload.StatefulSetTrouble(shards, pods), pods)
+	pass.WaitForPods("ShardsNotReady", workload.StatefulSetRolloutMessage(shards, pods), pods)
 	for position, server := range servers {
 		if pod := podAt(cache, pods, position); server == nil && pod != nil {
-			pass.Wait("ShardUnreachable", workload.Unreachable(pod, memcached.Port))
+			pass.MarkWaiting("ShardUnreachable", workload.UnreachableMessage(pod, memcached.Port))
 		}
 	}
 	if err := readmit(ctx, pass, cache, servers); err != nil {
@@ -67,12 +68,12 @@ func checkShards(ctx context.Context, pass *reconciler.Pass, cache build.Cache, 
 	calm := cache.Status.Resize == nil && len(cache.Status.StaleMembers) == 0 &&
 		(cache.Status.Layout.Mode != v1alpha1.ModeReplicated || !slices.Contains(servers, nil))
 	if pod := nextShard(shards, pods, time.Duration(cache.Spec.RolloutPauseSeconds)*time.Second, time.Now()); pod != nil && (calm || !serves(shards, pod)) {
-		pass.Wait("ShardsNotReady", "replacing pod "+pod.Name)
-		return pass.ReplacePod(ctx, pod)
+		pass.MarkWaiting("ShardsNotReady", "replacing pod "+pod.Name)
+		return pass.DeletePod(ctx, pod)
 	}
-	pass.Ready(fmt.Sprintf("%d of %[1]d shards answer", len(pods)) + sizeNote(cache, pods))
+	pass.SetReadyMessage(fmt.Sprintf("%d of %[1]d shards answer", len(pods)) + sizeNote(cache, pods))
 	if len(pods) > 0 || cache.Spec.TLS != nil {
-		pass.Again(recheck)
+		pass.RequeueAfter(recheck)
 	}
 	return nil
 }
@@ -104,7 +105,7 @@ func (c *controller) keepReadmitting(ctx context.Context, pass *reconciler.Pass,
 	if err != nil {
 		return err
 	}
-	var credentials memcached.Credentials
+	var credentials certs.Credentials
 	if cache.Spec.TLS.Mutual() {
 		// With an unfit Secret no member answers, and the refusal is reported already.
 		credentials, _ = readSecret(ctx, pass, cache)
@@ -119,7 +120,7 @@ func readmit(ctx context.Context, pass *reconciler.Pass, cache build.Cache, serv
 		status.StaleMembers = nil
 		return nil
 	}
-	pass.Again(recheckReplicas)
+	pass.RequeueAfter(recheckReplicas)
 	members := servers[:min(len(servers), int(status.Layout.Shards))]
 	marks, err := replica.Marks(ctx, members)
 	if err != nil {
@@ -135,7 +136,7 @@ func readmit(ctx context.Context, pass *reconciler.Pass, cache build.Cache, serv
 	status.StaleMembers, err = replica.Readmit(ctx, members, stale, marks)
 	for _, position := range stale {
 		if name := cache.PodName(int(position)); slices.Contains(status.StaleMembers, position) {
-			pass.Wait("ReplicaStale", fmt.Sprintf("pod %s misses writes, and serves no read until every router reaches it; if that lasts, see the router's BackendsReachable", name))
+			pass.MarkWaiting("ReplicaStale", fmt.Sprintf("pod %s misses writes, and serves no read until every router reaches it; if that lasts, see the router's BackendsReachable", name))
 		} else {
 			pass.Event(corev1.EventTypeNormal, "Readmitted", fmt.Sprintf("Flushed pod %s, which had missed writes", name))
 		}

@@ -12,7 +12,7 @@ import (
 
 var _ = It("Installs over openstack-operator's CRD, and runs what that stored", func() {
 	old := kittest.Start(cluster.Scheme(), routerCRD)
-	old.Inherit(ctx, generated+"crds/memcacheds.yaml",
+	old.InstallOverLegacyCRD(ctx, generated+"crds/memcacheds.yaml",
 		`{metadata: {namespace: default, name: keystone}, spec: {megabytes: 128, nodeSelector: {role: master}, tolerations: [{key: master}]}, status: {}}`,
 		`{metadata: {namespace: default, name: tiny}, spec: {megabytes: 1}}`)
 	running := old.Run(ctx, App(), "default", generated+"role.yaml")
@@ -22,5 +22,5 @@ var _ = It("Installs over openstack-operator's CRD, and runs what that stored", 
 		HaveField("Replicas", HaveValue(BeEquivalentTo(2))), HaveField("Template.Spec.NodeSelector", HaveKey("role"))))
 	tiny := kittest.Fetch[v1alpha1.Memcached](ctx, old, "default", "tiny")
 	Expect(kittest.Await(ctx, old, tiny, common.Stalled, "InvalidSpec").Message).To(ContainSubstring("megabytes"))
-	running.ExpectQuiet()
+	running.ExpectNoWrites()
 })

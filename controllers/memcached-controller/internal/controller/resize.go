@@ -26,8 +26,8 @@ func advance(ctx context.Context, pass *reconciler.Pass, cache build.Cache, serv
 	seen := resize.Seen{Answering: servers.Answering()}
 	if state.Resize != nil && !state.Resize.Published && state.Resize.To == goal.Layout {
 		if obstacle, err := findObstacle(ctx, pass, cache, router); err != nil || obstacle != "" {
-			pass.Stall("FollowerCannotFollow", obstacle)
-			pass.Again(recheckReplicas)
+			pass.MarkStalled("FollowerCannotFollow", obstacle)
+			pass.RequeueAfter(recheckReplicas)
 			return err
 		}
 	}
@@ -63,7 +63,7 @@ func advance(ctx context.Context, pass *reconciler.Pass, cache build.Cache, serv
 	} else if laggard != "" {
 		message += fmt.Sprintf(": waiting for Mcrouter %s to serve that; if that lasts, see its conditions", laggard)
 	}
-	pass.Wait("Resizing", message)
-	pass.Again(recheckResize)
+	pass.MarkWaiting("Resizing", message)
+	pass.RequeueAfter(recheckResize)
 	return nil
 }

@@ -92,7 +92,7 @@ func spareShards(
 		if !workload.Outdated(set, pod) || !sameSettings || !largeEnough {
 			continue
 		}
-		err := pass.Edit(ctx, pod, func() { pod.Labels[appsv1.ControllerRevisionHashLabelKey] = current })
+		err := pass.Patch(ctx, pod, func() { pod.Labels[appsv1.ControllerRevisionHashLabelKey] = current })
 		if err != nil {
 			return fmt.Errorf("keeping pod %s through the change of size: %w", pod.Name, err)
 		}

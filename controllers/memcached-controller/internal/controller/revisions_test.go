@@ -69,7 +69,7 @@ var _ = Describe("A cache that is sized by spec.megabytes", func() {
 			kittest.Await(ctx, cluster, cache, common.Ready, "Ready")
 			Expect(pod(0).UID).To(Equal(first.UID))
 			Expect([]string{revisionOf(0), revisionOf(1)}).To(HaveEach("thirds"))
-			running.ExpectQuiet()
+			running.ExpectNoWrites()
 
 			service := kittest.Fetch[corev1.Service](ctx, cluster, namespace, "shard-2-"+child)
 			Expect(service.Spec.Selector).To(HaveKeyWithValue(appsv1.StatefulSetPodNameLabel, child+"-2"))

@@ -14,6 +14,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
@@ -79,7 +80,7 @@ func applyRouter(ctx context.Context, pass *reconciler.Pass, cache build.Cache, 
 	// It stays as it is while it uses a predecessor's shards, or until it may have the
 	// engine that the rest of its settings are meant for.
 	if layout := cache.Status.Layout; layout.Shards == 0 || layout.Engine != cache.Spec.Router.Engine && live.Name != "" {
-		pass.Keep(func(child client.Object) bool { return child.GetUID() == live.UID })
+		pass.SkipPruning(func(child client.Object) bool { return child.GetUID() == live.UID })
 		return live, nil
 	}
 	router := cache.Router()
@@ -90,7 +91,7 @@ func applyRouter(ctx context.Context, pass *reconciler.Pass, cache build.Cache, 
 	for _, field := range []string{"spec.tls", "spec.tls.clientCertificates"} {
 		if err != nil && strings.Contains(err.Error(), "."+field+": field not declared in schema") {
 			// The CRD's upgrade sends no event.
-			pass.Again(recheck)
+			pass.RequeueAfter(recheck)
 			return nil, tooOld(field)
 		}
 	}
@@ -99,25 +100,25 @@ func applyRouter(ctx context.Context, pass *reconciler.Pass, cache build.Cache, 
 
 // checkRouter passes on what the router's own controller says.
 func (c *controller) checkRouter(
-	ctx context.Context, pass *reconciler.Pass, cache build.Cache, router *v1alpha1.Mcrouter, credentials memcached.Credentials,
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, router *v1alpha1.Mcrouter, credentials certs.Credentials,
 ) error {
 	const fix = "install mcrouter-controller, or set spec.router.enabled to false"
 	if !pass.Installed(router) {
 		return reconciler.Stall("RouterNotInstalled", "the Mcrouter CRD is missing; "+fix)
 	}
-	trouble := reconciler.ChildTrouble("Router", "Mcrouter", router)
+	trouble := reconciler.CheckChildReady("Router", "Mcrouter", router)
 	backends := meta.FindStatusCondition(router.Status.Conditions, v1alpha1.BackendsReachable)
 	title := "Mcrouter " + cache.ChildName()
 
 	switch {
 	case !reconciled(router):
-		pass.Wait("RouterNotReconciled", title+" has not been reconciled; if that lasts, "+fix)
+		pass.MarkWaiting("RouterNotReconciled", title+" has not been reconciled; if that lasts, "+fix)
 	case meta.IsStatusConditionTrue(router.Status.Conditions, common.Stalled):
 		return trouble
 	case trouble != nil:
-		pass.Contain(trouble)
+		pass.ReportError(trouble)
 	case backends != nil && backends.Status != metav1.ConditionTrue:
-		pass.Wait("RouterNotReady", title+": "+backends.Message)
+		pass.MarkWaiting("RouterNotReady", title+": "+backends.Message)
 	default:
 		// Its status stays as it was when its controller is gone.
 		service := memcached.Server{
@@ -126,7 +127,7 @@ func (c *controller) checkRouter(
 			Identity: credentials.Identity,
 		}
 		if _, err := service.Query(ctx, "version"); err != nil {
-			pass.Wait("RouterUnreachable", cache.Endpoint()+" does not answer; check that mcrouter-controller runs, and that no NetworkPolicy blocks this controller")
+			pass.MarkWaiting("RouterUnreachable", cache.Endpoint()+" does not answer; check that mcrouter-controller runs, and that no NetworkPolicy blocks this controller")
 		}
 	}
 	return nil

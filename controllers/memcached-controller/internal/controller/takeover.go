@@ -86,7 +86,7 @@ func shardPods(ctx context.Context, pass *reconciler.Pass, cache build.Cache, sh
 		if pod.Labels[labels.Controller] != "" || !metav1.IsControlledBy(&pod, shards) {
 			continue
 		}
-		if err := pass.Edit(ctx, &pod, func() { pod.Labels = labels.Merge(pod.Labels, cache.Identity().Pod()) }); err != nil {
+		if err := pass.Patch(ctx, &pod, func() { pod.Labels = labels.Merge(pod.Labels, cache.Identity().Pod()) }); err != nil {
 			return nil, err
 		}
 	}

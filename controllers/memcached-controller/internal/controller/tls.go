@@ -12,6 +12,7 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/shard"
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
@@ -21,35 +22,35 @@ import (
 const recheckRenewal = 500 * time.Millisecond
 
 // readCredentials checks the Secret of spec.tls. No shard is given one that is unfit.
-func readCredentials(ctx context.Context, pass *reconciler.Pass, cache build.Cache, live *appsv1.StatefulSet) (memcached.Credentials, error) {
+func readCredentials(ctx context.Context, pass *reconciler.Pass, cache build.Cache, live *appsv1.StatefulSet) (certs.Credentials, error) {
 	if cache.Spec.TLS == nil {
-		return memcached.Credentials{}, nil
+		return certs.Credentials{}, nil
 	}
 	credentials, err := readSecret(ctx, pass, cache)
-	if err == nil || reconciler.Unexpected(err) {
+	if err == nil || reconciler.IsFailure(err) {
 		return credentials, err
 	}
-	pass.Contain(err)
+	pass.ReportError(err)
 	template := live.Spec.Template
 	authority := memcached.ClientAuthority(template.ObjectMeta)
 	if memcached.MountedSecret(template.Spec) != cache.Spec.TLS.SecretName || (authority != "") != cache.Spec.TLS.Mutual() {
 		return credentials, err
 	}
 	// The shards keep the certificate that they have, and repairs go on.
-	return memcached.Credentials{ClientAuthority: authority}, nil
+	return certs.Credentials{ClientAuthority: authority}, nil
 }
 
-func readSecret(ctx context.Context, pass *reconciler.Pass, cache build.Cache) (memcached.Credentials, error) {
-	needs := memcached.Needs{Serving: true, Verifying: cache.Spec.Router.On(), Mutual: cache.Spec.TLS.Mutual()}
+func readSecret(ctx context.Context, pass *reconciler.Pass, cache build.Cache) (certs.Credentials, error) {
+	needs := certs.Requirements{Serving: true, Verifying: cache.Spec.Router.On(), Mutual: cache.Spec.TLS.Mutual()}
 	for position := 0; needs.Verifying && position < int(cache.Spec.Shards); position++ {
 		needs.Names = append(needs.Names, cache.Host(position))
 	}
 	key := client.ObjectKey{Namespace: cache.Namespace, Name: cache.Spec.TLS.SecretName}
-	return memcached.ReadCredentials(ctx, pass.Reader(), key, needs)
+	return certs.Load(ctx, pass.Reader(), key, needs)
 }
 
 // renew has the shards load the Secret's certificate.
-func renew(ctx context.Context, pass *reconciler.Pass, cache build.Cache, pods []corev1.Pod, servers shard.Set, credentials memcached.Credentials) error {
+func renew(ctx context.Context, pass *reconciler.Pass, cache build.Cache, pods []corev1.Pod, servers shard.Set, credentials certs.Credentials) error {
 	if credentials.Certificate == nil {
 		return nil
 	}
@@ -64,24 +65,24 @@ func renew(ctx context.Context, pass *reconciler.Pass, cache build.Cache, pods [
 		behind, hurried bool
 		err             error
 	}
-	outcomes := workload.Each(secured, func(pod *corev1.Pod) outcome {
+	outcomes := workload.MapConcurrently(secured, func(pod *corev1.Pod) outcome {
 		server := serverOf[pod.Name]
 		if current, _ := server.Presents(ctx, credentials.Certificate); current {
 			return outcome{}
 		}
 		// It loads what its volume holds now. The next pass shows whether that was the new one.
 		_, _ = server.Query(ctx, "refresh_certs")
-		hurried, err := pass.Refresh(ctx, pod, credentials.Version)
+		hurried, err := pass.RefreshVolumes(ctx, pod, credentials.Version)
 		return outcome{true, hurried, err}
 	})
 
 	if slices.ContainsFunc(outcomes, func(got outcome) bool { return got.behind }) {
-		pass.Wait("RenewingCertificate", "not every shard has loaded the Secret's certificate; if that lasts, see their logs")
+		pass.MarkWaiting("RenewingCertificate", "not every shard has loaded the Secret's certificate; if that lasts, see their logs")
 	}
 	var faults []error
 	for _, got := range outcomes {
 		if faults = append(faults, got.err); got.hurried {
-			pass.Again(recheckRenewal)
+			pass.RequeueAfter(recheckRenewal)
 		}
 	}
 	return errors.Join(faults...)

@@ -31,7 +31,7 @@ var _ = Describe("The alerts fire for their faults alone", func() {
 				When: "Glance is down", Series: condition("GlanceReady", "False", "PodCannotStart"), After: 15 * time.Minute,
 				Labels: map[string]string{"type": "GlanceReady"}, Summary: of + "GlanceReady is false",
 			}},
-			Quiet: map[string]kittest.Series{
+			DoesNotFire: map[string]kittest.Series{
 				"it answers":                       condition("GlanceReady", "True", "Ready"),
 				"the cloud is suspended":           condition("GlanceReady", "Unknown", "Suspended"),
 				"only the whole is not Ready":      condition("Ready", "False", "Retrying"),
@@ -43,18 +43,18 @@ var _ = Describe("The alerts fire for their faults alone", func() {
 				When: "it is stalled", Series: condition("Stalled", "True", "InvalidSpec"), After: 15 * time.Minute,
 				Labels: map[string]string{"reason": "InvalidSpec"}, Summary: of + "the cloud waits for a person: InvalidSpec",
 			}},
-			Quiet: map[string]kittest.Series{"it is not": condition("Stalled", "False", "Ready"), "it is busy": condition("Reconciling", "True", "Retrying")},
+			DoesNotFire: map[string]kittest.Series{"it is not": condition("Stalled", "False", "Ready"), "it is busy": condition("Reconciling", "True", "Retrying")},
 		}, kittest.AlertTest{
-			Alert: "OpenStackBackupStale",
-			Fires: []kittest.Firing{{When: "backups are missed", Series: stale, After: 15 * time.Minute, Summary: of + "a database has missed its backups"}},
-			Quiet: map[string]kittest.Series{"they are fresh": fresh, "another fault": failing},
+			Alert:       "OpenStackBackupStale",
+			Fires:       []kittest.Firing{{When: "backups are missed", Series: stale, After: 15 * time.Minute, Summary: of + "a database has missed its backups"}},
+			DoesNotFire: map[string]kittest.Series{"they are fresh": fresh, "another fault": failing},
 		}, kittest.AlertTest{
 			Alert: "OpenStackBackupIncomplete",
 			Fires: []kittest.Firing{{
 				When: "another fault", Series: failing, After: 30 * time.Minute,
 				Labels: map[string]string{"reason": "BackupFailed"}, Summary: of + "something is not being backed up: BackupFailed",
 			}},
-			Quiet: map[string]kittest.Series{"they are fresh": fresh, "the critical alert covers it": stale},
+			DoesNotFire: map[string]kittest.Series{"they are fresh": fresh, "the critical alert covers it": stale},
 		})
 	})
 
@@ -74,7 +74,7 @@ var _ = Describe("The alerts fire for their faults alone", func() {
 		kittest.ExpectAlerts(ctx, rules["libvirtd-exporter"], kittest.AlertTest{
 			Alert: "VirtualizationDriverMismatch",
 			Fires: []kittest.Firing{differ("libvirt differs", node("b", "9", "10")), differ("QEMU differs", node("b", "11", "7"))},
-			Quiet: map[string]kittest.Series{
+			DoesNotFire: map[string]kittest.Series{
 				"a short upgrade": {node("a", "11", "10"): "1", node("b", "9", "10"): "1x10 stale", node("b", "11", "10"): "_x11 1"},
 			},
 		})
@@ -103,11 +103,11 @@ var _ = Describe("The alerts fire for their faults alone", func() {
 				{When: "scrapes fail", Series: kittest.Series{up: "0"}, After: 5 * time.Minute, Summary: of + "the server does not answer"},
 				{When: "there is no pod", After: 5 * time.Minute, Summary: of + "the server does not answer"},
 			},
-			Quiet: map[string]kittest.Series{"a restart": {up: "1 0x3 1"}},
+			DoesNotFire: map[string]kittest.Series{"a restart": {up: "1 0x3 1"}},
 		}, kittest.AlertTest{
-			Alert: "RabbitmqBlocked",
-			Fires: []kittest.Firing{blocked("memory is short", alarms("1", "0")), blocked("disk is short", alarms("0", "1"))},
-			Quiet: map[string]kittest.Series{"a burst": alarms("1 0", "0")},
+			Alert:       "RabbitmqBlocked",
+			Fires:       []kittest.Firing{blocked("memory is short", alarms("1", "0")), blocked("disk is short", alarms("0", "1"))},
+			DoesNotFire: map[string]kittest.Series{"a burst": alarms("1 0", "0")},
 		})
 	})
 })

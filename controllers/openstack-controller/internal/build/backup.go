@@ -114,7 +114,7 @@ func (b Backup) pod(location backup.Location, namespace string, credentials v1al
 	}
 	container := corev1.Container{
 		Name: BackupName, Image: b.Image, Command: []string{"openstack-backup", "--folder=" + folder, "--address=" + b.Address},
-		Resources: workload.Footprint("50m", "128Mi", "1Gi"), TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+		Resources: workload.DefaultResources("50m", "128Mi", "1Gi"), TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	}
 	for _, entry := range []string{"USER", "PASSWORD", "DATABASE"} {
 		container.Env = append(container.Env, fromKey("DB_"+entry, b.Database+"-mysql", entry))

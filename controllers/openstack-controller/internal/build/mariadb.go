@@ -109,7 +109,7 @@ func (m MariaDB) TrialIdentity() labels.Identity {
 // Trial returns a Job that succeeds if the server's image takes its options.
 func (m MariaDB) Trial() *batchv1.Job {
 	pod := corev1.PodSpec{Containers: []corev1.Container{{
-		Name: MariaDBName, Image: m.Image, Resources: workload.Footprint("10m", "64Mi", "512Mi"),
+		Name: MariaDBName, Image: m.Image, Resources: workload.DefaultResources("10m", "64Mi", "512Mi"),
 		Command: []string{"sh", "-c", "exec mariadbd --defaults-file=/etc/mariadb/my.cnf --datadir=/tmp --help --verbose >/dev/null"},
 	}}}
 	mount(&pod, "etc", "/etc/mariadb", fromSecret(m.Config().Name))
@@ -130,7 +130,7 @@ func (m MariaDB) StatefulSet() *appsv1.StatefulSet {
 	id, config, port := m.Identity(), m.Config(), workload.Port("mysql", MariaDBPort)
 	// No liveness probe: recovery after a crash takes as long as it takes. And no memory
 	// limit, which a larger buffer pool would run into.
-	resources := workload.Footprint("50m", "256Mi", "256Mi")
+	resources := workload.DefaultResources("50m", "256Mi", "256Mi")
 	resources.Limits = nil
 	pod := corev1.PodSpec{
 		InitContainers: []corev1.Container{{

@@ -20,7 +20,7 @@ func (s Service) template(id labels.Identity, process service.Process, container
 	container.Name, container.Image = s.Name, s.Image
 	// Each worker has an interpreter of its own.
 	workers := cmp.Or(section.Workers, 2)
-	container.Resources = *cmp.Or(process.Resources, new(workload.Footprint("20m", fmt.Sprintf("%dMi", 128*workers), fmt.Sprintf("%dMi", 512*(workers+1)))))
+	container.Resources = *cmp.Or(process.Resources, new(workload.DefaultResources("20m", fmt.Sprintf("%dMi", 128*workers), fmt.Sprintf("%dMi", 512*(workers+1)))))
 	settings, fromHost := section.PodSettings, []string(nil)
 	if node := process.Node; node != nil {
 		settings, fromHost = s.agentSettings(node), node.Paths

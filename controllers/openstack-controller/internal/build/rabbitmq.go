@@ -79,7 +79,9 @@ func (b Broker) Config() *corev1.Secret {
 const startBroker = `install -m 0400 /etc/broker/` + cookieEntry + ` "$HOME/.erlang.cookie"
 exec flock --no-fork /var/lib/rabbitmq/lock rabbitmq-server`
 
-func brokerResources() corev1.ResourceRequirements { return workload.Footprint("50m", "192Mi", "1Gi") }
+func brokerResources() corev1.ResourceRequirements {
+	return workload.DefaultResources("50m", "192Mi", "1Gi")
+}
 
 // Deployment returns the server.
 func (b Broker) Deployment() *appsv1.Deployment {

@@ -157,7 +157,7 @@ func (s Service) Cache() *v1alpha1.Memcached {
 		PodSettings: spec.PodSettings,
 		Monitoring:  cloud.Spec.Monitoring,
 	}}
-	cache.Annotations = workload.Inherited(cloud)
+	cache.Annotations = workload.InheritedAnnotations(cloud)
 	router := &cache.Spec.Router
 	router.Replicas, router.PodSettings, router.Resources = &replicas, spec.PodSettings, nil
 	if !s.PlainCache {
@@ -182,7 +182,7 @@ func (s Service) Broker() *v1alpha1.Rabbitmq {
 		PodSettings: spec.PodSettings,
 		Monitoring:  cloud.Spec.Monitoring,
 	}}
-	broker.Annotations = workload.Inherited(cloud)
+	broker.Annotations = workload.InheritedAnnotations(cloud)
 	return broker
 }
 

@@ -75,7 +75,7 @@ func provingSeconds(process service.Process) int32 {
 func (s Service) Companions() (objects []client.Object) {
 	for _, process := range s.Processes {
 		if s.replicas(process) > 1 {
-			objects = append(objects, workload.Budget(s.ProcessIdentity(process), process.Name))
+			objects = append(objects, workload.PodDisruptionBudget(s.ProcessIdentity(process), process.Name))
 		}
 	}
 	if s.Context.Section.MaxReplicas > 0 {

@@ -73,7 +73,7 @@ func controller[T common.Resource](c *clouds, name string, ref func(T) identityv
 	return reconciler.Controller[T]{
 		Name: build.Name + "-" + name, Children: children, Predecessors: []string{build.Predecessor},
 		Reconcile: func(ctx context.Context, pass *reconciler.Pass, resource T) error {
-			pass.Again(recheck)
+			pass.RequeueAfter(recheck)
 			err := act(ctx, pass, resource, keep)
 			if errors.Is(err, errNoKeystone) {
 				at := ref(resource)

@@ -92,7 +92,7 @@ func (c *controller) register(ctx context.Context, mgr manager.Manager) error {
 			}, shared...),
 			Optional:     []client.Object{&v1alpha1.Memcached{}},
 			Predecessors: []string{build.Predecessor},
-			Inherits:     leftByPredecessor,
+			ShouldAdopt:  leftByPredecessor,
 			Reconcile:    traced(c.sentry, c.reconcileCloud),
 			Forget:       func(key client.ObjectKey) { c.memories.Delete(key) },
 		}.Register(ctx, mgr),

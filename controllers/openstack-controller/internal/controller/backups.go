@@ -59,7 +59,7 @@ func (r *run) backUp(ctx context.Context) (wanted bool, err error) {
 				return true, err
 			} else if err != nil {
 				r.sentry.Capture(ctx, err)
-				reason, message := r.Contain(err)
+				reason, message := r.ReportError(err)
 				found = append([]gap{{reason, message}}, found...)
 			}
 			gaps = append(gaps, found...)
@@ -82,14 +82,14 @@ func (r *run) backUp(ctx context.Context) (wanted bool, err error) {
 // backUpOne applies the CronJob of a database. Where it cannot, the one that exists goes on.
 func (r *run) backUpOne(ctx context.Context, m *member, d *schema, plan *service.BackupPlan, fault error) (gaps []gap, err error) {
 	builder := r.backupOf(d)
-	r.Keep(func(child client.Object) bool { return child.GetLabels()[labels.Instance] == builder.Name() })
+	r.SkipPruning(func(child client.Object) bool { return child.GetLabels()[labels.Instance] == builder.Name() })
 	job := &batchv1.CronJob{}
 	if err := r.Find(ctx, builder.SaveIdentity(), builder.Name(), job); err != nil {
 		return nil, err
 	}
 	if m.lostData() {
 		if job.Name != "" {
-			err = r.Edit(ctx, job, func() { job.Spec.Suspend = new(true) })
+			err = r.Patch(ctx, job, func() { job.Spec.Suspend = new(true) })
 		}
 		message := fmt.Sprintf("backups of %s are paused, and none is pruned; see condition %sReady", d.Name, m.Title())
 		return []gap{{dataMissing, message}}, err

@@ -83,7 +83,7 @@ var _ = Describe("A cloud's backups", func() {
 			await("BackupReady", each.reason)
 			Expect(cloud.Status.Databases[0].LastBackup.Time).To(BeTemporally("==", job.Status.LastSuccessfulTime.Time))
 		}
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 
 		By("saying what the bucket refuses, which fails no backup")
 		for reason, report := range map[string]backup.Report{
@@ -151,7 +151,7 @@ var _ = Describe("A cloud's backups", func() {
 		for _, name := range []string{"keystone-credential", "keystone-fernet", "keystone-init"} {
 			Expect(secret(name).Data).To(Equal(saved[name]))
 		}
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 		await("KeystoneReady", "MemcachedNotReady")
 		Expect(cloud.Status.Databases).To(ConsistOf(v1alpha1.DatabaseStatus{Name: "keystone", RestoredFrom: "the-backup", Epoch: 1}))
 		Expect(accountOf("keystone").Inspect(ctx)).To(Equal(database.Contents{Populated: true}))

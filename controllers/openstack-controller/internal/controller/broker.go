@@ -23,7 +23,7 @@ import (
 const amqpTimeout = 8 * time.Second
 
 func (c *controller) reconcileBroker(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Rabbitmq) error {
-	pass.Again(2 * recheck)
+	pass.RequeueAfter(2 * recheck)
 	kept, broker := store{pass, resource.Namespace}, build.Broker{Rabbitmq: resource}
 	var (
 		live   appsv1.Deployment
@@ -46,7 +46,7 @@ func (c *controller) reconcileBroker(ctx context.Context, pass *reconciler.Pass,
 		return err
 	}
 	if refusal != nil {
-		pass.Contain(refusal)
+		pass.ReportError(refusal)
 	}
 	if err := pass.Apply(ctx, broker.Config(), broker.Service()); err != nil {
 		return err
@@ -64,18 +64,18 @@ func (c *controller) reconcileBroker(ctx context.Context, pass *reconciler.Pass,
 	if err != nil {
 		return err
 	}
-	trouble := workload.DeploymentTrouble(deployment, pods)
+	trouble := workload.DeploymentRolloutMessage(deployment, pods)
 	if pass.WaitForPods("RollingOut", trouble, pods); trouble != "" {
 		return nil
 	}
-	pod := &workload.Staying(pods)[0]
+	pod := &workload.NotTerminating(pods)[0]
 	switch err := logInToBroker(pod, broker); {
 	case errors.Is(err, amqp.ErrCredentials):
-		pass.Stall("LoginRefused", fmt.Sprintf("the server refuses the login in Secret %s; delete pod %s, which sets it as it starts", resource.Spec.AuthSecret, pod.Name))
+		pass.MarkStalled("LoginRefused", fmt.Sprintf("the server refuses the login in Secret %s; delete pod %s, which sets it as it starts", resource.Spec.AuthSecret, pod.Name))
 	case err != nil:
-		pass.Wait("Unreachable", workload.Unreachable(pod, build.AMQPPort))
+		pass.MarkWaiting("Unreachable", workload.UnreachableMessage(pod, build.AMQPPort))
 	}
-	pass.Ready("The server takes logins at " + broker.Endpoint())
+	pass.SetReadyMessage("The server takes logins at " + broker.Endpoint())
 	return nil
 }
 

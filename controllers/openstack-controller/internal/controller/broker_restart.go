@@ -36,12 +36,12 @@ func applyBroker(
 	if pod == "" {
 		return wanted, pass.Apply(ctx, wanted)
 	}
-	pass.Keep(func(child client.Object) bool {
+	pass.SkipPruning(func(child client.Object) bool {
 		_, isDeployment := child.(*appsv1.Deployment)
 		return isDeployment
 	})
-	pass.Again(recheck)
-	pass.Wait("WaitingForClients", fmt.Sprintf(
+	pass.RequeueAfter(recheck)
+	pass.MarkWaiting("WaitingForClients", fmt.Sprintf(
 		"the server restarts once pod %s, which cannot use durable queues, has been replaced", pod))
 	return live, nil
 }

@@ -30,7 +30,7 @@ func (r *run) applyCache(ctx context.Context, m *member) (trouble, err error) {
 		return nil, err
 	}
 
-	trouble = reconciler.ChildTrouble("Memcached", "Memcached", cache)
+	trouble = reconciler.CheckChildReady("Memcached", "Memcached", cache)
 	m.PlainCache = cache.Status.Endpoint != "" && !cache.Status.TLS
 	if m.PlainCache && cache.Status.ObservedGeneration != cache.Generation {
 		// Its controller is about to say whether it turns TLS on. Going ahead would replace the pods twice.

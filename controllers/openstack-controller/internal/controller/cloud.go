@@ -93,7 +93,7 @@ func (m *member) describe() string {
 }
 
 func (c *controller) reconcileCloud(ctx context.Context, pass *reconciler.Pass, cloud *v1alpha1.OpenStack) error {
-	pass.Again(recheck)
+	pass.RequeueAfter(recheck)
 	reportImport(pass, cloud)
 	err := checkAlone(ctx, pass, cloud)
 	if faults := service.Validate(&cloud.Spec); len(faults) > 0 {
@@ -125,7 +125,7 @@ func (c *controller) reconcileCloud(ctx context.Context, pass *reconciler.Pass, 
 		}
 		if err := r.guardVolume(ctx, m); err != nil {
 			m.note(err)
-			r.Keep(func(child client.Object) bool { return child.GetLabels()[labels.Name] == m.Name })
+			r.SkipPruning(func(child client.Object) bool { return child.GetLabels()[labels.Name] == m.Name })
 			continue
 		}
 		m.note(r.deploy(ctx, m))
@@ -205,7 +205,7 @@ func (r *run) report(ctx context.Context) error {
 		reason, message := "Ready", m.describe()
 		if m.trouble != nil {
 			r.sentry.Capture(ctx, m.trouble)
-			reason, message = r.Contain(m.trouble)
+			reason, message = r.ReportError(m.trouble)
 		}
 		r.SetCondition(m.Title()+common.Ready, m.trouble == nil, reason, message)
 		current, names = append(current, m.Title()+common.Ready), append(names, m.Title())
@@ -219,6 +219,6 @@ func (r *run) report(ctx context.Context) error {
 	r.cloud.Status.Conditions = slices.DeleteFunc(r.cloud.Status.Conditions, func(condition metav1.Condition) bool {
 		return strings.HasSuffix(condition.Type, common.Ready) && !slices.Contains(current, condition.Type)
 	})
-	r.Ready("Answering: " + cmp.Or(strings.Join(names, ", "), "nothing, since the spec names no service"))
+	r.SetReadyMessage("Answering: " + cmp.Or(strings.Join(names, ", "), "nothing, since the spec names no service"))
 	return nil
 }

@@ -103,7 +103,7 @@ var _ = Describe("A cloud", func() {
 			g.Expect(cloud.Status.Services).To(ContainElement(And(HaveField("URL", "https://c.d"), HaveField("Steps", HaveLen(2)), HaveField("Populated", true))))
 		}).Should(Succeed())
 		Expect(cloud.Status.Endpoint).To(Equal("https://a.b/v3"))
-		controller.ExpectQuiet("--keystone-image=newer")
+		controller.ExpectNoWrites("--keystone-image=newer")
 		Expect(secret("wildcard")).To(Equal(certificate))
 		Expect(kittest.Fetch[networkingv1.Ingress](ctx, cluster, namespace, "keystone").Annotations).NotTo(HaveKey(ContainSubstring("issuer")))
 	})
@@ -211,7 +211,7 @@ var _ = Describe("A cloud", func() {
 		}
 		agent := deployed("ceilometer-agent-notification")
 		kittest.Edit(ctx, cluster, agent, func() { agent.Spec.Replicas = new(int32(3)) })
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 		Expect(deployed(agent.Name).Spec.Replicas).To(HaveValue(BeEquivalentTo(3)))
 	})
 
@@ -236,7 +236,7 @@ var _ = Describe("A cloud", func() {
 		before, fernet := deployed("keystone"), secret("keystone-fernet")
 		kittest.Edit(ctx, cluster, fernet, func() { fernet.Annotations[rotatedAnnotation] = time.Now().Add(-5 * time.Hour).Format(time.RFC3339) })
 		Eventually(func() map[string][]byte { return secret("keystone-fernet").Data }).Should(HaveKey("2"))
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 		Expect(secret("keystone-fernet").Data).To(And(HaveLen(3), HaveKeyWithValue("1", fernet.Data["1"]), HaveKeyWithValue("2", fernet.Data["0"])))
 		Expect(deployed("keystone")).To(Equal(before))
 	})
@@ -288,7 +288,7 @@ var _ = Describe("A cloud", func() {
 		await("KeystoneReady", "DatabaseStarting")
 		server := kittest.Fetch[appsv1.StatefulSet](ctx, cluster, namespace, "mariadb")
 		expectRestricted(server.Spec.Template)
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 
 		By("keeping the server as it is while a new image is on trial, or an outside server does not work")
 		edit(func() { cloud.Spec.Database.Image = "newer" })
@@ -339,7 +339,7 @@ var _ = Describe("A Rabbitmq", func() {
 		before := deployed("rabbitmq-a").Spec.Template
 		Expect(before.String()).NotTo(ContainSubstring("abc #def"))
 		Expect(kittest.Fetch[corev1.PersistentVolumeClaim](ctx, cluster, namespace, "rabbitmq-a").OwnerReferences).To(BeEmpty())
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 
 		kittest.Edit(ctx, cluster, login, func() { login.Data["password"] = []byte("123456") })
 		Eventually(func() corev1.PodTemplateSpec { return deployed("rabbitmq-a").Spec.Template }).ShouldNot(Equal(before))

@@ -76,7 +76,7 @@ var _ = It("comes to the same cloud when the controller dies after every write",
 
 	controller := cluster.Run(ctx, App(noEnv), namespace, role)
 	kittest.Await(ctx, cluster, cloud, "BarbicanReady", "MemcachedNotReady")
-	controller.ExpectQuiet()
+	controller.ExpectNoWrites()
 	Expect(started).To(HaveLen(3))
 	Expect(cloud.Status.Services).To(HaveExactElements(HaveField("Steps", HaveLen(2)), HaveField("Steps", HaveLen(1))))
 	Expect(configOf("barbican", "barbican.conf")).To(And(

@@ -75,7 +75,7 @@ func (r *run) openDatabases(ctx context.Context) error {
 				continue
 			}
 			// A load that is under way must not be cut short.
-			r.Keep(func(child client.Object) bool { return child.GetLabels()[labels.Instance] == d.Name+"-restore" })
+			r.SkipPruning(func(child client.Object) bool { return child.GetLabels()[labels.Instance] == d.Name+"-restore" })
 		}
 	}
 	return r.noteTables(ctx)

@@ -27,7 +27,7 @@ import (
 // Whatever it does not reach stays as it is.
 func (r *run) deploy(ctx context.Context, m *member) error {
 	complete := false
-	r.Keep(func(child client.Object) bool {
+	r.SkipPruning(func(child client.Object) bool {
 		if child.GetLabels()[labels.Name] != m.Name {
 			return false
 		}
@@ -114,7 +114,7 @@ func (r *run) prepare(ctx context.Context, m *member) (backing, err error) {
 		children = append(children, m.Services()...)
 	} else {
 		// They lead to the predecessor's pods until ours are ready.
-		r.Keep(func(child client.Object) bool {
+		r.SkipPruning(func(child client.Object) bool {
 			_, isService := child.(*corev1.Service)
 			return isService && child.GetLabels()[labels.Name] == m.Name
 		})
@@ -144,7 +144,7 @@ func (r *run) prepare(ctx context.Context, m *member) (backing, err error) {
 		if err := r.Apply(ctx, broker); err != nil {
 			return nil, err
 		}
-		backing = cmp.Or(backing, reconciler.ChildTrouble("Rabbitmq", "Rabbitmq", broker))
+		backing = cmp.Or(backing, reconciler.CheckChildReady("Rabbitmq", "Rabbitmq", broker))
 	}
 	return backing, nil
 }

@@ -23,7 +23,7 @@ var _ = It("issues a cache's certificate once, and again if it is deleted", func
 	cache := kittest.Fetch[v1alpha1.Memcached](ctx, cluster, namespace, "keystone")
 	Expect(cache.Spec.TLS.ClientCertificates).To(BeTrue())
 	issued := secret(cache.Spec.TLS.SecretName)
-	controller.ExpectQuiet()
+	controller.ExpectNoWrites()
 	Expect(secret(issued.Name)).To(Equal(issued))
 
 	Expect(cluster.Delete(ctx, issued)).To(Succeed())

@@ -70,7 +70,7 @@ func (r *run) runMariaDB(ctx context.Context, server build.MariaDB) error {
 	switch {
 	case untried != nil:
 		refusal = untried
-		r.Keep(func(child client.Object) bool {
+		r.SkipPruning(func(child client.Object) bool {
 			return child.GetLabels()[labels.Instance] == server.Identity().Selector[labels.Instance]
 		})
 	case len(pods) == 1 && (workload.Outdated(set, &pods[0]) || set.Status.ObservedGeneration < set.Generation):
@@ -79,12 +79,12 @@ func (r *run) runMariaDB(ctx context.Context, server build.MariaDB) error {
 	}
 	// The services go on with the server as it is.
 	if refusal != nil {
-		r.Contain(refusal)
+		r.ReportError(refusal)
 	}
 	if ready {
 		return nil
 	}
-	return reconciler.PodTrouble("DatabaseStarting", cmp.Or(workload.StatefulSetTrouble(set, pods), "MariaDB is starting"), pods)
+	return reconciler.CheckPods("DatabaseStarting", cmp.Or(workload.StatefulSetRolloutMessage(set, pods), "MariaDB is starting"), pods)
 }
 
 func (r *run) restartMariaDB(ctx context.Context, set *appsv1.StatefulSet, pod *corev1.Pod) error {
@@ -98,7 +98,7 @@ func (r *run) restartMariaDB(ctx context.Context, set *appsv1.StatefulSet, pod *
 		}
 	}
 	if workload.Outdated(set, pod) && pod.DeletionTimestamp == nil {
-		if err := r.ReplacePod(ctx, pod); err != nil {
+		if err := r.DeletePod(ctx, pod); err != nil {
 			return err
 		}
 	}
@@ -106,5 +106,5 @@ func (r *run) restartMariaDB(ctx context.Context, set *appsv1.StatefulSet, pod *
 }
 
 func (r *run) keepMariaDB() {
-	r.Keep(func(child client.Object) bool { return child.GetLabels()[labels.Name] == build.MariaDBName })
+	r.SkipPruning(func(child client.Object) bool { return child.GetLabels()[labels.Name] == build.MariaDBName })
 }

@@ -115,7 +115,7 @@ var _ = Describe("A cloud whose data is missing", func() {
 	expectStopped := func() string {
 		GinkgoHelper()
 		message := await(common.Stalled, "DataMissing")
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 		Expect(jobs("keystone")).To(BeEmpty())
 		return message
 	}

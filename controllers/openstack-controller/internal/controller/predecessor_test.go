@@ -55,7 +55,7 @@ var _ = It("takes over the predecessor's agents and brokers, and its Services on
 		n.advance()
 		return kittest.Fetch[appsv1.DaemonSet](ctx, cluster, namespace, api.Name).DeletionTimestamp
 	}).ShouldNot(BeNil())
-	controller.ExpectQuiet()
+	controller.ExpectNoWrites()
 	n.advance()
 	Expect(n.done).NotTo(ContainElement("data-migrations"), "the predecessor's pods may still run")
 	kittest.Edit(ctx, cluster, api, func() { api.Finalizers = nil })
@@ -65,7 +65,7 @@ var _ = It("takes over the predecessor's agents and brokers, and its Services on
 	Expect(adopted).To(And(HaveField("UID", compute.UID), HaveField("Spec.Selector", compute.Spec.Selector), HaveField("Spec.Template.Spec.Containers", ConsistOf(HaveField("Name", "nova")))))
 	Expect(string(secret(adopted.Spec.Template.Spec.Volumes[0].Secret.SecretName).Data["nova-cpu.conf"])).To(HavePrefix("[mine]"))
 	Expect(metav1.IsControlledBy(kittest.Fetch[v1alpha1.Rabbitmq](ctx, cluster, namespace, broker.Name), cloud)).To(BeTrue())
-	controller.ExpectQuiet()
+	controller.ExpectNoWrites()
 })
 
 var _ = It("reports a Service in the way that the predecessor did not leave", func() {
@@ -77,10 +77,10 @@ var _ = It("reports a Service in the way that the predecessor did not leave", fu
 var _ = It("installs over the predecessor's CRDs, and reads what it stored", func() {
 	const handled = `finalizers: [kopf.zalando.org/KopfFinalizerMarker], annotations: {kopf.zalando.org/last-handled-configuration: "{}"}}, status: {kopf: {progress: {}}}`
 	old := kittest.Start(cluster.Scheme(), crds+"/openstacks.yaml")
-	old.Inherit(ctx, crds+"/services.yaml", `{metadata: {name: nova, `+handled+`, spec: {type: compute, description: Compute}}`)
-	old.Inherit(ctx, crds+"/endpoints.yaml", `{metadata: {name: compute-public, `+handled+`, spec: {service: compute, interface: public, url: "https://nova.example.com/v2.1"}}`)
-	old.Inherit(ctx, crds+"/applicationcredentials.yaml", `{metadata: {name: nova, `+handled+`}`)
-	old.Inherit(ctx, crds+"/rabbitmqs.yaml", `{metadata: {namespace: default, name: heat},
+	old.InstallOverLegacyCRD(ctx, crds+"/services.yaml", `{metadata: {name: nova, `+handled+`, spec: {type: compute, description: Compute}}`)
+	old.InstallOverLegacyCRD(ctx, crds+"/endpoints.yaml", `{metadata: {name: compute-public, `+handled+`, spec: {service: compute, interface: public, url: "https://nova.example.com/v2.1"}}`)
+	old.InstallOverLegacyCRD(ctx, crds+"/applicationcredentials.yaml", `{metadata: {name: nova, `+handled+`}`)
+	old.InstallOverLegacyCRD(ctx, crds+"/rabbitmqs.yaml", `{metadata: {namespace: default, name: heat},
   spec: {authSecret: heat-rabbitmq, policies: [{name: a, pattern: ".*", apply-to: all, priority: 1, definition: {ha-mode: all}}]}}`)
 	running, stop := context.WithCancel(ctx)
 	DeferCleanup(start(running, old.Config, noEnv))

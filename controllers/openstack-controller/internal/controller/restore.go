@@ -37,7 +37,7 @@ func (r *run) restore(ctx context.Context, m *member, d *schema) error {
 		return nil
 	case d.contents.Populated:
 		// The service goes on with the data that it has.
-		r.Stall("RestoreRefused", fmt.Sprintf(
+		r.MarkStalled("RestoreRefused", fmt.Sprintf(
 			"database %s holds data, which a restore never overwrites; remove spec.restore once any empty ones are restored",
 			d.account.Database))
 		return nil

@@ -96,7 +96,7 @@ func (r *run) rollOut(ctx context.Context, m *member, upgrading bool) (trouble e
 		for _, pod := range pods {
 			m.nodes[process.Name] = append(m.nodes[process.Name], pod.Spec.NodeName)
 		}
-		trouble = cmp.Or(trouble, reconciler.PodTrouble("RollingOut", rolloutTrouble(live, pods, upgrading), pods))
+		trouble = cmp.Or(trouble, reconciler.CheckPods("RollingOut", rolloutTrouble(live, pods, upgrading), pods))
 	}
 	if err := r.Apply(ctx, m.Companions()...); err != nil {
 		return err
@@ -109,12 +109,12 @@ func (r *run) rollOut(ctx context.Context, m *member, upgrading bool) (trouble e
 
 func rolloutTrouble(live client.Object, pods []corev1.Pod, upgrading bool) (trouble string) {
 	// The pods in the cache may be older than the status, so both have to agree.
-	settled := len(workload.Staying(pods)) == len(pods)
+	settled := len(workload.NotTerminating(pods)) == len(pods)
 	switch live := live.(type) {
 	case *appsv1.Deployment:
-		trouble, settled = workload.DeploymentTrouble(live, pods), settled && live.Status.Replicas == live.Status.ReadyReplicas && live.Status.Replicas == live.Status.UpdatedReplicas
+		trouble, settled = workload.DeploymentRolloutMessage(live, pods), settled && live.Status.Replicas == live.Status.ReadyReplicas && live.Status.Replicas == live.Status.UpdatedReplicas
 	case *appsv1.DaemonSet:
-		trouble, settled = workload.DaemonSetTrouble(live, pods), settled && live.Status.NumberReady >= live.Status.DesiredNumberScheduled
+		trouble, settled = workload.DaemonSetRolloutMessage(live, pods), settled && live.Status.NumberReady >= live.Status.DesiredNumberScheduled
 	}
 	if trouble == "" && upgrading && !settled {
 		return fmt.Sprintf("an old pod of %s is still stopping", live.GetName())

@@ -22,7 +22,7 @@ import (
 func (r *run) runSteps(ctx context.Context, m *member, prefix string, phases ...service.Phase) error {
 	// Until it is known that none is migrating, no Job may go.
 	id, known := m.SchemaIdentity(), false
-	r.Keep(func(child client.Object) bool {
+	r.SkipPruning(func(child client.Object) bool {
 		return !known && child.GetLabels()[labels.Instance] == id.Selector[labels.Instance]
 	})
 	pods, err := r.Pods(ctx, id)
@@ -88,9 +88,9 @@ func (r *run) runJob(ctx context.Context, id labels.Identity, job *batchv1.Job, 
 	if len(pods) == 0 {
 		message = "Job " + job.Name + " has no pod; if that lasts, see its events"
 	} else if pods[0].Status.Phase == corev1.PodPending {
-		message = workload.PodTrouble(&pods[0])
+		message = workload.PodNotReadyMessage(&pods[0])
 	}
-	return reconciler.PodTrouble("JobRunning", message, pods)
+	return reconciler.CheckPods("JobRunning", message, pods)
 }
 
 func running(pod corev1.Pod) bool {

@@ -85,7 +85,7 @@ func (s store) claim(ctx context.Context, claim build.Claim) (refusal, err error
 	var live corev1.PersistentVolumeClaim
 	if found, err := s.get(ctx, claim.Name, &live); !found {
 		if err == nil {
-			err = s.ApplyLasting(ctx, claim.PersistentVolumeClaim)
+			err = s.ApplyUnowned(ctx, claim.PersistentVolumeClaim)
 		}
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (s store) claim(ctx context.Context, claim build.Claim) (refusal, err error
 		grown := live.DeepCopy()
 		grown.Spec.Resources.Requests = want.Resources.Requests
 		var refused error
-		if refused, err = s.Grow(ctx, &live, grown); refused != nil {
+		if refused, err = s.ExpandClaim(ctx, &live, grown); refused != nil {
 			refuse(".size: claim %s cannot grow; allow that in its StorageClass, or ask for %s: %s", claim.Name, size, refused)
 		}
 	}

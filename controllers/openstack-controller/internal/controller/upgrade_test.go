@@ -75,7 +75,7 @@ var _ = DescribeTable("A new image goes through its steps and waves in order, th
 		deployed("keystone")
 		deployed(main)
 		n := &nodes{service: name, seen: map[string]bool{}}
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 		n.advance()
 		n.done = nil
 
@@ -93,7 +93,7 @@ var _ = DescribeTable("A new image goes through its steps and waves in order, th
 			err := kittest.Reload(ctx, cluster, cloud)
 			return cloud.Status.Services, err
 		}).Should(ContainElement(HaveField("Image", "newer")))
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 		n.advance()
 		Expect(n.done).To(Equal(order))
 	},

@@ -70,7 +70,7 @@ func (r *Reporter) Trace(ctx context.Context, kind, resource string, pass func(c
 	}()
 	err := pass(span.Context())
 	span.Status = sentry.SpanStatusOK
-	if reconciler.Unexpected(err) {
+	if reconciler.IsFailure(err) {
 		span.Status = sentry.SpanStatusInternalError
 	}
 	r.Capture(span.Context(), err)
@@ -79,7 +79,7 @@ func (r *Reporter) Trace(ctx context.Context, kind, resource string, pass func(c
 
 // Capture reports an error that a pass under Trace met, unless it only describes a state.
 func (r *Reporter) Capture(ctx context.Context, err error) {
-	if r == nil || !reconciler.Unexpected(err) {
+	if r == nil || !reconciler.IsFailure(err) {
 		return
 	}
 	if _, repeated := r.sent.LoadOrStore(err.Error(), true); !repeated {

@@ -50,7 +50,7 @@ var chronyd = &Service{
 		},
 		// Succeeds only once it follows a source.
 		Probe:     []string{"chronyc", "-h", "127.0.0.1", "-p", chronyPort, "waitsync", "1"},
-		Resources: new(workload.Footprint("10m", "32Mi", "64Mi")),
+		Resources: new(workload.DefaultResources("10m", "32Mi", "64Mi")),
 		Node:      &Node{Movable: true, Clock: true},
 	}},
 }
@@ -63,7 +63,7 @@ var LibvirtdExporter = &Service{
 	After:   []string{libvirt.Name},
 	Processes: []Process{{
 		Name: "libvirtd-exporter", Port: 9474, Health: "/",
-		Resources: new(workload.Footprint("10m", "32Mi", "256Mi")),
+		Resources: new(workload.DefaultResources("10m", "32Mi", "256Mi")),
 		Node:      &Node{On: ComputeNodes, Movable: true, Paths: []string{libvirtSockets}},
 	}},
 }

@@ -69,7 +69,7 @@ var ceilometer = &Service{
 		// It serves nothing to ask, but is connected to a broker when it works.
 		Probe: []string{"sh", "-c", `cat /proc/net/tcp* | awk '$4 == "01" { up = 1 } END { exit !up }'`},
 		// The autoscaler measures against the request.
-		Resources: new(workload.Footprint("200m", "256Mi", "1Gi")),
+		Resources: new(workload.DefaultResources("200m", "256Mi", "1Gi")),
 	}},
 	Remark: func(c Context) string {
 		if own := c.Cloud.Spec.Ceilometer; len(own.Publishers) == 0 {

@@ -39,7 +39,7 @@ func consoleRelay() Process {
 		Env:        []corev1.EnvVar{fromPod("HOST_IP", "status.hostIP")},
 		Port:       consoleRelayPort,
 		PortName:   "console",
-		Resources:  new(workload.Footprint("10m", "32Mi", "256Mi")),
+		Resources:  new(workload.DefaultResources("10m", "32Mi", "256Mi")),
 		Standalone: true,
 		Mounts:     consoleCertificate(ConsoleRelay),
 		Node:       &Node{On: ComputeNodes, HostNetwork: true},

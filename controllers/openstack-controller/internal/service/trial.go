@@ -33,7 +33,7 @@ func trialSection(spec *v1alpha1.OpenStackSpec, needed bool) *Section {
 
 // unlimited suits a pod that holds servers, which bring their own sizes.
 func unlimited() *corev1.ResourceRequirements {
-	return &corev1.ResourceRequirements{Requests: workload.Footprint("10m", "64Mi", "64Mi").Requests}
+	return &corev1.ResourceRequirements{Requests: workload.DefaultResources("10m", "64Mi", "64Mi").Requests}
 }
 
 var openvswitch = &Service{

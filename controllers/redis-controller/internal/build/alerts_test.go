@@ -51,7 +51,7 @@ var _ = It("The alerts fire for their faults alone", func(ctx SpecContext) {
 				Labels:  map[string]string{"kind": "RedisCluster", "type": name, "status": bad},
 				Summary: of + summary,
 			}},
-			Quiet: map[string]kittest.Series{
+			DoesNotFire: map[string]kittest.Series{
 				"it passes":       {condition(name, bad, "One"): "1 stale", condition(name, good, "Well"): "_ 1"},
 				"it is suspended": {condition(name, "Unknown", "Suspended"): "1"},
 			},
@@ -75,7 +75,7 @@ var _ = It("The alerts fire for their faults alone", func(ctx SpecContext) {
 			{When: "only a replica is left", Series: kittest.Series{master: "1 stale", other: "1"}, After: 2 * time.Minute, Summary: of + "no member is master"},
 			{When: "nothing is scraped", After: time.Minute, Summary: of + "no member is master"},
 		},
-		Quiet: map[string]kittest.Series{
+		DoesNotFire: map[string]kittest.Series{
 			"a master and a replica": {master: "1", other: "1"},
 			"a failover":             {master: "1 stale", other: "1 1 stale", heir: "_ _ 1"},
 		},
@@ -88,26 +88,26 @@ var _ = It("The alerts fire for their faults alone", func(ctx SpecContext) {
 				Series: kittest.Series{quorum("a", "False"): "1 stale", quorum("b", "False"): "_ 1"}, After: 2 * time.Minute, Labels: lost, Summary: noQuorum,
 			},
 		},
-		Quiet: map[string]kittest.Series{"it is back in time": {quorum("a", "False"): "1 1 stale", quorum("a", "True"): "_ _ 1"}},
+		DoesNotFire: map[string]kittest.Series{"it is back in time": {quorum("a", "False"): "1 1 stale", quorum("a", "True"): "_ _ 1"}},
 	}, kittest.AlertTest{
 		Alert: "RedisReplicationLag",
 		Fires: []kittest.Firing{
 			{When: "a replica is behind", Series: kittest.Series{lag: "11"}, After: 5 * time.Minute, Labels: pod, Summary: behind},
 			{When: "a replica is cut off", Series: kittest.Series{link: "0"}, After: 5 * time.Minute, Labels: pod, Summary: behind},
 		},
-		Quiet: map[string]kittest.Series{"little lag": {lag: "10", link: "1"}, "one full sync": {link: "0x3 1"}},
+		DoesNotFire: map[string]kittest.Series{"little lag": {lag: "10", link: "1"}, "one full sync": {link: "0x3 1"}},
 	}, kittest.AlertTest{
 		Alert: "RedisPersistenceFailing",
 		Fires: []kittest.Firing{
 			cannotWrite("all fails", writes("0", "0", "0")), cannotWrite("a snapshot fails", writes("0", "1", "1")),
 			cannotWrite("a write fails", writes("1", "0", "1")), cannotWrite("a rewrite fails", writes("1", "1", "0")),
 		},
-		Quiet: map[string]kittest.Series{"a retry succeeds": writes("0 1", "1", "1")},
+		DoesNotFire: map[string]kittest.Series{"a retry succeeds": writes("0 1", "1", "1")},
 	}, kittest.AlertTest{
 		Alert: "RedisMemoryHigh",
 		Fires: []kittest.Firing{{
 			When: "91% is used", Series: kittest.Series{used: "91", limit: "100"}, After: 10 * time.Minute, Labels: pod, Summary: of + "a uses over 90% of maxmemory",
 		}},
-		Quiet: map[string]kittest.Series{"90% is used": {used: "90", limit: "100"}, "there is no limit": {used: "91", limit: "0"}},
+		DoesNotFire: map[string]kittest.Series{"90% is used": {used: "90", limit: "100"}, "there is no limit": {used: "91", limit: "0"}},
 	})
 })

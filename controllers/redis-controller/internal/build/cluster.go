@@ -111,7 +111,7 @@ func (c Cluster) Services() []*corev1.Service {
 
 // Budgets let a drain take one member and one Sentinel at a time.
 func (c Cluster) Budgets() (members, sentinels *policyv1.PodDisruptionBudget) {
-	return workload.Budget(c.Identity(Redis), c.RedisName()), workload.Budget(c.Identity(Sentinel), c.SentinelName())
+	return workload.PodDisruptionBudget(c.Identity(Redis), c.RedisName()), workload.PodDisruptionBudget(c.Identity(Sentinel), c.SentinelName())
 }
 
 // PredecessorConfigMaps names what only the predecessor's pods mount.

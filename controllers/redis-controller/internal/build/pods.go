@@ -108,7 +108,7 @@ func (c Cluster) Sentinels(images Images) *appsv1.StatefulSet {
 	pod.Volumes = append(pod.Volumes, emptyDir("sentinel-config-writable", nil))
 	server := &pod.Containers[0]
 	server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: "sentinel-config-writable", MountPath: settings.SentinelDir})
-	server.Resources = workload.Footprint("20m", "32Mi", "96Mi")
+	server.Resources = workload.DefaultResources("20m", "32Mi", "96Mi")
 	return c.statefulSet(Sentinel, c.SentinelName(), c.headlessSentinelName(), c.Spec.Sentinel.Replicas, pod, c.Spec.Sentinel.Pods)
 }
 

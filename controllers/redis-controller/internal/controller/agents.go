@@ -31,13 +31,13 @@ func (r *run) reportAgents(seen observation, plan topology.Plan) {
 			message := member.Name + " refuses writes, since it reaches neither all replicas nor a majority of " +
 				"the Sentinels; check those pods and the network to them"
 			r.SetCondition(v1beta1.MasterAvailable, false, "MasterFenced", message)
-			r.Wait("MasterFenced", message)
-			r.Again(recheckUnsettled)
+			r.MarkWaiting("MasterFenced", message)
+			r.RequeueAfter(recheckUnsettled)
 		}
 	}
 	for _, agent := range seen.agents {
 		if agent.VolumeFull {
-			r.Stall("VolumeFull", fmt.Sprintf("%s of pod %s is full; make room on it, or a larger one in spec.storage",
+			r.MarkStalled("VolumeFull", fmt.Sprintf("%s of pod %s is full; make room on it, or a larger one in spec.storage",
 				describeDataVolume(agent.pod), agent.pod.Name))
 		}
 	}

@@ -25,10 +25,10 @@ func (r *run) renewAgent(seen observation, image string) {
 		r.recordAgentImage(image)
 		installer := workload.Container(corev1.PodSpec{Containers: agent.pod.Spec.InitContainers}, build.Agent)
 		if installer.Image == image && madeForProtocol(agent.pod) {
-			r.Stall("AgentTooOld", fmt.Sprintf("pod %s has an agent from an earlier release; "+
+			r.MarkStalled("AgentTooOld", fmt.Sprintf("pod %s has an agent from an earlier release; "+
 				"give the controller an --agent-image of its own release in place of %s", agent.pod.Name, image))
 		} else {
-			r.Wait("RollingUpdate", "pods are being replaced one at a time, to give them the current agent")
+			r.MarkWaiting("RollingUpdate", "pods are being replaced one at a time, to give them the current agent")
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (r *run) apply(ctx context.Context, images build.Images, size int32) error 
 func (r *run) applyMembers(ctx context.Context, images build.Images, size int32) error {
 	cluster, live := r.cluster, &r.members.set
 	scriptErr := r.checkShutdownScript(ctx)
-	if reconciler.Unexpected(scriptErr) {
+	if reconciler.IsFailure(scriptErr) {
 		return scriptErr
 	}
 	if scriptErr != nil && live.Name != "" {
@@ -68,7 +68,7 @@ func (r *run) applySet(ctx context.Context, seen, desired *appsv1.StatefulSet) e
 		return err
 	}
 	if seen.UID != desired.UID || seen.Status.ObservedGeneration != desired.Generation {
-		r.Wait("RollingUpdate", "StatefulSet "+desired.Name+" is starting its rollout")
+		r.MarkWaiting("RollingUpdate", "StatefulSet "+desired.Name+" is starting its rollout")
 	}
 	return nil
 }

@@ -113,7 +113,7 @@ var _ = Describe("A cluster's children", func() {
 		claim := f.claim("redis-cluster-shop-0", corev1.ClaimBound)
 		Expect(claim.Spec.Resources.Requests.Storage().String()).To(Equal("4Gi"))
 		Eventually(ownersOf).WithArguments(claim).Should(ConsistOf(HaveField("UID", f.UID)))
-		f.controller.ExpectQuiet()
+		f.controller.ExpectNoWrites()
 
 		f.edit(func() { f.Spec.Storage.KeepAfterDeletion = new(true) })
 		Eventually(ownersOf).WithArguments(claim).Should(BeEmpty())
@@ -149,7 +149,7 @@ var _ = Describe("A cluster's children", func() {
 		f.create("{}")
 		f.await(v1beta1.Protected, v1beta1.NoDefaultStorageClass)
 		useDefaultStorageClass()
-		f.controller.ExpectQuiet()
+		f.controller.ExpectNoWrites()
 		Expect(f.members().Spec.VolumeClaimTemplates).To(BeEmpty())
 	})
 

@@ -26,7 +26,7 @@ func (r *run) keepClaims(ctx context.Context, members *appsv1.StatefulSet) (refu
 	}
 	for i := range claims {
 		claim := &claims[i]
-		if err := r.Edit(ctx, claim, func() { claim.OwnerReferences = r.claimOwners(claim) }); err != nil {
+		if err := r.Patch(ctx, claim, func() { claim.OwnerReferences = r.claimOwners(claim) }); err != nil {
 			return nil, err
 		}
 	}
@@ -81,11 +81,11 @@ func (r *run) growClaims(
 ) (stuck *corev1.PersistentVolumeClaim, refused, err error) {
 	for i := range claims {
 		claim := &claims[i]
-		grown := workload.GrowClaim(claim, r.cluster.RedisName(), template)
+		grown := workload.ExpandedClaim(claim, r.cluster.RedisName(), template)
 		if grown == nil {
 			continue
 		}
-		refused, err := r.Grow(ctx, claim, grown)
+		refused, err := r.ExpandClaim(ctx, claim, grown)
 		if refused != nil || err != nil {
 			return claim, refused, err
 		}

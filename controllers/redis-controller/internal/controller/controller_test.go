@@ -95,7 +95,7 @@ var _ = Describe("redis-controller", func() {
 		create("{password: hunter2, exporter: {enabled: true}}")
 		await(common.Reconciling, "MembersNotReady")
 		await(common.Monitored, "Applied")
-		running.ExpectQuiet("--redis-image=next", "--agent-image=next")
+		running.ExpectNoWrites("--redis-image=next", "--agent-image=next")
 		running.Stop()
 		for _, set := range []*appsv1.StatefulSet{members(), kittest.Fetch[appsv1.StatefulSet](ctx, cluster, namespace, "redis-sentinel-shop")} {
 			Expect(set.String()).NotTo(ContainSubstring("hunter2"))
@@ -173,7 +173,7 @@ var _ = Describe("redis-controller", func() {
 			Eventually(members).Should(HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(6))))
 			resize("2Gi")
 			await(common.Reconciling, "MembersNotReady")
-			running.ExpectQuiet()
+			running.ExpectNoWrites()
 		}
 	}, Entry("in a class that expands", true), Entry("in one that does not", false))
 })

@@ -31,7 +31,7 @@ func (r *run) heal(ctx context.Context) (observation, topology.Plan, error) {
 	}
 
 	// A view is not of one instant. One taken across a switchover shows no master, or two.
-	r.Again(recheckUrgent)
+	r.RequeueAfter(recheckUrgent)
 	leader, leaderless := plan.Leader, seen.Leaderless
 	seen = r.observe(ctx)
 	// The first plan may have reset that clock, and the second would then begin its wait anew.
@@ -138,7 +138,7 @@ func (r *run) act(ctx context.Context, view topology.View, leader string, step t
 		err := server.Switchover{Settings: r.settings, Master: addresses[leader], Target: addresses[step.Pod], Sentinels: sentinels}.Run(ctx)
 		return announce(err, "SwitchedOver", fmt.Sprintf("Moved the master from %s to %s", leader, step.Pod))
 	case topology.Replace:
-		return r.ReplacePod(ctx, cmp.Or(r.members.pod(step.Pod), r.sentinels.pod(step.Pod)))
+		return r.DeletePod(ctx, cmp.Or(r.members.pod(step.Pod), r.sentinels.pod(step.Pod)))
 	}
 	return fmt.Errorf("there is no action %q", step.Action)
 }
@@ -150,7 +150,7 @@ func (r *run) route(ctx context.Context, view topology.View, master string) erro
 	var faults []error
 	label := func(name, role string) {
 		if pod := r.members.pod(name); pod != nil {
-			faults = append(faults, r.Edit(ctx, pod, func() {
+			faults = append(faults, r.Patch(ctx, pod, func() {
 				if delete(pod.Labels, v1beta1.RoleLabel); role != "" {
 					metav1.SetMetaDataLabel(&pod.ObjectMeta, v1beta1.RoleLabel, role)
 				}

@@ -49,7 +49,7 @@ func (r *run) lacksMaxMemory() bool {
 func (r *run) reportFullMaster(seen observation) {
 	for _, agent := range seen.agents {
 		if agent.Memory.Full && agent.pod.Name == r.cluster.Status.Master {
-			r.Stall("MemoryFull", fmt.Sprintf("%s has reached maxmemory and refuses writes; delete keys, "+
+			r.MarkStalled("MemoryFull", fmt.Sprintf("%s has reached maxmemory and refuses writes; delete keys, "+
 				"raise the memory limit or maxmemory, or choose a maxmemory-policy that evicts", agent.pod.Name))
 		}
 	}

@@ -122,7 +122,7 @@ const hurriedTimeout = 200 * time.Millisecond
 // maxOrdinals is the most pods that a StatefulSet here can have.
 const maxOrdinals = 64
 
-func (g *group) pod(name string) *corev1.Pod { return workload.Named(g.pods, name) }
+func (g *group) pod(name string) *corev1.Pod { return workload.FindPod(g.pods, name) }
 
 func (r *run) ask(ctx context.Context, g *group, pod *corev1.Pod, container string) sighting {
 	port, password := settings.RedisPort, r.settings.Password
@@ -142,7 +142,7 @@ func (r *run) ask(ctx context.Context, g *group, pod *corev1.Pod, container stri
 	if seen.agent.pod != nil {
 		seen.agent.Report, err = server.Ask(ctx, seen.pod.Address)
 		if seen.agent.answered = err == nil; err != nil && seen.pod.Ready {
-			seen.pod.Trouble = workload.Unreachable(pod, port+settings.AgentOffset)
+			seen.pod.Trouble = workload.UnreachableMessage(pod, port+settings.AgentOffset)
 		}
 		if seen.agent.RunID == "" {
 			return seen
@@ -170,7 +170,7 @@ func describe(g *group, pod *corev1.Pod, container string, port int) topology.Po
 		Name: pod.Name, Ready: workload.PodReady(pod), Leaving: pod.DeletionTimestamp != nil,
 		// The predecessor's template would only bring back the same pod.
 		Outdated: workload.Outdated(&g.set, pod) && build.HasAgent(g.set.Spec.Template.Spec) && g.set.DeletionTimestamp == nil,
-		Trouble:  workload.PodTrouble(pod),
+		Trouble:  workload.PodNotReadyMessage(pod),
 	}
 	for _, claim := range g.set.Spec.VolumeClaimTemplates {
 		described.Misfit = described.Outdated && !slices.ContainsFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool {
@@ -178,7 +178,7 @@ func describe(g *group, pod *corev1.Pod, container string, port int) topology.Po
 		})
 	}
 	if described.Ready {
-		described.Trouble = workload.Unreachable(pod, port)
+		described.Trouble = workload.UnreachableMessage(pod, port)
 	}
 	if pod.Status.PodIP != "" {
 		described.Address = server.Address(pod.Status.PodIP, port)

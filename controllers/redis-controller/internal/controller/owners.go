@@ -18,7 +18,7 @@ func (r *run) ownPods(ctx context.Context) error {
 	for _, g := range []*group{&r.members, &r.sentinels} {
 		for i := range g.pods {
 			pod := &g.pods[i]
-			faults = append(faults, r.Edit(ctx, pod, func() { pod.OwnerReferences = r.podOwners(pod, &g.set) }))
+			faults = append(faults, r.Patch(ctx, pod, func() { pod.OwnerReferences = r.podOwners(pod, &g.set) }))
 		}
 	}
 	return errors.Join(faults...)

@@ -13,7 +13,7 @@ import (
 var _ = It("Installs over redis-operator's CRD, and runs what that stored", func() {
 	const times = `lastUpdateTime: "2020-10-01T08:00:00+08:00", lastTransitionTime: "2020-10-01T08:00:00+08:00"`
 	old := kittest.Start(cluster.Scheme())
-	old.Inherit(ctx, generated+"crds/redisclusters.yaml", `{metadata: {namespace: default, name: shop, annotations: {redis.kun/scope: cluster-scoped}},
+	old.InstallOverLegacyCRD(ctx, generated+"crds/redisclusters.yaml", `{metadata: {namespace: default, name: shop, annotations: {redis.kun/scope: cluster-scoped}},
   spec: {toleRations: [{key: a}], resources: {}, sentinel: {resources: {}}, exporter: {}, storage: {}},
   status: {conditions: [{type: Healthy, status: "True", reason: Cluster available, message: Cluster ok, `+times+`},
     {type: Creating, status: "True", reason: Creating, message: Bootstrap redis cluster, `+times+`}]}}`)
@@ -25,5 +25,5 @@ var _ = It("Installs over redis-operator's CRD, and runs what that stored", func
 	Expect(redis.Status.Conditions).NotTo(ContainElement(HaveField("Type", "Creating")))
 	Expect(kittest.Fetch[appsv1.StatefulSet](ctx, old, "default", "redis-cluster-shop").Spec).To(And(
 		HaveField("Replicas", HaveValue(BeEquivalentTo(3))), HaveField("Template.Spec.Tolerations", ConsistOf(HaveField("Key", "a")))))
-	running.ExpectQuiet()
+	running.ExpectNoWrites()
 })

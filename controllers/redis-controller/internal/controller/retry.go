@@ -83,10 +83,10 @@ func (r *run) reportFailingStep(view topology.View, plan topology.Plan) {
 		if !failed {
 			continue
 		}
-		r.Again(max(time.Until(failure.retryAt), recheckUrgent))
+		r.RequeueAfter(max(time.Until(failure.retryAt), recheckUrgent))
 		if failure.count >= reportedFailures {
 			cause := localPort.ReplaceAllString(failure.err.Error(), "")
-			r.Wait("StepFailing", fmt.Sprintf("the step %s keeps failing on pod %s: %s", step.Action, step.Pod, cause))
+			r.MarkWaiting("StepFailing", fmt.Sprintf("the step %s keeps failing on pod %s: %s", step.Action, step.Pod, cause))
 		}
 	}
 }

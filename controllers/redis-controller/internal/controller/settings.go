@@ -59,10 +59,10 @@ func (r *run) chooseSettings(ctx context.Context) error {
 			*part.password = password
 		case first:
 			// Starting without it would leave the servers open.
-			r.Again(recheckSettled)
+			r.RequeueAfter(recheckSettled)
 			return reconciler.Stall("PasswordMissing", part.field+".passwordSecretRef: "+fault)
 		default:
-			r.Stall("PasswordMissing", part.field+".passwordSecretRef: "+fault)
+			r.MarkStalled("PasswordMissing", part.field+".passwordSecretRef: "+fault)
 		}
 	}
 	if !first && s.Password != lastPassword && s.Password != "" {
@@ -81,7 +81,7 @@ func (r *run) chooseSettings(ctx context.Context) error {
 		s.Sentinel = sentinel
 	}
 	if err := errors.Join(redisErr, sentinelErr); err != nil {
-		r.Stall("InvalidSpec", strings.ReplaceAll(err.Error(), "\n", "; "))
+		r.MarkStalled("InvalidSpec", strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
 	r.memory.settings = *s
 	return nil
@@ -191,16 +191,16 @@ func (r *run) awaitSettings(ctx context.Context, seen observation) error {
 		switch {
 		case !agent.answered || agent.pod.DeletionTimestamp != nil:
 		case agent.Revision != revision:
-			r.Wait("ApplyingSettings", "not every server has the current settings; if that lasts, see their logs")
+			r.MarkWaiting("ApplyingSettings", "not every server has the current settings; if that lasts, see their logs")
 			// An agent that has yet to report has only just read them.
 			if agent.Revision != "" || !r.settings.Isolated {
 				faults = append(faults, r.hurry(ctx, agent.pod, revision))
 			}
 		case len(agent.Rejected) > 0 && r.outdated(agent.pod):
 			// The pod that replaces it may have the image or the memory that the setting needs.
-			r.Wait("RollingUpdate", "a pod is still to be replaced")
+			r.MarkWaiting("RollingUpdate", "a pod is still to be replaced")
 		case len(agent.Rejected) > 0:
-			r.Stall("SettingRefused", refusalMessage(agent))
+			r.MarkStalled("SettingRefused", refusalMessage(agent))
 		}
 	}
 	r.reportFullMaster(seen)
@@ -208,9 +208,9 @@ func (r *run) awaitSettings(ctx context.Context, seen observation) error {
 }
 
 func (r *run) hurry(ctx context.Context, pod *corev1.Pod, revision string) error {
-	hurried, err := r.Refresh(ctx, pod, revision)
+	hurried, err := r.RefreshVolumes(ctx, pod, revision)
 	if hurried {
-		r.Again(recheckUrgent)
+		r.RequeueAfter(recheckUrgent)
 	}
 	return err
 }

@@ -60,22 +60,22 @@ func (r *run) report(seen observation, plan topology.Plan) {
 	r.spendPromotion(plan, serving)
 	r.reportFailingStep(seen.View, plan)
 
-	r.Again(recheckSettled)
+	r.RequeueAfter(recheckSettled)
 	interval := r.memory.polling.interval(plan.Hold, time.Now())
 	switch {
 	case plan.Hold.Stalled:
-		r.Stall(plan.Hold.Reason, plan.Hold.Message)
+		r.MarkStalled(plan.Hold.Reason, plan.Hold.Message)
 	case plan.Hold.Reason != "":
 		r.WaitForPods(plan.Hold.Reason, plan.Hold.Message, slices.Concat(r.members.pods, r.sentinels.pods))
-		r.Again(interval)
+		r.RequeueAfter(interval)
 		if !serving && seen.Leaderless < time.Minute {
-			r.Again(recheckUrgent)
+			r.RequeueAfter(recheckUrgent)
 		}
 	case slices.ContainsFunc(seen.Members, func(m topology.Member) bool { return m.Outdated }) ||
 		slices.ContainsFunc(seen.Sentinels, func(s topology.Sentinel) bool { return s.Outdated }):
-		r.Wait("RollingUpdate", "a pod is still to be replaced")
+		r.MarkWaiting("RollingUpdate", "a pod is still to be replaced")
 	}
-	r.Ready(fmt.Sprintf("%s is master, with %d replicas in sync and %d Sentinels", status.Master, len(seen.Members)-1, len(seen.Sentinels)))
+	r.SetReadyMessage(fmt.Sprintf("%s is master, with %d replicas in sync and %d Sentinels", status.Master, len(seen.Members)-1, len(seen.Sentinels)))
 }
 
 // reportReplicas names the members that could not take over without loss.

@@ -75,7 +75,7 @@ func (r *run) spendSwitchover(view topology.View, plan topology.Plan, serving bo
 	case value == "" || value == status.Switchover:
 		status.Switchover = value
 	case view.Switchover == "":
-		r.Stall("InvalidSwitchover", fmt.Sprintf(
+		r.MarkStalled("InvalidSwitchover", fmt.Sprintf(
 			"the annotation %s names no member; give one from %s-0 to %[2]s-%d, or the time for any replica",
 			v1beta1.SwitchoverAnnotation, r.cluster.RedisName(), r.cluster.Spec.Size-1))
 	case serving && view.SwitchedOver(plan.Leader):

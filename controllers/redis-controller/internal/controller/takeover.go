@@ -83,7 +83,7 @@ func (r *run) adopt(ctx context.Context, id labels.Identity) ([]corev1.Pod, erro
 		objects = append(objects, &claims.Items[i])
 	}
 	for _, object := range objects {
-		if err := r.Edit(ctx, object, func() { object.SetLabels(labels.Merge(object.GetLabels(), id.Pod())) }); err != nil {
+		if err := r.Patch(ctx, object, func() { object.SetLabels(labels.Merge(object.GetLabels(), id.Pod())) }); err != nil {
 			return nil, err
 		}
 	}

@@ -16,11 +16,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/flotilla/flotilla/docs/example/api"
 	"github.com/flotilla/flotilla/libs/kit/app"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
+	"github.com/flotilla/flotilla/test/example-controller/api"
 )
 
 // +kubebuilder:rbac:groups=example.flotilla.dev,resources=websites,verbs=get;list;watch
@@ -54,8 +54,13 @@ func newApp(address func(*corev1.Pod) string) app.App {
 		},
 		Setup: func(ctx context.Context, mgr manager.Manager) error {
 			return reconciler.Controller[*api.Website]{
-				Name:      name,
-				Children:  []client.Object{&corev1.ConfigMap{}, &appsv1.Deployment{}, &corev1.Service{}, &policyv1.PodDisruptionBudget{}},
+				Name: name,
+				Children: []client.Object{
+					&corev1.ConfigMap{},
+					&appsv1.Deployment{},
+					&corev1.Service{},
+					&policyv1.PodDisruptionBudget{},
+				},
 				Reconcile: c.reconcile,
 			}.Register(ctx, mgr)
 		},
@@ -64,13 +69,17 @@ func newApp(address func(*corev1.Pod) string) app.App {
 
 func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, site *api.Website) error {
 	// Build.
-	id := labels.Identity{Controller: name, Parent: site, Selector: map[string]string{labels.Name: name, labels.Instance: site.Name}}
+	id := labels.Identity{
+		Controller: name,
+		Parent:     site,
+		Selector:   map[string]string{labels.Name: name, labels.Instance: site.Name},
+	}
 	child := name + "-" + site.Name
 	page := &corev1.ConfigMap{ObjectMeta: id.Meta(child), Data: map[string]string{"index.html": site.Spec.Page}}
 	servers := deployment(id, child, site, workload.Image(site, corev1.PodSpec{}, name, site.Spec.Image, c.image))
 	children := []client.Object{page, servers, workload.Service(id, child, port)}
 	if site.Spec.Replicas > 1 {
-		children = append(children, workload.Budget(id, child))
+		children = append(children, workload.PodDisruptionBudget(id, child))
 	}
 
 	// Apply.
@@ -84,17 +93,23 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, site 
 	if err != nil {
 		return err
 	}
-	if pass.WaitForPods("ServersNotReady", workload.DeploymentTrouble(servers, pods), pods); pass.Waiting() {
+	pass.WaitForPods(api.ReasonServersNotReady, workload.DeploymentRolloutMessage(servers, pods), pods)
+	if pass.Waiting() {
 		return nil
 	}
-	for i, serves := range workload.Each(pods, func(pod *corev1.Pod) bool { return c.serves(ctx, pod, site.Spec.Page) }) {
-		if !serves {
-			pass.Wait("PageNotServed", "pod "+pods[i].Name+" does not serve spec.page; the kubelet takes up to a minute to update it")
+
+	serving := workload.MapConcurrently(pods, func(pod *corev1.Pod) bool {
+		return c.serves(ctx, pod, site.Spec.Page)
+	})
+	for i, pod := range pods {
+		if !serving[i] {
+			message := "pod " + pod.Name + " does not serve spec.page; the kubelet takes up to a minute to update it"
+			pass.MarkWaiting(api.ReasonPageNotServed, message)
 		}
 	}
-	pass.Ready("every server has the page")
+	pass.SetReadyMessage("every server has the page")
 	// A server that hangs sends no event.
-	pass.Again(15 * time.Second)
+	pass.RequeueAfter(15 * time.Second)
 	return nil
 }
 
@@ -105,7 +120,7 @@ func deployment(id labels.Identity, child string, site *api.Website, image strin
 			Image:          image,
 			Command:        []string{"httpd", "-f", "-p", "8080", "-h", "/www"},
 			Ports:          []corev1.ContainerPort{port},
-			Resources:      workload.Footprint("10m", "16Mi", "64Mi"),
+			Resources:      workload.DefaultResources("10m", "16Mi", "64Mi"),
 			ReadinessProbe: workload.TCPProbe(port, 2, 3),
 			VolumeMounts:   []corev1.VolumeMount{{Name: "page", MountPath: "/www"}},
 		}},

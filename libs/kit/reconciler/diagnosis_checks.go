@@ -13,10 +13,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// What is slow even when all is well gets a multiple of patience.
+// Steps that are slow even in a healthy cluster get a multiple of podGracePeriod.
 const (
 	// mountFactor covers moving a volume from another node.
 	mountFactor = 4
@@ -24,50 +25,58 @@ const (
 	provisionFactor = 20
 )
 
-// whyNotMade finds what refuses the pods of a workload, such as a ResourceQuota.
-func (p *Pass) whyNotMade(ctx context.Context, group podGroup) (*obstacle, error) {
-	refused := func(reason, message string) *obstacle {
-		subject := fmt.Sprintf("%s %s cannot make a pod (%s)", group.kind, group.workload.GetName(), reason)
-		return &obstacle{reasonCannotBeMade, subject, message}
-	}
-	// A Deployment has no such events, but repeats what its ReplicaSet says.
+// whyNotCreated finds what refuses the pods of a workload, such as a ResourceQuota.
+func (p *Pass) whyNotCreated(ctx context.Context, group podGroup) (*podProblem, error) {
+	// A Deployment has no FailedCreate events. It copies its ReplicaSet's failure into a condition.
 	if deployment, ok := group.workload.(*appsv1.Deployment); ok {
 		for _, condition := range deployment.Status.Conditions {
-			fails := condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue
-			if fails && time.Since(condition.LastTransitionTime.Time) >= patience {
-				return refused(condition.Reason, condition.Message), nil
+			failing := condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue
+			if failing && time.Since(condition.LastTransitionTime.Time) >= podGracePeriod {
+				return creationProblem(group, condition.Reason, condition.Message), nil
 			}
 		}
 		return nil, nil
 	}
 
-	shortSince, short := p.memory.obstacles.shortSince[group.workload.GetUID()]
-	// After a restart of the controller, status tells that the wait is over.
-	known := p.storedStall().Reason == reasonCannotBeMade
-	if !short || !known && time.Since(shortSince) < patience {
+	since, missing := p.state.diagnosis.missingPodsSince[group.workload.GetUID()]
+	if !missing {
 		return nil, nil
 	}
-	// A refusal is history once a later pod has been made.
-	var lastMade time.Time
+	// After a restart of the controller, the stored status shows that the grace period is over.
+	alreadyReported := p.storedStalledCondition().Reason == common.ReasonPodCannotBeMade
+	if !alreadyReported && time.Since(since) < podGracePeriod {
+		return nil, nil
+	}
+
+	// A refusal no longer counts once a later pod has been created.
+	var lastCreated time.Time
 	for _, pod := range group.pods {
-		if pod.CreationTimestamp.After(lastMade) {
-			lastMade = pod.CreationTimestamp.Time
+		if pod.CreationTimestamp.After(lastCreated) {
+			lastCreated = pod.CreationTimestamp.Time
 		}
 	}
-	event, err := p.newestEvent(ctx, group.workload, lastMade, "FailedCreate")
-	if event == nil {
+	event, err := p.newestEvent(ctx, group.workload, lastCreated, "FailedCreate")
+	if err != nil || event == nil {
 		return nil, err
 	}
-	return refused(event.Reason, event.Note), nil
+	return creationProblem(group, event.Reason, event.Note), nil
 }
 
-func (p *Pass) whyNotRunning(ctx context.Context, pod *corev1.Pod) (*obstacle, error) {
+func creationProblem(group podGroup, reason, message string) *podProblem {
+	return &podProblem{
+		reason:  common.ReasonPodCannotBeMade,
+		subject: fmt.Sprintf("%s %s cannot make a pod (%s)", group.kind, group.workload.GetName(), reason),
+		detail:  message,
+	}
+}
+
+func (p *Pass) whyNotRunning(ctx context.Context, pod *corev1.Pod) (*podProblem, error) {
 	switch {
 	case workload.PodStuck(pod):
-		return &obstacle{reason: reasonCannotStart, subject: workload.PodTrouble(pod)}, nil
+		return &podProblem{reason: common.ReasonPodCannotStart, subject: workload.PodNotReadyMessage(pod)}, nil
 	case pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodPending:
 		return nil, nil
-	case time.Since(pod.CreationTimestamp.Time) < patience:
+	case time.Since(pod.CreationTimestamp.Time) < podGracePeriod:
 		return nil, nil
 	case pod.Spec.NodeName == "":
 		return p.whyNotScheduled(ctx, pod)
@@ -75,7 +84,7 @@ func (p *Pass) whyNotRunning(ctx context.Context, pod *corev1.Pod) (*obstacle, e
 	return p.whyNoSandbox(ctx, pod)
 }
 
-func (p *Pass) whyNotScheduled(ctx context.Context, pod *corev1.Pod) (*obstacle, error) {
+func (p *Pass) whyNotScheduled(ctx context.Context, pod *corev1.Pod) (*podProblem, error) {
 	// Claims first: the scheduler only says that one is unbound, or nothing while it waits for one.
 	unbound, err := p.unboundClaims(ctx, pod)
 	if err != nil {
@@ -88,7 +97,7 @@ func (p *Pass) whyNotScheduled(ctx context.Context, pod *corev1.Pod) (*obstacle,
 		}
 		if event != nil {
 			subject := fmt.Sprintf("claim %s of pod %s has no volume (%s)", claim.Name, pod.Name, event.Reason)
-			return &obstacle{reasonCannotBeScheduled, subject, event.Note}, nil
+			return &podProblem{reason: common.ReasonPodCannotBeScheduled, subject: subject, detail: event.Note}, nil
 		}
 	}
 
@@ -97,21 +106,22 @@ func (p *Pass) whyNotScheduled(ctx context.Context, pod *corev1.Pod) (*obstacle,
 	if scheduled.Status != corev1.ConditionFalse || pod.Status.NominatedNodeName != "" {
 		return nil, nil
 	}
-	if time.Since(pod.CreationTimestamp.Time) < provisionFactor*patience {
+	if time.Since(pod.CreationTimestamp.Time) < provisionFactor*podGracePeriod {
 		if len(unbound) > 0 && strings.Contains(scheduled.Message, "unbound immediate PersistentVolumeClaims") {
 			return nil, nil
 		}
 		// The cluster autoscaler and Karpenter say so when a node is on its way.
-		coming, err := p.newestEvent(ctx, pod, time.Time{}, "TriggeredScaleUp", "Nominated")
-		if coming != nil || err != nil {
+		scaleUp, err := p.newestEvent(ctx, pod, time.Time{}, "TriggeredScaleUp", "Nominated")
+		if scaleUp != nil || err != nil {
 			return nil, err
 		}
 	}
-	// What follows these words is only how the scheduler failed to make room.
+
+	// The rest of the message only says why preemption did not help.
 	detail, _, _ := strings.Cut(scheduled.Message, " preemption:")
 	detail = strings.TrimSuffix(detail, " no new claims to deallocate,")
 	subject := fmt.Sprintf("pod %s fits on no node (%s)", pod.Name, scheduled.Reason)
-	return &obstacle{reasonCannotBeScheduled, subject, detail}, nil
+	return &podProblem{reason: common.ReasonPodCannotBeScheduled, subject: subject, detail: detail}, nil
 }
 
 func (p *Pass) unboundClaims(ctx context.Context, pod *corev1.Pod) ([]*corev1.PersistentVolumeClaim, error) {
@@ -141,17 +151,19 @@ func (p *Pass) unboundClaims(ctx context.Context, pod *corev1.Pod) ([]*corev1.Pe
 }
 
 // whyNoSandbox finds what keeps the kubelet from getting as far as a pod's containers.
-func (p *Pass) whyNoSandbox(ctx context.Context, pod *corev1.Pod) (*obstacle, error) {
+func (p *Pass) whyNoSandbox(ctx context.Context, pod *corev1.Pod) (*podProblem, error) {
 	hasSandbox := podCondition(pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue
 	scheduledAt := podCondition(pod, corev1.PodScheduled).LastTransitionTime.Time
-	if hasSandbox || time.Since(scheduledAt) < mountFactor*patience {
+	if hasSandbox || time.Since(scheduledAt) < mountFactor*podGracePeriod {
 		return nil, nil
 	}
 	event, err := p.newestEvent(ctx, pod, time.Time{}, "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox")
-	if event == nil {
+	if err != nil || event == nil {
 		return nil, err
 	}
-	return &obstacle{reasonCannotStart, fmt.Sprintf("pod %s cannot start (%s)", pod.Name, event.Reason), event.Note}, nil
+
+	subject := fmt.Sprintf("pod %s cannot start (%s)", pod.Name, event.Reason)
+	return &podProblem{reason: common.ReasonPodCannotStart, subject: subject, detail: event.Note}, nil
 }
 
 // podCondition returns an empty condition if pod has none of that type.
@@ -165,7 +177,7 @@ func podCondition(pod *corev1.Pod, name corev1.PodConditionType) corev1.PodCondi
 }
 
 // newestEvent returns an event of object with one of the reasons that was last seen at or after
-// since, or nil. It takes the one that began last, since two that repeat would take turns.
+// since, or nil. It takes the one that began last, because two that repeat would alternate.
 func (p *Pass) newestEvent(
 	ctx context.Context, object client.Object, since time.Time, reasons ...string,
 ) (*eventsv1.Event, error) {

@@ -33,21 +33,27 @@ func applyWorkloads(ctx context.Context, pass *reconciler.Pass, parent *v1alpha1
 		pod := corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "none"}}}
 		return id.Meta(name), id.LabelSelector(), workload.Template(id, pod, defaultUser, parent.Spec.PodSettings)
 	}
-	set, deployment, job := &appsv1.StatefulSet{}, &appsv1.Deployment{}, &batchv1.Job{}
+
+	set := &appsv1.StatefulSet{}
 	set.ObjectMeta, set.Spec.Selector, set.Spec.Template = parts("set")
 	set.Spec.Replicas = new(int32(2))
+
+	deployment := &appsv1.Deployment{}
 	deployment.ObjectMeta, deployment.Spec.Selector, deployment.Spec.Template = parts("deployment")
+
+	job := &batchv1.Job{}
 	job.ObjectMeta, _, job.Spec.Template = parts("job")
 	job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 
-	pass.Wait("Starting", "the pods are on their way")
+	pass.MarkWaiting("Starting", "the pods are on their way")
 	return pass.Apply(ctx, set, deployment, job)
 }
 
 func createWorkloads(namespace string, settings common.PodSettings) *v1alpha1.Mcrouter {
 	GinkgoHelper()
 	parent := &v1alpha1.Mcrouter{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "parent"}}
-	parent.Spec.Route, parent.Spec.PodSettings = "workloads", settings
+	parent.Spec.Route = "workloads"
+	parent.Spec.PodSettings = settings
 	parent.Spec.Pools = map[string]v1alpha1.Pool{"a": {Servers: []string{"host:1"}}}
 	Expect(cluster.Create(ctx, parent)).To(Succeed())
 	kittest.Await(ctx, cluster, parent, common.Ready, "Starting")
@@ -61,8 +67,8 @@ var _ = Describe("A resource that waits for pods", func() {
 		parent     *v1alpha1.Mcrouter
 		set        *appsv1.StatefulSet
 	)
-	// complain records an event as Kubernetes' own controllers do.
-	complain := func(object client.Object, at time.Time, reason, message string) {
+	// recordEvent records an event as Kubernetes' own controllers do.
+	recordEvent := func(object client.Object, at time.Time, reason, message string) {
 		GinkgoHelper()
 		Expect(cluster.Create(ctx, &corev1.Event{
 			ObjectMeta:     metav1.ObjectMeta{Namespace: namespace, GenerateName: "event-"},
@@ -70,11 +76,12 @@ var _ = Describe("A resource that waits for pods", func() {
 			Reason:         reason, Message: message, LastTimestamp: metav1.NewTime(at),
 		})).To(Succeed())
 	}
-	makePod := func(name string, change func(*corev1.PodSpec), conditions ...corev1.PodCondition) *corev1.Pod {
+	createPod := func(name string, change func(*corev1.PodSpec), conditions ...corev1.PodCondition) *corev1.Pod {
 		GinkgoHelper()
 		template := set.Spec.Template.DeepCopy()
 		pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-		pod.Namespace, pod.Name = namespace, name
+		pod.Namespace = namespace
+		pod.Name = name
 		if change != nil {
 			change(&pod.Spec)
 		}
@@ -86,7 +93,7 @@ var _ = Describe("A resource that waits for pods", func() {
 	unschedulable := func(message string) corev1.PodCondition {
 		return corev1.PodCondition{Type: corev1.PodScheduled, Status: "False", Reason: "Unschedulable", Message: message}
 	}
-	makeClaim := func() (*corev1.PersistentVolumeClaim, func(*corev1.PodSpec)) {
+	createClaim := func() (*corev1.PersistentVolumeClaim, func(*corev1.PodSpec)) {
 		GinkgoHelper()
 		claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "data"}}
 		claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
@@ -104,7 +111,7 @@ var _ = Describe("A resource that waits for pods", func() {
 		Consistently(func() (bool, error) {
 			err := kittest.Reload(ctx, cluster, parent)
 			return meta.IsStatusConditionTrue(parent.Status.Conditions, common.Reconciling), err
-		}, 3*reconciler.Patience, 100*time.Millisecond).Should(BeTrue())
+		}, 3*reconciler.PodGracePeriod, 100*time.Millisecond).Should(BeTrue())
 	}
 
 	BeforeEach(func() {
@@ -115,25 +122,25 @@ var _ = Describe("A resource that waits for pods", func() {
 	})
 
 	It("is Stalled by a StatefulSet whose pod is refused, until that is made", func() {
-		makePod("set-0", nil)
-		complain(set, time.Now(), "FailedCreate", "exceeded quota: small")
+		createPod("set-0", nil)
+		recordEvent(set, time.Now(), "FailedCreate", "exceeded quota: small")
 		Expect(awaitStalled("PodCannotBeMade")).To(Equal(
 			"StatefulSet set cannot make a pod (FailedCreate): exceeded quota: small"))
-		controller.ExpectQuiet()
+		controller.ExpectNoWrites()
 
-		makePod("set-1", nil)
+		createPod("set-1", nil)
 		kittest.Await(ctx, cluster, parent, common.Reconciling, "Starting")
 	})
 
 	It("is Stalled by a Job whose pod is refused, and rewrites status only for another cause", func() {
 		job := kittest.Fetch[batchv1.Job](ctx, cluster, namespace, "job")
-		complain(job, time.Now(), "FailedCreate", `pods "job-bcdfg" is forbidden: exceeded quota, used: pods=3`)
+		recordEvent(job, time.Now(), "FailedCreate", `pods "job-bcdfg" is forbidden: exceeded quota, used: pods=3`)
 		first := awaitStalled("PodCannotBeMade")
 		Expect(first).To(HavePrefix("Job job cannot make a pod"))
 
-		complain(job, time.Now(), "FailedCreate", `pods "job-hjklm" is forbidden: exceeded quota, used: pods=4`)
-		Consistently(awaitStalled, 2*reconciler.Patience).WithArguments("PodCannotBeMade").Should(Equal(first))
-		complain(job, time.Now(), "FailedCreate", `pods "job-npqrs" is forbidden: violates PodSecurity`)
+		recordEvent(job, time.Now(), "FailedCreate", `pods "job-hjklm" is forbidden: exceeded quota, used: pods=4`)
+		Consistently(awaitStalled, 2*reconciler.PodGracePeriod).WithArguments("PodCannotBeMade").Should(Equal(first))
+		recordEvent(job, time.Now(), "FailedCreate", `pods "job-npqrs" is forbidden: violates PodSecurity`)
 		Eventually(awaitStalled).WithArguments("PodCannotBeMade").Should(ContainSubstring("PodSecurity"))
 	})
 
@@ -150,45 +157,45 @@ var _ = Describe("A resource that waits for pods", func() {
 
 	It("is Stalled by a pod that fits on no node, but not at once", func() {
 		const message = "0/3 nodes match the selector. no new claims to deallocate, preemption: not helpful"
-		pod := makePod("set-0", nil, unschedulable(message))
+		pod := createPod("set-0", nil, unschedulable(message))
 		Expect(awaitStalled("PodCannotBeScheduled")).To(Equal(
 			"pod set-0 fits on no node (Unschedulable): 0/3 nodes match the selector."))
 		stalledAt := meta.FindStatusCondition(parent.Status.Conditions, common.Stalled).LastTransitionTime
-		Expect(stalledAt.Sub(pod.CreationTimestamp.Time)).To(BeNumerically(">=", reconciler.Patience))
-		controller.ExpectQuiet()
+		Expect(stalledAt.Sub(pod.CreationTimestamp.Time)).To(BeNumerically(">=", reconciler.PodGracePeriod))
+		controller.ExpectNoWrites()
 	})
 
 	It("waits for a claim that is being provisioned, and is Stalled by one that cannot be", func() {
-		claim, mount := makeClaim()
-		complain(claim, time.Now(), "WaitForFirstConsumer", "waiting for first consumer to be created before binding")
-		makePod("set-0", mount)
-		makePod("set-1", mount, unschedulable("0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims."))
+		claim, mount := createClaim()
+		recordEvent(claim, time.Now(), "WaitForFirstConsumer", "waiting for first consumer to be created before binding")
+		createPod("set-0", mount)
+		createPod("set-1", mount, unschedulable("0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims."))
 		expectStillWaiting()
 
-		complain(claim, time.Now(), "ProvisioningFailed", `storageclass "fsat" not found`)
+		recordEvent(claim, time.Now(), "ProvisioningFailed", `storageclass "fsat" not found`)
 		Expect(awaitStalled("PodCannotBeScheduled")).To(Equal(
 			`claim data of pod set-0 has no volume (ProvisioningFailed): storageclass "fsat" not found`))
 	})
 
 	It("is not Stalled by an old refusal, a node that is on its way, or another workload's pod", func() {
-		complain(set, time.Now().Add(-time.Minute), "FailedCreate", "exceeded quota")
-		pod := makePod("set-0", nil, unschedulable("Insufficient memory"))
-		complain(pod, time.Now(), "TriggeredScaleUp", "pod triggered scale-up")
+		recordEvent(set, time.Now().Add(-time.Minute), "FailedCreate", "exceeded quota")
+		pod := createPod("set-0", nil, unschedulable("Insufficient memory"))
+		recordEvent(pod, time.Now(), "TriggeredScaleUp", "pod triggered scale-up")
 		set.Spec.Template.Labels["part"] = "another"
-		makePod("another", nil, unschedulable("Insufficient memory"))
+		createPod("another", nil, unschedulable("Insufficient memory"))
 		expectStillWaiting()
 	})
 
 	It("is Stalled by a volume that cannot be mounted", func() {
 		longAgo := metav1.NewTime(time.Now().Add(-time.Hour))
 		scheduled := corev1.PodCondition{Type: corev1.PodScheduled, Status: "True", LastTransitionTime: longAgo}
-		pod := makePod("set-0", func(pod *corev1.PodSpec) { pod.NodeName = "node" }, scheduled)
-		complain(pod, time.Now(), "FailedMount", `secret "typo" not found`)
+		pod := createPod("set-0", func(pod *corev1.PodSpec) { pod.NodeName = "node" }, scheduled)
+		recordEvent(pod, time.Now(), "FailedMount", `secret "typo" not found`)
 		Expect(awaitStalled("PodCannotStart")).To(Equal(`pod set-0 cannot start (FailedMount): secret "typo" not found`))
 	})
 
 	It("is Stalled by a container that cannot be created", func() {
-		pod := makePod("set-0", nil)
+		pod := createPod("set-0", nil)
 		waiting := &corev1.ContainerStateWaiting{Reason: "CreateContainerConfigError", Message: `secret "typo" not found`}
 		state := corev1.ContainerState{Waiting: waiting}
 		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "main", State: state}}

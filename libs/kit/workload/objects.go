@@ -10,9 +10,9 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
-// Budget lets one pod be evicted at a time, and an unhealthy one always, so it
+// PodDisruptionBudget lets one pod be evicted at a time, and an unhealthy one always, so it
 // slows a drain but never blocks it for good.
-func Budget(id labels.Identity, name string) *policyv1.PodDisruptionBudget {
+func PodDisruptionBudget(id labels.Identity, name string) *policyv1.PodDisruptionBudget {
 	return &policyv1.PodDisruptionBudget{
 		ObjectMeta: id.Meta(name),
 		Spec: policyv1.PodDisruptionBudgetSpec{
@@ -63,9 +63,9 @@ func TCPProbe(port corev1.ContainerPort, period, failures int32) *corev1.Probe {
 	}
 }
 
-// Footprint requests cpu and memory, and limits memory alone: a throttled server
+// DefaultResources requests cpu and memory, and limits memory alone: a throttled server
 // looks like a dead one to its peers.
-func Footprint(cpu, memory, memoryLimit string) corev1.ResourceRequirements {
+func DefaultResources(cpu, memory, memoryLimit string) corev1.ResourceRequirements {
 	return corev1.ResourceRequirements{
 		Requests: corev1.ResourceList{
 			corev1.ResourceCPU:    resource.MustParse(cpu),
@@ -77,14 +77,16 @@ func Footprint(cpu, memory, memoryLimit string) corev1.ResourceRequirements {
 
 // Exporter returns a metrics sidecar. It has no readiness probe, because a slow
 // exporter must not take its server out of service.
-func Exporter(name, image string, port corev1.ContainerPort, settings common.Exporter, args ...string) corev1.Container {
+func Exporter(
+	name, image string, port corev1.ContainerPort, settings common.Exporter, args ...string,
+) corev1.Container {
 	return corev1.Container{
 		Name:            name,
 		Image:           image,
 		ImagePullPolicy: settings.ImagePullPolicy,
 		Args:            args,
 		Ports:           []corev1.ContainerPort{port},
-		Resources:       Resources(Footprint("10m", "32Mi", "64Mi"), settings.Resources),
+		Resources:       Resources(DefaultResources("10m", "32Mi", "64Mi"), settings.Resources),
 		LivenessProbe:   TCPProbe(port, 30, 3),
 	}
 }

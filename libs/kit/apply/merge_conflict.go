@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,12 +15,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// resolveClash handles an edit that apply cannot undo. When someone gives our
+// resolveMergeConflict handles an edit that apply cannot undo. When someone gives our
 // volume another source, or our port another number, apply merges both versions
 // and the result is refused for ever. So the items that the refusal names are
 // replaced with ours by an update. It reports false if that does not help, which
 // means that the fault is in what we sent.
-func (a Applier) resolveClash(ctx context.Context, live client.Object, doc document, refusal error) (bool, error) {
+func (a Applier) resolveMergeConflict(
+	ctx context.Context, live client.Object, doc document, refusal error,
+) (bool, error) {
 	var status *apierrors.StatusError
 	if !errors.As(refusal, &status) || status.ErrStatus.Details == nil {
 		return false, nil
@@ -40,12 +43,16 @@ func (a Applier) resolveClash(ctx context.Context, live client.Object, doc docum
 		return false, nil
 	}
 
-	after["apiVersion"], after["kind"] = doc.body["apiVersion"], doc.body["kind"]
-	err = a.Client.Update(ctx, &unstructured.Unstructured{Object: after}, client.FieldOwner(clashManager))
+	after["apiVersion"] = doc.body["apiVersion"]
+	after["kind"] = doc.body["kind"]
+	err = a.Client.Update(ctx, &unstructured.Unstructured{Object: after}, client.FieldOwner(conflictManager))
 	if apierrors.IsInvalid(err) {
 		return false, nil
 	}
-	return err == nil, err
+	if err != nil {
+		return false, fmt.Errorf("replacing the conflicting items: %w", err)
+	}
+	return true, nil
 }
 
 // replaceItem follows path for as long as live and want both have an object or a
@@ -65,18 +72,23 @@ func replaceItem(live, want any, path []string) any {
 		}
 		// The index of a duplicate name counts in the merged list, not in live.
 		if slices.Equal(path[1:], []string{"name"}) {
-			restoreNamesakes(list, wanted)
-		} else if i, err := strconv.Atoi(path[0]); err == nil && i < len(list) {
-			if ours := slices.IndexFunc(wanted, namedLike(list[i])); ours >= 0 {
-				list[i] = replaceItem(list[i], wanted[ours], path[1:])
-			}
+			restoreByName(list, wanted)
+			return live
+		}
+
+		i, err := strconv.Atoi(path[0])
+		if err != nil || i >= len(list) {
+			return live
+		}
+		if ours := slices.IndexFunc(wanted, namedLike(list[i])); ours >= 0 {
+			list[i] = replaceItem(list[i], wanted[ours], path[1:])
 		}
 	}
 	return live
 }
 
-// restoreNamesakes puts each wanted item that live lacks in place of its namesake.
-func restoreNamesakes(live, want []any) {
+// restoreByName puts each wanted item that live lacks in place of the item of the same name.
+func restoreByName(live, want []any) {
 	for _, item := range want {
 		if slices.ContainsFunc(live, func(held any) bool { return contains(held, item) }) {
 			continue

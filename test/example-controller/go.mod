@@ -1,4 +1,4 @@
-module github.com/flotilla/flotilla/docs/example
+module github.com/flotilla/flotilla/test/example-controller
 
 go 1.26.0
 

@@ -18,10 +18,10 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// Inherit installs the CRD in file over a predecessor's. That one has the same names,
+// InstallOverLegacyCRD installs the CRD in file over a predecessor's. That one has the same names,
 // came through the v1beta1 API, prunes nothing, and holds objects, which are YAML
 // without apiVersion and kind.
-func (c *Cluster) Inherit(ctx context.Context, file string, objects ...string) {
+func (c *Cluster) InstallOverLegacyCRD(ctx context.Context, file string, objects ...string) {
 	ginkgo.GinkgoHelper()
 	text, err := os.ReadFile(file)
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
@@ -39,7 +39,9 @@ func (c *Cluster) Inherit(ctx context.Context, file string, objects ...string) {
 
 	ours := &unstructured.Unstructured{}
 	gomega.Expect(yaml.Unmarshal(text, &ours.Object)).To(gomega.Succeed())
-	gomega.Expect(c.Apply(ctx, client.ApplyConfigurationFromUnstructured(ours), client.FieldOwner("helm"), client.ForceOwnership)).To(gomega.Succeed())
+	gomega.Expect(c.Apply(
+		ctx, client.ApplyConfigurationFromUnstructured(ours), client.FieldOwner("helm"), client.ForceOwnership,
+	)).To(gomega.Succeed())
 
 	// The server takes a moment to change over.
 	unknown := &unstructured.Unstructured{Object: map[string]any{"unknown": true}}
@@ -55,19 +57,27 @@ func (c *Cluster) Inherit(ctx context.Context, file string, objects ...string) {
 // storeLegacy writes to the cluster's etcd, since no current API can create such a CRD.
 func (c *Cluster) storeLegacy(ctx context.Context, like *apiextensions.CustomResourceDefinition) {
 	ginkgo.GinkgoHelper()
-	names, version := like.Spec.Names, like.Spec.Versions[0].Name
+	names := like.Spec.Names
+	version := like.Spec.Versions[0].Name
 	value, err := json.Marshal(legacy.CustomResourceDefinition{
 		TypeMeta:   metav1.TypeMeta{APIVersion: legacy.SchemeGroupVersion.String(), Kind: like.Kind},
 		ObjectMeta: metav1.ObjectMeta{Name: like.Name, UID: uuid.NewUUID(), Generation: 1, CreationTimestamp: metav1.Now()},
 		Spec: legacy.CustomResourceDefinitionSpec{
-			Group: like.Spec.Group, Version: version, Scope: legacy.ResourceScope(like.Spec.Scope), PreserveUnknownFields: new(true),
+			Group: like.Spec.Group, Version: version, Scope: legacy.ResourceScope(
+				like.Spec.Scope,
+			), PreserveUnknownFields: new(true),
 			Names: legacy.CustomResourceDefinitionNames{Kind: names.Kind, Plural: names.Plural},
 		},
 	})
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
-	body, err := json.Marshal(map[string][]byte{"key": []byte("/registry/apiextensions.k8s.io/customresourcedefinitions/" + like.Name), "value": value})
+	body, err := json.Marshal(map[string][]byte{
+		"key":   []byte("/registry/apiextensions.k8s.io/customresourcedefinitions/" + like.Name),
+		"value": value,
+	})
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.env.ControlPlane.Etcd.URL.JoinPath("v3/kv/put").String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(
+		ctx, http.MethodPost, c.env.ControlPlane.Etcd.URL.JoinPath("v3/kv/put").String(), bytes.NewReader(body),
+	)
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
 	response, err := http.DefaultClient.Do(request)
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
