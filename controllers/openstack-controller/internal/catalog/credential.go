@@ -53,7 +53,7 @@ func keepCredential(ctx context.Context, k keystone, r *identityv1.ApplicationCr
 		k.Event(corev1.EventTypeWarning, "CredentialReplaced", fmt.Sprintf("Secret %s was lost or no longer worked, and holds a new credential", secret.Name))
 	}
 	r.Status.ID = credential.ID
-	k.Ready(fmt.Sprintf("Keystone takes the credential in Secret %s/%s", secret.Namespace, secret.Name))
+	k.SetReadyMessage(fmt.Sprintf("Keystone takes the credential in Secret %s/%s", secret.Namespace, secret.Name))
 	return nil
 }
 

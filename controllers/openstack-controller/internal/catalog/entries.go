@@ -38,7 +38,7 @@ func keepService(ctx context.Context, k keystone, r *identityv1.Service) error {
 	}
 	id, err := k.EnsureService(ctx, entry)
 	r.Status.ID = cmp.Or(id, r.Status.ID)
-	k.Ready("The catalog lists the service")
+	k.SetReadyMessage("The catalog lists the service")
 	return err
 }
 
@@ -80,7 +80,7 @@ func keepEndpoint(ctx context.Context, k keystone, r *identityv1.Endpoint) error
 		return reconciler.Stall("ServiceAmbiguous", err.Error()+"; leave only one")
 	}
 	r.Status.ID = cmp.Or(id, r.Status.ID)
-	k.Ready("The catalog lists " + entry.URL)
+	k.SetReadyMessage("The catalog lists " + entry.URL)
 	return err
 }
 
