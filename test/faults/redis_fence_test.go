@@ -98,9 +98,10 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 		}
 	})
 
+	// Starting one cluster's pods already fills two cores.
 	Context("when the master's peers go:", func() {
 		var clusters fleet
-		BeforeAll(func() { clusters = startFleet(2) })
+		BeforeAll(func() { clusters = startFleet(1) })
 
 		measureBothWays(&clusters, "All Sentinels deleted", unnoticed, func(r *harness.Redis) {
 			deleteAndWait(r, r.Pods("sentinel"))
@@ -109,6 +110,12 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 			master := r.Master()
 			deleteAndWait(r, slices.DeleteFunc(r.Pods("redis"), func(pod corev1.Pod) bool { return pod.Name == master.Name }))
 		})
+	})
+
+	Context("when the StatefulSet goes:", func() {
+		var clusters fleet
+		BeforeAll(func() { clusters = startFleet(2) })
+
 		for _, cascade := range []string{"background", "foreground"} {
 			want := target{median: 4 * time.Second, worst: 4 * time.Second, loss: "none"}
 			measureBothWays(&clusters, "Members' StatefulSet deleted in the "+cascade, want, func(r *harness.Redis) {

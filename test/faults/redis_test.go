@@ -89,6 +89,21 @@ func leadFrom(r *harness.Redis, node string) {
 	r.SwitchTo(members[slices.IndexFunc(members, func(pod corev1.Pod) bool { return pod.Spec.NodeName == node })].Name)
 }
 
+// awaitTeardown waits until the sandboxes of earlier specs have stopped their pods, which takes the CPU
+// that a creation needs. A last master waits half a minute for its replicas, but is idle meanwhile.
+func awaitTeardown() {
+	GinkgoHelper()
+	Eventually(func(g Gomega) {
+		var namespaces corev1.NamespaceList
+		g.Expect(harness.Cluster.List(ctx, &namespaces)).To(Succeed())
+		for _, namespace := range namespaces.Items {
+			if namespace.DeletionTimestamp != nil {
+				g.Expect(len(harness.Pods(namespace.Name, client.MatchingLabels{}))).To(BeNumerically("<=", 1))
+			}
+		}
+	}).WithPolling(time.Second).Should(Succeed())
+}
+
 var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func() {
 	var (
 		r                 *harness.Redis
@@ -98,6 +113,7 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 	start := func(adjust func()) {
 		r = harness.NewSandbox().Redis("shop")
 		adjust()
+		awaitTeardown()
 		began := time.Now()
 		r.Start()
 		creation = append(creation, time.Since(began))
@@ -130,7 +146,8 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 		}, func() {
 			defer harness.Do("kubectl", "uncordon", node)
 			// The examples' volumes tie them to their nodes.
-			harness.Do("kubectl", "drain", node, "--delete-emptydir-data", "--pod-selector", labels.Name+" in (redis, redis-controller)")
+			selector := labels.Name + " in (redis, redis-controller), " + labels.Resource + " != example"
+			harness.Do("kubectl", "drain", node, "--delete-emptydir-data", "--pod-selector", selector)
 		})
 	})
 

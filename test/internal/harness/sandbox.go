@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -54,7 +55,15 @@ func NewSandbox() Sandbox {
 		Expect(Cluster.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: sandbox.Namespace}})).To(Succeed())
 	})
 
-	sandbox.pod(clientPod, corev1.Container{Name: clientPod, Image: Env("FLOTILLA_TEST_CLIENT_IMAGE")})
+	sandbox.pod(clientPod, corev1.Container{
+		Name:  clientPod,
+		Image: Env("FLOTILLA_TEST_CLIENT_IMAGE"),
+		// The clients share a node with the API server. With no request they would stand still while it
+		// is busy, and report that as a gap in the service.
+		Resources: corev1.ResourceRequirements{
+			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m")},
+		},
+	})
 	return sandbox
 }
 
