@@ -1,5 +1,5 @@
-// Package access finds out how to reach the two datacenters of a spec, from its
-// Secrets and ArangoDeployments.
+// Package access works out how to reach the source and the destination of a replication, from its
+// spec and from the Secrets and ArangoDeployments that the spec names. Start at [Resolver.Resolve].
 package access
 
 import (
@@ -10,76 +10,94 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/internal/lifecycle"
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/internal/syncmaster"
+	"github.com/flotilla/flotilla/libs/apis/common"
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
+	"github.com/flotilla/flotilla/libs/kit/secrets"
 )
 
-// Resolver resolves the sides of one resource.
+// The fields of the spec, as messages name them.
+const (
+	sourceField      = "spec.source"
+	destinationField = "spec.destination"
+)
+
+// Resolver reads the objects that one resource refers to.
 type Resolver struct {
+	// Reader reads from the API server.
 	Reader    client.Reader
 	Namespace string
-	Secrets   *Secrets
+	Secrets   *secrets.Cache
 }
 
-// Resolve returns source and destination. A side with a Problem has what was found before it.
-func (r Resolver) Resolve(ctx context.Context, spec *replicationv1.Spec) (source, destination lifecycle.Side) {
-	for _, secret := range r.Secrets.known {
-		secret.used = false
-	}
-	source.Problem = r.fill(ctx, &source, "spec.source", spec.Source, true)
-	destination.Problem = r.fill(ctx, &destination, "spec.destination", spec.Destination, false)
+// Resolve returns the two datacenters of spec. One that cannot be used has a Problem, and still has
+// the endpoints that could be worked out, so that its replication can be recognised.
+//
+// It repeats the validation of the CRD, because kube-arangodb's CRD stored resources without any.
+func (r Resolver) Resolve(ctx context.Context, spec *replicationv1.Spec) (source, destination lifecycle.Datacenter) {
+	// A change to a Secret that the spec no longer names should not cause a poll.
+	r.Secrets.MarkUnused()
+
+	source = r.resolveDatacenter(ctx, sourceField, spec.Source)
+	destination = r.resolveDatacenter(ctx, destinationField, spec.Destination)
+
 	if source.Problem == nil && syncmaster.Overlap(source.Endpoints, destination.Endpoints) {
-		source.Problem = invalid("spec.source and spec.destination have an address in common; a cluster cannot copy itself")
+		source.Problem = invalidSpec(
+			"spec.source and spec.destination have an address in common; a cluster cannot copy itself")
 	}
 	return source, destination
 }
 
-// fill repeats the CRD's rules, for a resource that was stored without them.
-func (r Resolver) fill(ctx context.Context, side *lifecycle.Side, field string, spec replicationv1.Datacenter, isSource bool) *lifecycle.Problem {
-	names := secretNames{ca: string(spec.TLS.CASecretName)}
-	if spec.DeploymentName != "" {
-		var problem *lifecycle.Problem
-		if names, problem = r.deployment(ctx, side, field, string(spec.DeploymentName)); problem != nil {
-			return problem
-		}
+func (r Resolver) resolveDatacenter(
+	ctx context.Context, field string, spec replicationv1.Datacenter,
+) lifecycle.Datacenter {
+	names := secretNames{
+		user:    string(spec.Auth.UserSecretName),
+		keyfile: string(spec.Auth.KeyfileSecretName),
+		ca:      string(spec.TLS.CASecretName),
+	}
+
+	var datacenter lifecycle.Datacenter
+	if spec.DeploymentName == "" {
+		datacenter.Endpoints, datacenter.Problem = normalizeEndpoints(field, spec.MasterEndpoint)
 	} else {
-		for i, address := range spec.MasterEndpoint {
-			normal, err := syncmaster.Normalize(address)
-			if err != nil {
-				return invalid("%s.masterEndpoint[%d] %s", field, i, err)
-			}
-			side.Endpoints = append(side.Endpoints, normal)
-		}
-		if len(side.Endpoints) == 0 {
-			return invalid("%s needs deploymentName or masterEndpoint", field)
-		}
+		found := r.readDeployment(ctx, field, string(spec.DeploymentName))
+		datacenter.Endpoints = found.endpoints
+		datacenter.Problem = found.problem
+		datacenter.DeploymentGone = found.gone
+		names.jwt = found.jwtSecretName
+		names.ca = found.caSecretName
+	}
+	if datacenter.Problem != nil {
+		return datacenter
 	}
 
-	read := &reading{Resolver: r, field: field}
-	if name := string(spec.Auth.UserSecretName); name != "" {
-		side.User = &syncmaster.User{Name: string(read.key(ctx, name, "username")), Password: string(read.key(ctx, name, "password"))}
-	} else if names.jwt != "" {
-		side.JWTSecret = parse(ctx, read, names.jwt, "token", notEmpty)
-	}
-	if isSource || side.User == nil && names.jwt == "" {
-		if spec.Auth.KeyfileSecretName == "" {
-			return invalid("%s.auth.keyfileSecretName is required", field)
-		}
-		side.Keyfile = parse(ctx, read, string(spec.Auth.KeyfileSecretName), "tls.keyfile", syncmaster.ParseKeyfile)
-	}
-	side.InsecureSkipVerify = spec.TLS.InsecureSkipVerify
-	if isSource || !side.InsecureSkipVerify {
-		if names.ca == "" {
-			return invalid("%s.tls.caSecretName is required", field)
-		}
-		side.CA = parse(ctx, read, names.ca, "ca.crt", syncmaster.ParseCA)
-	}
-	return read.problem
+	datacenter.InsecureSkipVerify = spec.TLS.InsecureSkipVerify
+	datacenter.Problem = r.loadCredentials(ctx, field, names, &datacenter.Config)
+	return datacenter
 }
 
-func invalid(format string, args ...any) *lifecycle.Problem {
-	return &lifecycle.Problem{Reason: "InvalidSpec", Message: fmt.Sprintf(format, args...)}
+// normalizeEndpoints stops at the first invalid URL, and returns those before it with the problem.
+func normalizeEndpoints(field string, urls []string) ([]string, *lifecycle.Problem) {
+	if len(urls) == 0 {
+		return nil, invalidSpec("%s needs deploymentName or masterEndpoint", field)
+	}
+
+	var endpoints []string
+	for i, url := range urls {
+		endpoint, err := syncmaster.NormalizeURL(url)
+		if err != nil {
+			return endpoints, invalidSpec("%s.masterEndpoint[%d] %s", field, i, err)
+		}
+		endpoints = append(endpoints, endpoint)
+	}
+	return endpoints, nil
 }
 
-func retrying(what string, err error) *lifecycle.Problem {
-	return &lifecycle.Problem{Reason: "Retrying", Message: fmt.Sprintf("reading %s: %s", what, err), Passing: true}
+func invalidSpec(format string, args ...any) *lifecycle.Problem {
+	return &lifecycle.Problem{Reason: common.ReasonInvalidSpec, Message: fmt.Sprintf(format, args...)}
+}
+
+// failedRead is the problem of a request to the API server that failed.
+func failedRead(err error) *lifecycle.Problem {
+	return &lifecycle.Problem{Reason: common.ReasonRetrying, Message: err.Error(), Transient: true}
 }

@@ -12,44 +12,85 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
-var _ = It("The alerts fire for their faults alone", func(ctx SpecContext) {
-	const (
-		of      = "ArangoDeploymentReplication shop/copy: "
-		this    = `{namespace="shop",name="copy"}`
-		lag     = "flotilla_arango_replication_lag_seconds" + this
-		up      = "flotilla_arango_replication_destination_up" + this
-		active  = "arangodb_operator_resources_arangodeploymentreplication_active" + this
-		failed  = "arangodb_operator_resources_arangodeploymentreplication_failed" + this
-		broken  = `flotilla_arango_replication_shards{namespace="shop",name="copy",state="failed"}`
-		running = `flotilla_arango_replication_shards{namespace="shop",name="copy",state="running"}`
-	)
-	hasFailed := func(when string, series kittest.Series) kittest.Firing {
-		return kittest.Firing{When: when, Series: series, After: 5 * time.Minute, Summary: of + "the replication, or some of its shards, has failed"}
-	}
-	resource := &replicationv1.ArangoDeploymentReplication{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "copy"}}
+const (
+	summaryPrefix = "ArangoDeploymentReplication shop/copy: "
 
-	kittest.ExpectAlerts(ctx, build.Monitoring(resource).PrometheusRule(nil), kittest.AlertTest{
-		Alert:       "ArangoReplicationLagging",
-		Fires:       []kittest.Firing{{When: "it stays behind", Series: kittest.Series{lag: "301"}, After: 10 * time.Minute, Summary: of + "the slowest shard is 5m 1s behind"}},
-		DoesNotFire: map[string]kittest.Series{"5 minutes behind": {lag: "300"}, "it catches up": {lag: "900x8 2"}},
-	}, kittest.AlertTest{
-		Alert: "ArangoReplicationFailed",
-		Fires: []kittest.Firing{
-			hasFailed("all has failed", kittest.Series{failed: "1", broken: "4"}),
-			hasFailed("one shard has", kittest.Series{failed: "0", broken: "1", running: "3"}),
-			hasFailed("it fails again after each restart", kittest.Series{failed: strings.Repeat("1 0 ", 5) + "0"}),
-		},
-		DoesNotFire: map[string]kittest.Series{"one restart mends it": {failed: "1 0", broken: "0", running: "4"}},
-	}, kittest.AlertTest{
-		Alert: "ArangoReplicationInactive",
-		Fires: []kittest.Firing{{
-			When: "it answers, and does not pull", Series: kittest.Series{active: "0", up: "1"},
-			After: 10 * time.Minute, Summary: of + "the destination does not replicate from the source",
-		}},
-		DoesNotFire: map[string]kittest.Series{"nothing is known": {active: "0", up: "0"}, "a slow start": {active: "0x8 1", up: "1"}},
-	}, kittest.AlertTest{
-		Alert:       "ArangoReplicationContactLost",
-		Fires:       []kittest.Firing{{When: "no answer", Series: kittest.Series{up: "0"}, After: 5 * time.Minute, Summary: of + "the destination's syncmasters do not answer"}},
-		DoesNotFire: map[string]kittest.Series{"the syncmasters restart": {up: "0x3 1"}},
-	})
+	resourceLabels = `{namespace="shop",name="copy"}`
+	lag            = "flotilla_arango_replication_lag_seconds" + resourceLabels
+	destinationUp  = "flotilla_arango_replication_destination_up" + resourceLabels
+	active         = "arangodb_operator_resources_arangodeploymentreplication_active" + resourceLabels
+	failed         = "arangodb_operator_resources_arangodeploymentreplication_failed" + resourceLabels
+	failedShards   = `flotilla_arango_replication_shards{namespace="shop",name="copy",state="failed"}`
+	runningShards  = `flotilla_arango_replication_shards{namespace="shop",name="copy",state="running"}`
+)
+
+var laggingAlert = kittest.AlertTest{
+	Alert: "ArangoReplicationLagging",
+	Fires: []kittest.Firing{{
+		When:    "it stays behind",
+		Series:  kittest.Series{lag: "301"},
+		After:   10 * time.Minute,
+		Summary: summaryPrefix + "the slowest shard is 5m 1s behind",
+	}},
+	DoesNotFire: map[string]kittest.Series{
+		"it is 5 minutes behind": {lag: "300"},
+		"it catches up":          {lag: "900x8 2"},
+	},
+}
+
+var failedAlert = kittest.AlertTest{
+	Alert: "ArangoReplicationFailed",
+	Fires: []kittest.Firing{
+		failureFires("the replication has failed", kittest.Series{failed: "1", failedShards: "4"}),
+		failureFires("one shard has failed", kittest.Series{failed: "0", failedShards: "1", runningShards: "3"}),
+		failureFires("it fails again after each restart", kittest.Series{failed: strings.Repeat("1 0 ", 5) + "0"}),
+	},
+	DoesNotFire: map[string]kittest.Series{
+		"one restart fixes it": {failed: "1 0", failedShards: "0", runningShards: "4"},
+	},
+}
+
+func failureFires(when string, series kittest.Series) kittest.Firing {
+	return kittest.Firing{
+		When:    when,
+		Series:  series,
+		After:   5 * time.Minute,
+		Summary: summaryPrefix + "the replication, or some of its shards, has failed",
+	}
+}
+
+var inactiveAlert = kittest.AlertTest{
+	Alert: "ArangoReplicationInactive",
+	Fires: []kittest.Firing{{
+		When:    "the destination answers, and does not replicate",
+		Series:  kittest.Series{active: "0", destinationUp: "1"},
+		After:   10 * time.Minute,
+		Summary: summaryPrefix + "the destination does not replicate from the source",
+	}},
+	DoesNotFire: map[string]kittest.Series{
+		"the destination does not answer": {active: "0", destinationUp: "0"},
+		"it starts slowly":                {active: "0x8 1", destinationUp: "1"},
+	},
+}
+
+var contactLostAlert = kittest.AlertTest{
+	Alert: "ArangoReplicationContactLost",
+	Fires: []kittest.Firing{{
+		When:    "the destination does not answer",
+		Series:  kittest.Series{destinationUp: "0"},
+		After:   5 * time.Minute,
+		Summary: summaryPrefix + "the destination's syncmasters do not answer",
+	}},
+	DoesNotFire: map[string]kittest.Series{
+		"the syncmasters restart": {destinationUp: "0x3 1"},
+	},
+}
+
+var _ = It("Each alert fires for its own fault, and only then", func(ctx SpecContext) {
+	resource := &replicationv1.ArangoDeploymentReplication{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "copy"},
+	}
+	rules := build.Monitoring(resource).PrometheusRule(nil)
+
+	kittest.ExpectAlerts(ctx, rules, laggingAlert, failedAlert, inactiveAlert, contactLostAlert)
 })

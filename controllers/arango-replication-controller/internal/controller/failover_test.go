@@ -11,117 +11,115 @@ import (
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
-// expectHeld checks that the destination is left inactive, also after a restart of the controller.
-func (s *site) expectHeld() string {
-	GinkgoHelper()
-	message := s.await(common.Stalled, "Held").Message
-	calls := s.west.State().Calls
-	s.ExpectNoWrites()
-	Expect(s.west.State()).To(And(HaveField("Status", "inactive"), HaveField("Calls", calls)))
-	return message
-}
-
 var _ = Describe("A replication that a person has aborted", func() {
-	var s *site
-	BeforeEach(func() { s = newSite(cluster).run(quick) })
+	var f *fixture
+	BeforeEach(func() { f = newRunningFixture(fastSettings) })
 
-	DescribeTable("is held until the user asks for it again", func(before func()) {
-		s.createReady()
-		before()
-		s.west.Abort()
-		s.east.Edit(alive)
-		Expect(s.expectHeld()).To(ContainSubstring(replicationv1.OverwriteAnnotation + "=true"))
-		s.awaitEvent("StoppedByOthers")
+	DescribeTable("is held until the user asks for it again",
+		func(beforeAbort func()) {
+			f.createAndAwaitReady()
+			beforeAbort()
 
-		s.annotate(replicationv1.OverwriteAnnotation, "true")
-		s.await(common.Ready, "Ready")
-	},
-		Entry("while it ran", func() {}),
-		Entry("after it had failed", func() {
-			s.east.Edit(dead)
-			s.west.Alter(func(state *double.State) { state.Status = "failed" })
-			s.await(common.Stalled, "SourceSilent")
+			f.destination.Abort()
+			f.source.EditBehaviour(alive)
+			Expect(f.expectHeld()).To(ContainSubstring(replicationv1.OverwriteAnnotation + "=true"))
+			f.awaitEvent("StoppedByOthers")
+
+			f.annotate(replicationv1.OverwriteAnnotation, "true")
+			f.awaitReady()
+		},
+		Entry("if it was running", func() {}),
+		Entry("if it had failed", func() {
+			f.source.EditBehaviour(dead)
+			f.destination.Fail()
+			f.await(common.Stalled, "SourceSilent")
 		}),
-		Entry("while a restart waited for the source", func() {
-			s.west.Edit(func(b *double.Behaviour) { b.RefusesNewCredentials = true })
-			s.east.Edit(dead)
-			s.secret("east-auth", "tls.keyfile", s.east.Client())
-			s.await(common.Stalled, "SourceSilent")
+		Entry("if a restart was waiting for the source", func() {
+			f.destination.EditBehaviour(func(b *double.Behaviour) { b.RefusesNewCredentials = true })
+			f.source.EditBehaviour(dead)
+			f.putSecret("east-auth", "tls.keyfile", f.source.NewClientKeyfile())
+			f.await(common.Stalled, "SourceSilent")
 		}),
 	)
 
-	It("is not started by an annotation from before", func() {
-		s.resource.Annotations = map[string]string{replicationv1.OverwriteAnnotation: "true"}
-		s.createReady()
-		s.west.Abort()
-		Expect(s.expectHeld()).To(ContainSubstring("remove the annotation"))
+	It("is not started by an overwrite annotation that was set before the abort", func() {
+		f.resource.Annotations = map[string]string{replicationv1.OverwriteAnnotation: "true"}
+		f.createAndAwaitReady()
+		f.destination.Abort()
+		Expect(f.expectHeld()).To(ContainSubstring("remove the annotation"))
 
-		s.annotate(replicationv1.OverwriteAnnotation, "false")
-		Eventually(s.status).Should(HaveField("Lifecycle.OverwriteSpent", false))
-		s.annotate(replicationv1.OverwriteAnnotation, "true")
-		s.await(common.Ready, "Ready")
+		f.annotate(replicationv1.OverwriteAnnotation, "false")
+		Eventually(f.status).Should(HaveField("Lifecycle.OverwriteSpent", false))
+
+		f.annotate(replicationv1.OverwriteAnnotation, "true")
+		f.awaitReady()
 	})
 
-	It("is not started by a resource that comes back", func() {
-		s.createReady()
-		s.west.Abort()
-		s.delete()
-		s.awaitGone()
-		s.resource = s.replication("back", "east", "west")
-		s.create()
-		s.expectHeld()
+	It("is not started by a resource that is created again", func() {
+		f.createAndAwaitReady()
+		f.destination.Abort()
+		f.delete()
+		f.awaitGone()
+
+		f.resource = f.newReplication("back", "east", "west")
+		f.create()
+		f.expectHeld()
 	})
 })
 
 var _ = Describe("A planned failover that outlasts its timeout", func() {
-	var s *site
+	var f *fixture
 	BeforeEach(func() {
-		// Long enough that a busy machine is not taken for a dead source.
-		patient := quick
-		patient.timing.Grace = time.Hour
-		s = newSite(cluster).run(patient)
-		s.resource.Spec.Cancellation.TimeoutSeconds = new(int32(3))
-		s.createReady()
+		// With this, a source counts as dead only after the stop's whole timeout. That keeps a busy
+		// machine from looking like a dead source.
+		patient := fastSettings
+		patient.timing.SourceDeadAfter = time.Hour
+
+		f = newRunningFixture(patient)
+		f.resource.Spec.Cancellation.TimeoutSeconds = new(int32(3))
+		f.createAndAwaitReady()
 	})
 
 	It("is Stalled while the source is alive, and loses no write when the destination catches up", func() {
-		s.freeze()
-		Expect(s.await(common.Stalled, "StopOverdue").Message).To(
-			ContainSubstring(replicationv1.ForceStopAnnotation + "=true"))
-		s.ExpectNoWrites()
-		Expect(s.west.State().Stops).To(BeEmpty())
+		f.deleteWhileLagging()
+		message := f.awaitMessage(common.Stalled, "StopOverdue")
+		Expect(message).To(ContainSubstring(replicationv1.ForceStopAnnotation + "=true"))
+		f.controller.ExpectNoWrites()
+		Expect(f.destination.State().Stops).To(BeEmpty())
 
-		s.edit(func(r *replication) { r.Spec.Cancellation.SourceReadOnly = new(true) })
-		s.await(common.Stalled, "StopOverdue")
-		s.west.Edit(caughtUp)
-		s.expectCleanStop()
-		Expect(s.west.State().Received).To(Equal(s.east.State().Writes))
+		f.edit(func(r *replication) { r.Spec.Cancellation.SourceReadOnly = new(true) })
+		f.await(common.Stalled, "StopOverdue")
+
+		f.destination.EditBehaviour(caughtUp)
+		f.expectCleanStop()
+		Expect(f.destination.State().Received).To(Equal(f.source.State().Writes))
 	})
 
-	It("is not forced while the destination hears a source that the controller cannot reach", func() {
-		s.edit(func(r *replication) { r.Spec.Source.Auth.KeyfileSecretName = "missing" })
-		s.freeze()
-		s.await(common.Stalled, "StopOverdue")
-		Consistently(s.west.State, 4*time.Second).Should(HaveField("Stops", BeEmpty()))
+	It("is not forced while the destination hears from a source that the controller cannot reach", func() {
+		f.edit(func(r *replication) { r.Spec.Source.Auth.KeyfileSecretName = "missing" })
+		f.deleteWhileLagging()
+		f.await(common.Stalled, "StopOverdue")
+		Consistently(f.destination.State, 4*time.Second).Should(HaveField("Stops", BeEmpty()))
 
-		s.east.Edit(dead)
-		s.expectForcedStop()
+		f.source.EditBehaviour(dead)
+		f.expectForcedStop()
 	})
 
-	It("is forced if the spec asks", func() {
-		s.edit(func(r *replication) { r.Spec.Cancellation.ForceAfterTimeout = true })
-		s.west.Edit(lagging)
-		s.delete()
-		s.expectForcedStop()
+	It("is forced if the spec asks for that", func() {
+		f.edit(func(r *replication) { r.Spec.Cancellation.ForceAfterTimeout = true })
+		f.destination.EditBehaviour(lagging)
+		f.delete()
+		f.expectForcedStop()
 	})
 
-	It("waits for a person if the replication has failed and the source is alive", func() {
-		s.west.Answer(configure, 500, "")
-		s.west.Alter(func(state *double.State) { state.Status = "failed" })
-		s.delete()
-		s.await(common.Stalled, "Failed")
-		Expect(s.west.State().Stops).To(BeEmpty())
-		s.annotate(replicationv1.ForceStopAnnotation, "true")
-		s.expectForcedStop()
+	It("waits for the user if the replication has failed and the source is alive", func() {
+		f.destination.OverrideAnswer(double.ConfigureCall, 500, "")
+		f.destination.Fail()
+		f.delete()
+		f.await(common.Stalled, "Failed")
+		Expect(f.destination.State().Stops).To(BeEmpty())
+
+		f.annotate(replicationv1.ForceStopAnnotation, "true")
+		f.expectForcedStop()
 	})
 })

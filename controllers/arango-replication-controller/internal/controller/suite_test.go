@@ -2,44 +2,43 @@ package controller
 
 import (
 	"context"
-	"fmt"
 	"testing"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
-	eventsv1 "k8s.io/api/events/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
-	"sigs.k8s.io/yaml"
 
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/internal/lifecycle"
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/test/double"
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/test/loopback"
-	"github.com/flotilla/flotilla/libs/apis/common"
-	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
 const (
-	generated = "../../../../deploy/arango-replication-controller/chart/generated/"
-	tick      = 20 * time.Millisecond
-
-	configure, stop, placeBarrier = "POST /_api/sync", "DELETE /_api/sync", "POST /_api/sync/barrier"
+	generatedDir = "../../../../deploy/arango-replication-controller/chart/generated/"
+	tickInterval = 20 * time.Millisecond
 )
 
 var (
 	ctx     = context.Background()
 	cluster *kittest.Cluster
 
-	quick = settings{budget: 10 * time.Second, dial: loopback.Dial, timing: lifecycle.Timing{
-		Settled: 200 * time.Millisecond, Moving: 100 * time.Millisecond, Stopping: 50 * time.Millisecond,
-		Recover: 2 * time.Second, TellSource: time.Second, GiveUp: time.Hour, Thaw: 2 * time.Second,
-		Grace: 2 * time.Second,
-	}}
+	// fastSettings poll often. They never give up on a stop, unless a spec changes that.
+	fastSettings = settings{
+		callTimeout: 10 * time.Second,
+		dial:        loopback.Dial,
+		timing: lifecycle.Timing{
+			ReadyInterval:       200 * time.Millisecond,
+			WaitingInterval:     100 * time.Millisecond,
+			StopInterval:        50 * time.Millisecond,
+			RetryFailedAfter:    2 * time.Second,
+			NotifySourceTimeout: time.Second,
+			SourceDeadAfter:     2 * time.Second,
+			GiveUpAfter:         time.Hour,
+			ThawTimeout:         2 * time.Second,
+		},
+	}
 )
 
 func TestSuite(t *testing.T) {
@@ -50,144 +49,28 @@ func TestSuite(t *testing.T) {
 var _ = BeforeSuite(func() {
 	scheme, err := App().Scheme()
 	Expect(err).NotTo(HaveOccurred())
-	cluster = kittest.Start(scheme, generated+"crds", "testdata/arangodeployments.yaml", kittest.Tool("monitoring-crds"))
+	cluster = kittest.Start(scheme,
+		generatedDir+"crds", "testdata/arangodeployments.yaml", kittest.Tool("monitoring-crds"))
 })
 
-// site is a namespace with two datacenters, and a resource that is yet to be created.
-type site struct {
-	*kittest.Controller
-	cluster    *kittest.Cluster
-	namespace  string
-	east, west *loopback.Syncmaster
-	resource   *replication
+// These are arguments for EditBehaviour.
+func lagging(b *double.Behaviour)  { b.Lag = 2 * time.Minute }
+func caughtUp(b *double.Behaviour) { b.Lag = 0 }
+func dead(b *double.Behaviour)     { b.Dead = true }
+func alive(b *double.Behaviour)    { b.Dead = false }
+
+// forBothAssumptions declares specs twice, once for each way in which a real syncmaster may behave.
+func forBothAssumptions(declare func(assumptions double.Assumptions)) {
+	Context("on a lenient syncmaster", func() { declare(double.Assumptions{}) })
+	Context("on a strict syncmaster", func() { declare(double.StrictAssumptions) })
 }
 
-func newSite(cluster *kittest.Cluster) *site {
-	s := &site{cluster: cluster, namespace: kittest.Namespace(ctx, cluster)}
-	s.east, s.west = s.datacenter("east"), s.datacenter("west", "https://alias:8629")
-	s.resource = s.replication("copy", "east", "west")
-	return s
-}
-
-func (s *site) run(settings settings) *site {
-	s.Controller = s.cluster.Run(ctx, newApp(settings), s.namespace, generated+"role.yaml")
-	return s
-}
-
-func (s *site) url(name string) string { return double.Endpoint(s.namespace, name+"-sync") }
-
-func (s *site) datacenter(name string, aliases ...string) *loopback.Syncmaster {
-	master := loopback.Start(tick, append([]string{s.url(name)}, aliases...)...)
-	s.secret(name+"-auth", "tls.keyfile", master.Client())
-	s.secret(name+"-ca", "ca.crt", master.CA)
-	return master
-}
-
-func (s *site) meta(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Namespace: s.namespace, Name: name}
-}
-
-// secret creates or replaces a Secret.
-func (s *site) secret(name, key string, value []byte) {
-	GinkgoHelper()
-	secret := &corev1.Secret{ObjectMeta: s.meta(name), Data: map[string][]byte{key: value}}
-	if s.cluster.Update(ctx, secret) != nil {
-		Expect(s.cluster.Create(ctx, secret)).To(Succeed())
-	}
-}
-
-func (s *site) dropSecret(name string) {
-	GinkgoHelper()
-	Expect(s.cluster.Delete(ctx, &corev1.Secret{ObjectMeta: s.meta(name)})).To(Succeed())
-}
-
-func (s *site) side(name string) replicationv1.Datacenter {
-	return replicationv1.Datacenter{
-		MasterEndpoint: []string{s.url(name)},
-		Auth:           replicationv1.Auth{KeyfileSecretName: replicationv1.ObjectName(name + "-auth")},
-		TLS:            replicationv1.TLS{CASecretName: replicationv1.ObjectName(name + "-ca")},
-	}
-}
-
-func (s *site) replication(name, from, to string) *replication {
-	return &replication{ObjectMeta: s.meta(name), Spec: replicationv1.Spec{Source: s.side(from), Destination: s.side(to)}}
-}
-
-// object creates an object from YAML.
-func (s *site) object(format string, args ...any) *unstructured.Unstructured {
-	GinkgoHelper()
-	object := &unstructured.Unstructured{}
-	Expect(yaml.Unmarshal(fmt.Appendf(nil, format, args...), &object.Object)).To(Succeed())
-	object.SetNamespace(s.namespace)
-	Expect(s.cluster.Create(ctx, object)).To(Succeed())
-	return object
-}
-
-// deployment gives a datacenter an ArangoDeployment, with the Secrets of the default names.
-func (s *site) deployment(name string, master *loopback.Syncmaster) *unstructured.Unstructured {
-	s.secret(name+"-sync-jwt", "token", master.JWTSecret)
-	s.secret(name+"-sync-ca", "ca.crt", master.CA)
-	return s.object(`{apiVersion: database.arangodb.com/v1, kind: ArangoDeployment, metadata: {name: %s}, spec: {sync: {enabled: true}}}`, name)
-}
-
-func (s *site) create() {
-	GinkgoHelper()
-	Expect(s.cluster.Create(ctx, s.resource)).To(Succeed())
-}
-
-func (s *site) await(condition, reason string) metav1.Condition {
-	GinkgoHelper()
-	return kittest.Await(ctx, s.cluster, s.resource, condition, reason)
-}
-
-func (s *site) createReady() {
-	GinkgoHelper()
-	s.create()
-	s.await(common.Ready, "Ready")
-}
-
-func (s *site) status() replicationv1.Status {
-	GinkgoHelper()
-	Expect(kittest.Reload(ctx, s.cluster, s.resource)).To(Succeed())
-	return s.resource.Status
-}
-
-func (s *site) edit(change func(*replication)) {
-	GinkgoHelper()
-	kittest.Edit(ctx, s.cluster, s.resource, func() { change(s.resource) })
-}
-
-func (s *site) annotate(name, value string) {
-	GinkgoHelper()
-	s.edit(func(r *replication) { r.Annotations = map[string]string{name: value} })
-}
-
-func (s *site) delete() {
-	GinkgoHelper()
-	Expect(s.cluster.Delete(ctx, s.resource)).To(Succeed())
-}
-
-func (s *site) awaitGone() {
-	GinkgoHelper()
-	kittest.AwaitGone(ctx, s.cluster, s.resource)
-}
-
-// awaitEvent returns the text of the event with that reason.
-func (s *site) awaitEvent(reason string) string {
-	GinkgoHelper()
-	var found []eventsv1.Event
-	Eventually(func() ([]eventsv1.Event, error) {
-		var events eventsv1.EventList
-		err := s.cluster.List(ctx, &events, client.InNamespace(s.namespace))
-		return events.Items, err
-	}).Should(ContainElement(HaveField("Reason", reason), &found))
-	return found[0].Note
-}
-
-// series returns the values of a metric, by the value of its label state.
-func series(name string) map[string]float64 {
+// metricValues returns the values of a metric by its label state. A metric without that label has
+// the key "", and one without any series gives an empty map.
+func metricValues(name string) map[string]float64 {
 	families, err := metrics.Registry.Gather()
 	Expect(err).NotTo(HaveOccurred())
+
 	values := map[string]float64{}
 	for _, family := range families {
 		if family.GetName() != name {
@@ -200,29 +83,20 @@ func series(name string) map[string]float64 {
 					state = label.GetValue()
 				}
 			}
+			// The getter of the type that the metric does not have returns 0.
 			values[state] += metric.GetGauge().GetValue() + metric.GetCounter().GetValue()
 		}
 	}
 	return values
 }
 
-func awaitMetric(name string, value float64) {
-	GinkgoHelper()
-	Eventually(series).WithArguments(name).Should(HaveKeyWithValue("", value), name)
+// metricValue returns the value of a metric that has no label state.
+func metricValue(name string) float64 {
+	return metricValues(name)[""]
 }
 
-func lagging(b *double.Behaviour)  { b.Lag = 2 * time.Minute }
-func caughtUp(b *double.Behaviour) { b.Lag = 0 }
-func dead(b *double.Behaviour)     { b.Dead = true }
-func alive(b *double.Behaviour)    { b.Dead = false }
-
-// eachAlternative runs specs on doubles that behave either way where no document says how.
-func eachAlternative(specs func(strict bool, assume func(*double.Behaviour))) {
-	for _, strict := range []bool{false, true} {
-		Context(map[bool]string{false: "on a lenient syncmaster", true: "on a strict syncmaster"}[strict], func() {
-			specs(strict, func(b *double.Behaviour) {
-				b.Assumptions = double.Assumptions{RefusesNewCredentials: strict, RefusesConfigureWhenFailed: strict, RefusesIdleStop: strict, WaitsForDeadSource: strict}
-			})
-		})
-	}
+// awaitMetric waits until a metric that has no label state exists, with that value.
+func awaitMetric(name string, value float64) {
+	GinkgoHelper()
+	Eventually(metricValues).WithArguments(name).Should(HaveKeyWithValue("", value), name)
 }

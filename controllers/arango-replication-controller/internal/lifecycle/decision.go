@@ -1,174 +1,107 @@
 package lifecycle
 
 import (
-	"fmt"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/internal/syncmaster"
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
-// Action is a change to a datacenter.
-type Action string
-
-// The actions. All but DropOutgoing go to the destination.
-const (
-	Configure    Action = "configure the replication"
-	ResetShards  Action = "reset the failed shards"
-	PlaceBarrier Action = "make the source read-only"
-	LiftBarrier  Action = "make the source writable"
-	Stop         Action = "stop the replication"
-	DropOutgoing Action = "drop the source's entry for the destination"
-)
-
-// Verdict is how the resource stands.
-type Verdict int
-
-// The verdicts. Released lets a deleted resource go.
-const (
-	Waiting Verdict = iota
-	Stalled
-	Ready
-	Released
-)
-
-// Event is something to tell the user.
-type Event struct {
-	Warning         bool
-	Reason, Message string
-}
-
-// Decision is what to save, then do, then report.
+// Decision says what the controller has to save, do and report.
 type Decision struct {
-	State replicationv1.Lifecycle
-
+	// State is the next status.lifecycle. It has to be saved before Action is carried out.
+	State  replicationv1.Lifecycle
 	Action Action
-	// Stop goes with the action Stop, and its SourceMode with DropOutgoing of OutgoingID.
-	Stop       syncmaster.Stop
-	OutgoingID string
 
-	Verdict         Verdict
-	Reason, Message string
-	// Ours is true if the destination answered, and its figures describe this resource.
-	Ours   bool
-	Events []Event
-	// Again is when to look again. After a Fault, the caller waits longer each time.
-	Again time.Duration
-	Fault bool
+	// Outcome, Reason and Message become the Ready condition.
+	Outcome Outcome
+	Reason  string
+	Message string
+	Events  []Event
+	// StatusIsOurs is true if the destination answered, and its status describes this resource's
+	// replication and not someone else's.
+	StatusIsOurs bool
 
-	// overdue is true for a clean stop that has outlasted its timeout, and is not forced.
-	overdue bool
+	// PollAfter is the time until the next poll, unless Failing is set.
+	PollAfter time.Duration
+	// Failing is true if the poll ran into an error or a problem. The controller then backs off.
+	Failing bool
+
+	// stopRequest is the argument of the action Stop, and removal that of RemoveOutgoing.
+	stopRequest syncmaster.StopRequest
+	removal     outgoingRemoval
+	// stopOverdue is true for a clean stop that needs the user's attention, and is not forced.
+	stopOverdue bool
 }
 
-// machine builds one decision.
-type machine struct {
-	Decision
-	view *View
+// outgoingRemoval names the entry to remove from the source, and the mode to leave the source in.
+type outgoingRemoval struct {
+	id         string
+	sourceMode syncmaster.Mode
 }
 
-// Decide returns what follows from a state and a view.
-func Decide(state replicationv1.Lifecycle, view *View) Decision {
-	m := &machine{Decision{State: state}, view}
-	if view.Deleted {
-		m.Again = view.Stopping
-		m.stop()
+// Outcome is how the resource stands after a poll.
+type Outcome int
+
+const (
+	// Waiting means that the controller expects to make progress without help.
+	Waiting Outcome = iota
+	// Stalled means that a person has to act.
+	Stalled
+	// Ready means that every shard is replicating.
+	Ready
+	// Finalized means that the deletion is done, and the finalizer can be removed.
+	Finalized
+)
+
+// Event is a Kubernetes event to record on the resource.
+type Event struct {
+	Warning bool
+	Reason  string
+	Message string
+}
+
+// Decide returns the next state and action, given the saved state and an observation.
+func Decide(state replicationv1.Lifecycle, obs *Observation) Decision {
+	d := &decider{Decision: Decision{State: state}, obs: obs}
+	if obs.Intent.Deleted {
+		d.PollAfter = obs.Timing.StopInterval
+		d.stopReplication()
 	} else {
-		m.Again = view.Moving
-		m.run()
+		d.PollAfter = obs.Timing.WaitingInterval
+		d.runReplication()
 	}
-	return m.Decision
+	return d.Decision
 }
 
-// Settle returns the decision once its action has ended with err.
-func Settle(decision Decision, view *View, err error) Decision {
-	m := &machine{decision, view}
-	m.Action, m.Events = "", nil
+// HandleResult updates a decision whose action has returned err. The result has no action, and
+// only the events that follow from err.
+func HandleResult(decision Decision, obs *Observation, err error) Decision {
+	d := &decider{Decision: decision, obs: obs}
+	d.Action = NoAction
+	d.Events = nil
 	if err != nil {
-		m.Fault = true
-		m.say(verdictOn(err), "CallFailed", "cannot %s: %s", decision.Action, err)
+		d.reportFailedCall(string(decision.Action), err)
 	}
+
 	switch decision.Action {
 	case Configure:
-		m.configured(err)
+		d.afterConfigure(err)
 	case PlaceBarrier:
-		m.placed(err)
+		d.afterPlaceBarrier(err)
 	case Stop:
-		m.stopped(err)
+		d.afterStop(err)
 	case LiftBarrier:
-		m.lifted(err)
-	case DropOutgoing:
-		m.dropped(err)
-	default:
+		d.afterLiftBarrier(err)
+	case RemoveOutgoing:
+		d.afterRemoveOutgoing(err)
+	case NoAction, ResetShards:
+		// These do not change the state.
 	}
-	if err != nil && m.overdue {
-		m.stallOverdue()
+
+	// The error has replaced the message that says how to end an overdue stop.
+	if err != nil && d.stopOverdue {
+		d.markStopOverdue()
 	}
-	return m.Decision
-}
-
-func verdictOn(err error) Verdict {
-	if syncmaster.Lasting(err) {
-		return Stalled
-	}
-	return Waiting
-}
-
-func (m *machine) enter(step replicationv1.Step) {
-	if m.State.Step != step {
-		m.State.Step, m.State.Since = step, m.stamp()
-	}
-}
-
-// stamp is the present as status stores it.
-func (m *machine) stamp() metav1.Time { return metav1.NewTime(m.view.Now.Truncate(time.Second)) }
-
-func (m *machine) inStep() time.Duration { return m.view.Now.Sub(m.State.Since.Time) }
-
-func (m *machine) say(verdict Verdict, reason, format string, args ...any) {
-	m.Verdict, m.Reason, m.Message = verdict, reason, fmt.Sprintf(format, args...)
-}
-
-func (m *machine) note(reason, format string, args ...any) {
-	m.Events = append(m.Events, Event{false, reason, fmt.Sprintf(format, args...)})
-}
-
-func (m *machine) warn(reason, format string, args ...any) {
-	m.Events = append(m.Events, Event{true, reason, fmt.Sprintf(format, args...)})
-}
-
-func (m *machine) report(problem *Problem) {
-	verdict := Stalled
-	if problem.Passing {
-		verdict = Waiting
-	}
-	m.Fault = true
-	m.say(verdict, problem.Reason, "%s", problem.Message)
-}
-
-// wonder says why it is unclear whose replication the destination has.
-func (m *machine) wonder() {
-	switch view := m.view; {
-	case view.Rival.Pending:
-		m.say(Waiting, "Queued", "%s names the same destination, and is looked at first", view.Rival.Name)
-	case view.Destination.Problem != nil:
-		m.report(view.Destination.Problem)
-	case syncmaster.Denied(view.StatusErr):
-		m.report(&Problem{Reason: "DestinationRefused", Message: fmt.Sprintf("check the destination's credentials and CA: %s", view.StatusErr)})
-	case view.StatusErr != nil:
-		m.report(&Problem{"DestinationSilent", fmt.Sprintf("check the destination's syncmasters, and the way to them: %s", view.StatusErr), !syncmaster.Lasting(view.StatusErr)})
-	default:
-		m.say(Waiting, "Initializing", "the destination is %s, and does not name its source yet", view.Status.State)
-	}
-}
-
-// claim records the destination's replication as this resource's.
-func (m *machine) claim() {
-	m.Ours = true
-	m.State.Destination = m.view.Addresses
-	// Not one that an annotation merely allows to be replaced.
-	if source := m.view.Status.Source; syncmaster.Overlap(source, m.view.Source.Endpoints) || syncmaster.Overlap(source, m.State.Source) {
-		m.State.Source = source
-	}
+	return d.Decision
 }

@@ -2,50 +2,68 @@ package lifecycle
 
 import replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 
-// holdIfStopped holds a resource whose inactive destination may have been failed over to.
-// Such a destination takes writes, and configuring it would erase them.
-func (m *machine) holdIfStopped() {
-	view := m.view
-	switch {
-	case m.wasInterrupted():
-		m.warn("StoppedByOthers", "The replication has stopped, and the destination may take writes. It is left as it is")
-		m.hold()
-		// An annotation from before the stop says nothing about what was written since.
-		m.State.OverwriteSpent = view.Overwrite
-	case view.Status.Aborted && m.State.Step != replicationv1.Held && !view.Holds(m.State):
-		// A forced stop is how a disaster ends. A deployment tool may have put the resource
-		// back, or an edit may have pointed it at that cluster.
-		isNew := m.State.Step == ""
-		m.hold()
-		m.State.OverwriteSpent = view.Overwrite && !isNew
+// hold moves to the step Held, in which the controller does not configure the destination until the
+// user sets the overwrite annotation.
+//
+// A resource that finds another replication on its destination is held too. When that replication
+// stops, it may be because someone has failed over to the destination.
+func (d *decider) hold() {
+	d.dropOwnership()
+	d.enterStep(replicationv1.Held)
+}
+
+// holdIfFailedOver holds the resource if its inactive destination may have become the primary.
+// Clients write to such a destination, and configuring it would erase their writes.
+//
+// An overwrite annotation that is already set is marked as spent, because whoever set it did not
+// know about those writes.
+func (d *decider) holdIfFailedOver() {
+	obs := d.obs
+	if d.wasInterrupted() {
+		d.addWarning(replicationv1.ReasonStoppedByOthers,
+			"The replication has stopped, and the destination may take writes. It is left as it is")
+		d.hold()
+		d.State.OverwriteSpent = obs.Intent.Overwrite
+		return
+	}
+
+	// The last replication of a destination that is not ours was aborted, as it is after a disaster.
+	// A GitOps tool may have created this resource again, or an edit may have pointed it there.
+	if obs.Status.Aborted && d.State.Step != replicationv1.Held && !obs.OwnsDestination(d.State) {
+		// On a resource that is new, the annotation was set for this destination.
+		isNew := d.State.Step == ""
+		d.hold()
+		d.State.OverwriteSpent = obs.Intent.Overwrite && !isNew
 	}
 }
 
-// wasInterrupted reports whether this resource had a replication to the inactive
-// destination, and is not in the middle of a restart that it can finish.
-func (m *machine) wasInterrupted() bool {
-	view := m.view
-	switch m.State.Step {
+// wasInterrupted reports whether this resource had a replication to the destination, which is
+// inactive, and is not in the middle of a restart that it can finish.
+func (d *decider) wasInterrupted() bool {
+	obs := d.obs
+	switch d.State.Step {
 	case replicationv1.Inherited:
 		return true
 	case replicationv1.Replicating, replicationv1.Failed:
-		return view.Holds(m.State)
+		return obs.OwnsDestination(d.State)
 	case replicationv1.Restarting:
-		// If the source has died since our stop, the destination is the only copy.
-		sourceLost := view.SourceErr != nil && !view.Overwrite
-		return view.Holds(m.State) && (!m.State.Stop.Sent || sourceLost)
+		stoppedByOthers := !d.State.Stop.Sent
+		// If the source has died since our own stop, the destination is the only copy.
+		sourceLost := obs.SourceErr != nil && !obs.Intent.Overwrite
+		return obs.OwnsDestination(d.State) && (stoppedByOthers || sourceLost)
 	default:
 		return false
 	}
 }
 
-func (m *machine) sayHeld() {
-	const cause = "the destination's earlier replication has stopped, so it may now be a primary; " +
-		"delete this resource, or "
-	if m.State.OverwriteSpent {
-		m.say(Stalled, "Held", cause+"remove the annotation %s, which is from before the stop, and then follow this message",
-			replicationv1.OverwriteAnnotation)
-		return
+// reportHeld tells the user how to get out of the step Held.
+func (d *decider) reportHeld() {
+	remedy := "annotate it with " + replicationv1.OverwriteAnnotation + "=true to have it overwritten"
+	if d.State.OverwriteSpent {
+		remedy = "remove the annotation " + replicationv1.OverwriteAnnotation +
+			", which is from before the stop, and then follow this message"
 	}
-	m.say(Stalled, "Held", cause+"annotate it with %s=true to have it overwritten", replicationv1.OverwriteAnnotation)
+	d.markStalled(replicationv1.ReasonHeld,
+		"the destination's earlier replication has stopped, so it may now be a primary; delete this resource, or %s",
+		remedy)
 }

@@ -8,20 +8,35 @@ import (
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
-var _ = DescribeTable("An edit that names another, inactive destination",
-	func(aborted, overwrite bool, want Action) {
-		state := replicationv1.Lifecycle{
-			Step: replicationv1.Replicating, Source: []string{sourceURL}, Destination: []string{destinationURL},
+var _ = Describe("An edit that names another, inactive destination", func() {
+	state := replicationv1.Lifecycle{
+		Step:        replicationv1.Replicating,
+		Source:      []string{sourceURL},
+		Destination: []string{destinationURL},
+	}
+	var obs *Observation
+
+	BeforeEach(func() {
+		source := syncmaster.Config{Endpoints: []string{sourceURL}, Keyfile: &syncmaster.Keyfile{}}
+		obs = &Observation{
+			Source:          Datacenter{Config: source},
+			DestinationURLs: []string{otherURL},
+			Status:          &syncmaster.Status{State: syncmaster.Inactive},
 		}
-		view := &View{
-			Wish:      Wish{Overwrite: overwrite},
-			Source:    Side{Config: syncmaster.Config{Endpoints: []string{sourceURL}, Keyfile: &syncmaster.Keyfile{}}},
-			Addresses: []string{strangerURL},
-			Status:    &syncmaster.Status{State: syncmaster.Inactive, Aborted: aborted},
-		}
-		Expect(Decide(state, view).Action).To(Equal(want))
-	},
-	Entry("configures it", false, false, Configure),
-	Entry("leaves it alone if it was failed over to", true, false, Action("")),
-	Entry("leaves it alone then despite an annotation from before", true, true, Action("")),
-)
+	})
+
+	It("configures it", func() {
+		Expect(Decide(state, obs).Action).To(Equal(Configure))
+	})
+
+	It("leaves it alone if someone has failed over to it", func() {
+		obs.Status.Aborted = true
+		Expect(Decide(state, obs).Action).To(Equal(NoAction))
+	})
+
+	It("leaves it alone then even if the overwrite annotation was set before the edit", func() {
+		obs.Status.Aborted = true
+		obs.Intent.Overwrite = true
+		Expect(Decide(state, obs).Action).To(Equal(NoAction))
+	})
+})

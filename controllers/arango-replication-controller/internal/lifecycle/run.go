@@ -1,241 +1,220 @@
 package lifecycle
 
 import (
-	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/internal/syncmaster"
+	"github.com/flotilla/flotilla/libs/apis/common"
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
-// Reasons that mean that the spec cannot take effect.
-const (
-	ReasonConflict    = "Conflict"
-	ReasonOtherSource = "OtherSource"
-)
+// runReplication decides for a resource that is not being deleted.
+func (d *decider) runReplication() {
+	obs := d.obs
+	if !obs.Intent.Overwrite {
+		// The annotation has been removed, so it counts the next time that it is set.
+		d.State.OverwriteSpent = false
+	}
 
-// run decides for a resource that is not deleted.
-func (m *machine) run() {
-	view := m.view
-	if !view.Overwrite {
-		m.State.OverwriteSpent = false
-	}
-	if view.Rival.Pending {
-		m.wonder()
+	if obs.Competitor.Pending {
+		d.reportUnknownOwner()
 		return
 	}
-	if view.Rival.Name != "" {
-		m.hold()
-		m.say(Stalled, ReasonConflict, "%s has this destination; delete this resource, which leaves that replication alone", view.Rival.Name)
+	if obs.Competitor.exists() {
+		d.hold()
+		d.markStalled(common.ReasonConflict,
+			"%s has this destination; delete this resource, which leaves that replication alone", obs.Competitor.Name)
 		return
 	}
-	whose := view.owner(m.State)
-	if whose == unclear {
-		m.wonder()
+
+	owner := obs.ownership(d.State)
+	if owner == ownerUnknown {
+		d.reportUnknownOwner()
 		return
 	}
-	if whose != ours && m.reversed() {
-		m.say(Stalled, "Reversed", "the destination feeds the source; undo the edit, or stop that replication and clear its entry with `arangosync abort outgoing sync`")
+	if owner != ownedByUs && d.isReversed() {
+		d.markStalled(replicationv1.ReasonReversed, "the destination feeds the source; undo the edit, "+
+			"or stop that replication and clear its entry with `arangosync abort outgoing sync`")
 		return
 	}
-	if view.Status.State == syncmaster.Inactive {
-		m.holdIfStopped()
+
+	if obs.destinationIs(syncmaster.Inactive) {
+		d.holdIfFailedOver()
 	}
-	if !view.Holds(m.State) {
-		m.disown()
+	if !obs.OwnsDestination(d.State) {
+		d.dropOwnership()
 	}
-	switch state := view.Status.State; {
-	case state == syncmaster.Inactive:
-		m.configure()
-	case whose == ours:
-		m.keep()
-	case state == syncmaster.Cancelling:
-		m.hold()
-		m.say(Waiting, "Cancelling", "the destination is stopping another replication")
+
+	switch {
+	case obs.destinationIs(syncmaster.Inactive):
+		d.startReplication()
+	case owner == ownedByUs:
+		d.maintainReplication()
+	case obs.destinationIs(syncmaster.Cancelling):
+		d.hold()
+		d.markWaiting(replicationv1.ReasonCancelling, "the destination is stopping another replication")
 	default:
-		m.hold()
-		m.say(Stalled, ReasonOtherSource, "the destination replicates from %q; delete this resource, or annotate it with %s=<that URL> to have its data overwritten",
-			strings.Join(view.Status.Source, ", "), replicationv1.ReplaceSourceAnnotation)
+		d.hold()
+		d.markStalled(replicationv1.ReasonOtherSource, "the destination replicates from %q; delete this resource, "+
+			"or annotate it with %s=<that URL> to have its data overwritten",
+			strings.Join(obs.Status.Source, ", "), replicationv1.ReplaceSourceAnnotation)
 	}
 }
 
-func (m *machine) disown() {
-	if len(m.State.Destination) > 0 && !m.view.Holds(m.State) {
-		m.warn("DestinationChanged", "The destination is no longer %s. If that is another cluster, its replication goes on", m.State.Destination[0])
+// isReversed reports whether the destination in the spec is really the primary, and the source its
+// copy. Configuring would then overwrite the primary.
+func (d *decider) isReversed() bool {
+	destinationWasOurSource := syncmaster.Overlap(d.obs.DestinationURLs, d.State.Source)
+	_, destinationFeedsSource := findOutgoing(d.obs.Status.Outgoing, d.obs.Source.Endpoints)
+	return destinationWasOurSource || destinationFeedsSource
+}
+
+// findOutgoing returns the entry for the datacenter that has one of those URLs.
+func findOutgoing(entries []syncmaster.Outgoing, urls []string) (syncmaster.Outgoing, bool) {
+	for _, entry := range entries {
+		if syncmaster.Overlap(entry.Endpoints, urls) {
+			return entry, true
+		}
 	}
-	if m.State.Step != replicationv1.Held {
-		m.State = replicationv1.Lifecycle{}
-	}
+	return syncmaster.Outgoing{}, false
 }
 
-func (m *machine) hold() {
-	m.disown()
-	m.enter(replicationv1.Held)
-}
+// startReplication configures an inactive destination, unless the resource is Held.
+func (d *decider) startReplication() {
+	obs := d.obs
+	d.StatusIsOurs = true
 
-// reversed reports whether configuring would overwrite the primary with its copy.
-func (m *machine) reversed() bool {
-	view := m.view
-	return syncmaster.Overlap(view.Addresses, m.State.Source) ||
-		slices.ContainsFunc(view.Status.Outgoing, func(entry syncmaster.Outgoing) bool {
-			return syncmaster.Overlap(entry.Endpoints, view.Source.Endpoints)
-		})
-}
-
-// configure starts an inactive destination.
-func (m *machine) configure() {
-	view := m.view
-	m.Ours = true
-	held := m.State.Step == replicationv1.Held
-	if held && (!view.Overwrite || m.State.OverwriteSpent) {
-		m.sayHeld()
+	held := d.State.Step == replicationv1.Held
+	mayOverwrite := obs.Intent.Overwrite && !d.State.OverwriteSpent
+	if held && !mayOverwrite {
+		d.reportHeld()
 		return
 	}
-	if view.Source.Problem != nil {
+
+	if obs.Source.Problem != nil {
 		if !held {
-			m.State = replicationv1.Lifecycle{}
+			// Nothing is running and nothing can be started, so there is nothing to own.
+			d.State = replicationv1.Lifecycle{}
 		}
-		m.report(view.Source.Problem)
+		d.reportProblem(obs.Source.Problem)
 		return
 	}
-	m.enter(replicationv1.Configuring)
-	m.State.Source, m.State.Destination = syncmaster.Union(view.Source.Endpoints), view.Addresses
-	m.State.Configuration, m.State.Stop = view.configuration(), replicationv1.Stop{}
-	m.Action = Configure
+
+	d.enterStep(replicationv1.Configuring)
+	d.State.Source = syncmaster.Union(obs.Source.Endpoints)
+	d.State.Destination = obs.DestinationURLs
+	d.State.Configuration = obs.configurationHash()
+	d.State.Stop = replicationv1.Stop{}
+	d.Action = Configure
 }
 
-func (m *machine) configured(err error) {
-	switch {
-	case err == nil:
-		if m.State.Step == replicationv1.Replicating {
-			m.note("Reconfigured", "Sent the source's new credentials or addresses to the destination")
-		} else {
-			// From here on, an inactive destination is one that somebody has stopped.
-			m.enter(replicationv1.Replicating)
-			m.say(Waiting, "Initializing", "the destination is %s", syncmaster.Initializing)
-		}
-		m.State.Configuration = m.view.configuration()
-	case syncmaster.Is(err, http.StatusPreconditionFailed) && m.State.Step != replicationv1.Configuring:
-		m.Fault = false
-		m.enter(replicationv1.Restarting)
-		m.say(Waiting, "Restarting", restarting)
-	default:
-		m.Reason = "ConfigureFailed"
+// afterConfigure handles the result of the action Configure.
+func (d *decider) afterConfigure(err error) {
+	// With this status, the destination refuses to change a replication that it already has.
+	needsRestart := syncmaster.HasStatusCode(err, http.StatusPreconditionFailed) &&
+		d.State.Step != replicationv1.Configuring
+	if needsRestart {
+		d.Failing = false
+		d.enterRestarting()
+		return
 	}
+	if err != nil {
+		d.Reason = replicationv1.ReasonConfigureFailed
+		return
+	}
+
+	d.State.Configuration = d.obs.configurationHash()
+	if d.State.Step == replicationv1.Replicating {
+		d.addEvent(replicationv1.ReasonReconfigured,
+			"Sent the source's new credentials or addresses to the destination")
+		return
+	}
+
+	// From this step on, an inactive destination means that someone has stopped the replication.
+	d.enterStep(replicationv1.Replicating)
+	d.markWaiting(replicationv1.ReasonInitializing, "the destination is %s", syncmaster.Initializing)
 }
 
-const restarting = "the replication is stopped and configured again, which leaves the source writable"
+// maintainReplication keeps a replication that belongs to this resource in line with the spec.
+func (d *decider) maintainReplication() {
+	obs := d.obs
+	adopting := len(d.State.Destination) == 0
+	sameSource := obs.replicatesFromSpecSource()
+	if adopting && sameSource {
+		d.addEvent(replicationv1.ReasonAdopted, "The destination already replicates from the source")
+	}
 
-// keep looks after a replication that is this resource's.
-func (m *machine) keep() {
-	view, status := m.view, m.view.Status
-	wanted := syncmaster.Overlap(status.Source, view.Source.Endpoints)
-	unclaimed := len(m.State.Destination) == 0
-	if unclaimed && wanted {
-		m.note("Adopted", "The destination already replicates from the source")
+	d.recordOwnership()
+	d.State.OverwriteSpent = false
+	if d.State.Configuration == "" {
+		// No call shows which credentials a destination has, so assume that it has the current ones.
+		d.State.Configuration = obs.configurationHash()
 	}
-	m.claim()
-	// No call tells which credentials a destination has, so an adopted one is taken to have these.
-	if m.State.Configuration == "" {
-		m.State.Configuration = view.configuration()
+
+	if obs.destinationIs(syncmaster.Cancelling) {
+		// In the step Replicating, the resource becomes Held when this stop has finished.
+		if adopting || d.State.Step == replicationv1.Configuring {
+			d.enterStep(replicationv1.Replicating)
+		}
+		d.markWaiting(replicationv1.ReasonCancelling, "the destination is stopping the replication")
+		return
 	}
-	usable := view.Source.Problem == nil
-	outdated := usable && m.State.Configuration != view.configuration()
-	failed := status.State == syncmaster.Failed
-	m.State.OverwriteSpent = false
-	if status.State != syncmaster.Cancelling {
-		// No stop of ours has been taken, so one that comes now is somebody else's.
-		m.State.Stop.Sent = false
-	}
+
+	// No stop of ours is in effect, so any stop that is seen from here on is someone else's.
+	d.State.Stop.Sent = false
+
+	sourceUsable := obs.Source.Problem == nil
+	outdated := sourceUsable && d.State.Configuration != obs.configurationHash()
+	failed := obs.destinationIs(syncmaster.Failed)
+	needsChange := outdated || failed || !sameSource
 
 	switch {
-	case status.State == syncmaster.Cancelling:
-		if unclaimed || m.State.Step == replicationv1.Configuring {
-			m.enter(replicationv1.Replicating)
-		}
-		m.say(Waiting, "Cancelling", "the destination is stopping the replication")
-	case usable && m.State.Step == replicationv1.Restarting && (outdated || failed || !wanted):
-		m.restart(wanted)
-	case usable && !wanted && !failed:
-		m.enter(replicationv1.Restarting)
-		m.say(Waiting, "Restarting", restarting)
+	case sourceUsable && needsChange && d.State.Step == replicationv1.Restarting:
+		d.stopForRestart()
 	case failed:
-		m.enter(replicationv1.Failed)
-		m.say(Waiting, "Failed", "the destination says that the replication has failed, so it is configured again; its syncmaster's log says why")
-		if !usable {
-			m.report(view.Source.Problem)
-		} else if m.inStep() >= view.Recover && m.sourceAnswers() {
-			m.Action = Configure
-		}
+		d.recoverFromFailure()
+	case sourceUsable && !sameSource:
+		d.enterRestarting()
 	default:
-		m.enter(replicationv1.Replicating)
-		m.describe()
+		d.enterStep(replicationv1.Replicating)
+		d.reportProgress()
 		if outdated {
-			m.Action = Configure
+			d.Action = Configure
 		}
 	}
 }
 
-// restart stops a replication that the destination will not change in place. It sets no
-// barrier, since nobody fails over, and forces, since the old source or credentials may
-// be of no use any more.
-func (m *machine) restart(sameSource bool) {
-	if !m.sourceAnswers() {
+// reportProgress sets the outcome for a replication that is active. The messages have no counts,
+// because each change of a message is a status write.
+func (d *decider) reportProgress() {
+	status := d.obs.Status
+	switch {
+	case d.obs.Source.Problem != nil:
+		d.reportProblem(d.obs.Source.Problem)
+	case len(status.FailedShards()) > 0:
+		d.handleFailedShards()
+	case status.AllInSync():
+		d.PollAfter = d.obs.Timing.ReadyInterval
+		d.setOutcome(Ready, common.ReasonReady, "every shard replicates from "+strings.Join(status.Source, ", "))
+	case status.State == syncmaster.Initializing:
+		d.markWaiting(replicationv1.ReasonInitializing, "the destination is %s", status.State)
+	default:
+		d.markWaiting(replicationv1.ReasonSynchronizing,
+			"not every shard is running yet; see status.incoming-synchronization")
+	}
+}
+
+// handleFailedShards resets the failed shards if the spec allows that, and otherwise reports them.
+func (d *decider) handleFailedShards() {
+	if !d.obs.Intent.ResetFailedShards {
+		d.markStalled(replicationv1.ReasonShardsFailed, "shards have failed; "+
+			"see status.incoming-synchronization.databases, and set spec.resetFailedShards to start them afresh")
 		return
 	}
-	m.Action, m.Stop = Stop, syncmaster.Stop{Force: true, ForceTimeout: m.view.TellSource, SourceMode: syncmaster.Writable}
-	m.State.Stop.Sent = true
-	if !sameSource {
-		m.Stop.SourceMode = m.sourceMode()
-	}
-	m.say(Waiting, "Restarting", restarting)
-}
 
-// sourceAnswers guards a new start, which with a dead source would spoil the only copy.
-func (m *machine) sourceAnswers() bool {
-	switch err := m.view.SourceErr; {
-	case syncmaster.Denied(err):
-		m.report(&Problem{Reason: "SourceRefused", Message: "the replication is left as it is; check the source's keyfile and CA: " + err.Error()})
-	case err != nil && !m.view.Overwrite:
-		m.report(&Problem{Reason: "SourceSilent", Message: fmt.Sprintf(
-			"the replication has to start again, and waits for the source; if only the controller cannot reach that, annotate this resource with %s=true: %s",
-			replicationv1.OverwriteAnnotation, err)})
-	default:
-		return true
-	}
-	return false
-}
-
-// describe gives no counts, which would have status written whenever they move.
-func (m *machine) describe() {
-	view, status := m.view, m.view.Status
-	switch {
-	case view.Source.Problem != nil:
-		m.report(view.Source.Problem)
-	case m.mendShards():
-	case status.AllInSync():
-		m.Again = view.Settled
-		m.say(Ready, "Ready", "every shard replicates from %s", strings.Join(status.Source, ", "))
-	case status.State == syncmaster.Initializing:
-		m.say(Waiting, "Initializing", "the destination is %s", status.State)
-	default:
-		m.say(Waiting, "Synchronizing", "not every shard is running yet; see status.incoming-synchronization")
-	}
-}
-
-// mendShards reports whether any shard has failed.
-func (m *machine) mendShards() bool {
-	if len(m.view.Status.ShardsIn(syncmaster.Failed)) == 0 {
-		return false
-	}
-	if m.view.ResetShards {
-		// As a fault, so that a shard that keeps failing is reset less and less often.
-		m.Action, m.Fault = ResetShards, true
-		m.say(Waiting, "ResettingShards", "shards have failed, and are started afresh")
-	} else {
-		m.say(Stalled, "ShardsFailed", "shards have failed; see status.incoming-synchronization.databases, and set spec.resetFailedShards to start them afresh")
-	}
-	return true
+	d.Action = ResetShards
+	// Back off, so that a shard that keeps failing is reset less and less often.
+	d.Failing = true
+	d.markWaiting(replicationv1.ReasonResettingShards, "shards have failed, and are started afresh")
 }

@@ -1,13 +1,12 @@
-// Package progress condenses a destination's shards into figures that fit in a
-// status, and decides when they are worth writing.
+// Package progress reduces the destination's list of shards, which can be very long, to a few figures.
+//
+// [FiguresOf] gives the exact figures for metrics. [Summarize] gives a summary of bounded size for
+// status.incoming-synchronization, and [Throttle] decides whether a new summary is worth a write.
 package progress
 
 import (
-	"cmp"
-	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -17,71 +16,83 @@ import (
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
+// The states that status and metrics have in addition to syncmaster.States.
 const (
-	// Unassigned is the state of a shard that has no task yet.
-	Unassigned = "pending"
-	// Unknown is the state of a silent destination, and of a shard in a state we do not know.
-	Unknown = "unknown"
-
-	maxDatabases        = 32
-	maxErrorsInDatabase = 10
-	maxErrors           = 30
-
-	// Smaller changes than a step of progress are written once in an interval.
-	step     = 0.1
-	interval = time.Minute
+	// StatePending is the state of a shard that has no synchronization task yet.
+	StatePending = "pending"
+	// StateUnknown is the state of a destination that does not answer, and of a shard in an
+	// unexpected state.
+	StateUnknown = "unknown"
 )
 
-// Figures are the exact numbers, for metrics.
+// A change of progress that is smaller than significantProgress is written once in writeInterval.
+const (
+	significantProgress = 0.1
+	writeInterval       = time.Minute
+)
+
+// Figures are the exact numbers of a replication.
 type Figures struct {
+	// Progress is the fraction of shards that are running.
 	Progress float64
-	Lag      time.Duration
-	// Heard is when any shard last heard from the source.
-	Heard  time.Time
+	// Lag is the delay of the slowest shard.
+	Lag time.Duration
+	// LastMessage is when any shard last received a message from the source.
+	LastMessage time.Time
+	// Shards counts the shards by state.
 	Shards map[string]int32
 }
 
-// Count counts the shards of a status.
-func Count(status *syncmaster.Status) Figures {
-	figures := Figures{Shards: map[string]int32{}}
+// FiguresOf returns the figures of a destination's status.
+func FiguresOf(status *syncmaster.Status) Figures {
+	figures := Figures{LastMessage: status.LastMessage(), Shards: map[string]int32{}}
 	for _, shard := range status.Shards {
-		if slices.Contains(syncmaster.States, shard.State) {
-			figures.Shards[string(shard.State)]++
-		} else {
-			figures.Shards[Unknown]++
+		state := string(shard.State)
+		if !slices.Contains(syncmaster.States, shard.State) {
+			state = StateUnknown
 		}
+		figures.Shards[state]++
 		figures.Lag = max(figures.Lag, shard.Delay)
-		if shard.Heard.After(figures.Heard) {
-			figures.Heard = shard.Heard
-		}
 	}
-	if pending := status.Total - len(status.Shards); pending > 0 {
-		figures.Shards[Unassigned] = int32(min(pending, math.MaxInt32))
+
+	pending := status.TotalShards - len(status.Shards)
+	if pending > 0 {
+		figures.Shards[StatePending] = int32(min(pending, math.MaxInt32))
 	}
-	if status.Total > 0 {
-		figures.Progress = float64(figures.Shards[string(syncmaster.Running)]) / float64(status.Total)
+
+	if status.TotalShards > 0 {
+		running := figures.Shards[string(syncmaster.Running)]
+		figures.Progress = float64(running) / float64(status.TotalShards)
 	}
 	return figures
 }
 
-// Summarize returns what status says of a destination.
+// Summarize returns status.incoming-synchronization for a destination's status.
 func Summarize(status *syncmaster.Status) replicationv1.Synchronization {
-	figures := Count(status)
-	described := replicationv1.Synchronization{
-		State: string(status.State),
-		// Down, so that 1 means all. The small term undoes the error of the division.
-		Progress:  math.Floor(figures.Progress*1e4+1e-6) / 1e4,
+	figures := FiguresOf(status)
+	summary := replicationv1.Synchronization{
+		State:     string(status.State),
+		Progress:  roundDown(figures.Progress),
 		AllInSync: status.AllInSync(),
 		Shards:    figures.Shards,
 	}
 	if len(status.Shards) > 0 {
-		described.Lag = bound(figures.Lag)
+		summary.Lag = lagBucket(figures.Lag)
 	}
-	described.Databases, described.DatabasesOmitted = databases(status.Shards)
-	return described
+	summary.Databases, summary.DatabasesOmitted = summarizeDatabases(status.Shards)
+	return summary
 }
 
-func bound(lag time.Duration) string {
+// roundDown keeps four decimals. It never rounds up, so that 1 means that every shard is running.
+func roundDown(fraction float64) float64 {
+	const scale = 1e4
+	// A quotient can be a little below its true value, which must not cost it a whole decimal.
+	const epsilon = 1e-6
+	return math.Floor(fraction*scale+epsilon) / scale
+}
+
+// lagBucket returns a coarse bound on lag. The exact value would change the status in every poll.
+func lagBucket(lag time.Duration) string {
 	switch {
 	case lag < time.Minute:
 		return "<1m"
@@ -91,65 +102,34 @@ func bound(lag time.Duration) string {
 		return "<15m"
 	case lag < time.Hour:
 		return "<1h"
+	default:
+		return ">=1h"
 	}
-	return ">=1h"
 }
 
-// databases does not depend on the order of shards, which a server need not keep.
-func databases(shards []syncmaster.Shard) (described map[string]replicationv1.Database, omitted int32) {
-	all, failed := map[string]replicationv1.Database{}, map[string][]syncmaster.Shard{}
-	for _, shard := range shards {
-		database := all[shard.Database]
-		database.ShardsTotal++
-		switch shard.State {
-		case syncmaster.Running:
-			database.ShardsInSync++
-		case syncmaster.Failed:
-			failed[shard.Database] = append(failed[shard.Database], shard)
-		default:
-		}
-		all[shard.Database] = database
-	}
-	health := func(name string) int {
-		switch {
-		case len(failed[name]) > 0:
-			return 0
-		case all[name].ShardsInSync < all[name].ShardsTotal:
-			return 1
-		}
-		return 2
-	}
-	names := slices.SortedFunc(maps.Keys(all), func(a, b string) int { return cmp.Or(health(a)-health(b), cmp.Compare(a, b)) })
-
-	described, room := map[string]replicationv1.Database{}, maxErrors
-	for _, name := range names[:min(len(names), maxDatabases)] {
-		database, shards := all[name], failed[name]
-		slices.SortFunc(shards, func(a, b syncmaster.Shard) int {
-			return cmp.Or(cmp.Compare(a.Collection, b.Collection), a.Index-b.Index)
-		})
-		for _, shard := range shards[:min(len(shards), maxErrorsInDatabase, room)] {
-			database.Errors = append(database.Errors, replicationv1.ShardError{
-				Collection: syncmaster.Clip(shard.Collection),
-				Shard:      strconv.Itoa(shard.Index),
-				Message:    "shard sync failed: " + syncmaster.Clip(shard.Message),
-			})
-		}
-		room -= len(database.Errors)
-		described[syncmaster.Clip(name)] = database
-	}
-	return described, int32(len(names) - len(described))
-}
-
-// Update returns what status should hold, given what it holds and what is current.
-func Update(stored, current replicationv1.Synchronization, now time.Time) replicationv1.Synchronization {
+// Throttle returns the summary that status should hold: current if it is worth a write, or else stored.
+func Throttle(stored, current replicationv1.Synchronization, now time.Time) replicationv1.Synchronization {
 	current.UpdatedAt = stored.UpdatedAt
-	failing := func(s replicationv1.Synchronization) bool { return s.Shards[string(syncmaster.Failed)] > 0 }
-	urgent := stored.State != current.State || stored.AllInSync != current.AllInSync || failing(stored) != failing(current) ||
-		math.Abs(stored.Progress-current.Progress) >= step
-	recent := stored.UpdatedAt != nil && now.Sub(stored.UpdatedAt.Time) < interval
-	if equality.Semantic.DeepEqual(stored, current) || recent && !urgent {
+	if equality.Semantic.DeepEqual(stored, current) {
 		return stored
 	}
+
+	writtenRecently := stored.UpdatedAt != nil && now.Sub(stored.UpdatedAt.Time) < writeInterval
+	if writtenRecently && !isSignificantChange(stored, current) {
+		return stored
+	}
+
 	current.UpdatedAt = new(metav1.NewTime(now.Truncate(time.Second)))
 	return current
+}
+
+func isSignificantChange(stored, current replicationv1.Synchronization) bool {
+	return stored.State != current.State ||
+		stored.AllInSync != current.AllInSync ||
+		hasFailedShards(stored) != hasFailedShards(current) ||
+		math.Abs(stored.Progress-current.Progress) >= significantProgress
+}
+
+func hasFailedShards(summary replicationv1.Synchronization) bool {
+	return summary.Shards[string(syncmaster.Failed)] > 0
 }

@@ -14,74 +14,106 @@ import (
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
-func running(running, listed, total int) *syncmaster.Status {
-	status := &syncmaster.Status{State: syncmaster.Running, Assigned: listed, Total: total, Shards: make([]syncmaster.Shard, listed)}
-	for i := range status.Shards {
-		status.Shards[i] = syncmaster.Shard{Database: fmt.Sprint("db", i/4), Index: i, State: syncmaster.InitialSync}
+// statusWith returns the status of a running replication that has total shards, four in each
+// database. The first assigned of them have a task, and the first running of those are running.
+func statusWith(running, assigned, total int) *syncmaster.Status {
+	status := &syncmaster.Status{State: syncmaster.Running, AssignedShards: assigned, TotalShards: total}
+	for i := range assigned {
+		shard := syncmaster.Shard{Database: fmt.Sprint("db", i/4), Index: i, State: syncmaster.InitialSync}
 		if i < running {
-			status.Shards[i].State = syncmaster.Running
+			shard.State = syncmaster.Running
 		}
+		status.Shards = append(status.Shards, shard)
 	}
 	return status
 }
 
-var _ = Describe("Progress", func() {
-	DescribeTable("of", func(status *syncmaster.Status, progress float64, all bool) {
-		Expect(Summarize(status)).To(And(HaveField("Progress", progress), HaveField("AllInSync", all)))
-	},
-		Entry("three in four", running(3, 4, 4), 0.75, false),
-		Entry("all", running(4, 4, 4), 1.0, true),
-		Entry("shards without a task", running(2, 2, 10), 0.2, false),
-		Entry("no shards", running(0, 0, 0), 0.0, true),
-		Entry("all but one of very many", running(99_999, 100_000, 100_000), 0.9999, false),
+var _ = Describe("Summarize", func() {
+	DescribeTable("gives the progress",
+		func(status *syncmaster.Status, progress float64, allInSync bool) {
+			summary := Summarize(status)
+			Expect(summary.Progress).To(Equal(progress))
+			Expect(summary.AllInSync).To(Equal(allInSync))
+		},
+		Entry("when three of four shards are running", statusWith(3, 4, 4), 0.75, false),
+		Entry("when all are running", statusWith(4, 4, 4), 1.0, true),
+		Entry("when some have no task", statusWith(2, 2, 10), 0.2, false),
+		Entry("when there are no shards", statusWith(0, 0, 0), 0.0, true),
+		Entry("without rounding up to 1", statusWith(99_999, 100_000, 100_000), 0.9999, false),
 	)
 
-	It("stays small with 10,000 failed shards, whatever their order", func() {
-		status := running(0, 10_000, 10_000)
+	It("stays small with 10,000 failed shards, and does not depend on their order", func() {
+		status := statusWith(0, 10_000, 10_000)
 		for i := range status.Shards {
 			shard := &status.Shards[i]
-			shard.Database, shard.Collection = fmt.Sprint(strings.Repeat("d", 120), i%500), strings.Repeat("c", 256)
-			shard.State, shard.Message, shard.Delay = syncmaster.Failed, strings.Repeat("m", 5000), time.Duration(i)*time.Second
+			shard.Database = fmt.Sprint(strings.Repeat("d", 120), i%500)
+			shard.Collection = strings.Repeat("c", 256)
+			shard.State = syncmaster.Failed
+			shard.Message = strings.Repeat("m", 5000)
+			shard.Delay = time.Duration(i) * time.Second
 		}
-		described := Summarize(status)
-		Expect(json.Marshal(described)).To(WithTransform(func(text []byte) int { return len(text) }, BeNumerically("<", 24<<10)))
-		Expect(described).To(And(HaveField("DatabasesOmitted", BeEquivalentTo(468)), HaveField("Lag", ">=1h")))
-		Expect(described.Databases).To(HaveEach(WithTransform(func(d replicationv1.Database) int { return len(d.Errors) }, BeNumerically("<=", 10))))
 
-		rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0)).Shuffle(len(status.Shards), func(i, j int) {
+		summary := Summarize(status)
+		encoded, err := json.Marshal(summary)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(len(encoded)).To(BeNumerically("<", 24<<10))
+		Expect(summary.DatabasesOmitted).To(BeEquivalentTo(468))
+		Expect(summary.Lag).To(Equal(">=1h"))
+		Expect(summary.Databases).NotTo(BeEmpty())
+		for _, database := range summary.Databases {
+			Expect(len(database.Errors)).To(BeNumerically("<=", 10))
+		}
+
+		random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
+		random.Shuffle(len(status.Shards), func(i, j int) {
 			status.Shards[i], status.Shards[j] = status.Shards[j], status.Shards[i]
 		})
-		Expect(Summarize(status)).To(Equal(described))
+		Expect(Summarize(status)).To(Equal(summary))
 	})
 
-	It("lists a database in trouble before the rest", func() {
-		status := running(400, 400, 400)
-		status.Shards[399].State, status.Shards[399].Message = syncmaster.Failed, "no\nroom"
+	It("prefers a database with a failed shard to healthy ones", func() {
+		status := statusWith(400, 400, 400)
+		status.Shards[399].State = syncmaster.Failed
+		status.Shards[399].Message = "no\nroom"
+
 		Expect(Summarize(status).Databases).To(HaveKeyWithValue("db99", replicationv1.Database{
-			ShardsTotal: 4, ShardsInSync: 3, Errors: []replicationv1.ShardError{{Shard: "399", Message: "shard sync failed: no room"}},
+			ShardsTotal:  4,
+			ShardsInSync: 3,
+			Errors:       []replicationv1.ShardError{{Shard: "399", Message: "shard sync failed: no room"}},
 		}))
 	})
+})
 
-	It("is written a dozen times while 10,000 shards come up in five minutes, and ends exact", func() {
+var _ = Describe("Throttle", func() {
+	It("allows about a dozen writes while 10,000 shards start in five minutes, and ends on the exact value", func() {
+		const shards = 10_000
 		var stored replicationv1.Synchronization
-		writes, now := 0, time.Now()
-		for done := 0; done <= 10_000; done += 100 {
+		now := time.Now()
+		writes := 0
+
+		for running := 0; running <= shards; running += 100 {
 			now = now.Add(3 * time.Second)
-			updated := Update(stored, Summarize(running(done, 10_000, 10_000)), now)
-			if updated.UpdatedAt != stored.UpdatedAt {
+			next := Throttle(stored, Summarize(statusWith(running, shards, shards)), now)
+			if next.UpdatedAt != stored.UpdatedAt {
 				writes++
 			}
-			stored = updated
+			stored = next
 		}
+
 		Expect(writes).To(BeNumerically("~", 11, 1))
-		Expect(stored).To(And(HaveField("Progress", 1.0), HaveField("AllInSync", true)))
-		Expect(Update(stored, Summarize(running(10_000, 10_000, 10_000)), now.Add(time.Hour))).To(Equal(stored))
+		Expect(stored.Progress).To(Equal(1.0))
+		Expect(stored.AllInSync).To(BeTrue())
+
+		unchanged := Summarize(statusWith(shards, shards, shards))
+		Expect(Throttle(stored, unchanged, now.Add(time.Hour))).To(Equal(stored))
 	})
 
-	It("writes a small change after a minute", func() {
+	It("allows a small change after a minute", func() {
 		now := time.Now()
-		stored := Update(replicationv1.Synchronization{}, Summarize(running(50, 100, 100)), now)
-		Expect(Update(stored, Summarize(running(51, 100, 100)), now.Add(time.Second))).To(HaveField("Progress", 0.5))
-		Expect(Update(stored, Summarize(running(51, 100, 100)), now.Add(time.Minute))).To(HaveField("Progress", 0.51))
+		stored := Throttle(replicationv1.Synchronization{}, Summarize(statusWith(50, 100, 100)), now)
+		current := Summarize(statusWith(51, 100, 100))
+
+		Expect(Throttle(stored, current, now.Add(time.Second)).Progress).To(Equal(0.5))
+		Expect(Throttle(stored, current, now.Add(time.Minute)).Progress).To(Equal(0.51))
 	})
 })

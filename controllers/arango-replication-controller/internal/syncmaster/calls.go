@@ -2,16 +2,17 @@ package syncmaster
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 )
 
 const (
-	syncPath    = "/_api/sync"
-	barrierPath = "/_api/sync/barrier"
+	endpointsPath = "/_api/endpoints"
+	syncPath      = "/_api/sync"
+	barrierPath   = "/_api/sync/barrier"
 )
 
 // Endpoints returns the URLs that the syncmasters advertise.
@@ -19,89 +20,125 @@ func (c *Client) Endpoints(ctx context.Context) ([]string, error) {
 	var reply struct {
 		Endpoints Addresses `json:"endpoints"`
 	}
-	err := c.do(ctx, call{method: http.MethodGet, path: "/_api/endpoints", reply: &reply})
+	err := c.do(ctx, call{method: http.MethodGet, path: endpointsPath, decode: decodeInto(&reply)})
 	return reply.Endpoints, err
 }
 
-// Status returns the state of replication, with its shards.
+// Status returns the state of the replication into this datacenter, and of each shard.
 func (c *Client) Status(ctx context.Context) (Status, error) {
 	var status Status
-	err := c.do(ctx, call{method: http.MethodGet, path: syncPath + "?details=full", reply: &status})
+	decode := func(body []byte) error {
+		var err error
+		status, err = parseStatus(body)
+		return err
+	}
+	err := c.do(ctx, call{method: http.MethodGet, path: syncPath + "?details=full", decode: decode})
 	return status, err
 }
 
-// Outgoing returns the destinations that this datacenter feeds.
+// Outgoing returns this datacenter's entries for the destinations that replicate from it.
 func (c *Client) Outgoing(ctx context.Context) ([]Outgoing, error) {
 	var reply struct {
 		Outgoing []Outgoing `json:"outgoing"`
 	}
-	err := c.do(ctx, call{method: http.MethodGet, path: syncPath + "?details=short", reply: &reply})
+	err := c.do(ctx, call{method: http.MethodGet, path: syncPath + "?details=short", decode: decodeInto(&reply)})
 	return reply.Outgoing, err
 }
 
-// Configure makes this datacenter a copy of the source, which it reaches with keyfile and ca.
-func (c *Client) Configure(ctx context.Context, source []string, keyfile *Keyfile, ca []byte) error {
-	request := struct {
-		Source         []string          `json:"source"`
-		Authentication map[string]string `json:"authentication"`
-	}{source, map[string]string{
-		"clientCertificate": keyfile.Certificate, "clientKey": keyfile.Key, "clientToken": "", "caCertificate": string(ca),
-	}}
-	var keyLines []string
-	for line := range strings.Lines(keyfile.Key) {
-		if line = strings.TrimSpace(line); len(line) >= 16 && !strings.HasPrefix(line, "-") {
-			keyLines = append(keyLines, line)
-		}
-	}
-	return c.do(ctx, call{method: http.MethodPost, path: syncPath, request: request, slow: true, secrets: keyLines})
+type configureRequest struct {
+	Source         []string          `json:"source"`
+	Authentication sourceCredentials `json:"authentication"`
 }
 
-// Mode is whether a datacenter takes writes.
+type sourceCredentials struct {
+	CACertificate     string `json:"caCertificate"`
+	ClientCertificate string `json:"clientCertificate"`
+	ClientKey         string `json:"clientKey"`
+	ClientToken       string `json:"clientToken"`
+}
+
+// Configure makes this datacenter replicate from source, which overwrites its data. It connects to
+// the source with keyfile and ca.
+func (c *Client) Configure(ctx context.Context, source []string, keyfile *Keyfile, ca []byte) error {
+	body, err := json.Marshal(configureRequest{
+		Source: source,
+		Authentication: sourceCredentials{
+			CACertificate:     string(ca),
+			ClientCertificate: keyfile.Certificate,
+			ClientKey:         keyfile.Key,
+		},
+	})
+	if err != nil {
+		return fmt.Errorf("encoding the configure request: %w", err)
+	}
+
+	return c.do(ctx, call{
+		method:  http.MethodPost,
+		path:    syncPath,
+		body:    body,
+		slow:    true,
+		secrets: keyfile.secretLines(),
+	})
+}
+
+// Mode says whether a datacenter accepts writes.
 type Mode string
 
-// The modes.
+// The modes, as the API spells them.
 const (
 	Writable Mode = "default"
 	ReadOnly Mode = "readonly"
 )
 
-// Stop says how to stop.
-type Stop struct {
-	// Force finishes the stop after ForceTimeout, even if the source cannot be told.
+// StopRequest says how to stop a replication.
+type StopRequest struct {
+	// Force finishes the stop even if the source cannot be notified within ForceTimeout.
 	Force        bool          `json:"force,omitempty"`
 	ForceTimeout time.Duration `json:"force_timeout,omitempty"`
-	SourceMode   Mode          `json:"source_server_mode,omitempty"`
+	// SourceMode is the mode in which the source is left, if it can be notified.
+	SourceMode Mode `json:"source_server_mode,omitempty"`
 }
 
-// Stop begins to stop the incoming replication, and lifts any barrier.
-func (c *Client) Stop(ctx context.Context, stop Stop) error {
-	return c.do(ctx, call{method: http.MethodDelete, path: syncPath, request: stop, reply: &struct{}{}})
+// Stop begins to stop the replication into this datacenter, and lifts any barrier. It returns once
+// the state is Cancelling.
+func (c *Client) Stop(ctx context.Context, request StopRequest) error {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return fmt.Errorf("encoding the stop request: %w", err)
+	}
+
+	// No field of the reply is needed, but decoding it shows that a syncmaster sent it.
+	var reply struct{}
+	return c.do(ctx, call{method: http.MethodDelete, path: syncPath, body: body, decode: decodeInto(&reply)})
 }
 
-// PlaceBarrier has the source turn read-only.
+// PlaceBarrier asks this destination to make its source read-only.
 func (c *Client) PlaceBarrier(ctx context.Context) error {
 	return c.do(ctx, call{method: http.MethodPost, path: barrierPath})
 }
 
-// Barrier returns how far the destination has caught up with a read-only source.
+// Barrier returns how far this destination has caught up with its read-only source.
 func (c *Client) Barrier(ctx context.Context) (Barrier, error) {
 	var barrier Barrier
-	err := c.do(ctx, call{method: http.MethodGet, path: barrierPath, reply: &barrier})
+	err := c.do(ctx, call{method: http.MethodGet, path: barrierPath, decode: decodeInto(&barrier)})
 	return barrier, err
 }
 
-// LiftBarrier has the source take writes again.
+// LiftBarrier asks this destination to make its source writable again.
 func (c *Client) LiftBarrier(ctx context.Context) error {
 	return c.do(ctx, call{method: http.MethodDelete, path: barrierPath})
 }
 
-// ResetShard starts a failed shard afresh.
+// ResetShard synchronizes a failed shard from the start.
 func (c *Client) ResetShard(ctx context.Context, shard Shard) error {
-	path := fmt.Sprintf("%s/database/%s/collection/%s/shard/%d/reset", syncPath, url.PathEscape(shard.Database), url.PathEscape(shard.Collection), shard.Index)
+	path := fmt.Sprintf("%s/database/%s/collection/%s/shard/%d/reset",
+		syncPath, url.PathEscape(shard.Database), url.PathEscape(shard.Collection), shard.Index)
 	return c.do(ctx, call{method: http.MethodPut, path: path})
 }
 
-// DropOutgoing has a source forget a destination, and leaves it in mode.
-func (c *Client) DropOutgoing(ctx context.Context, id string, mode Mode) error {
-	return c.do(ctx, call{method: http.MethodDelete, path: fmt.Sprintf("%s/outgoing/%s?server_mode=%s", syncPath, url.PathEscape(id), mode)})
+// RemoveOutgoing removes this source's entry for a destination, and leaves the source in mode.
+// If that destination is still replicating, this breaks its replication.
+func (c *Client) RemoveOutgoing(ctx context.Context, id string, mode Mode) error {
+	path := fmt.Sprintf("%s/outgoing/%s?server_mode=%s", syncPath, url.PathEscape(id), mode)
+	return c.do(ctx, call{method: http.MethodDelete, path: path})
 }

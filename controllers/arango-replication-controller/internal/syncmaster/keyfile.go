@@ -8,60 +8,91 @@ import (
 	"strings"
 )
 
-// Keyfile is a client certificate, with its chain and its key, in PEM.
-type Keyfile struct {
-	Certificate, Key string
+// minSecretLineLength keeps the short last line of a key from matching ordinary words.
+const minSecretLineLength = 16
 
-	pair tls.Certificate
+// Keyfile is ArangoDB's word for a certificate and its private key in one PEM file.
+type Keyfile struct {
+	// Certificate holds the client certificate, followed by the rest of its chain.
+	Certificate string
+	Key         string
+
+	keyPair tls.Certificate
 }
 
-// ParseKeyfile reads certificates and a private key in any order. The first key counts.
+// ParseKeyfile reads certificates and a private key, in any order. It uses the first key.
+// The text of the error continues a sentence that begins with where the keyfile came from.
 func ParseKeyfile(text []byte) (*Keyfile, error) {
-	var certificates []string
-	keyfile := &Keyfile{}
-	for _, block := range blocks(text) {
-		if block.Type == "CERTIFICATE" {
-			certificates = append(certificates, string(pem.EncodeToMemory(block)))
-		} else if strings.HasSuffix(block.Type, "PRIVATE KEY") && keyfile.Key == "" {
-			keyfile.Key = string(pem.EncodeToMemory(block))
+	var certificates, keys []string
+	for _, block := range pemBlocks(text) {
+		encoded := string(pem.EncodeToMemory(block))
+		switch {
+		case block.Type == "CERTIFICATE":
+			certificates = append(certificates, encoded)
+		case strings.HasSuffix(block.Type, "PRIVATE KEY"):
+			keys = append(keys, encoded)
 		}
 	}
-	switch {
-	case len(certificates) == 0:
+	if len(certificates) == 0 {
 		return nil, errors.New("holds no PEM certificate")
-	case keyfile.Key == "":
+	}
+	if len(keys) == 0 {
 		return nil, errors.New("holds no PEM private key")
 	}
-	// TLS wants the key's own certificate first.
+
+	// TLS needs the key's own certificate first, so try each one in that place.
+	key := keys[0]
 	for i, leaf := range certificates {
-		keyfile.Certificate = leaf + strings.Join(certificates[:i], "") + strings.Join(certificates[i+1:], "")
-		var err error
-		if keyfile.pair, err = tls.X509KeyPair([]byte(keyfile.Certificate), []byte(keyfile.Key)); err == nil {
-			return keyfile, nil
+		chain := leaf + strings.Join(certificates[:i], "") + strings.Join(certificates[i+1:], "")
+		keyPair, err := tls.X509KeyPair([]byte(chain), []byte(key))
+		if err == nil {
+			return &Keyfile{Certificate: chain, Key: key, keyPair: keyPair}, nil
 		}
 	}
 	return nil, errors.New("holds a private key that is encrypted, damaged, or of none of its certificates")
 }
 
-// ParseCA returns the certificates in text, and nothing else that it holds.
+// secretLines returns the lines of the private key that must not appear in an error.
+func (k *Keyfile) secretLines() []string {
+	var lines []string
+	for line := range strings.Lines(k.Key) {
+		line = strings.TrimSpace(line)
+		if len(line) >= minSecretLineLength && !strings.HasPrefix(line, "-") {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// ParseCA returns the certificates in text. It drops everything else, so that a private key that
+// was stored beside them is never sent to a server.
 func ParseCA(text []byte) ([]byte, error) {
 	var certificates []byte
-	for _, block := range blocks(text) {
+	for _, block := range pemBlocks(text) {
 		if block.Type == "CERTIFICATE" {
 			certificates = append(certificates, pem.EncodeToMemory(block)...)
 		}
 	}
-	if !x509.NewCertPool().AppendCertsFromPEM(certificates) {
+
+	usable := x509.NewCertPool().AppendCertsFromPEM(certificates)
+	if !usable {
 		return nil, errors.New("holds no PEM certificate")
 	}
 	return certificates, nil
 }
 
-func blocks(text []byte) (found []*pem.Block) {
-	// Joining files can leave a byte-order mark, or no line break, before a block.
-	text = []byte(strings.NewReplacer("\uFEFF", "", "----------BEGIN", "-----\n-----BEGIN").Replace(string(text)))
-	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
-		found = append(found, block)
+func pemBlocks(text []byte) []*pem.Block {
+	// Concatenating files can leave a byte-order mark, or no line break, before a block.
+	repair := strings.NewReplacer("\uFEFF", "", "----------BEGIN", "-----\n-----BEGIN")
+	rest := []byte(repair.Replace(string(text)))
+
+	var blocks []*pem.Block
+	for {
+		var block *pem.Block
+		block, rest = pem.Decode(rest)
+		if block == nil {
+			return blocks
+		}
+		blocks = append(blocks, block)
 	}
-	return found
 }

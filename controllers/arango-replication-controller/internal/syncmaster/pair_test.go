@@ -10,115 +10,144 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
 
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/test/double"
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/test/loopback"
 )
 
-func must[T any](value T, err error) T {
-	GinkgoHelper()
-	Expect(err).NotTo(HaveOccurred())
-	return value
+var _ = Describe("A pair of", func() {
+	describePair("lenient doubles", 30*time.Second, startDoubles(double.Assumptions{}))
+	describePair("strict doubles", 30*time.Second, startDoubles(double.StrictAssumptions))
+
+	// docs/arango-replication/testing.md says how to run these.
+	if folder := os.Getenv("FLOTILLA_SYNCMASTERS"); folder != "" {
+		describePair("real syncmasters", 30*time.Minute, func() (Config, Config) {
+			return readConfig(filepath.Join(folder, "source")), readConfig(filepath.Join(folder, "destination"))
+		})
+	}
+})
+
+// pairFunc provides two datacenters.
+type pairFunc func() (source, destination Config)
+
+func startDoubles(assumptions double.Assumptions) pairFunc {
+	return func() (Config, Config) {
+		source := loopback.Start(tickInterval, "https://source:8629")
+		destination := loopback.Start(tickInterval, "https://destination:8629")
+		destination.EditBehaviour(func(b *double.Behaviour) { b.Assumptions = assumptions })
+		return configOf(source), configOf(destination)
+	}
 }
 
-func configOf(master *loopback.Syncmaster) Config {
-	return Config{Endpoints: []string{master.URL}, Keyfile: must(ParseKeyfile(master.Client())), CA: master.CA, Dial: loopback.Dial}
-}
+// readConfig reads the endpoints and credentials of a real datacenter from a folder.
+func readConfig(folder string) Config {
+	read := func(name string) []byte {
+		return must(os.ReadFile(filepath.Join(folder, name)))
+	}
 
-// configFrom reads a real datacenter's files. docs/arangodeploymentreplication.md lists them.
-func configFrom(folder string) Config {
-	read := func(name string) []byte { return must(os.ReadFile(filepath.Join(folder, name))) }
-	config := Config{Keyfile: must(ParseKeyfile(read("tls.keyfile"))), CA: must(ParseCA(read("ca.crt")))}
+	config := Config{
+		Keyfile: must(ParseKeyfile(read("tls.keyfile"))),
+		CA:      must(ParseCA(read("ca.crt"))),
+	}
 	for address := range strings.FieldsSeq(string(read("endpoints"))) {
-		config.Endpoints = append(config.Endpoints, must(Normalize(address)))
+		config.Endpoints = append(config.Endpoints, must(NormalizeURL(address)))
 	}
 	return config
 }
 
-// These specs use nothing but the API, so that they also run on real syncmasters.
-func describePair(title string, patience time.Duration, pair func() (source, destination Config)) {
+// containEntryFor matches a list of Outgoing that has an entry for one of those URLs.
+func containEntryFor(urls []string) types.GomegaMatcher {
+	return ContainElement(Satisfy(func(entry Outgoing) bool { return Overlap(entry.Endpoints, urls) }))
+}
+
+// describePair takes a replication through its whole life. The specs use only the API, so that they
+// also run on real syncmasters.
+func describePair(title string, timeout time.Duration, newPair pairFunc) {
 	Describe(title, Ordered, Label("pair"), func() {
 		ctx := context.Background()
-		var from Config
+		polling := timeout / 1000
+		var sourceConfig Config
 		var source, destination *Client
-		await := func(check func(Status) bool) {
-			GinkgoHelper()
-			Eventually(destination.Status).WithArguments(ctx).WithTimeout(patience).WithPolling(patience / 1000).Should(Satisfy(check))
+
+		configure := func() error {
+			return destination.Configure(ctx, sourceConfig.Endpoints, sourceConfig.Keyfile, sourceConfig.CA)
 		}
-		frozen := func() (bool, error) {
-			barrier, err := destination.Barrier(ctx)
-			return barrier.SourceReadOnly != nil && *barrier.SourceReadOnly && barrier.NotInSync == 0, err
+		awaitStatus := func(condition func(Status) bool) {
+			GinkgoHelper()
+			Eventually(destination.Status, timeout, polling).WithArguments(ctx).Should(Satisfy(condition))
 		}
 
 		BeforeAll(func() {
-			var to Config
-			from, to = pair()
-			source, destination = New(from), New(to)
-			Expect(must(destination.Status(ctx)).Finished()).To(BeTrue(), "the destination is in use, and is left alone")
+			var destinationConfig Config
+			sourceConfig, destinationConfig = newPair()
+			source = New(sourceConfig)
+			destination = New(destinationConfig)
+
+			status := must(destination.Status(ctx))
+			Expect(status.Finished()).To(BeTrue(), "the destination is in use, and is left alone")
+
 			DeferCleanup(func() {
-				if !must(destination.Status(ctx)).Finished() {
-					Expect(destination.Stop(ctx, Stop{Force: true, ForceTimeout: time.Minute, SourceMode: Writable})).To(Succeed())
+				if must(destination.Status(ctx)).Finished() {
+					return
 				}
+				forced := StopRequest{Force: true, ForceTimeout: time.Minute, SourceMode: Writable}
+				Expect(destination.Stop(ctx, forced)).To(Succeed())
 			})
 		})
 
-		It("refuses a stranger", func() {
-			stranger := from
-			stranger.JWTSecret = []byte("not the secret")
-			Expect(New(stranger).Status(ctx)).Error().To(Satisfy(Denied))
+		It("refuses a wrong JWT secret", func() {
+			config := sourceConfig
+			config.JWTSecret = []byte("not the secret")
+			Expect(New(config).Status(ctx)).Error().To(Satisfy(IsDenied))
 		})
 
-		It("refuses a barrier, and takes or refuses a stop, while inactive", func() {
-			Expect(Is(destination.PlaceBarrier(ctx), http.StatusPreconditionFailed)).To(BeTrue())
-			Expect(destination.Stop(ctx, Stop{})).To(Satisfy(func(err error) bool { return err == nil || Is(err, http.StatusPreconditionFailed) }))
+		It("refuses a barrier while inactive, and accepts or refuses a stop", func() {
+			isWrongState := Satisfy(func(err error) bool { return HasStatusCode(err, http.StatusPreconditionFailed) })
+
+			Expect(destination.PlaceBarrier(ctx)).To(isWrongState)
+			Expect(destination.Stop(ctx, StopRequest{})).To(Or(Succeed(), isWrongState))
 			Expect(destination.LiftBarrier(ctx)).To(Succeed())
 		})
 
-		It("replicates, and takes the same configuration again", func() {
-			Expect(destination.Configure(ctx, from.Endpoints, from.Keyfile, from.CA)).To(Succeed())
-			await(Status.AllInSync)
-			Expect(destination.Configure(ctx, from.Endpoints, from.Keyfile, from.CA)).To(Succeed())
-			Expect(Overlap(must(destination.Status(ctx)).Source, from.Endpoints)).To(BeTrue())
+		It("replicates, and accepts the same configuration again", func() {
+			Expect(configure()).To(Succeed())
+			awaitStatus(Status.AllInSync)
+
+			Expect(configure()).To(Succeed())
+			status := must(destination.Status(ctx))
+			Expect(Overlap(status.Source, sourceConfig.Endpoints)).To(BeTrue())
 		})
 
-		It("is listed by the source, under the addresses that it advertises", func() {
+		It("has an entry on the source, under the URLs that the destination advertises", func() {
 			advertised := must(destination.Endpoints(ctx))
-			Expect(source.Outgoing(ctx)).To(ContainElement(Satisfy(func(entry Outgoing) bool { return Overlap(entry.Endpoints, advertised) })))
+			Expect(source.Outgoing(ctx)).To(containEntryFor(advertised))
 		})
 
-		It("freezes the source behind a barrier, and thaws it", func() {
+		It("makes the source read-only with a barrier, and writable again", func() {
+			containBarrier := ContainElement(HaveField("HasBarrier", true))
+
 			Expect(destination.PlaceBarrier(ctx)).To(Succeed())
-			Eventually(frozen, patience, patience/1000).Should(BeTrue())
+			Eventually(destination.Barrier, timeout, polling).WithArguments(ctx).Should(And(
+				HaveField("SourceReadOnly", HaveValue(BeTrue())),
+				HaveField("NotInSync", 0),
+			))
+
 			Expect(destination.PlaceBarrier(ctx)).To(Succeed())
-			Expect(source.Outgoing(ctx)).To(ContainElement(HaveField("Barrier", true)))
+			Expect(source.Outgoing(ctx)).To(containBarrier)
+
 			Expect(destination.LiftBarrier(ctx)).To(Succeed())
-			Eventually(source.Outgoing, patience, patience/1000).WithArguments(ctx).ShouldNot(ContainElement(HaveField("Barrier", true)))
+			Eventually(source.Outgoing, timeout, polling).WithArguments(ctx).ShouldNot(containBarrier)
 		})
 
-		It("stops, and tells the source", func() {
+		It("stops, and notifies the source", func() {
 			advertised := must(destination.Endpoints(ctx))
-			Expect(destination.Stop(ctx, Stop{SourceMode: Writable})).To(Succeed())
-			await(Status.Finished)
+
+			Expect(destination.Stop(ctx, StopRequest{SourceMode: Writable})).To(Succeed())
+			awaitStatus(Status.Finished)
+
 			Expect(must(destination.Status(ctx)).Aborted).To(BeFalse())
-			Expect(source.Outgoing(ctx)).NotTo(ContainElement(Satisfy(func(entry Outgoing) bool { return Overlap(entry.Endpoints, advertised) })))
+			Expect(source.Outgoing(ctx)).NotTo(containEntryFor(advertised))
 		})
 	})
 }
-
-var _ = Describe("A pair of", func() {
-	if folder := os.Getenv("FLOTILLA_SYNCMASTERS"); folder != "" {
-		describePair("real syncmasters", 30*time.Minute, func() (Config, Config) {
-			return configFrom(filepath.Join(folder, "source")), configFrom(filepath.Join(folder, "destination"))
-		})
-	}
-	for title, assumptions := range map[string]double.Assumptions{
-		"lenient doubles": {},
-		"strict doubles":  {RefusesNewCredentials: true, RefusesConfigureWhenFailed: true, RefusesIdleStop: true, WaitsForDeadSource: true},
-	} {
-		describePair(title, 30*time.Second, func() (Config, Config) {
-			source, destination := loopback.Start(tick, "https://source:8629"), loopback.Start(tick, "https://destination:8629")
-			destination.Edit(func(b *double.Behaviour) { b.Assumptions = assumptions })
-			return configOf(source), configOf(destination)
-		})
-	}
-})

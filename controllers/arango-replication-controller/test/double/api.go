@@ -12,225 +12,262 @@ import (
 	"time"
 )
 
-var resetCall = regexp.MustCompile(`^PUT /_api/sync/database/[^/]+/collection/[^/]+/shard/\d+/reset$`)
+// The main calls, as Behaviour.Answers and State.Calls name them.
+const (
+	EndpointsCall    = "GET /_api/endpoints"
+	StatusCall       = "GET /_api/sync"
+	ConfigureCall    = "POST /_api/sync"
+	StopCall         = "DELETE /_api/sync"
+	BarrierCall      = "GET /_api/sync/barrier"
+	PlaceBarrierCall = "POST /_api/sync/barrier"
+	LiftBarrierCall  = "DELETE /_api/sync/barrier"
+)
 
-type object = map[string]any
+// forcedStopAttempts is how many ticks a forced stop tries to notify the source.
+const forcedStopAttempts = 3
 
-func refuse(code int, format string, args ...any) (int, object) {
-	return code, object{"Error": fmt.Sprintf(format, args...)}
+var (
+	resetShardCall = regexp.MustCompile(`^PUT /_api/sync/database/[^/]+/collection/[^/]+/shard/\d+/reset$`)
+	emptySuccess   = Answer{Code: http.StatusOK, Body: "{}"}
+)
+
+func success[T any](reply T) Answer {
+	return Answer{Code: http.StatusOK, Body: string(must(json.Marshal(reply)))}
 }
 
-// ServeHTTP serves the API, to a caller that has been authenticated.
-func (d *Datacenter) ServeHTTP(writer http.ResponseWriter, request *http.Request) {
-	body, _ := io.ReadAll(request.Body)
-	call := request.Method + " " + request.URL.EscapedPath()
+func refusal(code int, format string, args ...any) Answer {
+	reply := map[string]string{"Error": fmt.Sprintf(format, args...)}
+	return Answer{Code: code, Body: string(must(json.Marshal(reply)))}
+}
 
-	d.mutex.Lock()
-	if request.Method != http.MethodGet {
-		d.state.Calls = append(d.state.Calls, call)
-	}
-	answer, wrong := d.behaviour.Answers[call]
-	if !wrong || answer.Applied {
-		code, reply := d.serve(call, request, body)
-		if text, _ := json.Marshal(reply); !wrong {
-			answer = Answer{Code: code, Body: string(text)}
-		}
-	}
-	d.mutex.Unlock()
+// wrongStatus refuses a call that the current status does not allow.
+func (d *Datacenter) wrongStatus() Answer {
+	return refusal(http.StatusPreconditionFailed, "synchronization is %s", d.state.Status)
+}
+
+func sourceUnreachable(err error) Answer {
+	return refusal(http.StatusInternalServerError, "cannot reach the source: %s", err)
+}
+
+// ServeHTTP serves the API without authentication. Serve adds that.
+func (d *Datacenter) ServeHTTP(writer http.ResponseWriter, request *http.Request) {
+	// A body that is cut short is refused as bad JSON.
+	body, _ := io.ReadAll(request.Body)
+	answer := d.answer(request, body)
 
 	writer.WriteHeader(answer.Code)
 	_, _ = io.WriteString(writer, answer.Body)
 }
 
-func (d *Datacenter) serve(call string, request *http.Request, body []byte) (int, object) {
-	if request.Header.Get("X-Allow-Forward-To-Leader") != "true" {
-		return refuse(http.StatusServiceUnavailable, "not the leader")
+// answer records a call and handles it, unless Behaviour.Answers says otherwise.
+func (d *Datacenter) answer(request *http.Request, body []byte) Answer {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+
+	call := request.Method + " " + request.URL.EscapedPath()
+	if request.Method != http.MethodGet {
+		d.state.Calls = append(d.state.Calls, call)
 	}
+
+	replacement, isReplaced := d.behaviour.Answers[call]
+	if !isReplaced {
+		return d.handle(call, request, body)
+	}
+	if replacement.Applied {
+		d.handle(call, request, body)
+	}
+	return replacement
+}
+
+func (d *Datacenter) handle(call string, request *http.Request, body []byte) Answer {
+	// The double acts as a follower, which needs this header to forward a call to its leader.
+	if request.Header.Get("X-Allow-Forward-To-Leader") != "true" {
+		return refusal(http.StatusServiceUnavailable, "not the leader")
+	}
+
+	query := request.URL.Query()
 	switch call {
 	case "GET /_api/version":
-		return http.StatusOK, object{"version": "2.12.0", "build": "double"}
+		return success(map[string]string{"version": "2.12.0", "build": "double"})
 	case "GET /_api/role":
-		return http.StatusOK, object{"role": "master"}
-	case "GET /_api/endpoints":
-		return http.StatusOK, object{"endpoints": d.endpoints}
-	case "GET /_api/sync":
-		return http.StatusOK, d.status(request.URL.Query().Get("details") == "full")
-	case "POST /_api/sync":
+		return success(map[string]string{"role": "master"})
+	case EndpointsCall:
+		return success(map[string][]string{"endpoints": d.endpoints})
+	case StatusCall:
+		withShards := query.Get("details") == "full"
+		return success(d.status(withShards))
+	case ConfigureCall:
 		return d.configure(body)
-	case "DELETE /_api/sync":
-		return d.cancel(body)
-	case "GET /_api/sync/barrier":
-		return http.StatusOK, d.barrier()
-	case "POST /_api/sync/barrier":
-		if d.state.Status != "running" {
-			return refuse(http.StatusPreconditionFailed, "synchronization is %s", d.state.Status)
-		}
-		return d.setBarrier(true)
-	case "DELETE /_api/sync/barrier":
-		return d.setBarrier(false)
+	case StopCall:
+		return d.stop(body)
+	case BarrierCall:
+		return success(d.barrier())
+	case PlaceBarrierCall:
+		return d.placeBarrier()
+	case LiftBarrierCall:
+		return d.liftBarrier()
 	}
-	if id, drops := strings.CutPrefix(call, "DELETE /_api/sync/outgoing/"); drops {
-		d.forget(id)
-		d.state.ReadOnly = request.URL.Query().Get("server_mode") == "readonly"
-		return http.StatusOK, object{}
+
+	if id, found := strings.CutPrefix(call, "DELETE /_api/sync/outgoing/"); found {
+		d.removeOutgoing(id)
+		d.state.ReadOnly = query.Get("server_mode") == readOnlyMode
+		return emptySuccess
 	}
-	if resetCall.MatchString(call) {
+	if resetShardCall.MatchString(call) {
 		d.behaviour.FailedShards = max(d.behaviour.FailedShards-1, 0)
-		return http.StatusOK, object{}
+		return emptySuccess
 	}
-	return refuse(http.StatusNotFound, "no such call: %s", call)
+	return refusal(http.StatusNotFound, "no such call: %s", call)
 }
 
-func (d *Datacenter) configure(body []byte) (int, object) {
-	var wanted struct {
-		Source      []string    `json:"source"`
-		Credentials Credentials `json:"authentication"`
-	}
-	if err := json.Unmarshal(body, &wanted); err != nil {
-		return refuse(http.StatusBadRequest, "%s", err)
-	}
-	hostless := func(address string) bool {
+type configureRequest struct {
+	Source      []string    `json:"source"`
+	Credentials Credentials `json:"authentication"`
+}
+
+func (r configureRequest) isValid() bool {
+	for _, address := range r.Source {
 		parsed, err := url.Parse(address)
-		return err != nil || parsed.Host == ""
+		if err != nil || parsed.Host == "" {
+			return false
+		}
 	}
-	if len(wanted.Source) == 0 || slices.ContainsFunc(wanted.Source, hostless) ||
-		wanted.Credentials.Certificate == "" || wanted.Credentials.Key == "" || wanted.Credentials.CA == "" {
-		return refuse(http.StatusBadRequest, "source and authentication are required")
+	credentials := r.Credentials
+	return len(r.Source) > 0 && credentials.Certificate != "" && credentials.Key != "" && credentials.CA != ""
+}
+
+func (d *Datacenter) configure(body []byte) Answer {
+	var request configureRequest
+	if err := json.Unmarshal(body, &request); err != nil {
+		return refusal(http.StatusBadRequest, "%s", err)
 	}
-	state := &d.state
-	same := slices.ContainsFunc(wanted.Source, func(address string) bool { return slices.Contains(state.Source, address) })
-	switch state.Status {
-	case "inactive":
-	case "failed":
+	if !request.isValid() {
+		return refusal(http.StatusBadRequest, "source and authentication are required")
+	}
+
+	switch d.state.Status {
+	case Inactive:
+		return d.start(request)
+	case Failed:
 		if d.behaviour.RefusesConfigureWhenFailed {
-			return refuse(http.StatusPreconditionFailed, "synchronization is failed")
+			return d.wrongStatus()
 		}
+		return d.start(request)
+	case Cancelling:
+		return d.wrongStatus()
 	default:
-		if state.Status == "cancelling" || !same || state.Credentials != wanted.Credentials && d.behaviour.RefusesNewCredentials {
-			return refuse(http.StatusPreconditionFailed, "synchronization is %s", state.Status)
-		}
-		state.Credentials = wanted.Credentials
-		return http.StatusOK, object{}
+		return d.reconfigure(request)
 	}
-	state.Barrier, d.frozen, d.drained = false, false, false
-	if _, err := d.link(wanted.Source, wanted.Credentials, Note{Outgoing: d.entry()}); err != nil && !d.behaviour.WaitsForDeadSource {
-		return refuse(http.StatusInternalServerError, "cannot reach the source: %s", err)
-	}
-	state.Status, state.Source, state.Credentials, state.Received, d.aborted = "initializing", wanted.Source, wanted.Credentials, 0, false
-	return http.StatusOK, object{}
 }
 
-func (d *Datacenter) cancel(body []byte) (int, object) {
-	var wanted struct {
-		Force   bool          `json:"force"`
-		Timeout time.Duration `json:"force_timeout"`
-		Mode    string        `json:"source_server_mode"`
+// start begins a replication, which discards the writes that had been received.
+func (d *Datacenter) start(request configureRequest) Answer {
+	d.clearBarrier()
+	_, err := d.link(request.Source, request.Credentials, Message{Outgoing: d.ownEntry()})
+	if err != nil && !d.behaviour.WaitsForDeadSource {
+		return sourceUnreachable(err)
 	}
-	if err := json.Unmarshal(body, &wanted); err != nil || wanted.Timeout != 0 && !wanted.Force || !slices.Contains([]string{"", "default", "readonly"}, wanted.Mode) {
-		return refuse(http.StatusBadRequest, "bad stop request")
+
+	d.state.Status = Initializing
+	d.state.Source = request.Source
+	d.state.Credentials = request.Credentials
+	d.state.Received = 0
+	d.aborted = false
+	return emptySuccess
+}
+
+// reconfigure changes the credentials of an active replication. Its source cannot be changed.
+func (d *Datacenter) reconfigure(request configureRequest) Answer {
+	sameSource := slices.ContainsFunc(request.Source, func(address string) bool {
+		return slices.Contains(d.state.Source, address)
+	})
+	if !sameSource {
+		return d.wrongStatus()
 	}
-	if d.state.Status == "inactive" {
+	if d.behaviour.RefusesNewCredentials && request.Credentials != d.state.Credentials {
+		return d.wrongStatus()
+	}
+
+	d.state.Credentials = request.Credentials
+	return emptySuccess
+}
+
+type stopRequest struct {
+	Force        bool          `json:"force"`
+	ForceTimeout time.Duration `json:"force_timeout"`
+	Mode         string        `json:"source_server_mode"`
+}
+
+func (r stopRequest) isValid() bool {
+	if r.ForceTimeout != 0 && !r.Force {
+		return false
+	}
+	return r.Mode == "" || r.Mode == writableMode || r.Mode == readOnlyMode
+}
+
+func (d *Datacenter) stop(body []byte) Answer {
+	var request stopRequest
+	err := json.Unmarshal(body, &request)
+	if err != nil || !request.isValid() {
+		return refusal(http.StatusBadRequest, "bad stop request")
+	}
+
+	if d.state.Status == Inactive {
 		if d.behaviour.RefusesIdleStop {
-			return refuse(http.StatusPreconditionFailed, "synchronization is inactive")
+			return d.wrongStatus()
 		}
-		return http.StatusOK, object{}
+		return emptySuccess
 	}
+
 	if d.behaviour.Old {
-		wanted.Mode = ""
+		request.Mode = ""
 	}
-	d.stop = Stop{Force: wanted.Force, Mode: wanted.Mode, Source: d.state.Source, Drained: d.drained && d.behaviour.Unassigned == 0}
-	d.state.Stops = append(d.state.Stops, d.stop)
-	d.state.Status, d.state.Barrier, d.frozen, d.drained, d.patience = "cancelling", false, false, false, 3
-	return http.StatusOK, object{"cancelling": true}
+	d.currentStop = Stop{
+		Force:   request.Force,
+		Mode:    request.Mode,
+		Source:  d.state.Source,
+		Drained: d.drained && d.behaviour.Unassigned == 0,
+	}
+	d.state.Stops = append(d.state.Stops, d.currentStop)
+
+	d.clearBarrier()
+	d.state.Status = Cancelling
+	d.notifyAttemptsLeft = forcedStopAttempts
+	return success(map[string]bool{"cancelling": true})
 }
 
-func (d *Datacenter) setBarrier(set bool) (int, object) {
-	before := d.state.Barrier
-	if before == set {
-		return http.StatusOK, object{}
+func (d *Datacenter) placeBarrier() Answer {
+	if d.state.Status != Running {
+		return d.wrongStatus()
 	}
-	d.state.Barrier = set
-	if _, err := d.tell(); err != nil && (!set || !d.behaviour.WaitsForDeadSource) {
-		d.state.Barrier = before
-		return refuse(http.StatusInternalServerError, "cannot reach the source: %s", err)
+	if d.state.Barrier {
+		return emptySuccess
 	}
-	d.frozen, d.drained = false, false
-	return http.StatusOK, object{}
+
+	d.state.Barrier = true
+	_, err := d.updateSource()
+	if err != nil && !d.behaviour.WaitsForDeadSource {
+		d.state.Barrier = false
+		return sourceUnreachable(err)
+	}
+
+	// Only the next tick confirms the barrier.
+	d.sourceReadOnly = false
+	d.drained = false
+	return emptySuccess
 }
 
-func (d *Datacenter) barrier() object {
-	reply := object{}
-	if assigned := d.assigned(); assigned > 0 {
-		// Until the source is read-only the counts mean nothing, so they mislead as far as they can.
-		if d.frozen && !d.drained {
-			reply["not_in_sync_shards"] = assigned
-		} else {
-			reply["in_sync_shards"] = assigned
-		}
+func (d *Datacenter) liftBarrier() Answer {
+	if !d.state.Barrier {
+		return emptySuccess
 	}
-	if !d.behaviour.Old {
-		reply["SourceServerReadonly"] = d.frozen
-	}
-	return reply
-}
 
-func (d *Datacenter) assigned() int {
-	switch wanted := max(d.behaviour.Shards-d.behaviour.Unassigned, 0); d.state.Status {
-	case "inactive", "initializing":
-		return 0
-	case "initial-sync":
-		return wanted / 2
-	default:
-		return wanted
+	d.state.Barrier = false
+	if _, err := d.updateSource(); err != nil {
+		d.state.Barrier = true
+		return sourceUnreachable(err)
 	}
-}
 
-func (d *Datacenter) status(full bool) object {
-	reply, assigned := object{"status": d.state.Status}, d.assigned()
-	list := func(key string, length int, value any) {
-		if length > 0 {
-			reply[key] = value
-		} else if d.behaviour.Empty != "" {
-			reply[key] = json.RawMessage(d.behaviour.Empty)
-		}
-	}
-	list("source", len(d.state.Source), d.state.Source)
-	list("outgoing", len(d.state.Outgoing), d.state.Outgoing)
-	if full {
-		list("shards", assigned, d.shards(assigned))
-	}
-	if !d.behaviour.Old && d.state.Status != "inactive" {
-		reply["shardsCount"], reply["totalShardsCount"] = assigned, d.behaviour.Shards
-	}
-	if d.aborted {
-		reply["cancellationAborted"] = true
-	}
-	return reply
-}
-
-type shard struct {
-	Database    string        `json:"database"`
-	Collection  string        `json:"collection"`
-	Index       int           `json:"shardIndex"`
-	Status      string        `json:"status"`
-	Message     string        `json:"status_message,omitempty"`
-	Delay       time.Duration `json:"delay,omitempty"`
-	LastMessage time.Time     `json:"last_message"`
-	MasterKnown bool          `json:"shard_master_known"`
-}
-
-func (d *Datacenter) shards(count int) []shard {
-	shards := make([]shard, count)
-	for i := range shards {
-		shards[i] = shard{
-			Database: fmt.Sprint("db", i%max(d.behaviour.Databases, 1)), Collection: "things", Index: i,
-			Status: d.state.Status, Delay: d.behaviour.Lag, LastMessage: d.heard, MasterKnown: true,
-		}
-		if i < d.behaviour.FailedShards {
-			shards[i].Status, shards[i].Message = "failed", "the disk is full"
-		} else if i >= count-d.behaviour.Behind {
-			shards[i].Status = "initial-sync"
-		}
-	}
-	return shards
+	d.clearBarrier()
+	return emptySuccess
 }

@@ -1,7 +1,6 @@
 package double
 
 import (
-	"bytes"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -19,152 +18,136 @@ import (
 	"time"
 )
 
-const notePath = "/_double/note"
+const (
+	// expectedClaims is the payload of the JWT that ArangoDB's own client sends.
+	expectedClaims = `{"iss":"arangosync","server_id":"foo"}`
+	// hungRecheck is how often a hung request looks whether the behaviour has changed.
+	hungRecheck = 20 * time.Millisecond
+)
 
-// Dialer opens connections.
-type Dialer = func(ctx context.Context, network, address string) (net.Conn, error)
-
-// Serve serves the datacenter over TLS until ctx ends, and lets its time pass.
-func (d *Datacenter) Serve(ctx context.Context, listener net.Listener, keys Keys, tick time.Duration) error {
+// Serve serves the API over TLS, and calls Tick once in each tickInterval, until ctx ends.
+func (d *Datacenter) Serve(ctx context.Context, listener net.Listener, keys Keys, tickInterval time.Duration) error {
 	certificate, err := tls.X509KeyPair(keys.Server, keys.Server)
 	if err != nil {
-		return err
+		return fmt.Errorf("loading the server's keyfile: %w", err)
 	}
-	clients := x509.NewCertPool()
-	clients.AppendCertsFromPEM(keys.CA)
+	clientCAs := x509.NewCertPool()
+	clientCAs.AppendCertsFromPEM(keys.CA)
+
 	server := &http.Server{
-		Handler:           d.guard(keys),
+		Handler:           d.authenticatingHandler(keys),
 		ReadHeaderTimeout: time.Minute,
-		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{certificate}, ClientCAs: clients, ClientAuth: tls.VerifyClientCertIfGiven},
-		ErrorLog:          log.New(io.Discard, "", 0),
+		TLSConfig: &tls.Config{
+			Certificates: []tls.Certificate{certificate},
+			ClientCAs:    clientCAs,
+			ClientAuth:   tls.VerifyClientCertIfGiven,
+		},
+		// Tests cause failed handshakes on purpose.
+		ErrorLog: log.New(io.Discard, "", 0),
 	}
+
 	go func() {
 		defer server.Close()
 		for ctx.Err() == nil {
-			time.Sleep(tick)
+			time.Sleep(tickInterval)
 			d.Tick()
 		}
 	}()
-	if err := server.ServeTLS(listener, "", ""); !errors.Is(err, http.ErrServerClosed) {
-		return err
+
+	err = server.ServeTLS(listener, "", "")
+	if !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serving the API: %w", err)
 	}
 	return nil
 }
 
-func (d *Datacenter) guard(keys Keys) http.HandlerFunc {
+func (d *Datacenter) authenticatingHandler(keys Keys) http.HandlerFunc {
 	return func(writer http.ResponseWriter, request *http.Request) {
-		for behaviour := d.Behaviour(); behaviour.Dead || behaviour.Hung; behaviour = d.Behaviour() {
-			if behaviour.Dead || request.Context().Err() != nil {
-				panic(http.ErrAbortHandler)
-			}
-			time.Sleep(20 * time.Millisecond)
-		}
-		time.Sleep(d.Behaviour().Delay)
+		d.simulateOutage(request.Context())
 
-		method := keys.authenticate(request)
-		switch {
-		case method == "":
+		method, authenticated := keys.authenticate(request)
+		if !authenticated {
 			http.Error(writer, `{"error":"unauthorized"}`, http.StatusUnauthorized)
-		case request.URL.Path == notePath:
-			var note Note
-			err := json.NewDecoder(request.Body).Decode(&note)
-			receipt, failure := d.Hear(note)
-			if errors.Join(err, failure, json.NewEncoder(writer).Encode(receipt)) != nil {
-				panic(http.ErrAbortHandler)
-			}
-		default:
-			d.Alter(func(state *State) { state.Authenticated = method })
-			d.ServeHTTP(writer, request)
+			return
 		}
+		if request.URL.Path == messagePath {
+			d.serveMessage(writer, request)
+			return
+		}
+
+		d.EditState(func(state *State) { state.Authenticated = method })
+		d.ServeHTTP(writer, request)
 	}
 }
 
-// authenticate returns how a request proves itself, or nothing if it does not.
-func (k Keys) authenticate(request *http.Request) string {
+// simulateOutage applies the behaviours Dead, Hung and Delay to a request.
+func (d *Datacenter) simulateOutage(ctx context.Context) {
+	for {
+		behaviour := d.Behaviour()
+		if behaviour.Dead {
+			dropConnection()
+		}
+		if !behaviour.Hung {
+			time.Sleep(behaviour.Delay)
+			return
+		}
+		if ctx.Err() != nil {
+			dropConnection()
+		}
+		time.Sleep(hungRecheck)
+	}
+}
+
+// dropConnection ends the current request without an answer. It does not return.
+func dropConnection() {
+	panic(http.ErrAbortHandler)
+}
+
+// serveMessage is the receiving end of NetworkLink.
+func (d *Datacenter) serveMessage(writer http.ResponseWriter, request *http.Request) {
+	var message Message
+	if err := json.NewDecoder(request.Body).Decode(&message); err != nil {
+		dropConnection()
+	}
+	reply, err := d.Receive(message)
+	if err != nil {
+		dropConnection()
+	}
+	if err := json.NewEncoder(writer).Encode(reply); err != nil {
+		dropConnection()
+	}
+}
+
+// authenticate returns the way in which a request logs in, and whether that succeeds.
+func (k Keys) authenticate(request *http.Request) (method string, ok bool) {
 	scheme, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-	user, password, _ := request.BasicAuth()
 	switch strings.ToLower(scheme) {
 	case "":
-		if len(request.TLS.VerifiedChains) > 0 {
-			return "certificate"
-		}
+		return "certificate", len(request.TLS.VerifiedChains) > 0
 	case "basic":
-		if user == k.User && password == k.Password {
-			return "basic"
-		}
+		user, password, _ := request.BasicAuth()
+		return "basic", user == k.User && password == k.Password
 	case "bearer":
-		parts := strings.Split(token, ".")
-		if len(parts) != 3 {
-			return ""
-		}
-		encoding, signature := base64.RawURLEncoding, hmac.New(sha256.New, k.JWTSecret)
-		signature.Write([]byte(parts[0] + "." + parts[1]))
-		claims, _ := encoding.DecodeString(parts[1])
-		if parts[2] == encoding.EncodeToString(signature.Sum(nil)) && string(claims) == `{"iss":"arangosync","server_id":"foo"}` {
-			return "jwt"
-		}
-	}
-	return ""
-}
-
-// NetworkLink reaches a source with the credentials that the destination was given. dial may be nil.
-func NetworkLink(dial Dialer) Link {
-	// Kept for the connection's sake. A datacenter sends one note at a time.
-	var current Credentials
-	var client *http.Client
-	return func(source []string, credentials Credentials, note Note) (receipt Receipt, err error) {
-		if client == nil || current != credentials {
-			certificate, err := tls.X509KeyPair([]byte(credentials.Certificate), []byte(credentials.Key))
-			if err != nil {
-				return receipt, err
-			}
-			security := &tls.Config{Certificates: []tls.Certificate{certificate}, RootCAs: x509.NewCertPool()}
-			security.RootCAs.AppendCertsFromPEM([]byte(credentials.CA))
-			current = credentials
-			client = &http.Client{Timeout: 2 * time.Second, Transport: &http.Transport{TLSClientConfig: security, DialContext: dial, IdleConnTimeout: time.Second}}
-		}
-		for _, address := range source {
-			if err = exchange(client, http.MethodPut, address+notePath, note, &receipt); err == nil {
-				break
-			}
-		}
-		return receipt, err
+		return "jwt", k.isValidJWT(token)
+	default:
+		return "", false
 	}
 }
 
-func exchange(client *http.Client, method, address string, in, out any) error {
-	body, err := json.Marshal(in)
-	if err != nil {
-		return err
+// isValidJWT checks an HS256 token by hand, so as not to depend on the library that the client uses.
+func (k Keys) isValidJWT(token string) bool {
+	parts := strings.Split(token, ".")
+	if len(parts) != 3 {
+		return false
 	}
-	request, err := http.NewRequestWithContext(context.Background(), method, address, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answered %s", address, response.Status)
-	}
-	return json.NewDecoder(response.Body).Decode(out)
-}
+	header, payload, signature := parts[0], parts[1], parts[2]
 
-// Control serves the state, after laying the request's JSON over the behaviour.
-func (d *Datacenter) Control(writer http.ResponseWriter, request *http.Request) {
-	var err error
-	d.Edit(func(behaviour *Behaviour) { err = json.NewDecoder(request.Body).Decode(behaviour) })
-	if err != nil && !errors.Is(err, io.EOF) {
-		http.Error(writer, err.Error(), http.StatusBadRequest)
-		return
+	mac := hmac.New(sha256.New, k.JWTSecret)
+	mac.Write([]byte(header + "." + payload))
+	if signature != base64.RawURLEncoding.EncodeToString(mac.Sum(nil)) {
+		return false
 	}
-	_ = json.NewEncoder(writer).Encode(d.State())
-}
 
-// Remote calls Control at address. change is JSON, such as {"Dead": true}.
-func Remote(client *http.Client, address, change string) (state State, err error) {
-	err = exchange(client, http.MethodPost, address, json.RawMessage(change), &state)
-	return state, err
+	claims, err := base64.RawURLEncoding.DecodeString(payload)
+	return err == nil && string(claims) == expectedClaims
 }

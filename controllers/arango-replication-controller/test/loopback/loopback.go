@@ -1,67 +1,87 @@
-// Package loopback runs doubles in a test's process, under the names that they would have in a cluster.
+// Package loopback runs syncmaster doubles inside a Ginkgo test's process. Each listens on the
+// loopback interface, and [Dial] finds it under the host names that it would have in a cluster.
 package loopback
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/url"
-	"sync"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/test/double"
+	"github.com/flotilla/flotilla/libs/kit/syncmap"
 )
 
-// addresses maps host and port to a loopback address.
-var addresses sync.Map
+// listeners maps the host and port in a double's URL to the address on which it really listens.
+var listeners syncmap.Map[string, string]
 
-// Dial reaches the running doubles, and nothing else.
+// Dial connects to a running double. Any other address fails as a name that does not resolve.
 func Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	local, _ := addresses.Load(address)
-	if local, known := local.(string); known {
-		return (&net.Dialer{}).DialContext(ctx, network, local)
+	localAddress, found := listeners.Load(address)
+	if !found {
+		return nil, &net.DNSError{Err: "no such host", Name: address, IsNotFound: true}
 	}
-	return nil, &net.DNSError{Err: "no such host", Name: address, IsNotFound: true}
+
+	var dialer net.Dialer
+	connection, err := dialer.DialContext(ctx, network, localAddress)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to the double %s: %w", address, err)
+	}
+	return connection, nil
 }
 
 // Syncmaster is a running double.
 type Syncmaster struct {
 	*double.Datacenter
 	double.Keys
-	// URL is the one that it advertises.
+	// URL is the endpoint that it advertises.
 	URL string
 }
 
-// Start runs a double until the end of the spec. It answers to all of urls, and moves on once in a tick.
-func Start(tick time.Duration, urls ...string) *Syncmaster {
+// Start runs a double until the spec ends. It can be reached at all of urls, and advertises the first.
+func Start(tickInterval time.Duration, urls ...string) *Syncmaster {
 	GinkgoHelper()
 	ctx, cancel := context.WithCancel(context.Background())
 	DeferCleanup(cancel)
-	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", "127.0.0.1:0")
+
+	var listenConfig net.ListenConfig
+	listener, err := listenConfig.Listen(ctx, "tcp", "127.0.0.1:0")
 	Expect(err).NotTo(HaveOccurred())
 
-	var names []string
+	var hostnames []string
 	for _, address := range urls {
 		parsed, err := url.Parse(address)
 		Expect(err).NotTo(HaveOccurred())
-		names = append(names, parsed.Hostname())
-		addresses.Store(parsed.Host, listener.Addr().String())
-		DeferCleanup(func() { addresses.Delete(parsed.Host) })
+		hostnames = append(hostnames, parsed.Hostname())
+
+		listeners.Store(parsed.Host, listener.Addr().String())
+		DeferCleanup(func() { listeners.Delete(parsed.Host) })
 	}
-	master := &Syncmaster{double.New(names[0], urls[:1], double.NetworkLink(Dial)), double.NewKeys(names...), urls[0]}
+
+	master := &Syncmaster{
+		Datacenter: double.New(hostnames[0], urls[:1], double.NetworkLink(Dial)),
+		Keys:       double.NewKeys(hostnames...),
+		URL:        urls[0],
+	}
 	go func() {
 		defer GinkgoRecover()
-		Expect(master.Serve(ctx, listener, master.Keys, tick)).To(Succeed())
+		Expect(master.Serve(ctx, listener, master.Keys, tickInterval)).To(Succeed())
 	}()
 	return master
 }
 
-// Answer has the double answer a call, such as "POST /_api/sync", in that way and no other wrongly.
-func (s *Syncmaster) Answer(call string, code int, body string) {
-	s.Edit(func(b *double.Behaviour) { b.Answers = map[string]double.Answer{call: {Code: code, Body: body}} })
+// OverrideAnswer makes the double give a fixed answer to one call. It replaces any earlier override.
+func (s *Syncmaster) OverrideAnswer(call string, code int, body string) {
+	s.EditBehaviour(func(b *double.Behaviour) {
+		b.Answers = map[string]double.Answer{call: {Code: code, Body: body}}
+	})
 }
 
-// Mend ends the wrong answers.
-func (s *Syncmaster) Mend() { s.Edit(func(b *double.Behaviour) { b.Answers = nil }) }
+// ClearOverride makes the double answer normally again.
+func (s *Syncmaster) ClearOverride() {
+	s.EditBehaviour(func(b *double.Behaviour) { b.Answers = nil })
+}

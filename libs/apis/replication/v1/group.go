@@ -1,4 +1,7 @@
-// Package v1 holds the kinds of replication.database.arangodb.com/v1.
+// Package v1 holds ArangoDeploymentReplication, of the API replication.database.arangodb.com/v1.
+//
+// Start at replication.go, which has the spec. status.go has the status, lifecycle.go the stored
+// state of the controller's state machine, and reasons.go the conditions and events.
 //
 // +kubebuilder:object:generate=true
 // +groupName=replication.database.arangodb.com

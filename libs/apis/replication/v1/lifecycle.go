@@ -2,47 +2,63 @@ package v1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Step is where a replication is in its life. It is empty while the resource has none.
+// Step is a state of the controller's state machine. It is empty until the resource has
+// configured or adopted a replication.
 type Step string
 
-// The steps of a resource that exists, and from Draining on of a deleted one.
+// The steps of a resource that is not being deleted.
 const (
-	// Inherited is a resource of kube-arangodb whose destination has yet to answer.
+	// Inherited means that kube-arangodb managed the resource, and that the destination has not
+	// yet told this controller what it replicates.
 	Inherited Step = "Inherited"
-	// Held starts no replication unasked, since the destination may have been failed over to.
-	Held        Step = "Held"
+	// Held means that the controller starts no replication until the user asks for one, because
+	// the destination may have become the primary datacenter.
+	Held Step = "Held"
+	// Configuring means that the request to start the replication is being sent.
 	Configuring Step = "Configuring"
+	// Replicating means that the destination has accepted the replication.
 	Replicating Step = "Replicating"
-	Failed      Step = "Failed"
-	// Restarting stops a replication in order to configure it again.
+	// Failed means that the destination reports that the replication has failed.
+	Failed Step = "Failed"
+	// Restarting means that the replication is stopped, in order to configure it again.
 	Restarting Step = "Restarting"
-	// Draining lets the destination catch up with a read-only source.
+)
+
+// The steps of a resource that is being deleted.
+const (
+	// Draining means that the source is made read-only, so that the destination can catch up.
 	Draining Step = "Draining"
+	// Stopping means that the destination is asked to stop cleanly.
 	Stopping Step = "Stopping"
-	Forcing  Step = "Forcing"
-	// Thawing sees to the source's mode after a stop that did not.
+	// Forcing means that the destination is asked to stop even if it cannot notify the source.
+	Forcing Step = "Forcing"
+	// Thawing means that the source is made writable or read-only, after a stop that was not clean.
 	Thawing Step = "Thawing"
 )
 
-// BarrierStage is how far the barrier is that makes the source read-only.
+// BarrierStage is the progress of a synchronization barrier. A barrier is how ArangoDB makes the
+// source read-only and counts the shards that have caught up with it.
 type BarrierStage string
 
 // The stages of a barrier, in order.
 const (
-	// BarrierRequested is recorded before the first call, so the source may be read-only.
+	// BarrierRequested is saved before the first request, so from here on the source may be read-only.
 	BarrierRequested BarrierStage = "Requested"
-	BarrierPlaced    BarrierStage = "Placed"
-	// BarrierFrozen was placed again once the source was read-only, so its counts are fresh.
-	BarrierFrozen   BarrierStage = "Frozen"
+	// BarrierPlaced means that the destination has accepted the request.
+	BarrierPlaced BarrierStage = "Placed"
+	// BarrierFrozen means that the barrier was placed again after the source turned read-only.
+	// Only then do its counts include the source's last write.
+	BarrierFrozen BarrierStage = "Frozen"
+	// BarrierComplete means that every shard has caught up.
 	BarrierComplete BarrierStage = "Complete"
-	// BarrierStuck is one that the destination fails to lift.
+	// BarrierStuck means that the destination keeps failing to lift the barrier.
 	BarrierStuck BarrierStage = "Stuck"
 )
 
 // Lifecycle is the whole state of the controller's state machine.
 type Lifecycle struct {
-	// step is Inherited, Held, Configuring, Replicating, Failed or Restarting, and after
-	// deletion Draining, Stopping, Forcing or Thawing.
+	// step is Inherited, Held, Configuring, Replicating, Failed or Restarting. During a
+	// deletion it is Draining, Stopping, Forcing or Thawing.
 	// +optional
 	Step Step `json:"step,omitempty"`
 
@@ -50,35 +66,35 @@ type Lifecycle struct {
 	// +optional
 	Since metav1.Time `json:"since,omitzero"`
 
-	// source holds the URLs of the source that this resource configured or adopted.
-	// It stops no other.
+	// source lists the URLs of the source whose replication this resource configured or adopted.
 	// +optional
 	// +listType=atomic
 	Source []string `json:"source,omitempty"`
 
-	// destination holds the URLs of the destination that this resource has claimed.
+	// destination lists the URLs of the destination that this resource owns. No other
+	// resource can manage that destination.
 	// +optional
 	// +listType=atomic
 	Destination []string `json:"destination,omitempty"`
 
-	// configuration is a digest of the source's URLs and certificates, as the
-	// destination has them.
+	// configuration is a hash of the source's URLs and certificates that the destination
+	// was given. It shows when they have to be sent again.
 	// +optional
 	Configuration string `json:"configuration,omitempty"`
 
-	// overwriteSpent is true while the annotation flotilla.dev/overwrite is one that was
-	// set before the replication was held, and so does not start it again.
+	// overwriteSpent is true if the annotation flotilla.dev/overwrite was already set when the
+	// resource became Held. The annotation then has no effect until it is removed and set again.
 	// +optional
 	OverwriteSpent bool `json:"overwriteSpent,omitempty"`
 
-	// stop is how far the stop is.
+	// stop is the progress of stopping the replication.
 	// +optional
 	Stop Stop `json:"stop,omitzero"`
 }
 
-// Stop records the stop of a replication.
+// Stop is the progress of stopping a replication.
 type Stop struct {
-	// startedAt is when the controller saw the deletion. The timeout counts from it.
+	// startedAt is when the controller saw the deletion. The timeout counts from then.
 	// +optional
 	StartedAt metav1.Time `json:"startedAt,omitzero"`
 
@@ -90,24 +106,26 @@ type Stop struct {
 	// +optional
 	DestinationSilentSince metav1.Time `json:"destinationSilentSince,omitzero"`
 
-	// barrier is Requested, Placed, Frozen, Complete or Stuck. While it is empty,
-	// the controller has not made the source read-only.
+	// barrier is the progress of making the source read-only: Requested, Placed, Frozen,
+	// Complete or Stuck. While it is empty, the controller has not asked for that.
 	// +optional
 	Barrier BarrierStage `json:"barrier,omitempty"`
 
-	// sent is true from just before the stop is first sent.
+	// sent is true if the stop request may have reached the destination. It is saved just
+	// before the request is first sent.
 	// +optional
 	Sent bool `json:"sent,omitempty"`
 
-	// sourceMode is the mode that the stop asked for: default or readonly.
+	// sourceMode is the mode that the stop request asked for the source: default, which
+	// is writable, or readonly.
 	// +optional
 	SourceMode string `json:"sourceMode,omitempty"`
 
-	// forceAccepted is true once the destination has taken a forced stop.
+	// forceAccepted is true once the destination has accepted a forced stop.
 	// +optional
 	ForceAccepted bool `json:"forceAccepted,omitempty"`
 
-	// finished is true once the destination has been seen inactive.
+	// finished is true once the destination has reported that it is inactive.
 	// +optional
 	Finished bool `json:"finished,omitempty"`
 }

@@ -6,24 +6,25 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// Finalizer holds a deleted resource until its replication has stopped.
+// Finalizer keeps a deleted resource until its replication has stopped. The name is kube-arangodb's.
 const Finalizer = "replication.database.arangodb.com/stop-sync"
 
+// The annotations with which a user overrides the controller's safety checks.
 const (
-	// ForceStopAnnotation set to "true" has a deletion stop the replication without
+	// ForceStopAnnotation set to "true" makes a deletion stop the replication without
 	// waiting for the source. Writes that the destination has not received are lost.
 	ForceStopAnnotation = "flotilla.dev/force-stop"
-	// OrphanAnnotation set to "true" has a deletion leave the replication running.
+	// OrphanAnnotation set to "true" makes a deletion leave the replication running.
 	OrphanAnnotation = "flotilla.dev/orphan"
-	// OverwriteAnnotation set to "true" has the destination configured where the controller
-	// would wait for a person: after a replication has stopped, or without an answer from the source.
+	// OverwriteAnnotation set to "true" lets the controller configure the destination where it would
+	// otherwise wait: after someone stopped the replication, or while the source does not answer.
 	OverwriteAnnotation = "flotilla.dev/overwrite"
-	// ReplaceSourceAnnotation holds the URL of another source, whose replication to
-	// the destination this resource may stop.
+	// ReplaceSourceAnnotation holds the URL of another source. If the destination replicates from
+	// that source, the controller may stop that replication to start this one.
 	ReplaceSourceAnnotation = "flotilla.dev/replace-source"
 )
 
-// ArangoDeploymentReplication keeps one ArangoDB cluster a copy of another, through
+// ArangoDeploymentReplication keeps one ArangoDB cluster as a copy of another, by configuring
 // their syncmasters. Deleting it stops the replication.
 //
 // +kubebuilder:object:root=true
@@ -42,16 +43,16 @@ type ArangoDeploymentReplication struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is the replication that is wanted.
+	// spec describes the desired replication.
 	Spec Spec `json:"spec"`
 
-	// status is what the controller last saw.
+	// status is what the controller last observed.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status Status `json:"status,omitzero"`
 }
 
-// Spec describes a replication. Every name in it is of the resource's own namespace.
+// Spec describes a replication. Names in it refer to objects in the resource's namespace.
 //
 // +kubebuilder:validation:XValidation:rule=`self.source.?deploymentName.orValue("") == "" || !has(self.destination.deploymentName) || self.source.deploymentName != self.destination.deploymentName`,fieldPath=".destination.deploymentName",message="must differ from the source"
 type Spec struct {
@@ -60,7 +61,7 @@ type Spec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.?deploymentName.orValue("") != "" || self.?tls.?caSecretName.orValue("") != ""`,fieldPath=".tls.caSecretName",message="is required without deploymentName"
 	Source Datacenter `json:"source"`
 
-	// destination is the cluster that becomes the copy. All that it holds is overwritten.
+	// destination is the cluster that becomes the copy. All of its data is overwritten.
 	// +kubebuilder:validation:XValidation:rule=`self.?deploymentName.orValue("") != "" || self.?auth.?keyfileSecretName.orValue("") != ""`,fieldPath=".auth.keyfileSecretName",message="is required without deploymentName"
 	// +kubebuilder:validation:XValidation:rule=`self.?deploymentName.orValue("") != "" || self.?tls.?caSecretName.orValue("") != "" || self.?tls.?insecureSkipVerify.orValue(false)`,fieldPath=".tls.caSecretName",message="is required without deploymentName"
 	Destination Datacenter `json:"destination"`
@@ -69,7 +70,7 @@ type Spec struct {
 	// +optional
 	Cancellation Cancellation `json:"cancellation,omitzero"`
 
-	// resetFailedShards has the destination start each failed shard afresh.
+	// resetFailedShards makes the destination synchronize each failed shard from the start.
 	// +optional
 	ResetFailedShards bool `json:"resetFailedShards,omitempty"`
 
@@ -77,8 +78,8 @@ type Spec struct {
 	// +optional
 	Monitoring common.Monitoring `json:"monitoring,omitzero"`
 
-	// suspend stops the controller from changing anything. The replication goes on,
-	// and deletion still stops it.
+	// suspend stops the controller from changing anything. The replication continues,
+	// and deleting the resource still stops it.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 }
@@ -88,12 +89,12 @@ type Spec struct {
 // +kubebuilder:validation:XValidation:rule=`self.?deploymentName.orValue("") != "" || self.?masterEndpoint.orValue([]).size() > 0`,message="set deploymentName or masterEndpoint"
 // +kubebuilder:validation:XValidation:rule=`has(self.deploymentName) && has(oldSelf.deploymentName) ? self.deploymentName == oldSelf.deploymentName : self.?deploymentName.orValue("") == "" && oldSelf.?deploymentName.orValue("") == ""`,fieldPath=".deploymentName",message="is immutable; delete the resource and make another"
 type Datacenter struct {
-	// deploymentName names an ArangoDeployment, which gives the address, the JWT
-	// Secret and the CA. With it, masterEndpoint and tls.caSecretName are not used.
+	// deploymentName names an ArangoDeployment, which provides the address, the JWT
+	// Secret and the CA. It takes precedence over masterEndpoint and tls.caSecretName.
 	// +optional
 	DeploymentName ObjectName `json:"deploymentName,omitempty"`
 
-	// masterEndpoint lists the https URLs of syncmasters. A path is dropped.
+	// masterEndpoint lists the https URLs of the syncmasters. Any path in a URL is ignored.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=16
@@ -101,8 +102,8 @@ type Datacenter struct {
 	// +kubebuilder:validation:items:Pattern=`^https://([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/\S*)?$`
 	MasterEndpoint []string `json:"masterEndpoint,omitempty"`
 
-	// auth names credentials. The controller uses the first of the user, the
-	// deployment's JWT Secret and the keyfile.
+	// auth names the credentials. The controller logs in with the first of these that it has:
+	// the user, the ArangoDeployment's JWT Secret, or the keyfile.
 	// +optional
 	Auth Auth `json:"auth,omitzero"`
 
@@ -117,28 +118,28 @@ type Datacenter struct {
 // +kubebuilder:validation:Pattern=`^[a-z0-9.-]*$`
 type ObjectName string
 
-// Auth names the Secrets that open a syncmaster.
+// Auth names the Secrets with the credentials for a syncmaster.
 type Auth struct {
 	// keyfileSecretName names a Secret whose key tls.keyfile holds a client
 	// certificate and its private key, in PEM.
 	// +optional
 	KeyfileSecretName ObjectName `json:"keyfileSecretName,omitempty"`
 
-	// userSecretName names a Secret with the keys username and password, of a user
-	// who may write to the _system database.
+	// userSecretName names a Secret with the keys username and password. That user
+	// must be allowed to write to the _system database.
 	// +optional
 	UserSecretName ObjectName `json:"userSecretName,omitempty"`
 }
 
-// TLS says how a syncmaster is verified.
+// TLS says how a syncmaster's certificate is verified.
 type TLS struct {
 	// caSecretName names a Secret whose key ca.crt holds the CA that signed the
 	// syncmasters' certificate.
 	// +optional
 	CASecretName ObjectName `json:"caSecretName,omitempty"`
 
-	// insecureSkipVerify has the controller trust whoever answers. Set for the
-	// destination, it may hand the source's private key to an impostor.
+	// insecureSkipVerify makes the controller trust any server that answers. Be careful with it
+	// for the destination, because the controller sends the source's private key there.
 	// +optional
 	InsecureSkipVerify bool `json:"insecureSkipVerify,omitempty"`
 }
@@ -154,20 +155,20 @@ type Cancellation struct {
 	// +optional
 	SourceReadOnly *bool `json:"sourceReadOnly,omitempty"`
 
-	// timeoutSeconds is how long a clean stop may take. After that it is forced if the
-	// source is dead, and otherwise goes on, with the resource Stalled. The default is 900.
+	// timeoutSeconds is how long a clean stop may take. After that, the stop is forced if the
+	// source is dead. Otherwise it continues, and the resource is Stalled. The default is 900.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=86400
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
 
 	// forceAfterTimeout forces the stop after timeoutSeconds even if the source is alive.
-	// Writes that the destination has not received are lost to it.
+	// The destination never gets the writes that it has not yet received.
 	// +optional
 	ForceAfterTimeout bool `json:"forceAfterTimeout,omitempty"`
 
-	// cleanUpSource has the controller remove the entry that a forced stop leaves
-	// on the source, if the source answers it.
+	// cleanUpSource makes the controller remove the source's entry for the destination, which a
+	// forced stop leaves behind. The controller has to be able to reach the source for that.
 	// +optional
 	CleanUpSource bool `json:"cleanUpSource,omitempty"`
 }

@@ -6,22 +6,10 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// The conditions of a replication, besides those of every kind.
-const (
-	// Configured is true while the destination pulls from the source, and unknown
-	// while it is silent.
-	Configured = "Configured"
-	// EnsuredInSync is true once the destination of a deleted resource has all
-	// that the source holds.
-	EnsuredInSync = "EnsuredInSync"
-	// Aborted is true once the stop is forced.
-	Aborted = "Aborted"
-)
-
-// PhaseFailed is the phase while the destination says that the replication has failed.
+// PhaseFailed is the phase while the destination reports that the replication has failed.
 const PhaseFailed = "Failed"
 
-// Status is the state of a replication.
+// Status is the observed state of a replication.
 type Status struct {
 	common.Status `json:",inline"`
 
@@ -29,7 +17,8 @@ type Status struct {
 	// +optional
 	Endpoint string `json:"endpoint,omitempty"`
 
-	// phase is Failed while the destination says so, and otherwise empty.
+	// phase is Failed while the destination reports that the replication has failed, and is
+	// otherwise empty.
 	// +optional
 	Phase string `json:"phase,omitempty"`
 
@@ -37,44 +26,45 @@ type Status struct {
 	// +optional
 	Reason string `json:"reason,omitempty"`
 
-	// incoming-synchronization is how far the destination is. Small changes are
-	// written at most once a minute; the metrics are current.
+	// incoming-synchronization is the progress that the destination reports. Small changes are
+	// written at most once a minute, but the metrics are always current.
 	// +optional
 	Incoming Synchronization `json:"incoming-synchronization,omitzero"`
 
-	// lastContact is when a silent destination last answered. It is unset while the
-	// destination answers.
+	// lastContact is when the destination last answered. It is set only while the
+	// destination does not answer.
 	// +optional
 	LastContact *metav1.Time `json:"lastContact,omitempty"`
 
-	// lifecycle is what the controller has done, from which it resumes after a restart.
+	// lifecycle records what the controller has done, so that it can resume after a restart.
 	// +optional
 	Lifecycle Lifecycle `json:"lifecycle,omitzero"`
 
-	// source is always empty. It is kept for clients of the earlier API.
+	// source is always empty. It is kept for clients written for kube-arangodb.
 	// +optional
-	Source Retired `json:"source"`
+	Source EmptyObject `json:"source"`
 
-	// destination is always empty. It is kept for clients of the earlier API.
+	// destination is always empty. It is kept for clients written for kube-arangodb.
 	// +optional
-	Destination Retired `json:"destination"`
+	Destination EmptyObject `json:"destination"`
 
-	// cancel-failures is never written. It is kept for clients of the earlier API.
+	// cancel-failures is never written. It is kept for clients written for kube-arangodb.
 	// +optional
 	CancelFailures int32 `json:"cancel-failures,omitempty"`
 }
 
-// Retired is an object that no longer has fields.
-type Retired struct{}
+// EmptyObject is an object without fields.
+type EmptyObject struct{}
 
 // Synchronization is the progress of a replication.
 type Synchronization struct {
-	// state is the destination's word: inactive, initializing, initial-sync, running,
-	// cancelling or failed. While it is silent, state is unknown and no figure is given.
+	// state is what the destination reports: inactive, initializing, initial-sync, running,
+	// cancelling or failed. While the destination does not answer, state is unknown and the
+	// figures are left out.
 	// +optional
 	State string `json:"state,omitempty"`
 
-	// progress is the share of shards that are running, from 0 to 1.
+	// progress is the fraction of shards that are running, from 0 to 1.
 	// +optional
 	Progress float64 `json:"progress,omitempty"`
 
@@ -82,15 +72,16 @@ type Synchronization struct {
 	// +optional
 	AllInSync bool `json:"allInSync,omitempty"`
 
-	// lag bounds the delay of the slowest shard: <1m, <5m, <15m, <1h or >=1h.
+	// lag is an upper bound on the delay of the slowest shard: <1m, <5m, <15m, <1h or >=1h.
 	// +optional
 	Lag string `json:"lag,omitempty"`
 
-	// shards counts shards by state. Those that have no task yet are pending.
+	// shards counts shards by state. A shard that has no synchronization task yet is pending.
 	// +optional
 	Shards map[string]int32 `json:"shards,omitempty"`
 
-	// databases describes up to 32 databases, those in trouble first.
+	// databases describes up to 32 databases. Those with failed or unfinished shards are
+	// chosen first.
 	// +optional
 	Databases map[string]Database `json:"databases,omitempty"`
 
@@ -98,7 +89,7 @@ type Synchronization struct {
 	// +optional
 	DatabasesOmitted int32 `json:"databasesOmitted,omitempty"`
 
-	// error says why the destination is silent.
+	// error says why the destination does not answer.
 	// +optional
 	Error string `json:"error,omitempty"`
 
@@ -109,15 +100,15 @@ type Synchronization struct {
 
 // Database is the progress of one database.
 type Database struct {
-	// shards-total counts its shards that have a task.
+	// shards-total counts the database's shards that have a synchronization task.
 	// +optional
 	ShardsTotal int32 `json:"shards-total"`
 
-	// shards-in-sync counts those that are running.
+	// shards-in-sync counts the shards that are running.
 	// +optional
 	ShardsInSync int32 `json:"shards-in-sync"`
 
-	// errors lists failed shards: up to 10 of one database, and 30 in all.
+	// errors lists failed shards: up to 10 for each database, and 30 in total.
 	// +optional
 	// +listType=atomic
 	Errors []ShardError `json:"errors,omitempty"`
@@ -129,11 +120,11 @@ type ShardError struct {
 	// +optional
 	Collection string `json:"collection"`
 
-	// shard is its index in the collection.
+	// shard is the shard's index in the collection.
 	// +optional
 	Shard string `json:"shard"`
 
-	// message is what the destination says of it.
+	// message is the error that the destination reports.
 	// +optional
 	Message string `json:"message"`
 }

@@ -1,5 +1,5 @@
-// Package v1alpha lists a retired version in the CRD. The API server refuses a CRD that
-// leaves out a version in which objects were once stored.
+// Package v1alpha keeps a version that is not served listed in the CRD. The API server refuses a CRD
+// that leaves out a version in which objects were once stored.
 //
 // +kubebuilder:object:generate=true
 // +groupName=replication.database.arangodb.com
@@ -11,7 +11,7 @@ import (
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
-// ArangoDeploymentReplication keeps one ArangoDB cluster a copy of another, through
+// ArangoDeploymentReplication keeps one ArangoDB cluster as a copy of another, by configuring
 // their syncmasters. Deleting it stops the replication.
 //
 // +kubebuilder:object:root=true
@@ -21,10 +21,10 @@ type ArangoDeploymentReplication struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is the replication that is wanted.
+	// spec describes the desired replication.
 	Spec replicationv1.Spec `json:"spec"`
 
-	// status is what the controller last saw.
+	// status is what the controller last observed.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status replicationv1.Status `json:"status,omitzero"`

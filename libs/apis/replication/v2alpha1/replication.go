@@ -1,4 +1,4 @@
-// Package v2alpha1 holds replication.database.arangodb.com/v2alpha1, which has the shape of v1.
+// Package v2alpha1 holds replication.database.arangodb.com/v2alpha1, which has the same fields as v1.
 //
 // +kubebuilder:object:generate=true
 // +groupName=replication.database.arangodb.com
@@ -10,7 +10,7 @@ import (
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
-// ArangoDeploymentReplication keeps one ArangoDB cluster a copy of another, through
+// ArangoDeploymentReplication keeps one ArangoDB cluster as a copy of another, by configuring
 // their syncmasters. Deleting it stops the replication.
 //
 // +kubebuilder:object:root=true
@@ -27,10 +27,10 @@ type ArangoDeploymentReplication struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is the replication that is wanted.
+	// spec describes the desired replication.
 	Spec replicationv1.Spec `json:"spec"`
 
-	// status is what the controller last saw.
+	// status is what the controller last observed.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status replicationv1.Status `json:"status,omitzero"`
