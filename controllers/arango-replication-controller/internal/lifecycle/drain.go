@@ -103,8 +103,8 @@ func (o *Observation) barrierUnsupported() bool {
 	return o.Barrier.SourceReadOnly == nil
 }
 
-// barrierUnreadable reports whether reading the barrier failed. A syncmaster may answer 412 while
-// there is no barrier, so that is not a failure.
+// barrierUnreadable reports whether reading the barrier failed. The status 412 does not count: it
+// only says that the destination is not in the right state yet.
 func (o *Observation) barrierUnreadable() bool {
 	return o.BarrierErr != nil && !syncmaster.HasStatusCode(o.BarrierErr, http.StatusPreconditionFailed)
 }

@@ -49,7 +49,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          ArangoDeploymentReplication keeps one ArangoDB cluster a copy of another, through
+          ArangoDeploymentReplication keeps one ArangoDB cluster as a copy of another, by configuring
           their syncmasters. Deleting it stops the replication.
         properties:
           apiVersion:
@@ -70,7 +70,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec is the replication that is wanted.
+            description: spec describes the desired replication.
             properties:
               cancellation:
                 description: cancellation says how deleting the resource stops the
@@ -78,8 +78,8 @@ spec:
                 properties:
                   cleanUpSource:
                     description: |-
-                      cleanUpSource has the controller remove the entry that a forced stop leaves
-                      on the source, if the source answers it.
+                      cleanUpSource makes the controller remove the source's entry for the destination, which a
+                      forced stop leaves behind. The controller has to be able to reach the source for that.
                     type: boolean
                   ensureInSync:
                     description: |-
@@ -89,7 +89,7 @@ spec:
                   forceAfterTimeout:
                     description: |-
                       forceAfterTimeout forces the stop after timeoutSeconds even if the source is alive.
-                      Writes that the destination has not received are lost to it.
+                      The destination never gets the writes that it has not yet received.
                     type: boolean
                   sourceReadOnly:
                     description: sourceReadOnly leaves the source read-only after
@@ -97,8 +97,8 @@ spec:
                     type: boolean
                   timeoutSeconds:
                     description: |-
-                      timeoutSeconds is how long a clean stop may take. After that it is forced if the
-                      source is dead, and otherwise goes on, with the resource Stalled. The default is 900.
+                      timeoutSeconds is how long a clean stop may take. After that, the stop is forced if the
+                      source is dead. Otherwise it continues, and the resource is Stalled. The default is 900.
                     format: int32
                     maximum: 86400
                     minimum: 1
@@ -106,12 +106,12 @@ spec:
                 type: object
               destination:
                 description: destination is the cluster that becomes the copy. All
-                  that it holds is overwritten.
+                  of its data is overwritten.
                 properties:
                   auth:
                     description: |-
-                      auth names credentials. The controller uses the first of the user, the
-                      deployment's JWT Secret and the keyfile.
+                      auth names the credentials. The controller logs in with the first of these that it has:
+                      the user, the ArangoDeployment's JWT Secret, or the keyfile.
                     properties:
                       keyfileSecretName:
                         description: |-
@@ -122,22 +122,22 @@ spec:
                         type: string
                       userSecretName:
                         description: |-
-                          userSecretName names a Secret with the keys username and password, of a user
-                          who may write to the _system database.
+                          userSecretName names a Secret with the keys username and password. That user
+                          must be allowed to write to the _system database.
                         maxLength: 253
                         pattern: ^[a-z0-9.-]*$
                         type: string
                     type: object
                   deploymentName:
                     description: |-
-                      deploymentName names an ArangoDeployment, which gives the address, the JWT
-                      Secret and the CA. With it, masterEndpoint and tls.caSecretName are not used.
+                      deploymentName names an ArangoDeployment, which provides the address, the JWT
+                      Secret and the CA. It takes precedence over masterEndpoint and tls.caSecretName.
                     maxLength: 253
                     pattern: ^[a-z0-9.-]*$
                     type: string
                   masterEndpoint:
-                    description: masterEndpoint lists the https URLs of syncmasters.
-                      A path is dropped.
+                    description: masterEndpoint lists the https URLs of the syncmasters.
+                      Any path in a URL is ignored.
                     items:
                       maxLength: 512
                       pattern: ^https://([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/\S*)?$
@@ -157,8 +157,8 @@ spec:
                         type: string
                       insecureSkipVerify:
                         description: |-
-                          insecureSkipVerify has the controller trust whoever answers. Set for the
-                          destination, it may hand the source's private key to an impostor.
+                          insecureSkipVerify makes the controller trust any server that answers. Be careful with it
+                          for the destination, because the controller sends the source's private key there.
                         type: boolean
                     type: object
                 type: object
@@ -196,16 +196,16 @@ spec:
                     type: object
                 type: object
               resetFailedShards:
-                description: resetFailedShards has the destination start each failed
-                  shard afresh.
+                description: resetFailedShards makes the destination synchronize each
+                  failed shard from the start.
                 type: boolean
               source:
                 description: source is the cluster that is copied.
                 properties:
                   auth:
                     description: |-
-                      auth names credentials. The controller uses the first of the user, the
-                      deployment's JWT Secret and the keyfile.
+                      auth names the credentials. The controller logs in with the first of these that it has:
+                      the user, the ArangoDeployment's JWT Secret, or the keyfile.
                     properties:
                       keyfileSecretName:
                         description: |-
@@ -216,22 +216,22 @@ spec:
                         type: string
                       userSecretName:
                         description: |-
-                          userSecretName names a Secret with the keys username and password, of a user
-                          who may write to the _system database.
+                          userSecretName names a Secret with the keys username and password. That user
+                          must be allowed to write to the _system database.
                         maxLength: 253
                         pattern: ^[a-z0-9.-]*$
                         type: string
                     type: object
                   deploymentName:
                     description: |-
-                      deploymentName names an ArangoDeployment, which gives the address, the JWT
-                      Secret and the CA. With it, masterEndpoint and tls.caSecretName are not used.
+                      deploymentName names an ArangoDeployment, which provides the address, the JWT
+                      Secret and the CA. It takes precedence over masterEndpoint and tls.caSecretName.
                     maxLength: 253
                     pattern: ^[a-z0-9.-]*$
                     type: string
                   masterEndpoint:
-                    description: masterEndpoint lists the https URLs of syncmasters.
-                      A path is dropped.
+                    description: masterEndpoint lists the https URLs of the syncmasters.
+                      Any path in a URL is ignored.
                     items:
                       maxLength: 512
                       pattern: ^https://([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/\S*)?$
@@ -251,8 +251,8 @@ spec:
                         type: string
                       insecureSkipVerify:
                         description: |-
-                          insecureSkipVerify has the controller trust whoever answers. Set for the
-                          destination, it may hand the source's private key to an impostor.
+                          insecureSkipVerify makes the controller trust any server that answers. Be careful with it
+                          for the destination, because the controller sends the source's private key there.
                         type: boolean
                     type: object
                 type: object
@@ -275,8 +275,8 @@ spec:
                     == "" && oldSelf.?deploymentName.orValue("") == ""'
               suspend:
                 description: |-
-                  suspend stops the controller from changing anything. The replication goes on,
-                  and deletion still stops it.
+                  suspend stops the controller from changing anything. The replication continues,
+                  and deleting the resource still stops it.
                 type: boolean
             required:
             - destination
@@ -290,11 +290,11 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status is what the controller last saw.
+            description: status is what the controller last observed.
             properties:
               cancel-failures:
                 description: cancel-failures is never written. It is kept for clients
-                  of the earlier API.
+                  written for kube-arangodb.
                 format: int32
                 type: integer
               conditions:
@@ -360,8 +360,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               destination:
-                description: destination is always empty. It is kept for clients of
-                  the earlier API.
+                description: destination is always empty. It is kept for clients written
+                  for kube-arangodb.
                 type: object
               endpoint:
                 description: endpoint is the URL of the destination's first syncmaster.
@@ -397,8 +397,8 @@ spec:
                 x-kubernetes-list-type: map
               incoming-synchronization:
                 description: |-
-                  incoming-synchronization is how far the destination is. Small changes are
-                  written at most once a minute; the metrics are current.
+                  incoming-synchronization is the progress that the destination reports. Small changes are
+                  written at most once a minute, but the metrics are always current.
                 properties:
                   allInSync:
                     description: allInSync is true when the replication and all its
@@ -409,8 +409,8 @@ spec:
                       description: Database is the progress of one database.
                       properties:
                         errors:
-                          description: 'errors lists failed shards: up to 10 of one
-                            database, and 30 in all.'
+                          description: 'errors lists failed shards: up to 10 for each
+                            database, and 30 in total.'
                           items:
                             description: ShardError describes a failed shard.
                             properties:
@@ -418,27 +418,28 @@ spec:
                                 description: collection is the shard's collection.
                                 type: string
                               message:
-                                description: message is what the destination says
-                                  of it.
+                                description: message is the error that the destination
+                                  reports.
                                 type: string
                               shard:
-                                description: shard is its index in the collection.
+                                description: shard is the shard's index in the collection.
                                 type: string
                             type: object
                           type: array
                           x-kubernetes-list-type: atomic
                         shards-in-sync:
-                          description: shards-in-sync counts those that are running.
+                          description: shards-in-sync counts the shards that are running.
                           format: int32
                           type: integer
                         shards-total:
-                          description: shards-total counts its shards that have a
-                            task.
+                          description: shards-total counts the database's shards that
+                            have a synchronization task.
                           format: int32
                           type: integer
                       type: object
-                    description: databases describes up to 32 databases, those in
-                      trouble first.
+                    description: |-
+                      databases describes up to 32 databases. Those with failed or unfinished shards are
+                      chosen first.
                     type: object
                   databasesOmitted:
                     description: databasesOmitted counts the databases that are left
@@ -446,27 +447,28 @@ spec:
                     format: int32
                     type: integer
                   error:
-                    description: error says why the destination is silent.
+                    description: error says why the destination does not answer.
                     type: string
                   lag:
-                    description: 'lag bounds the delay of the slowest shard: <1m,
-                      <5m, <15m, <1h or >=1h.'
+                    description: 'lag is an upper bound on the delay of the slowest
+                      shard: <1m, <5m, <15m, <1h or >=1h.'
                     type: string
                   progress:
-                    description: progress is the share of shards that are running,
+                    description: progress is the fraction of shards that are running,
                       from 0 to 1.
                     type: number
                   shards:
                     additionalProperties:
                       format: int32
                       type: integer
-                    description: shards counts shards by state. Those that have no
-                      task yet are pending.
+                    description: shards counts shards by state. A shard that has no
+                      synchronization task yet is pending.
                     type: object
                   state:
                     description: |-
-                      state is the destination's word: inactive, initializing, initial-sync, running,
-                      cancelling or failed. While it is silent, state is unknown and no figure is given.
+                      state is what the destination reports: inactive, initializing, initial-sync, running,
+                      cancelling or failed. While the destination does not answer, state is unknown and the
+                      figures are left out.
                     type: string
                   updatedAt:
                     description: updatedAt is when these figures last changed.
@@ -475,55 +477,55 @@ spec:
                 type: object
               lastContact:
                 description: |-
-                  lastContact is when a silent destination last answered. It is unset while the
-                  destination answers.
+                  lastContact is when the destination last answered. It is set only while the
+                  destination does not answer.
                 format: date-time
                 type: string
               lifecycle:
-                description: lifecycle is what the controller has done, from which
-                  it resumes after a restart.
+                description: lifecycle records what the controller has done, so that
+                  it can resume after a restart.
                 properties:
                   configuration:
                     description: |-
-                      configuration is a digest of the source's URLs and certificates, as the
-                      destination has them.
+                      configuration is a hash of the source's URLs and certificates that the destination
+                      was given. It shows when they have to be sent again.
                     type: string
                   destination:
-                    description: destination holds the URLs of the destination that
-                      this resource has claimed.
+                    description: |-
+                      destination lists the URLs of the destination that this resource owns. No other
+                      resource can manage that destination.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
                   overwriteSpent:
                     description: |-
-                      overwriteSpent is true while the annotation flotilla.dev/overwrite is one that was
-                      set before the replication was held, and so does not start it again.
+                      overwriteSpent is true if the annotation flotilla.dev/overwrite was already set when the
+                      resource became Held. The annotation then has no effect until it is removed and set again.
                     type: boolean
                   since:
                     description: since is when the step began.
                     format: date-time
                     type: string
                   source:
-                    description: |-
-                      source holds the URLs of the source that this resource configured or adopted.
-                      It stops no other.
+                    description: source lists the URLs of the source whose replication
+                      this resource configured or adopted.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
                   step:
                     description: |-
-                      step is Inherited, Held, Configuring, Replicating, Failed or Restarting, and after
-                      deletion Draining, Stopping, Forcing or Thawing.
+                      step is Inherited, Held, Configuring, Replicating, Failed or Restarting. During a
+                      deletion it is Draining, Stopping, Forcing or Thawing.
                     type: string
                   stop:
-                    description: stop is how far the stop is.
+                    description: stop is the progress of stopping the replication.
                     properties:
                       barrier:
                         description: |-
-                          barrier is Requested, Placed, Frozen, Complete or Stuck. While it is empty,
-                          the controller has not made the source read-only.
+                          barrier is the progress of making the source read-only: Requested, Placed, Frozen,
+                          Complete or Stuck. While it is empty, the controller has not asked for that.
                         type: string
                       destinationSilentSince:
                         description: destinationSilentSince is when the destination
@@ -531,20 +533,22 @@ spec:
                         format: date-time
                         type: string
                       finished:
-                        description: finished is true once the destination has been
-                          seen inactive.
+                        description: finished is true once the destination has reported
+                          that it is inactive.
                         type: boolean
                       forceAccepted:
                         description: forceAccepted is true once the destination has
-                          taken a forced stop.
+                          accepted a forced stop.
                         type: boolean
                       sent:
-                        description: sent is true from just before the stop is first
-                          sent.
+                        description: |-
+                          sent is true if the stop request may have reached the destination. It is saved just
+                          before the request is first sent.
                         type: boolean
                       sourceMode:
-                        description: 'sourceMode is the mode that the stop asked for:
-                          default or readonly.'
+                        description: |-
+                          sourceMode is the mode that the stop request asked for the source: default, which
+                          is writable, or readonly.
                         type: string
                       sourceSilentSince:
                         description: sourceSilentSince is when the source stopped
@@ -553,7 +557,7 @@ spec:
                         type: string
                       startedAt:
                         description: startedAt is when the controller saw the deletion.
-                          The timeout counts from it.
+                          The timeout counts from then.
                         format: date-time
                         type: string
                     type: object
@@ -565,15 +569,16 @@ spec:
                 format: int64
                 type: integer
               phase:
-                description: phase is Failed while the destination says so, and otherwise
-                  empty.
+                description: |-
+                  phase is Failed while the destination reports that the replication has failed, and is
+                  otherwise empty.
                 type: string
               reason:
                 description: reason explains the phase.
                 type: string
               source:
-                description: source is always empty. It is kept for clients of the
-                  earlier API.
+                description: source is always empty. It is kept for clients written
+                  for kube-arangodb.
                 type: object
             type: object
         required:
@@ -587,7 +592,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          ArangoDeploymentReplication keeps one ArangoDB cluster a copy of another, through
+          ArangoDeploymentReplication keeps one ArangoDB cluster as a copy of another, by configuring
           their syncmasters. Deleting it stops the replication.
         properties:
           apiVersion:
@@ -608,7 +613,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec is the replication that is wanted.
+            description: spec describes the desired replication.
             properties:
               cancellation:
                 description: cancellation says how deleting the resource stops the
@@ -616,8 +621,8 @@ spec:
                 properties:
                   cleanUpSource:
                     description: |-
-                      cleanUpSource has the controller remove the entry that a forced stop leaves
-                      on the source, if the source answers it.
+                      cleanUpSource makes the controller remove the source's entry for the destination, which a
+                      forced stop leaves behind. The controller has to be able to reach the source for that.
                     type: boolean
                   ensureInSync:
                     description: |-
@@ -627,7 +632,7 @@ spec:
                   forceAfterTimeout:
                     description: |-
                       forceAfterTimeout forces the stop after timeoutSeconds even if the source is alive.
-                      Writes that the destination has not received are lost to it.
+                      The destination never gets the writes that it has not yet received.
                     type: boolean
                   sourceReadOnly:
                     description: sourceReadOnly leaves the source read-only after
@@ -635,8 +640,8 @@ spec:
                     type: boolean
                   timeoutSeconds:
                     description: |-
-                      timeoutSeconds is how long a clean stop may take. After that it is forced if the
-                      source is dead, and otherwise goes on, with the resource Stalled. The default is 900.
+                      timeoutSeconds is how long a clean stop may take. After that, the stop is forced if the
+                      source is dead. Otherwise it continues, and the resource is Stalled. The default is 900.
                     format: int32
                     maximum: 86400
                     minimum: 1
@@ -644,12 +649,12 @@ spec:
                 type: object
               destination:
                 description: destination is the cluster that becomes the copy. All
-                  that it holds is overwritten.
+                  of its data is overwritten.
                 properties:
                   auth:
                     description: |-
-                      auth names credentials. The controller uses the first of the user, the
-                      deployment's JWT Secret and the keyfile.
+                      auth names the credentials. The controller logs in with the first of these that it has:
+                      the user, the ArangoDeployment's JWT Secret, or the keyfile.
                     properties:
                       keyfileSecretName:
                         description: |-
@@ -660,22 +665,22 @@ spec:
                         type: string
                       userSecretName:
                         description: |-
-                          userSecretName names a Secret with the keys username and password, of a user
-                          who may write to the _system database.
+                          userSecretName names a Secret with the keys username and password. That user
+                          must be allowed to write to the _system database.
                         maxLength: 253
                         pattern: ^[a-z0-9.-]*$
                         type: string
                     type: object
                   deploymentName:
                     description: |-
-                      deploymentName names an ArangoDeployment, which gives the address, the JWT
-                      Secret and the CA. With it, masterEndpoint and tls.caSecretName are not used.
+                      deploymentName names an ArangoDeployment, which provides the address, the JWT
+                      Secret and the CA. It takes precedence over masterEndpoint and tls.caSecretName.
                     maxLength: 253
                     pattern: ^[a-z0-9.-]*$
                     type: string
                   masterEndpoint:
-                    description: masterEndpoint lists the https URLs of syncmasters.
-                      A path is dropped.
+                    description: masterEndpoint lists the https URLs of the syncmasters.
+                      Any path in a URL is ignored.
                     items:
                       maxLength: 512
                       pattern: ^https://([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/\S*)?$
@@ -695,8 +700,8 @@ spec:
                         type: string
                       insecureSkipVerify:
                         description: |-
-                          insecureSkipVerify has the controller trust whoever answers. Set for the
-                          destination, it may hand the source's private key to an impostor.
+                          insecureSkipVerify makes the controller trust any server that answers. Be careful with it
+                          for the destination, because the controller sends the source's private key there.
                         type: boolean
                     type: object
                 type: object
@@ -734,16 +739,16 @@ spec:
                     type: object
                 type: object
               resetFailedShards:
-                description: resetFailedShards has the destination start each failed
-                  shard afresh.
+                description: resetFailedShards makes the destination synchronize each
+                  failed shard from the start.
                 type: boolean
               source:
                 description: source is the cluster that is copied.
                 properties:
                   auth:
                     description: |-
-                      auth names credentials. The controller uses the first of the user, the
-                      deployment's JWT Secret and the keyfile.
+                      auth names the credentials. The controller logs in with the first of these that it has:
+                      the user, the ArangoDeployment's JWT Secret, or the keyfile.
                     properties:
                       keyfileSecretName:
                         description: |-
@@ -754,22 +759,22 @@ spec:
                         type: string
                       userSecretName:
                         description: |-
-                          userSecretName names a Secret with the keys username and password, of a user
-                          who may write to the _system database.
+                          userSecretName names a Secret with the keys username and password. That user
+                          must be allowed to write to the _system database.
                         maxLength: 253
                         pattern: ^[a-z0-9.-]*$
                         type: string
                     type: object
                   deploymentName:
                     description: |-
-                      deploymentName names an ArangoDeployment, which gives the address, the JWT
-                      Secret and the CA. With it, masterEndpoint and tls.caSecretName are not used.
+                      deploymentName names an ArangoDeployment, which provides the address, the JWT
+                      Secret and the CA. It takes precedence over masterEndpoint and tls.caSecretName.
                     maxLength: 253
                     pattern: ^[a-z0-9.-]*$
                     type: string
                   masterEndpoint:
-                    description: masterEndpoint lists the https URLs of syncmasters.
-                      A path is dropped.
+                    description: masterEndpoint lists the https URLs of the syncmasters.
+                      Any path in a URL is ignored.
                     items:
                       maxLength: 512
                       pattern: ^https://([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/\S*)?$
@@ -789,8 +794,8 @@ spec:
                         type: string
                       insecureSkipVerify:
                         description: |-
-                          insecureSkipVerify has the controller trust whoever answers. Set for the
-                          destination, it may hand the source's private key to an impostor.
+                          insecureSkipVerify makes the controller trust any server that answers. Be careful with it
+                          for the destination, because the controller sends the source's private key there.
                         type: boolean
                     type: object
                 type: object
@@ -813,8 +818,8 @@ spec:
                     == "" && oldSelf.?deploymentName.orValue("") == ""'
               suspend:
                 description: |-
-                  suspend stops the controller from changing anything. The replication goes on,
-                  and deletion still stops it.
+                  suspend stops the controller from changing anything. The replication continues,
+                  and deleting the resource still stops it.
                 type: boolean
             required:
             - destination
@@ -828,11 +833,11 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status is what the controller last saw.
+            description: status is what the controller last observed.
             properties:
               cancel-failures:
                 description: cancel-failures is never written. It is kept for clients
-                  of the earlier API.
+                  written for kube-arangodb.
                 format: int32
                 type: integer
               conditions:
@@ -898,8 +903,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               destination:
-                description: destination is always empty. It is kept for clients of
-                  the earlier API.
+                description: destination is always empty. It is kept for clients written
+                  for kube-arangodb.
                 type: object
               endpoint:
                 description: endpoint is the URL of the destination's first syncmaster.
@@ -935,8 +940,8 @@ spec:
                 x-kubernetes-list-type: map
               incoming-synchronization:
                 description: |-
-                  incoming-synchronization is how far the destination is. Small changes are
-                  written at most once a minute; the metrics are current.
+                  incoming-synchronization is the progress that the destination reports. Small changes are
+                  written at most once a minute, but the metrics are always current.
                 properties:
                   allInSync:
                     description: allInSync is true when the replication and all its
@@ -947,8 +952,8 @@ spec:
                       description: Database is the progress of one database.
                       properties:
                         errors:
-                          description: 'errors lists failed shards: up to 10 of one
-                            database, and 30 in all.'
+                          description: 'errors lists failed shards: up to 10 for each
+                            database, and 30 in total.'
                           items:
                             description: ShardError describes a failed shard.
                             properties:
@@ -956,27 +961,28 @@ spec:
                                 description: collection is the shard's collection.
                                 type: string
                               message:
-                                description: message is what the destination says
-                                  of it.
+                                description: message is the error that the destination
+                                  reports.
                                 type: string
                               shard:
-                                description: shard is its index in the collection.
+                                description: shard is the shard's index in the collection.
                                 type: string
                             type: object
                           type: array
                           x-kubernetes-list-type: atomic
                         shards-in-sync:
-                          description: shards-in-sync counts those that are running.
+                          description: shards-in-sync counts the shards that are running.
                           format: int32
                           type: integer
                         shards-total:
-                          description: shards-total counts its shards that have a
-                            task.
+                          description: shards-total counts the database's shards that
+                            have a synchronization task.
                           format: int32
                           type: integer
                       type: object
-                    description: databases describes up to 32 databases, those in
-                      trouble first.
+                    description: |-
+                      databases describes up to 32 databases. Those with failed or unfinished shards are
+                      chosen first.
                     type: object
                   databasesOmitted:
                     description: databasesOmitted counts the databases that are left
@@ -984,27 +990,28 @@ spec:
                     format: int32
                     type: integer
                   error:
-                    description: error says why the destination is silent.
+                    description: error says why the destination does not answer.
                     type: string
                   lag:
-                    description: 'lag bounds the delay of the slowest shard: <1m,
-                      <5m, <15m, <1h or >=1h.'
+                    description: 'lag is an upper bound on the delay of the slowest
+                      shard: <1m, <5m, <15m, <1h or >=1h.'
                     type: string
                   progress:
-                    description: progress is the share of shards that are running,
+                    description: progress is the fraction of shards that are running,
                       from 0 to 1.
                     type: number
                   shards:
                     additionalProperties:
                       format: int32
                       type: integer
-                    description: shards counts shards by state. Those that have no
-                      task yet are pending.
+                    description: shards counts shards by state. A shard that has no
+                      synchronization task yet is pending.
                     type: object
                   state:
                     description: |-
-                      state is the destination's word: inactive, initializing, initial-sync, running,
-                      cancelling or failed. While it is silent, state is unknown and no figure is given.
+                      state is what the destination reports: inactive, initializing, initial-sync, running,
+                      cancelling or failed. While the destination does not answer, state is unknown and the
+                      figures are left out.
                     type: string
                   updatedAt:
                     description: updatedAt is when these figures last changed.
@@ -1013,55 +1020,55 @@ spec:
                 type: object
               lastContact:
                 description: |-
-                  lastContact is when a silent destination last answered. It is unset while the
-                  destination answers.
+                  lastContact is when the destination last answered. It is set only while the
+                  destination does not answer.
                 format: date-time
                 type: string
               lifecycle:
-                description: lifecycle is what the controller has done, from which
-                  it resumes after a restart.
+                description: lifecycle records what the controller has done, so that
+                  it can resume after a restart.
                 properties:
                   configuration:
                     description: |-
-                      configuration is a digest of the source's URLs and certificates, as the
-                      destination has them.
+                      configuration is a hash of the source's URLs and certificates that the destination
+                      was given. It shows when they have to be sent again.
                     type: string
                   destination:
-                    description: destination holds the URLs of the destination that
-                      this resource has claimed.
+                    description: |-
+                      destination lists the URLs of the destination that this resource owns. No other
+                      resource can manage that destination.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
                   overwriteSpent:
                     description: |-
-                      overwriteSpent is true while the annotation flotilla.dev/overwrite is one that was
-                      set before the replication was held, and so does not start it again.
+                      overwriteSpent is true if the annotation flotilla.dev/overwrite was already set when the
+                      resource became Held. The annotation then has no effect until it is removed and set again.
                     type: boolean
                   since:
                     description: since is when the step began.
                     format: date-time
                     type: string
                   source:
-                    description: |-
-                      source holds the URLs of the source that this resource configured or adopted.
-                      It stops no other.
+                    description: source lists the URLs of the source whose replication
+                      this resource configured or adopted.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
                   step:
                     description: |-
-                      step is Inherited, Held, Configuring, Replicating, Failed or Restarting, and after
-                      deletion Draining, Stopping, Forcing or Thawing.
+                      step is Inherited, Held, Configuring, Replicating, Failed or Restarting. During a
+                      deletion it is Draining, Stopping, Forcing or Thawing.
                     type: string
                   stop:
-                    description: stop is how far the stop is.
+                    description: stop is the progress of stopping the replication.
                     properties:
                       barrier:
                         description: |-
-                          barrier is Requested, Placed, Frozen, Complete or Stuck. While it is empty,
-                          the controller has not made the source read-only.
+                          barrier is the progress of making the source read-only: Requested, Placed, Frozen,
+                          Complete or Stuck. While it is empty, the controller has not asked for that.
                         type: string
                       destinationSilentSince:
                         description: destinationSilentSince is when the destination
@@ -1069,20 +1076,22 @@ spec:
                         format: date-time
                         type: string
                       finished:
-                        description: finished is true once the destination has been
-                          seen inactive.
+                        description: finished is true once the destination has reported
+                          that it is inactive.
                         type: boolean
                       forceAccepted:
                         description: forceAccepted is true once the destination has
-                          taken a forced stop.
+                          accepted a forced stop.
                         type: boolean
                       sent:
-                        description: sent is true from just before the stop is first
-                          sent.
+                        description: |-
+                          sent is true if the stop request may have reached the destination. It is saved just
+                          before the request is first sent.
                         type: boolean
                       sourceMode:
-                        description: 'sourceMode is the mode that the stop asked for:
-                          default or readonly.'
+                        description: |-
+                          sourceMode is the mode that the stop request asked for the source: default, which
+                          is writable, or readonly.
                         type: string
                       sourceSilentSince:
                         description: sourceSilentSince is when the source stopped
@@ -1091,7 +1100,7 @@ spec:
                         type: string
                       startedAt:
                         description: startedAt is when the controller saw the deletion.
-                          The timeout counts from it.
+                          The timeout counts from then.
                         format: date-time
                         type: string
                     type: object
@@ -1103,15 +1112,16 @@ spec:
                 format: int64
                 type: integer
               phase:
-                description: phase is Failed while the destination says so, and otherwise
-                  empty.
+                description: |-
+                  phase is Failed while the destination reports that the replication has failed, and is
+                  otherwise empty.
                 type: string
               reason:
                 description: reason explains the phase.
                 type: string
               source:
-                description: source is always empty. It is kept for clients of the
-                  earlier API.
+                description: source is always empty. It is kept for clients written
+                  for kube-arangodb.
                 type: object
             type: object
         required:
@@ -1146,7 +1156,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          ArangoDeploymentReplication keeps one ArangoDB cluster a copy of another, through
+          ArangoDeploymentReplication keeps one ArangoDB cluster as a copy of another, by configuring
           their syncmasters. Deleting it stops the replication.
         properties:
           apiVersion:
@@ -1167,7 +1177,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec is the replication that is wanted.
+            description: spec describes the desired replication.
             properties:
               cancellation:
                 description: cancellation says how deleting the resource stops the
@@ -1175,8 +1185,8 @@ spec:
                 properties:
                   cleanUpSource:
                     description: |-
-                      cleanUpSource has the controller remove the entry that a forced stop leaves
-                      on the source, if the source answers it.
+                      cleanUpSource makes the controller remove the source's entry for the destination, which a
+                      forced stop leaves behind. The controller has to be able to reach the source for that.
                     type: boolean
                   ensureInSync:
                     description: |-
@@ -1186,7 +1196,7 @@ spec:
                   forceAfterTimeout:
                     description: |-
                       forceAfterTimeout forces the stop after timeoutSeconds even if the source is alive.
-                      Writes that the destination has not received are lost to it.
+                      The destination never gets the writes that it has not yet received.
                     type: boolean
                   sourceReadOnly:
                     description: sourceReadOnly leaves the source read-only after
@@ -1194,8 +1204,8 @@ spec:
                     type: boolean
                   timeoutSeconds:
                     description: |-
-                      timeoutSeconds is how long a clean stop may take. After that it is forced if the
-                      source is dead, and otherwise goes on, with the resource Stalled. The default is 900.
+                      timeoutSeconds is how long a clean stop may take. After that, the stop is forced if the
+                      source is dead. Otherwise it continues, and the resource is Stalled. The default is 900.
                     format: int32
                     maximum: 86400
                     minimum: 1
@@ -1203,12 +1213,12 @@ spec:
                 type: object
               destination:
                 description: destination is the cluster that becomes the copy. All
-                  that it holds is overwritten.
+                  of its data is overwritten.
                 properties:
                   auth:
                     description: |-
-                      auth names credentials. The controller uses the first of the user, the
-                      deployment's JWT Secret and the keyfile.
+                      auth names the credentials. The controller logs in with the first of these that it has:
+                      the user, the ArangoDeployment's JWT Secret, or the keyfile.
                     properties:
                       keyfileSecretName:
                         description: |-
@@ -1219,22 +1229,22 @@ spec:
                         type: string
                       userSecretName:
                         description: |-
-                          userSecretName names a Secret with the keys username and password, of a user
-                          who may write to the _system database.
+                          userSecretName names a Secret with the keys username and password. That user
+                          must be allowed to write to the _system database.
                         maxLength: 253
                         pattern: ^[a-z0-9.-]*$
                         type: string
                     type: object
                   deploymentName:
                     description: |-
-                      deploymentName names an ArangoDeployment, which gives the address, the JWT
-                      Secret and the CA. With it, masterEndpoint and tls.caSecretName are not used.
+                      deploymentName names an ArangoDeployment, which provides the address, the JWT
+                      Secret and the CA. It takes precedence over masterEndpoint and tls.caSecretName.
                     maxLength: 253
                     pattern: ^[a-z0-9.-]*$
                     type: string
                   masterEndpoint:
-                    description: masterEndpoint lists the https URLs of syncmasters.
-                      A path is dropped.
+                    description: masterEndpoint lists the https URLs of the syncmasters.
+                      Any path in a URL is ignored.
                     items:
                       maxLength: 512
                       pattern: ^https://([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/\S*)?$
@@ -1254,8 +1264,8 @@ spec:
                         type: string
                       insecureSkipVerify:
                         description: |-
-                          insecureSkipVerify has the controller trust whoever answers. Set for the
-                          destination, it may hand the source's private key to an impostor.
+                          insecureSkipVerify makes the controller trust any server that answers. Be careful with it
+                          for the destination, because the controller sends the source's private key there.
                         type: boolean
                     type: object
                 type: object
@@ -1293,16 +1303,16 @@ spec:
                     type: object
                 type: object
               resetFailedShards:
-                description: resetFailedShards has the destination start each failed
-                  shard afresh.
+                description: resetFailedShards makes the destination synchronize each
+                  failed shard from the start.
                 type: boolean
               source:
                 description: source is the cluster that is copied.
                 properties:
                   auth:
                     description: |-
-                      auth names credentials. The controller uses the first of the user, the
-                      deployment's JWT Secret and the keyfile.
+                      auth names the credentials. The controller logs in with the first of these that it has:
+                      the user, the ArangoDeployment's JWT Secret, or the keyfile.
                     properties:
                       keyfileSecretName:
                         description: |-
@@ -1313,22 +1323,22 @@ spec:
                         type: string
                       userSecretName:
                         description: |-
-                          userSecretName names a Secret with the keys username and password, of a user
-                          who may write to the _system database.
+                          userSecretName names a Secret with the keys username and password. That user
+                          must be allowed to write to the _system database.
                         maxLength: 253
                         pattern: ^[a-z0-9.-]*$
                         type: string
                     type: object
                   deploymentName:
                     description: |-
-                      deploymentName names an ArangoDeployment, which gives the address, the JWT
-                      Secret and the CA. With it, masterEndpoint and tls.caSecretName are not used.
+                      deploymentName names an ArangoDeployment, which provides the address, the JWT
+                      Secret and the CA. It takes precedence over masterEndpoint and tls.caSecretName.
                     maxLength: 253
                     pattern: ^[a-z0-9.-]*$
                     type: string
                   masterEndpoint:
-                    description: masterEndpoint lists the https URLs of syncmasters.
-                      A path is dropped.
+                    description: masterEndpoint lists the https URLs of the syncmasters.
+                      Any path in a URL is ignored.
                     items:
                       maxLength: 512
                       pattern: ^https://([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/\S*)?$
@@ -1348,8 +1358,8 @@ spec:
                         type: string
                       insecureSkipVerify:
                         description: |-
-                          insecureSkipVerify has the controller trust whoever answers. Set for the
-                          destination, it may hand the source's private key to an impostor.
+                          insecureSkipVerify makes the controller trust any server that answers. Be careful with it
+                          for the destination, because the controller sends the source's private key there.
                         type: boolean
                     type: object
                 type: object
@@ -1372,8 +1382,8 @@ spec:
                     == "" && oldSelf.?deploymentName.orValue("") == ""'
               suspend:
                 description: |-
-                  suspend stops the controller from changing anything. The replication goes on,
-                  and deletion still stops it.
+                  suspend stops the controller from changing anything. The replication continues,
+                  and deleting the resource still stops it.
                 type: boolean
             required:
             - destination
@@ -1387,11 +1397,11 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status is what the controller last saw.
+            description: status is what the controller last observed.
             properties:
               cancel-failures:
                 description: cancel-failures is never written. It is kept for clients
-                  of the earlier API.
+                  written for kube-arangodb.
                 format: int32
                 type: integer
               conditions:
@@ -1457,8 +1467,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               destination:
-                description: destination is always empty. It is kept for clients of
-                  the earlier API.
+                description: destination is always empty. It is kept for clients written
+                  for kube-arangodb.
                 type: object
               endpoint:
                 description: endpoint is the URL of the destination's first syncmaster.
@@ -1494,8 +1504,8 @@ spec:
                 x-kubernetes-list-type: map
               incoming-synchronization:
                 description: |-
-                  incoming-synchronization is how far the destination is. Small changes are
-                  written at most once a minute; the metrics are current.
+                  incoming-synchronization is the progress that the destination reports. Small changes are
+                  written at most once a minute, but the metrics are always current.
                 properties:
                   allInSync:
                     description: allInSync is true when the replication and all its
@@ -1506,8 +1516,8 @@ spec:
                       description: Database is the progress of one database.
                       properties:
                         errors:
-                          description: 'errors lists failed shards: up to 10 of one
-                            database, and 30 in all.'
+                          description: 'errors lists failed shards: up to 10 for each
+                            database, and 30 in total.'
                           items:
                             description: ShardError describes a failed shard.
                             properties:
@@ -1515,27 +1525,28 @@ spec:
                                 description: collection is the shard's collection.
                                 type: string
                               message:
-                                description: message is what the destination says
-                                  of it.
+                                description: message is the error that the destination
+                                  reports.
                                 type: string
                               shard:
-                                description: shard is its index in the collection.
+                                description: shard is the shard's index in the collection.
                                 type: string
                             type: object
                           type: array
                           x-kubernetes-list-type: atomic
                         shards-in-sync:
-                          description: shards-in-sync counts those that are running.
+                          description: shards-in-sync counts the shards that are running.
                           format: int32
                           type: integer
                         shards-total:
-                          description: shards-total counts its shards that have a
-                            task.
+                          description: shards-total counts the database's shards that
+                            have a synchronization task.
                           format: int32
                           type: integer
                       type: object
-                    description: databases describes up to 32 databases, those in
-                      trouble first.
+                    description: |-
+                      databases describes up to 32 databases. Those with failed or unfinished shards are
+                      chosen first.
                     type: object
                   databasesOmitted:
                     description: databasesOmitted counts the databases that are left
@@ -1543,27 +1554,28 @@ spec:
                     format: int32
                     type: integer
                   error:
-                    description: error says why the destination is silent.
+                    description: error says why the destination does not answer.
                     type: string
                   lag:
-                    description: 'lag bounds the delay of the slowest shard: <1m,
-                      <5m, <15m, <1h or >=1h.'
+                    description: 'lag is an upper bound on the delay of the slowest
+                      shard: <1m, <5m, <15m, <1h or >=1h.'
                     type: string
                   progress:
-                    description: progress is the share of shards that are running,
+                    description: progress is the fraction of shards that are running,
                       from 0 to 1.
                     type: number
                   shards:
                     additionalProperties:
                       format: int32
                       type: integer
-                    description: shards counts shards by state. Those that have no
-                      task yet are pending.
+                    description: shards counts shards by state. A shard that has no
+                      synchronization task yet is pending.
                     type: object
                   state:
                     description: |-
-                      state is the destination's word: inactive, initializing, initial-sync, running,
-                      cancelling or failed. While it is silent, state is unknown and no figure is given.
+                      state is what the destination reports: inactive, initializing, initial-sync, running,
+                      cancelling or failed. While the destination does not answer, state is unknown and the
+                      figures are left out.
                     type: string
                   updatedAt:
                     description: updatedAt is when these figures last changed.
@@ -1572,55 +1584,55 @@ spec:
                 type: object
               lastContact:
                 description: |-
-                  lastContact is when a silent destination last answered. It is unset while the
-                  destination answers.
+                  lastContact is when the destination last answered. It is set only while the
+                  destination does not answer.
                 format: date-time
                 type: string
               lifecycle:
-                description: lifecycle is what the controller has done, from which
-                  it resumes after a restart.
+                description: lifecycle records what the controller has done, so that
+                  it can resume after a restart.
                 properties:
                   configuration:
                     description: |-
-                      configuration is a digest of the source's URLs and certificates, as the
-                      destination has them.
+                      configuration is a hash of the source's URLs and certificates that the destination
+                      was given. It shows when they have to be sent again.
                     type: string
                   destination:
-                    description: destination holds the URLs of the destination that
-                      this resource has claimed.
+                    description: |-
+                      destination lists the URLs of the destination that this resource owns. No other
+                      resource can manage that destination.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
                   overwriteSpent:
                     description: |-
-                      overwriteSpent is true while the annotation flotilla.dev/overwrite is one that was
-                      set before the replication was held, and so does not start it again.
+                      overwriteSpent is true if the annotation flotilla.dev/overwrite was already set when the
+                      resource became Held. The annotation then has no effect until it is removed and set again.
                     type: boolean
                   since:
                     description: since is when the step began.
                     format: date-time
                     type: string
                   source:
-                    description: |-
-                      source holds the URLs of the source that this resource configured or adopted.
-                      It stops no other.
+                    description: source lists the URLs of the source whose replication
+                      this resource configured or adopted.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
                   step:
                     description: |-
-                      step is Inherited, Held, Configuring, Replicating, Failed or Restarting, and after
-                      deletion Draining, Stopping, Forcing or Thawing.
+                      step is Inherited, Held, Configuring, Replicating, Failed or Restarting. During a
+                      deletion it is Draining, Stopping, Forcing or Thawing.
                     type: string
                   stop:
-                    description: stop is how far the stop is.
+                    description: stop is the progress of stopping the replication.
                     properties:
                       barrier:
                         description: |-
-                          barrier is Requested, Placed, Frozen, Complete or Stuck. While it is empty,
-                          the controller has not made the source read-only.
+                          barrier is the progress of making the source read-only: Requested, Placed, Frozen,
+                          Complete or Stuck. While it is empty, the controller has not asked for that.
                         type: string
                       destinationSilentSince:
                         description: destinationSilentSince is when the destination
@@ -1628,20 +1640,22 @@ spec:
                         format: date-time
                         type: string
                       finished:
-                        description: finished is true once the destination has been
-                          seen inactive.
+                        description: finished is true once the destination has reported
+                          that it is inactive.
                         type: boolean
                       forceAccepted:
                         description: forceAccepted is true once the destination has
-                          taken a forced stop.
+                          accepted a forced stop.
                         type: boolean
                       sent:
-                        description: sent is true from just before the stop is first
-                          sent.
+                        description: |-
+                          sent is true if the stop request may have reached the destination. It is saved just
+                          before the request is first sent.
                         type: boolean
                       sourceMode:
-                        description: 'sourceMode is the mode that the stop asked for:
-                          default or readonly.'
+                        description: |-
+                          sourceMode is the mode that the stop request asked for the source: default, which
+                          is writable, or readonly.
                         type: string
                       sourceSilentSince:
                         description: sourceSilentSince is when the source stopped
@@ -1650,7 +1664,7 @@ spec:
                         type: string
                       startedAt:
                         description: startedAt is when the controller saw the deletion.
-                          The timeout counts from it.
+                          The timeout counts from then.
                         format: date-time
                         type: string
                     type: object
@@ -1662,15 +1676,16 @@ spec:
                 format: int64
                 type: integer
               phase:
-                description: phase is Failed while the destination says so, and otherwise
-                  empty.
+                description: |-
+                  phase is Failed while the destination reports that the replication has failed, and is
+                  otherwise empty.
                 type: string
               reason:
                 description: reason explains the phase.
                 type: string
               source:
-                description: source is always empty. It is kept for clients of the
-                  earlier API.
+                description: source is always empty. It is kept for clients written
+                  for kube-arangodb.
                 type: object
             type: object
         required:
