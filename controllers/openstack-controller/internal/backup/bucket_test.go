@@ -2,7 +2,6 @@ package backup_test
 
 import (
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -19,85 +18,119 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
-// action names a request as a bucket's policy does.
-func action(request *http.Request) string {
+// The actions that a bucket's policy can allow.
+const (
+	putObject    = "PutObject"
+	getObject    = "GetObject"
+	deleteObject = "DeleteObject"
+	listBucket   = "ListBucket"
+)
+
+func actionOf(request *http.Request) string {
 	switch {
 	case request.Method == http.MethodDelete:
-		return "DeleteObject"
+		return deleteObject
 	case request.Method == http.MethodPut || request.Method == http.MethodPost:
-		return "PutObject"
+		return putObject
 	case request.URL.Query().Has("prefix"):
-		return "ListBucket"
+		return listBucket
+	default:
+		return getObject
 	}
-	return "GetObject"
 }
 
-// withRights returns the URL of a proxy that lets only some actions through to an S3 server.
-func withRights(server string, rights ...string) string {
-	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: server})
-	front := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, request *http.Request) {
-		if slices.Contains(rights, action(request)) {
-			proxy.ServeHTTP(answer, request)
+// allowOnly points rclone at a proxy that passes only some actions on to the S3 server.
+func allowOnly(serverAddress string, actions ...string) {
+	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: serverAddress})
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if slices.Contains(actions, actionOf(request)) {
+			forward.ServeHTTP(w, request)
 			return
 		}
+
 		_, _ = io.Copy(io.Discard, request.Body)
-		answer.WriteHeader(http.StatusForbidden)
-		_, _ = io.WriteString(answer, "<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>")
+		w.WriteHeader(http.StatusForbidden)
+		_, _ = io.WriteString(w, "<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>")
 	}))
-	DeferCleanup(front.Close)
-	return front.URL
+	DeferCleanup(proxy.Close)
+
+	GinkgoT().Setenv("S3_ENDPOINT", proxy.URL)
 }
 
+// The S3 server of these specs is rclone's own, which serves a local folder.
 var _ = Describe("A bucket", func() {
 	const folder = backup.Folder(backup.S3Prefix + "backups/cloud/keystone")
-	var server, stored string
-	// rclone sends a short stream in one request, and a longer one in parts.
-	long := make([]byte, 1<<20)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(long)
+	var serverAddress, serverRoot string
 
 	BeforeEach(func() {
-		root, rclone := GinkgoT().TempDir(), kittest.Tool("bin/rclone")
-		Expect(os.Mkdir(filepath.Join(root, "backups"), 0o700)).To(Succeed())
-		server, stored = kittest.FreeAddress(), filepath.Join(root, "backups/cloud/keystone/*")
-		kittest.StartServer(server, rclone, "serve", "s3", "--config=", "--addr="+server, "--auth-key=tester,password", root)
+		serverRoot = GinkgoT().TempDir()
+		Expect(os.Mkdir(filepath.Join(serverRoot, "backups"), 0o700)).To(Succeed())
+
+		rclone := kittest.Tool("bin/rclone")
+		serverAddress = kittest.FreeAddress()
+		kittest.StartServer(serverAddress, rclone,
+			"serve", "s3", "--config=", "--addr="+serverAddress, "--auth-key=tester,password", serverRoot)
+
 		GinkgoT().Setenv("PATH", filepath.Dir(rclone))
 		GinkgoT().Setenv("AWS_ACCESS_KEY_ID", "tester")
 		GinkgoT().Setenv("AWS_SECRET_ACCESS_KEY", "password")
 		GinkgoT().Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	})
 
-	DescribeTable("takes backups that restore, and reports what it refuses",
-		func(rights []string, readBack bool, notPruned string, files int) {
-			for hour, dump := range []string{"short", string(long)} {
-				GinkgoT().Setenv("S3_ENDPOINT", withRights(server, rights...))
-				order := backup.Order{Series: "a", Time: noon.Add(time.Duration(hour) * time.Hour), Keep: 1, Passphrase: "words"}
-				manifest, report, err := folder.Save(ctx, order, text(dump))
-				Expect(err).NotTo(HaveOccurred())
-				Expect(report.NotReadBack).To(Equal(!readBack))
-				if hour > 0 {
-					Expect(backup.ParseReport(report.Encode()).NotPruned).To(MatchRegexp(notPruned))
-				}
+	storedFiles := func() ([]string, error) {
+		return filepath.Glob(filepath.Join(serverRoot, "backups/cloud/keystone/*"))
+	}
 
-				GinkgoT().Setenv("S3_ENDPOINT", withRights(server, "GetObject", "ListBucket"))
-				Expect(folder.Latest(ctx, time.Time{})).To(Equal(manifest))
-				Expect(read(folder, manifest, "words")).To(Equal(dump))
+	// outcome is the result of two backups, of which only one is to be kept.
+	type outcome struct {
+		notReadBack      bool
+		notPrunedPattern string
+		files            int
+	}
+
+	DescribeTable("takes backups that can be restored, and reports what it refuses",
+		func(allowed []string, want outcome) {
+			saveAndRestore := func(at time.Time, content string) backup.Report {
+				GinkgoHelper()
+				allowOnly(serverAddress, allowed...)
+				options := backup.SaveOptions{Series: "a", Time: at, Keep: 1, Passphrase: "words"}
+				manifest, report, err := folder.Save(ctx, options, dumpOf(content))
+				Expect(err).NotTo(HaveOccurred())
+				Expect(report.NotReadBack).To(Equal(want.notReadBack))
+
+				allowOnly(serverAddress, getObject, listBucket)
+				Expect(folder.Latest(ctx, noLimit)).To(Equal(manifest))
+				Expect(readDump(folder, manifest, "words")).To(Equal(content))
+				return report
 			}
-			Expect(filepath.Glob(stored)).To(HaveLen(files))
+
+			// rclone sends a short stream in one request, and a longer one in parts.
+			saveAndRestore(noon, "short")
+			report := saveAndRestore(noon.Add(time.Hour), largeDump())
+
+			Expect(backup.ParseReport(report.Encode()).NotPruned).To(MatchRegexp(want.notPrunedPattern))
+			Expect(storedFiles()).To(HaveLen(want.files))
 		},
-		Entry("with every right", []string{"PutObject", "ListBucket", "GetObject", "DeleteObject"}, true, "^$", 2),
-		Entry("that forbids deleting", []string{"PutObject", "ListBucket", "GetObject"}, true, "^deleting .*AccessDenied", 4),
-		Entry("that forbids reading too", []string{"PutObject", "ListBucket"}, false, "^deleting ", 4),
-		Entry("with a key that only writes", []string{"PutObject"}, false, "^listing .*AccessDenied", 4),
+		Entry("with every permission", []string{putObject, listBucket, getObject, deleteObject},
+			outcome{notPrunedPattern: "^$", files: 2}),
+		Entry("that forbids deleting", []string{putObject, listBucket, getObject},
+			outcome{notPrunedPattern: "^deleting .*AccessDenied", files: 4}),
+		Entry("that forbids reading too", []string{putObject, listBucket},
+			outcome{notReadBack: true, notPrunedPattern: "^deleting ", files: 4}),
+		Entry("that allows only writing", []string{putObject},
+			outcome{notReadBack: true, notPrunedPattern: "^listing .*AccessDenied", files: 4}),
 	)
 
-	DescribeTable("fails a backup that it does not take",
-		func(rights []string) {
-			GinkgoT().Setenv("S3_ENDPOINT", withRights(server, rights...))
-			_, _, err := folder.Save(ctx, backup.Order{Series: "a", Time: noon}, text(string(long)))
+	DescribeTable("fails a backup that it does not accept",
+		func(allowed []string) {
+			allowOnly(serverAddress, allowed...)
+
+			_, _, err := folder.Save(ctx, backup.SaveOptions{Series: "a", Time: noon}, dumpOf(largeDump()))
+
 			Expect(err).To(MatchError(And(HavePrefix("storing the dump"), ContainSubstring("AccessDenied"))))
-			Expect(filepath.Glob(stored)).To(BeEmpty())
+			Expect(storedFiles()).To(BeEmpty())
 		},
-		Entry("with a key that only reads", []string{"ListBucket", "GetObject"}),
-		Entry("with no right", []string{}),
+		Entry("that allows only reading", []string{listBucket, getObject}),
+		Entry("with no permission", []string{}),
 	)
 })

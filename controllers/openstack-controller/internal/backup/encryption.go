@@ -9,35 +9,45 @@ import (
 	"filippo.io/age"
 )
 
-// PassphraseVariable is where a Job finds the passphrase.
-const PassphraseVariable = "PASSPHRASE"
+// scryptWorkFactor makes scrypt use 32 MiB, where age's default uses 256 MiB. The controller decrypts
+// a backup's keys too, and has to do so within its memory limit.
+const scryptWorkFactor = 15
 
-// workFactor has scrypt use 32 MiB. The controller opens the keys too, within its memory limit.
-const workFactor = 15
-
-// ErrPassphrase says that a dump or sealed keys do not open.
+// ErrPassphrase means that the passphrase does not decrypt a dump or sealed keys.
 var ErrPassphrase = errors.New("the passphrase is not the one that the backup was made with")
 
-// encrypt starts an age file, which ends with Close. Space around the passphrase does not count.
-func encrypt(to io.Writer, passphrase string) (io.WriteCloser, error) {
+// encrypt returns a writer that writes an age file to w. The file is complete only after Close.
+//
+// Space around the passphrase is ignored, because a Secret made from a file often ends in a newline.
+func encrypt(w io.Writer, passphrase string) (io.WriteCloser, error) {
 	recipient, err := age.NewScryptRecipient(strings.TrimSpace(passphrase))
 	if err != nil {
 		return nil, fmt.Errorf("encrypting: %w", err)
 	}
-	recipient.SetWorkFactor(workFactor)
-	return age.Encrypt(to, recipient)
+	recipient.SetWorkFactor(scryptWorkFactor)
+
+	plaintext, err := age.Encrypt(w, recipient)
+	if err != nil {
+		return nil, fmt.Errorf("writing the age header: %w", err)
+	}
+	return plaintext, nil
 }
 
-// decrypt undoes encrypt.
-func decrypt(from io.Reader, passphrase string) (io.Reader, error) {
+// decrypt returns a reader of the contents of the age file in r.
+func decrypt(r io.Reader, passphrase string) (io.Reader, error) {
 	identity, err := age.NewScryptIdentity(strings.TrimSpace(passphrase))
 	if err != nil {
+		// The passphrase is empty.
 		return nil, ErrPassphrase
 	}
-	identity.SetMaxWorkFactor(workFactor)
-	reader, err := age.Decrypt(from, identity)
-	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
+	identity.SetMaxWorkFactor(scryptWorkFactor)
+
+	plaintext, err := age.Decrypt(r, identity)
+	if _, noMatch := errors.AsType[*age.NoIdentityMatchError](err); noMatch {
 		return nil, ErrPassphrase
 	}
-	return reader, err
+	if err != nil {
+		return nil, fmt.Errorf("opening the age file: %w", err)
+	}
+	return plaintext, nil
 }

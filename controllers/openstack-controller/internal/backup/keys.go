@@ -7,30 +7,39 @@ import (
 	"fmt"
 )
 
-// Keys holds the entries of Secrets, by the Secret's name.
+// Keys holds the Secrets without which a dump is of no use, such as the keys that its rows are
+// encrypted with. It maps the name of each Secret to its data.
 type Keys map[string]map[string][]byte
 
-// Seal returns the keys as JSON in an age file.
+// Seal encodes the keys as JSON, and encrypts that with age.
 func (k Keys) Seal(passphrase string) ([]byte, error) {
 	var sealed bytes.Buffer
-	writer, err := encrypt(&sealed, passphrase)
+	plaintext, err := encrypt(&sealed, passphrase)
 	if err != nil {
 		return nil, err
 	}
-	err = errors.Join(json.NewEncoder(writer).Encode(k), writer.Close())
-	return sealed.Bytes(), err
+
+	if err := json.NewEncoder(plaintext).Encode(k); err != nil {
+		return nil, fmt.Errorf("encoding the keys: %w", err)
+	}
+	if err := plaintext.Close(); err != nil {
+		return nil, fmt.Errorf("encrypting the keys: %w", err)
+	}
+	return sealed.Bytes(), nil
 }
 
-// Unseal undoes Seal.
-func Unseal(sealed []byte, passphrase string) (keys Keys, err error) {
-	reader, err := decrypt(bytes.NewReader(sealed), passphrase)
+// Unseal is the reverse of [Keys.Seal].
+func Unseal(sealed []byte, passphrase string) (Keys, error) {
+	plaintext, err := decrypt(bytes.NewReader(sealed), passphrase)
 	if errors.Is(err, ErrPassphrase) {
 		return nil, err
 	}
-	if err == nil {
-		err = json.NewDecoder(reader).Decode(&keys)
-	}
 	if err != nil {
+		return nil, fmt.Errorf("the keys are damaged: %w", err)
+	}
+
+	var keys Keys
+	if err := json.NewDecoder(plaintext).Decode(&keys); err != nil {
 		return nil, fmt.Errorf("the keys are damaged: %w", err)
 	}
 	return keys, nil

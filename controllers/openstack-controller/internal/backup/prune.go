@@ -4,37 +4,20 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 )
 
-// The variables in which a pod finds the names of its CronJob and of its Job.
-const (
-	CronJobVariable = "BACKUP_CRONJOB"
-	JobVariable     = "BACKUP_JOB"
-)
+// abandonedAfter is the age at which an unfinished upload cannot belong to a running Job.
+const abandonedAfter = 2 * MaxDuration
 
-// Scheduled reports whether Kubernetes started job for cronJob, and not a person. A pod can tell
-// only by the Job's name, which then ends in the minute that it was due, counted from 1970.
-func Scheduled(cronJob, job string, now time.Time) bool {
-	suffix, found := strings.CutPrefix(job, cronJob+"-")
-	minute, err := strconv.ParseUint(suffix, 10, 32)
-	if !found || err != nil {
-		return false
-	}
-	// A missed run starts late, and clocks differ. But a number such as 20260301 is a person's.
-	due := time.Unix(int64(minute)*60, 0)
-	return due.After(now.AddDate(-1, 0, -1)) && due.Before(now.AddDate(0, 0, 1))
-}
-
-// prune removes the files that have Expired.
+// prune deletes the files that [ExpiredFiles] selects.
 func (f Folder) prune(ctx context.Context, series string, keep int, now time.Time) error {
 	names, err := f.list(ctx)
 	if err != nil {
 		return fmt.Errorf("listing the backups: %w", err)
 	}
-	for _, name := range Expired(names, series, keep, now) {
+
+	for _, name := range ExpiredFiles(names, series, keep, now) {
 		if err := f.remove(ctx, name); err != nil {
 			return fmt.Errorf("deleting %s: %w", name, err)
 		}
@@ -42,28 +25,41 @@ func (f Folder) prune(ctx context.Context, series string, keep int, now time.Tim
 	return nil
 }
 
-// Expired picks from sorted names all but the newest keep scheduled backups of series, each
-// manifest before its dump, and what broken uploads have left. Other series do not count, so a
-// cloud that started empty cannot push out the backups from before.
-func Expired(names []string, series string, keep int, now time.Time) (expired []string) {
-	files := slices.DeleteFunc(ourFiles(names), func(each file) bool { return each.series != series })
+// ExpiredFiles selects the files of a series that are to be deleted: those of the scheduled backups
+// other than the newest keep, and those of abandoned uploads. At least one backup is kept.
+//
+// names must be sorted, and the result is too. That puts each manifest before its dump, so an
+// interrupted deletion leaves no manifest without a dump.
+func ExpiredFiles(names []string, series string, keep int, now time.Time) []string {
+	files := slices.DeleteFunc(parseFileNames(names), func(file backupFile) bool {
+		return file.series != series
+	})
+
 	finished := map[string]bool{}
 	var scheduled []string
-	for _, each := range files {
-		if each.suffix != manifestSuffix {
+	for _, file := range files {
+		if !file.isManifest() {
 			continue
 		}
-		finished[each.stem()] = true
-		if !each.manual {
-			scheduled = append(scheduled, each.stem())
+		finished[file.backupName()] = true
+		if !file.manual {
+			scheduled = append(scheduled, file.backupName())
 		}
 	}
-	old := scheduled[:max(0, len(scheduled)-max(keep, 1))]
-	abandoned := stamp(now.Add(-2 * MaxDuration))
-	for _, each := range files {
-		unfinished := strings.HasSuffix(each.suffix, partSuffix) || !finished[each.stem()]
-		if slices.Contains(old, each.stem()) || unfinished && each.began < abandoned {
-			expired = append(expired, each.name)
+
+	keep = max(keep, 1)
+	var surplus []string
+	if len(scheduled) > keep {
+		surplus = scheduled[:len(scheduled)-keep]
+	}
+
+	abandonedBefore := timestamp(now.Add(-abandonedAfter))
+	var expired []string
+	for _, file := range files {
+		unfinished := file.isPartial() || !finished[file.backupName()]
+		abandoned := unfinished && file.began < abandonedBefore
+		if abandoned || slices.Contains(surplus, file.backupName()) {
+			expired = append(expired, file.name)
 		}
 	}
 	return expired

@@ -5,27 +5,37 @@ import (
 	"strings"
 )
 
-// Report says how a backup that succeeded went. Its pod leaves it as its termination message.
+// maxReportedError keeps a report well within the limit on a termination message.
+const maxReportedError = 400
+
+// Report describes a backup that succeeded. The Job's pod passes it to the controller as its
+// termination message.
 type Report struct {
-	// Encrypted says that the dump is.
+	// Encrypted is true if the dump is encrypted.
 	Encrypted bool `json:"encrypted,omitempty"`
-	// NotReadBack says that the key may not read, so that only the server has checked the upload.
+	// NotReadBack is true if the access key may not read, so that only the server checked the upload.
 	NotReadBack bool `json:"notReadBack,omitempty"`
-	// NotPruned says why old backups stay.
+	// NotPruned is the error that kept old backups from being deleted, if there was one.
 	NotPruned string `json:"notPruned,omitempty"`
 }
 
 // Encode returns the report as JSON that fits in a termination message.
 func (r Report) Encode() string {
-	const maxCause = 400
-	r.NotPruned = strings.ToValidUTF8(r.NotPruned[:min(len(r.NotPruned), maxCause)], "")
-	// Nothing in it can fail to encode.
-	text, _ := json.Marshal(r)
-	return string(text)
+	if len(r.NotPruned) > maxReportedError {
+		r.NotPruned = r.NotPruned[:maxReportedError]
+	}
+	// The cut may have split a character.
+	r.NotPruned = strings.ToValidUTF8(r.NotPruned, "")
+
+	// Booleans and a string always encode.
+	encoded, _ := json.Marshal(r)
+	return string(encoded)
 }
 
-// ParseReport undoes Encode. Any other message has nothing to report.
-func ParseReport(message string) (report Report) {
+// ParseReport is the reverse of [Report.Encode]. It returns an empty report for any other message,
+// such as that of an older image.
+func ParseReport(message string) Report {
+	var report Report
 	if err := json.Unmarshal([]byte(message), &report); err != nil {
 		return Report{}
 	}

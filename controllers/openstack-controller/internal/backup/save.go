@@ -5,144 +5,123 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"slices"
 	"time"
 )
 
-// Order describes a backup to take.
-type Order struct {
-	// Series is a word that only this cloud uses, and only until the database is restored or starts empty.
+// SaveOptions describe a backup to take.
+type SaveOptions struct {
+	// Series identifies the lifetime of the database's data, in letters and digits. It must change
+	// whenever the database is restored or starts empty.
 	Series string
-	Time   time.Time
+	// Time is when the backup begins.
+	Time time.Time
 	// Manual marks a backup that a person asked for. It is never pruned, and prunes no other.
 	Manual bool
-	// Keep is how many scheduled backups of the series stay.
+	// Keep is how many scheduled backups of the series are kept.
 	Keep int
 	// Passphrase, if set, encrypts the dump.
 	Passphrase string
+	// SealedKeys, if set, is the result of [Keys.Seal]. It is stored in the manifest.
 	SealedKeys []byte
 }
 
-// Dump writes a database's contents.
-type Dump func(context.Context, io.Writer) error
+// Dump writes a database's contents to w.
+type Dump func(ctx context.Context, w io.Writer) error
 
-// Save stores a backup, and then prunes older ones. It needs no right in a bucket but to write.
-func (f Folder) Save(ctx context.Context, order Order, dump Dump) (Manifest, Report, error) {
-	manifest := Manifest{Format: plainFormat, Name: stamp(order.Time) + "-" + order.Series, Keys: order.SealedKeys}
-	if order.Manual {
-		manifest.Name += manualMark
-	}
-	if order.Passphrase != "" {
-		manifest.Format = encryptedFormat
-	}
+// Save stores a backup, and then prunes older ones.
+//
+// In a bucket it needs only the permission to write. The report says what it had to leave out for
+// lack of the others.
+func (f Folder) Save(ctx context.Context, options SaveOptions, dump Dump) (Manifest, Report, error) {
+	manifest := newManifest(options)
+	report := Report{Encrypted: manifest.encrypted()}
 
-	names, err := f.list(ctx)
-	store := f.stream
-	switch {
-	case denied(err):
-		store = f.spool
-	case err != nil:
-		return manifest, Report{}, fmt.Errorf("listing the backups: %w", err)
-	case slices.ContainsFunc(ourFiles(names), func(each file) bool { return each.stem() == manifest.Name }):
-		return manifest, Report{}, fmt.Errorf("backup %s exists", manifest.Name)
-	}
-
-	report := Report{Encrypted: manifest.Format == encryptedFormat}
-	sum := sha256.New()
-	err = store(ctx, manifest.dumpFile(), func(ctx context.Context, to io.Writer) error {
-		return pack(ctx, io.MultiWriter(to, sum), order.Passphrase, dump)
-	})
-	manifest.SHA256 = hex.EncodeToString(sum.Sum(nil))
-	if err == nil {
-		err = f.fetch(ctx, manifest, io.Discard)
-		report.NotReadBack = denied(err)
-	}
-	if err != nil && !report.NotReadBack {
-		// There may be nothing to remove, and a later prune comes back for what stays.
-		_ = f.remove(ctx, manifest.dumpFile())
-		return manifest, report, fmt.Errorf("storing the dump: %w", err)
-	}
-
-	text, err := json.MarshalIndent(manifest, "", "  ")
-	if err == nil {
-		err = f.publish(ctx, manifest.Name+manifestSuffix, append(text, '\n'))
-	}
+	upload, err := f.prepareUpload(ctx, manifest.Name)
 	if err != nil {
-		return manifest, report, fmt.Errorf("storing the manifest: %w", err)
+		return Manifest{}, Report{}, err
 	}
 
-	if !order.Manual {
-		if err := f.prune(ctx, order.Series, order.Keep, order.Time); err != nil {
+	checksum := sha256.New()
+	err = upload(ctx, manifest.dumpFileName(), func(ctx context.Context, w io.Writer) error {
+		return pack(ctx, io.MultiWriter(w, checksum), options.Passphrase, dump)
+	})
+	if err != nil {
+		f.discardDump(ctx, manifest)
+		return Manifest{}, Report{}, fmt.Errorf("storing the dump: %w", err)
+	}
+	manifest.SHA256 = hex.EncodeToString(checksum.Sum(nil))
+
+	// Reading the dump back shows that it was stored as it was sent.
+	err = f.downloadDump(ctx, manifest, io.Discard)
+	if isForbidden(err) {
+		report.NotReadBack = true
+	} else if err != nil {
+		f.discardDump(ctx, manifest)
+		return Manifest{}, Report{}, fmt.Errorf("storing the dump: %w", err)
+	}
+
+	if err := f.writeManifest(ctx, manifest); err != nil {
+		return Manifest{}, Report{}, fmt.Errorf("storing the manifest: %w", err)
+	}
+
+	if !options.Manual {
+		if err := f.prune(ctx, options.Series, options.Keep, options.Time); err != nil {
 			report.NotPruned = err.Error()
 		}
 	}
 	return manifest, report, nil
 }
 
-// pack compresses a dump, and then encrypts it if there is a passphrase.
-func pack(ctx context.Context, to io.Writer, passphrase string, dump Dump) error {
+// newManifest returns a manifest that lacks only the checksum.
+func newManifest(options SaveOptions) Manifest {
+	manifest := Manifest{
+		Format: plainFormat,
+		Name:   timestamp(options.Time) + "-" + options.Series,
+		Keys:   options.SealedKeys,
+	}
+	if options.Manual {
+		manifest.Name += manualMark
+	}
+	if options.Passphrase != "" {
+		manifest.Format = encryptedFormat
+	}
+	return manifest
+}
+
+// discardDump tries to delete the dump of a failed backup. There may be nothing to delete, and a
+// later prune deletes what is left.
+func (f Folder) discardDump(ctx context.Context, manifest Manifest) {
+	_ = f.remove(ctx, manifest.dumpFileName())
+}
+
+// pack writes a dump to w, compressed and then encrypted if there is a passphrase.
+func pack(ctx context.Context, w io.Writer, passphrase string, dump Dump) error {
 	if passphrase == "" {
-		return compress(ctx, to, dump)
+		return compress(ctx, w, dump)
 	}
-	encrypted, err := encrypt(to, passphrase)
+
+	encryptor, err := encrypt(w, passphrase)
 	if err != nil {
 		return err
 	}
-	if err := compress(ctx, encrypted, dump); err != nil {
+	if err := compress(ctx, encryptor, dump); err != nil {
 		return err
 	}
-	return encrypted.Close()
+	if err := encryptor.Close(); err != nil {
+		return fmt.Errorf("encrypting: %w", err)
+	}
+	return nil
 }
 
-func compress(ctx context.Context, to io.Writer, dump Dump) error {
-	compressed := gzip.NewWriter(to)
-	if err := dump(ctx, compressed); err != nil {
+func compress(ctx context.Context, w io.Writer, dump Dump) error {
+	compressor := gzip.NewWriter(w)
+	if err := dump(ctx, compressor); err != nil {
 		return err
 	}
-	return compressed.Close()
-}
-
-// stream stores what write produces as it comes.
-func (f Folder) stream(ctx context.Context, name string, write Dump) error {
-	var (
-		size     counter
-		complete bool
-	)
-	err := pipe(ctx, func(ctx context.Context, to io.Writer) error {
-		err := write(ctx, io.MultiWriter(to, &size))
-		complete = err == nil
-		return err
-	}, func(ctx context.Context, from io.Reader) error { return f.put(ctx, name, from) })
-	// After a stream rclone asks for the object, whatever it is told, and fails if it may not read.
-	if denied(err) && complete && f.has(ctx, name, int64(size)) {
-		return nil
+	if err := compressor.Close(); err != nil {
+		return fmt.Errorf("compressing: %w", err)
 	}
-	return err
-}
-
-// spool is stream for a key that may not even list. It goes through a temporary file.
-func (f Folder) spool(ctx context.Context, name string, write Dump) error {
-	temporary, err := os.CreateTemp("", "dump-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	err = write(ctx, temporary)
-	if err := errors.Join(err, temporary.Close()); err != nil {
-		return err
-	}
-	return f.upload(ctx, name, temporary.Name())
-}
-
-// counter counts the bytes that are written to it.
-type counter int64
-
-func (c *counter) Write(data []byte) (int, error) {
-	*c += counter(len(data))
-	return len(data), nil
+	return nil
 }

@@ -4,101 +4,124 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"strings"
+	"fmt"
 )
 
-// marker is a table that exists from the start of a restore until the controller has taken
-// note. It tells a half-loaded database from one that holds data, and carries the backup's
-// keys, still sealed, from the Job, which may not write Secrets, to the controller.
-const marker = "flotilla_restore"
+// restoreTable records the progress of a restore in the database itself:
+//
+//  1. The Job creates it with BeginRestore. While it is empty, the other tables are half loaded.
+//  2. The Job adds one row with FinishRestore, once the whole dump is loaded. The row passes the
+//     backup's sealed keys to the controller, because the Job is not allowed to write Secrets.
+//  3. The controller drops it with AcceptRestore, once it has stored the keys.
+const restoreTable = "flotilla_restore"
 
-// Restore is the state of a restore that has begun.
+// ErrHoldsData means that a restore was refused because the database is not empty.
+var ErrHoldsData = errors.New("the database holds data, which a restore never overwrites")
+
+// Contents describes what a database holds. It is the zero value for an empty database.
+type Contents struct {
+	// Populated is true if the database has tables, and no restore is in progress.
+	Populated bool
+	// Restore is set while a restore is in progress.
+	Restore *Restore
+}
+
+// Restore is the state of a restore in progress. Its fields are empty until the whole dump is loaded.
 type Restore struct {
-	// Backup is empty until the whole dump is in.
-	Backup     string
+	// Backup is the name of the backup that was loaded.
+	Backup string
+	// SealedKeys are the encrypted keys from that backup's manifest.
 	SealedKeys []byte
 }
 
-// ErrHoldsData refuses a restore.
-var ErrHoldsData = errors.New("the database holds data, which a restore never overwrites")
+// Inspect logs in as the account, and reports what its database holds. It writes nothing.
+func (a Account) Inspect(ctx context.Context) (Contents, error) {
+	const countTables = "SELECT COUNT(*), COALESCE(SUM(table_name = ?), 0) " +
+		"FROM information_schema.tables WHERE table_schema = DATABASE()"
 
-// Contents is what a database holds.
-type Contents struct {
-	// Populated says that it has tables, and no Restore.
-	Populated bool
-	Restore   *Restore
-}
-
-// Inspect logs in and looks. It writes nothing.
-func (a Account) Inspect(ctx context.Context) (contents Contents, err error) {
-	err = a.session(ctx, func(ctx context.Context, db *sql.DB) error {
-		var tables, markers int
-		const count = "SELECT COUNT(*), COALESCE(SUM(table_name = ?), 0) FROM information_schema.tables WHERE table_schema = DATABASE()"
-		if err := db.QueryRowContext(ctx, count, marker).Scan(&tables, &markers); err != nil || markers == 0 {
-			contents.Populated = tables > 0
-			return err
+	var contents Contents
+	err := a.withConnection(ctx, func(ctx context.Context, db *sql.DB) error {
+		var tables, restoreTables int
+		if err := db.QueryRowContext(ctx, countTables, restoreTable).Scan(&tables, &restoreTables); err != nil {
+			return fmt.Errorf("counting tables: %w", err)
 		}
-		contents.Restore = &Restore{}
-		err := db.QueryRowContext(ctx, "SELECT backup, sealed_keys FROM "+marker).Scan(&contents.Restore.Backup, &contents.Restore.SealedKeys)
-		if errors.Is(err, sql.ErrNoRows) {
+
+		if restoreTables == 0 {
+			contents.Populated = tables > 0
 			return nil
 		}
-		return err
+		contents.Restore = &Restore{}
+		return readRestore(ctx, db, contents.Restore)
 	})
 	return contents, err
 }
 
-// BeginRestore leaves the database empty but for the marker. It reports false if a dump is already in.
+// readRestore fills in restore, unless the dump is still being loaded.
+func readRestore(ctx context.Context, db *sql.DB, restore *Restore) error {
+	row := db.QueryRowContext(ctx, "SELECT backup, sealed_keys FROM "+restoreTable)
+	err := row.Scan(&restore.Backup, &restore.SealedKeys)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return fmt.Errorf("reading table %s: %w", restoreTable, err)
+	}
+	return nil
+}
+
+// BeginRestore prepares the database for loading a dump, and reports whether one has to be loaded.
+// That is false if an earlier attempt has loaded the whole dump.
 func (a Account) BeginRestore(ctx context.Context) (bool, error) {
-	switch contents, err := a.Inspect(ctx); {
-	case err != nil:
+	const createTable = "CREATE TABLE " + restoreTable + " (backup VARCHAR(255) PRIMARY KEY, sealed_keys MEDIUMBLOB)"
+
+	contents, err := a.Inspect(ctx)
+	if err != nil {
 		return false, err
+	}
+
+	switch {
 	case contents.Populated:
 		return false, ErrHoldsData
 	case contents.Restore == nil:
-		return true, a.execute(ctx, "CREATE TABLE "+marker+" (backup VARCHAR(255) PRIMARY KEY, sealed_keys MEDIUMBLOB)")
-	case contents.Restore.Backup != "":
+		return true, a.executeOnce(ctx, createTable)
+	case contents.Restore.Backup == "":
+		return true, a.withConnection(ctx, dropHalfLoadedTables)
+	default:
 		return false, nil
 	}
-	return true, a.session(ctx, dropUnfinished)
 }
 
-// dropUnfinished removes what an interrupted load has left, which may be of another backup.
-func dropUnfinished(ctx context.Context, db *sql.DB) error {
-	// The setting holds for one connection.
+// dropHalfLoadedTables drops the tables and views that an interrupted load has left. They may be from
+// another backup, so the next dump would not necessarily replace them all.
+func dropHalfLoadedTables(ctx context.Context, db *sql.DB) error {
+	const findNext = "SELECT table_name, IF(table_type = 'VIEW', 'VIEW', 'TABLE') " +
+		"FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name != ? LIMIT 1"
+
+	// The setting applies to one connection, so all statements have to share it.
 	db.SetMaxOpenConns(1)
-	if _, err := db.ExecContext(ctx, "SET foreign_key_checks = 0"); err != nil {
+	if err := execute(ctx, db, "SET foreign_key_checks = 0"); err != nil {
 		return err
 	}
+
 	for {
 		var name, kind string
-		const next = "SELECT table_name, IF(table_type = 'VIEW', 'VIEW', 'TABLE') FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name != ? LIMIT 1"
-		if err := db.QueryRowContext(ctx, next, marker).Scan(&name, &kind); errors.Is(err, sql.ErrNoRows) {
+		err := db.QueryRowContext(ctx, findNext, restoreTable).Scan(&name, &kind)
+		if errors.Is(err, sql.ErrNoRows) {
 			return nil
-		} else if err != nil {
-			return err
 		}
-		if _, err := db.ExecContext(ctx, "DROP "+kind+" "+quote(name)); err != nil {
+		if err != nil {
+			return fmt.Errorf("listing tables: %w", err)
+		}
+
+		if err := execute(ctx, db, "DROP "+kind+" "+quoteIdentifier(name)); err != nil {
 			return err
 		}
 	}
 }
 
-// FinishRestore records that the whole dump is in.
+// FinishRestore records that the whole dump is loaded.
 func (a Account) FinishRestore(ctx context.Context, restore Restore) error {
-	return a.execute(ctx, "INSERT INTO "+marker+" VALUES (?, ?)", restore.Backup, restore.SealedKeys)
+	return a.executeOnce(ctx, "INSERT INTO "+restoreTable+" VALUES (?, ?)", restore.Backup, restore.SealedKeys)
 }
 
-// AcceptRestore makes it a database like any other.
+// AcceptRestore ends a restore. From then on, the database counts as populated.
 func (a Account) AcceptRestore(ctx context.Context) error {
-	return a.execute(ctx, "DROP TABLE "+marker)
+	return a.executeOnce(ctx, "DROP TABLE "+restoreTable)
 }
-
-func (a Account) execute(ctx context.Context, statement string, args ...any) error {
-	return a.session(ctx, func(ctx context.Context, db *sql.DB) error {
-		_, err := db.ExecContext(ctx, statement, args...)
-		return err
-	})
-}
-
-func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

@@ -1,8 +1,8 @@
-// Package sentry reports the controller's errors, panics and traces.
+// Package sentry reports the controller's own errors, panics and traces to Sentry, if SENTRY_DSN is
+// set. Start at [Reporter.Trace], which wraps each reconcile.
 package sentry
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
@@ -16,81 +16,125 @@ import (
 )
 
 const (
-	flushTimeout = 3 * time.Second
-	// repeatAfter keeps a failure that is retried every few seconds from using up a quota.
-	repeatAfter = 10 * time.Minute
+	defaultSampleRate = 0.01
+	flushTimeout      = 3 * time.Second
+	// repeatInterval is how soon the same error is sent again. A reconcile that fails every few
+	// seconds would otherwise use up the project's quota.
+	repeatInterval = 10 * time.Minute
 )
 
-// Reporter sends to the project that SENTRY_DSN names. Without that variable it is nil, and does nothing.
+// Reporter sends events to one Sentry project. A nil Reporter is valid, and sends nothing.
 type Reporter struct {
 	client *sentry.Client
-	// sent holds the messages that were reported lately.
-	sent sync.Map
+	// recentErrors is the set of error messages that were sent within the last repeatInterval.
+	recentErrors sync.Map
 }
 
-// New reads SENTRY_DSN, SENTRY_ENVIRONMENT and SENTRY_TRACES_SAMPLE_RATE.
+// New reads SENTRY_DSN, SENTRY_ENVIRONMENT and SENTRY_TRACES_SAMPLE_RATE. Without SENTRY_DSN it
+// returns a nil Reporter.
 func New(getenv func(string) string) (*Reporter, error) {
-	if getenv("SENTRY_DSN") == "" {
+	dsn := getenv("SENTRY_DSN")
+	if dsn == "" {
 		return nil, nil
 	}
-	rate, err := strconv.ParseFloat(cmp.Or(getenv("SENTRY_TRACES_SAMPLE_RATE"), "0.01"), 64)
-	if valid := err == nil && rate >= 0 && rate <= 1; !valid {
-		return nil, errors.New("SENTRY_TRACES_SAMPLE_RATE must be a number from 0 to 1")
+
+	sampleRate, err := parseSampleRate(getenv("SENTRY_TRACES_SAMPLE_RATE"))
+	if err != nil {
+		return nil, err
 	}
-	version := "(devel)"
-	if build, ok := debug.ReadBuildInfo(); ok {
-		version = cmp.Or(build.Main.Version, version)
-	}
+
 	client, err := sentry.NewClient(sentry.ClientOptions{
-		Dsn: getenv("SENTRY_DSN"), Environment: getenv("SENTRY_ENVIRONMENT"), Release: "openstack-controller@" + version,
-		EnableTracing: true, TracesSampleRate: rate, AttachStacktrace: true,
+		Dsn:              dsn,
+		Environment:      getenv("SENTRY_ENVIRONMENT"),
+		Release:          "openstack-controller@" + moduleVersion(),
+		EnableTracing:    true,
+		TracesSampleRate: sampleRate,
+		AttachStacktrace: true,
 	})
 	if err != nil {
-		// The library's message would quote the key.
+		// The library's error would quote the key in the DSN.
 		return nil, errors.New("SENTRY_DSN must look like https://KEY@HOST/PROJECT")
 	}
 	return &Reporter{client: client}, nil
 }
 
-// Trace runs one pass over a resource, and reports how it went. A panic goes on afterwards.
-func (r *Reporter) Trace(ctx context.Context, kind, resource string, pass func(context.Context) error) error {
-	if r == nil {
-		return pass(ctx)
+func parseSampleRate(text string) (float64, error) {
+	if text == "" {
+		return defaultSampleRate, nil
 	}
+
+	rate, err := strconv.ParseFloat(text, 64)
+	// NaN parses, and fails both comparisons.
+	inRange := rate >= 0 && rate <= 1
+	if err != nil || !inRange {
+		return 0, errors.New("SENTRY_TRACES_SAMPLE_RATE must be a number from 0 to 1")
+	}
+	return rate, nil
+}
+
+func moduleVersion() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok || info.Main.Version == "" {
+		return "(devel)"
+	}
+	return info.Main.Version
+}
+
+// Trace calls reconcile inside a Sentry transaction, reports its error, and returns it. A panic is
+// reported and then raised again.
+func (r *Reporter) Trace(ctx context.Context, kind, resource string, reconcile func(context.Context) error) error {
+	if r == nil {
+		return reconcile(ctx)
+	}
+
+	// Resources are reconciled concurrently, so each needs a hub of its own for its tags.
 	hub := sentry.NewHub(r.client, sentry.NewScope())
 	hub.Scope().SetTags(map[string]string{"kind": kind, "resource": resource})
-	span := sentry.StartTransaction(sentry.SetHubOnContext(ctx, hub), "reconcile "+kind, sentry.WithOpName("reconcile"))
-	defer span.Finish()
+	ctx = sentry.SetHubOnContext(ctx, hub)
+
+	transaction := sentry.StartTransaction(ctx, "reconcile "+kind, sentry.WithOpName("reconcile"))
+	defer transaction.Finish()
 	defer func() {
-		if value := recover(); value != nil {
-			hub.RecoverWithContext(ctx, value)
-			r.Flush()
-			panic(value)
+		value := recover()
+		if value == nil {
+			return
 		}
+		hub.RecoverWithContext(ctx, value)
+		r.Flush()
+		panic(value)
 	}()
-	err := pass(span.Context())
-	span.Status = sentry.SpanStatusOK
+
+	err := reconcile(transaction.Context())
+
+	transaction.Status = sentry.SpanStatusOK
 	if reconciler.IsFailure(err) {
-		span.Status = sentry.SpanStatusInternalError
+		transaction.Status = sentry.SpanStatusInternalError
 	}
-	r.Capture(span.Context(), err)
+	r.Capture(transaction.Context(), err)
 	return err
 }
 
-// Capture reports an error that a pass under Trace met, unless it only describes a state.
+// Capture reports an error that a reconcile handles itself and does not return. ctx must come from
+// [Reporter.Trace]. Errors that are not failures, such as those of reconciler.Wait, are not reported.
 func (r *Reporter) Capture(ctx context.Context, err error) {
 	if r == nil || !reconciler.IsFailure(err) {
 		return
 	}
-	if _, repeated := r.sent.LoadOrStore(err.Error(), true); !repeated {
-		time.AfterFunc(repeatAfter, func() { r.sent.Delete(err.Error()) })
-		sentry.GetHubFromContext(ctx).CaptureException(err)
+
+	message := err.Error()
+	_, sentRecently := r.recentErrors.LoadOrStore(message, struct{}{})
+	if sentRecently {
+		return
 	}
+	time.AfterFunc(repeatInterval, func() { r.recentErrors.Delete(message) })
+
+	sentry.GetHubFromContext(ctx).CaptureException(err)
 }
 
-// Flush waits a moment for reports to be sent.
+// Flush waits a few seconds at most for the queued events to be sent.
 func (r *Reporter) Flush() {
-	if r != nil {
-		r.client.Flush(flushTimeout)
+	if r == nil {
+		return
 	}
+	r.client.Flush(flushTimeout)
 }

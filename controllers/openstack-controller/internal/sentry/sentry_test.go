@@ -15,59 +15,97 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
 
+type reconcileFunc = func(context.Context) error
+
+func returning(err error) reconcileFunc {
+	return func(context.Context) error { return err }
+}
+
+// startSentry starts a stand-in for Sentry. It returns its DSN, and the events that it receives.
+func startSentry() (string, chan string) {
+	events := make(chan string, 100)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		content, _ := io.ReadAll(request.Body)
+		body := string(content)
+
+		// The client also sends counts of the events that it has dropped.
+		onlyCounts := strings.Contains(body, `"type":"client_report"`) && !strings.Contains(body, "event_id")
+		if !onlyCounts {
+			events <- body
+		}
+	}))
+	DeferCleanup(server.Close)
+
+	dsn := strings.Replace(server.URL, "://", "://key@", 1) + "/1"
+	return dsn, events
+}
+
 var _ = Describe("The reporter", func() {
 	var (
-		env      map[string]string
-		received chan string
+		env    map[string]string
+		events chan string
 	)
-	getenv := func(name string) string { return env[name] }
-	// reports runs passes, and returns what the endpoint got.
-	reports := func(passes ...func(context.Context) error) (bodies []string) {
-		reporter, err := sentry.New(getenv)
-		Expect(err).NotTo(HaveOccurred())
-		for _, pass := range passes {
-			_ = reporter.Trace(context.Background(), "OpenStack", "ns/cloud", pass)
-		}
-		reporter.Flush()
-		for len(received) > 0 {
-			bodies = append(bodies, <-received)
-		}
-		return bodies
-	}
-	ending := func(err error) func(context.Context) error { return func(context.Context) error { return err } }
 
 	BeforeEach(func() {
-		bodies := make(chan string, 100)
-		server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
-			if body, _ := io.ReadAll(request.Body); !strings.Contains(string(body), `"type":"client_report"`) || strings.Contains(string(body), "event_id") {
-				bodies <- string(body)
-			}
-		}))
-		DeferCleanup(server.Close)
-		received = bodies
-		env = map[string]string{"SENTRY_DSN": strings.Replace(server.URL, "://", "://key@", 1) + "/1", "SENTRY_TRACES_SAMPLE_RATE": "0"}
+		var dsn string
+		dsn, events = startSentry()
+		env = map[string]string{"SENTRY_DSN": dsn, "SENTRY_TRACES_SAMPLE_RATE": "0"}
 	})
 
-	It("sends a repeated error once, and nothing for a state", func() {
-		failing := ending(errors.New("broken"))
-		Expect(reports(failing, failing, ending(reconciler.Stall("Asked", "act")), ending(nil))).
-			To(ConsistOf(And(ContainSubstring(`"value":"broken"`), ContainSubstring(`"resource":"ns/cloud"`))))
+	getenv := func(name string) string {
+		return env[name]
+	}
+
+	// trace runs reconciles under one reporter, and returns the events that it sent.
+	trace := func(reconciles ...reconcileFunc) []string {
+		reporter, err := sentry.New(getenv)
+		Expect(err).NotTo(HaveOccurred())
+
+		for _, reconcile := range reconciles {
+			_ = reporter.Trace(context.Background(), "OpenStack", "ns/cloud", reconcile)
+		}
+		reporter.Flush()
+
+		var sent []string
+		for len(events) > 0 {
+			sent = append(sent, <-events)
+		}
+		return sent
+	}
+
+	It("sends a repeated error once, and nothing for a stalled or successful reconcile", func() {
+		failing := returning(errors.New("broken"))
+		stalled := returning(reconciler.Stall("Asked", "act"))
+
+		sent := trace(failing, failing, stalled, returning(nil))
+
+		Expect(sent).To(ConsistOf(And(
+			ContainSubstring(`"value":"broken"`),
+			ContainSubstring(`"resource":"ns/cloud"`),
+		)))
 	})
 
-	It("sends a panic, and lets it go on", func() {
-		Expect(func() { reports(func(context.Context) error { panic("boom") }) }).To(PanicWith("boom"))
-		Eventually(received, "10s").Should(Receive(ContainSubstring("boom")))
+	It("sends a panic, and raises it again", func() {
+		panicking := func(context.Context) error { panic("boom") }
+
+		Expect(func() { trace(panicking) }).To(PanicWith("boom"))
+		Eventually(events, "10s").Should(Receive(ContainSubstring("boom")))
 	})
 
 	It("sends the traces that it samples", func() {
 		env["SENTRY_TRACES_SAMPLE_RATE"] = "1"
-		Expect(reports(ending(nil))).To(ConsistOf(ContainSubstring(`"transaction":"reconcile OpenStack"`)))
+
+		Expect(trace(returning(nil))).To(ConsistOf(ContainSubstring(`"transaction":"reconcile OpenStack"`)))
 	})
 
 	DescribeTable("refuses a bad setting without quoting it",
 		func(name string) {
 			env[name] = "secret"
-			Expect(sentry.New(getenv)).Error().To(MatchError(And(HavePrefix(name), Not(ContainSubstring("secret")))))
+
+			_, err := sentry.New(getenv)
+
+			Expect(err).To(MatchError(HavePrefix(name)))
+			Expect(err).NotTo(MatchError(ContainSubstring("secret")))
 		},
 		Entry(nil, "SENTRY_DSN"),
 		Entry(nil, "SENTRY_TRACES_SAMPLE_RATE"),
