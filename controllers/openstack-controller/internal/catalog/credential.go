@@ -11,52 +11,115 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/identity"
+	"github.com/flotilla/flotilla/libs/apis/common"
 	identityv1 "github.com/flotilla/flotilla/libs/apis/identity/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/owner"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
+	"github.com/flotilla/flotilla/libs/kit/secrets"
 )
 
-// keepCredential sees that the Secret holds a credential that works. Keystone tells a secret
-// only once, so a credential whose Secret is lost or wrong is replaced.
-func keepCredential(ctx context.Context, k keystone, r *identityv1.ApplicationCredential) error {
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{
-		Namespace: k.cloud.Namespace, Name: r.Name + "-application-credential",
-		Labels: map[string]string{labels.Controller: build.Name, labels.Resource: r.Name},
-	}}
-	// Not from the cache, or a Secret that was just written would be taken for lost.
-	var live corev1.Secret
-	if err := k.Reader().Get(ctx, client.ObjectKeyFromObject(secret), &live); client.IgnoreNotFound(err) != nil {
+// The keys of a credential's Secret.
+const (
+	idKey     = "id"
+	secretKey = "secret"
+)
+
+func credentialController(sessions *sessionCache) controller[*identityv1.ApplicationCredential] {
+	return controller[*identityv1.ApplicationCredential]{
+		name:     "applicationcredential",
+		children: []client.Object{&corev1.Secret{}},
+		sessions: sessions,
+		cloudRef: func(resource *identityv1.ApplicationCredential) identityv1.CloudRef {
+			return resource.Spec.CloudRef
+		},
+		ensure: ensureCredential,
+		remove: removeCredential,
+	}
+}
+
+// ensureCredential makes the resource's Secret hold a credential that works. Keystone reveals a secret
+// only when it creates the credential, so one whose Secret is lost or wrong has to be replaced.
+func ensureCredential(ctx context.Context, s scope, resource *identityv1.ApplicationCredential) error {
+	secret := credentialSecret(s.cloud.Namespace, resource)
+	credential, err := storedCredential(ctx, s.pass, resource, secret)
+	if err != nil {
 		return err
 	}
-	if live.Name != "" {
-		if err := owner.Check(r, &live, secret); err != nil {
-			return reconciler.Stall("NameTaken", fmt.Sprintf("Secret %s %s; delete it, or give this resource another name", secret.Name, err))
+
+	works, err := s.keystone.CredentialWorks(ctx, credential)
+	if err != nil {
+		return err
+	}
+	if !works {
+		credential, err = replaceCredential(ctx, s.keystone, resource, credential)
+		if err != nil {
+			return err
 		}
 	}
 
-	credential := identity.Credential{ID: string(live.Data["id"]), Secret: string(live.Data["secret"])}
-	works, err := k.Works(ctx, credential)
-	if err == nil && !works {
-		credential, err = k.ReplaceCredential(ctx, r.Name, credential.ID, r.Status.ID)
+	secret.Data = map[string][]byte{
+		idKey:     []byte(credential.ID),
+		secretKey: []byte(credential.Secret),
 	}
-	if errors.Is(err, identity.ErrCredentialTaken) {
-		return reconciler.Stall("NameTaken", fmt.Sprintf("the admin has a credential %s that was not made for this resource; delete it, or give this resource another name", r.Name))
-	} else if err != nil {
+	if err := s.pass.Apply(ctx, secret); err != nil {
 		return err
 	}
-	secret.Data = map[string][]byte{"id": []byte(credential.ID), "secret": []byte(credential.Secret)}
-	if err := k.Apply(ctx, secret); err != nil {
-		return err
+
+	hadCredential := resource.Status.ID != ""
+	if hadCredential && !works {
+		s.pass.Event(corev1.EventTypeWarning, identityv1.ReasonCredentialReplaced,
+			fmt.Sprintf("Secret %s was lost or no longer worked, and holds a new credential", secret.Name))
 	}
-	if !works && r.Status.ID != "" {
-		k.Event(corev1.EventTypeWarning, "CredentialReplaced", fmt.Sprintf("Secret %s was lost or no longer worked, and holds a new credential", secret.Name))
-	}
-	r.Status.ID = credential.ID
-	k.SetReadyMessage(fmt.Sprintf("Keystone takes the credential in Secret %s/%s", secret.Namespace, secret.Name))
+	resource.Status.ID = credential.ID
+	s.pass.SetReadyMessage(fmt.Sprintf("Keystone takes the credential in Secret %s/%s", secret.Namespace, secret.Name))
 	return nil
 }
 
-func removeCredential(ctx context.Context, k keystone, r *identityv1.ApplicationCredential) error {
-	return k.RemoveCredential(ctx, r.Name, r.Status.ID)
+func removeCredential(ctx context.Context, s scope, resource *identityv1.ApplicationCredential) error {
+	return s.keystone.RemoveCredential(ctx, resource.Name, resource.Status.ID)
+}
+
+// credentialSecret returns the resource's Secret, without its data.
+func credentialSecret(namespace string, resource *identityv1.ApplicationCredential) *corev1.Secret {
+	return &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: namespace,
+			Name:      resource.Name + "-application-credential",
+			Labels:    map[string]string{labels.Controller: build.Name, labels.Resource: resource.Name},
+		},
+	}
+}
+
+// storedCredential returns the credential in the resource's Secret, or an empty one if there is no Secret.
+func storedCredential(
+	ctx context.Context, pass *reconciler.Pass, resource *identityv1.ApplicationCredential, desired *corev1.Secret,
+) (identity.Credential, error) {
+	// The cache may not have a Secret that the last pass wrote, and the credential would be replaced again.
+	live, err := secrets.Get(ctx, pass.Reader(), client.ObjectKeyFromObject(desired))
+	if errors.Is(err, secrets.ErrNotFound) {
+		return identity.Credential{}, nil
+	}
+	if err != nil {
+		return identity.Credential{}, err
+	}
+
+	// Apply would refuse someone else's Secret too, but only after a credential was created for it.
+	if err := owner.Check(resource, live, desired); err != nil {
+		return identity.Credential{}, reconciler.Stall(common.ReasonNameTaken, fmt.Sprintf(
+			"Secret %s %s; delete it, or give this resource another name", desired.Name, err))
+	}
+	return identity.Credential{ID: string(live.Data[idKey]), Secret: string(live.Data[secretKey])}, nil
+}
+
+func replaceCredential(
+	ctx context.Context, keystone *identity.Session, resource *identityv1.ApplicationCredential, old identity.Credential,
+) (identity.Credential, error) {
+	credential, err := keystone.ReplaceCredential(ctx, resource.Name, old.ID, resource.Status.ID)
+	if errors.Is(err, identity.ErrCredentialTaken) {
+		return identity.Credential{}, reconciler.Stall(common.ReasonNameTaken, fmt.Sprintf(
+			"the admin has a credential %s that was not made for this resource; "+
+				"delete it, or give this resource another name", resource.Name))
+	}
+	return credential, err
 }

@@ -3,6 +3,7 @@ package identity
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/domains"
@@ -12,98 +13,167 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/users"
 )
 
-// Account is a user of a service's own.
+// serviceUserOptions exempt a service's user from the password rules that a site has for people. Those
+// rules would otherwise lock the service out.
+var serviceUserOptions = map[users.Option]any{
+	users.IgnoreChangePasswordUponFirstUse: true,
+	users.IgnorePasswordExpiry:             true,
+	users.IgnoreLockoutFailureAttempts:     true,
+}
+
+// Account is a user with which an OpenStack service logs in. Either Project or Domain is set.
 type Account struct {
-	Name, Password string
-	// Either Project, in the default domain, or Domain is where the user has Roles.
-	// A user with a Domain also belongs to it.
-	Project, Domain string
-	Roles           []string
-	// OtherRoles have to exist, for the user to hand out.
+	Name     string
+	Password string
+	// Project is where the user has its roles. Both are then in the default domain.
+	Project string
+	// Domain is where the user has its roles, and also the domain that it belongs to.
+	Domain string
+	// Roles are assigned to the user.
+	Roles []string
+	// OtherRoles only have to exist, because the service assigns them to others.
 	OtherRoles []string
 }
 
-// EnsureAccount makes what is missing of account. It writes nothing if nothing is.
+// EnsureAccount creates whatever is missing of an account: its domain or project, the user, the roles
+// and their assignments. It sets the password of an existing user only if Keystone refuses it.
 func (s *Session) EnsureAccount(ctx context.Context, account Account) error {
-	return describe(s.ensureAccount(ctx, account))
+	var assignment roles.AssignOpts
+	var err error
+	userDomainID := defaultDomainID
+
+	if account.Domain != "" {
+		assignment.DomainID, err = s.ensureDomain(ctx, account.Domain)
+		userDomainID = assignment.DomainID
+	} else {
+		assignment.ProjectID, err = s.ensureProject(ctx, account.Project)
+	}
+	if err != nil {
+		return err
+	}
+
+	assignment.UserID, err = s.ensureUser(ctx, userDomainID, account)
+	if err != nil {
+		return err
+	}
+	return s.ensureRoles(ctx, assignment, account)
 }
 
-func (s *Session) ensureAccount(ctx context.Context, account Account) error {
-	home, place, err := s.ensurePlace(ctx, account)
+// ensureDomain returns the ID of the named domain, which it creates if necessary.
+func (s *Session) ensureDomain(ctx context.Context, name string) (string, error) {
+	existing, err := listAll(ctx, domains.List(s.client, domains.ListOpts{Name: name}), domains.ExtractDomains)
+	if err != nil {
+		return "", err
+	}
+	if len(existing) > 0 {
+		return existing[0].ID, nil
+	}
+
+	options := domains.CreateOpts{Name: name, Description: managedDescription}
+	created, err := domains.Create(ctx, s.client, options).Extract()
+	if err != nil {
+		return "", explain(err)
+	}
+	return created.ID, nil
+}
+
+// ensureProject returns the ID of the named project in the default domain, which it creates if necessary.
+func (s *Session) ensureProject(ctx context.Context, name string) (string, error) {
+	pager := projects.List(s.client, projects.ListOpts{Name: name, DomainID: defaultDomainID})
+	existing, err := listAll(ctx, pager, projects.ExtractProjects)
+	if err != nil {
+		return "", err
+	}
+	if len(existing) > 0 {
+		return existing[0].ID, nil
+	}
+
+	options := projects.CreateOpts{Name: name, DomainID: defaultDomainID, Description: managedDescription}
+	created, err := projects.Create(ctx, s.client, options).Extract()
+	if err != nil {
+		return "", explain(err)
+	}
+	return created.ID, nil
+}
+
+// ensureUser returns the ID of the account's user, who then exists and has the account's password.
+func (s *Session) ensureUser(ctx context.Context, domainID string, account Account) (string, error) {
+	pager := users.List(s.client, users.ListOpts{Name: account.Name, DomainID: domainID})
+	existing, err := listAll(ctx, pager, users.ExtractUsers)
+	if err != nil {
+		return "", err
+	}
+	if len(existing) > 0 {
+		userID := existing[0].ID
+		return userID, s.ensurePassword(ctx, userID, account.Password)
+	}
+
+	created, err := users.Create(ctx, s.client, users.CreateOpts{
+		Name:        account.Name,
+		Password:    account.Password,
+		DomainID:    domainID,
+		Description: managedDescription,
+		Options:     serviceUserOptions,
+	}).Extract()
+	if err != nil {
+		return "", explain(err)
+	}
+	return created.ID, nil
+}
+
+// ensurePassword tries the password before it sets it, because setting one revokes the user's tokens.
+func (s *Session) ensurePassword(ctx context.Context, userID, password string) error {
+	err := s.tryLogin(ctx, &tokens.AuthOptions{UserID: userID, Password: password})
+	if !gophercloud.ResponseCodeIs(err, http.StatusUnauthorized) {
+		return explain(err)
+	}
+
+	// A disabled user is refused in the same way as a wrong password.
+	options := users.UpdateOpts{Password: password, Enabled: new(true), Options: serviceUserOptions}
+	return explain(users.Update(ctx, s.client, userID, options).Err)
+}
+
+// ensureRoles creates and assigns the account's roles. assignment names the user, and its project or domain.
+func (s *Session) ensureRoles(ctx context.Context, assignment roles.AssignOpts, account Account) error {
+	pager := roles.ListAssignmentsOnResource(s.client, roles.ListAssignmentsOnResourceOpts(assignment))
+	assigned, err := listAll(ctx, pager, roles.ExtractRoles)
 	if err != nil {
 		return err
 	}
-	user, err := s.ensureUser(ctx, home, account)
-	if err != nil {
-		return err
-	}
-	place.UserID = user.ID
-	held, err := all(ctx, roles.ListAssignmentsOnResource(s.client, roles.ListAssignmentsOnResourceOpts(place)), roles.ExtractRoles)
-	if err != nil {
-		return err
-	}
-	wanted := map[string]bool{}
-	for _, name := range account.OtherRoles {
-		wanted[name] = false
-	}
-	for _, name := range account.Roles {
-		wanted[name] = true
-	}
-	for _, role := range held {
-		delete(wanted, role.Name)
-	}
-	for name, assign := range wanted {
-		role, err := ensure(ctx, roles.List(s.client, roles.ListOpts{Name: name}), roles.ExtractRoles, func() (*roles.Role, error) {
-			return roles.Create(ctx, s.client, roles.CreateOpts{Name: name}).Extract()
-		})
-		if err == nil && assign {
-			err = roles.Assign(ctx, s.client, role.ID, place).ExtractErr()
+
+	for _, name := range slices.Concat(account.Roles, account.OtherRoles) {
+		if slices.ContainsFunc(assigned, func(role roles.Role) bool { return role.Name == name }) {
+			continue
 		}
+
+		roleID, err := s.ensureRole(ctx, name)
 		if err != nil {
 			return err
+		}
+
+		if !slices.Contains(account.Roles, name) {
+			continue
+		}
+		if err := roles.Assign(ctx, s.client, roleID, assignment).ExtractErr(); err != nil {
+			return explain(err)
 		}
 	}
 	return nil
 }
 
-// ensurePlace returns the ID of the account's domain, and where it has its roles.
-func (s *Session) ensurePlace(ctx context.Context, account Account) (string, roles.AssignOpts, error) {
-	if account.Domain != "" {
-		domain, err := ensure(ctx, domains.List(s.client, domains.ListOpts{Name: account.Domain}), domains.ExtractDomains, func() (*domains.Domain, error) {
-			return domains.Create(ctx, s.client, domains.CreateOpts{Name: account.Domain, Description: marker}).Extract()
-		})
-		if err != nil {
-			return "", roles.AssignOpts{}, err
-		}
-		return domain.ID, roles.AssignOpts{DomainID: domain.ID}, nil
-	}
-	listed := projects.List(s.client, projects.ListOpts{Name: account.Project, DomainID: defaultDomain})
-	project, err := ensure(ctx, listed, projects.ExtractProjects, func() (*projects.Project, error) {
-		return projects.Create(ctx, s.client, projects.CreateOpts{Name: account.Project, DomainID: defaultDomain, Description: marker}).Extract()
-	})
+// ensureRole returns the ID of the named role, which it creates if necessary.
+func (s *Session) ensureRole(ctx context.Context, name string) (string, error) {
+	existing, err := listAll(ctx, roles.List(s.client, roles.ListOpts{Name: name}), roles.ExtractRoles)
 	if err != nil {
-		return "", roles.AssignOpts{}, err
+		return "", err
 	}
-	return defaultDomain, roles.AssignOpts{ProjectID: project.ID}, nil
-}
+	if len(existing) > 0 {
+		return existing[0].ID, nil
+	}
 
-func (s *Session) ensureUser(ctx context.Context, domain string, account Account) (*users.User, error) {
-	// A site's rules for people must not lock a service out.
-	exempt := map[users.Option]any{users.IgnoreChangePasswordUponFirstUse: true, users.IgnorePasswordExpiry: true, users.IgnoreLockoutFailureAttempts: true}
-	created := false
-	user, err := ensure(ctx, users.List(s.client, users.ListOpts{Name: account.Name, DomainID: domain}), users.ExtractUsers, func() (*users.User, error) {
-		created = true
-		return users.Create(ctx, s.client, users.CreateOpts{
-			Name: account.Name, Password: account.Password, DomainID: domain, Description: marker, Options: exempt,
-		}).Extract()
-	})
-	if err != nil || created {
-		return user, err
+	created, err := roles.Create(ctx, s.client, roles.CreateOpts{Name: name}).Extract()
+	if err != nil {
+		return "", explain(err)
 	}
-	// Setting a password revokes the user's tokens, so first try whether it differs.
-	err = tokens.Create(ctx, newClient(s.Login.URL), &tokens.AuthOptions{UserID: user.ID, Password: account.Password}).Err
-	if gophercloud.ResponseCodeIs(err, http.StatusUnauthorized) {
-		return users.Update(ctx, s.client, user.ID, users.UpdateOpts{Password: account.Password, Enabled: new(true), Options: exempt}).Extract()
-	}
-	return user, err
+	return created.ID, nil
 }

@@ -8,72 +8,103 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/services"
 )
 
-// SyncCatalog makes the catalog list wanted in region, and removes what it listed before.
-// The region must exist.
+// SyncCatalog makes the catalog list the wanted services in region, and removes the managed services
+// that are not wanted. The region must exist. [PlanCatalog] decides what changes.
 func (s *Session) SyncCatalog(ctx context.Context, region string, wanted []Listing) error {
-	seen, err := s.observe(ctx)
+	catalog, err := s.readCatalog(ctx)
 	if err != nil {
-		return describe(err)
+		return err
 	}
-	for _, change := range Plan(seen, region, wanted) {
-		if err := s.act(ctx, region, change); err != nil {
-			return describe(err)
+
+	for _, change := range PlanCatalog(catalog, region, wanted) {
+		if err := s.applyChange(ctx, change); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (s *Session) observe(ctx context.Context) (seen []Entry, err error) {
-	listed, err := all(ctx, services.List(s.client, nil), services.ExtractServices)
+func (s *Session) readCatalog(ctx context.Context) ([]ListedService, error) {
+	allServices, err := listAll(ctx, services.List(s.client, nil), services.ExtractServices)
 	if err != nil {
 		return nil, err
 	}
-	points, err := all(ctx, endpoints.List(s.client, nil), endpoints.ExtractEndpoints)
+	allEndpoints, err := listAll(ctx, endpoints.List(s.client, nil), endpoints.ExtractEndpoints)
 	if err != nil {
 		return nil, err
 	}
-	for _, each := range listed {
-		entry := Entry{ID: each.ID, Name: each.Name, Type: each.Type, Ours: each.Description == marker}
-		for _, point := range points {
-			if point.ServiceID == each.ID {
-				entry.Endpoints = append(entry.Endpoints, Endpoint{point.ID, point.Region, string(point.Availability), point.URL})
-			}
-		}
-		seen = append(seen, entry)
+
+	endpointsByService := map[string][]ListedEndpoint{}
+	for _, endpoint := range allEndpoints {
+		endpointsByService[endpoint.ServiceID] = append(endpointsByService[endpoint.ServiceID], ListedEndpoint{
+			ID:        endpoint.ID,
+			Region:    endpoint.Region,
+			Interface: string(endpoint.Availability),
+			URL:       endpoint.URL,
+		})
 	}
-	return seen, nil
+
+	var catalog []ListedService
+	for _, service := range allServices {
+		catalog = append(catalog, ListedService{
+			ID:        service.ID,
+			Name:      service.Name,
+			Type:      service.Type,
+			Managed:   service.Description == managedDescription,
+			Endpoints: endpointsByService[service.ID],
+		})
+	}
+	return catalog, nil
 }
 
-func (s *Session) act(ctx context.Context, region string, change Change) error {
-	switch {
-	case change.Remove:
-		return services.Delete(ctx, s.client, change.ID).ExtractErr()
-	case change.ID == "":
-		created, err := services.Create(ctx, s.client, services.CreateOpts{Type: change.Type, Name: change.Name, Description: marker}).Extract()
-		if err != nil {
-			return err
-		}
-		change.ID = created.ID
-	case change.Mark:
-		if err := services.Update(ctx, s.client, change.ID, services.UpdateOpts{Type: change.Type, Description: new(marker)}).Err; err != nil {
-			return err
-		}
+func (s *Session) applyChange(ctx context.Context, change ServiceChange) error {
+	serviceID, err := s.changeService(ctx, change)
+	if err != nil {
+		return err
 	}
-	for _, point := range change.Endpoints {
-		var err error
-		switch {
-		case point.ID == "":
-			err = endpoints.Create(ctx, s.client, endpoints.CreateOpts{
-				Name: change.Name, ServiceID: change.ID, Region: region, Availability: gophercloud.Availability(point.Interface), URL: point.URL,
-			}).Err
-		case point.URL == "":
-			err = endpoints.Delete(ctx, s.client, point.ID).ExtractErr()
-		default:
-			err = endpoints.Update(ctx, s.client, point.ID, endpoints.UpdateOpts{URL: point.URL}).Err
-		}
-		if err != nil {
+
+	for _, endpointChange := range change.Endpoints {
+		if err := s.changeEndpoint(ctx, serviceID, change.Name, endpointChange); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// changeService carries out the action on the service itself, and returns the service's ID.
+func (s *Session) changeService(ctx context.Context, change ServiceChange) (string, error) {
+	switch change.Action {
+	case Create:
+		return s.createService(ctx, Service{Name: change.Name, Type: change.Type, Description: managedDescription})
+	case Adopt:
+		options := services.UpdateOpts{Type: change.Type, Description: new(managedDescription)}
+		return change.ID, explain(services.Update(ctx, s.client, change.ID, options).Err)
+	case Delete:
+		return change.ID, explain(services.Delete(ctx, s.client, change.ID).Err)
+	default:
+		return change.ID, nil
+	}
+}
+
+func (s *Session) changeEndpoint(ctx context.Context, serviceID, serviceName string, change EndpointChange) error {
+	endpoint := change.Endpoint
+
+	switch change.Action {
+	case Create:
+		options := endpoints.CreateOpts{
+			Name:         serviceName,
+			ServiceID:    serviceID,
+			Region:       endpoint.Region,
+			Availability: gophercloud.Availability(endpoint.Interface),
+			URL:          endpoint.URL,
+		}
+		return explain(endpoints.Create(ctx, s.client, options).Err)
+	case Update:
+		options := endpoints.UpdateOpts{URL: endpoint.URL}
+		return explain(endpoints.Update(ctx, s.client, endpoint.ID, options).Err)
+	case Delete:
+		return explain(endpoints.Delete(ctx, s.client, endpoint.ID).Err)
+	default:
+		return nil
+	}
 }

@@ -1,100 +1,144 @@
 package identity_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 
-	"github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/identity"
 )
 
-// catalog is a model of Keystone's.
-type catalog struct {
-	entries []identity.Entry
-	ids     int
+// catalogModel does to a list of services what Keystone would do to its catalog.
+type catalogModel struct {
+	services []identity.ListedService
+	lastID   int
 }
 
-func (c *catalog) id() string { c.ids++; return fmt.Sprint(c.ids) }
+func (m *catalogModel) newID() string {
+	m.lastID++
+	return strconv.Itoa(m.lastID)
+}
 
-func (c *catalog) apply(change identity.Change) {
-	if change.ID == "" {
-		change.ID = c.id()
-		c.entries = append(c.entries, identity.Entry{ID: change.ID, Name: change.Name, Type: change.Type, Ours: true})
+func (m *catalogModel) apply(change identity.ServiceChange) {
+	if change.Action == identity.Create {
+		change.ID = m.newID()
+		created := identity.ListedService{ID: change.ID, Name: change.Name, Type: change.Type, Managed: true}
+		m.services = append(m.services, created)
 	}
-	at := slices.IndexFunc(c.entries, func(entry identity.Entry) bool { return entry.ID == change.ID })
-	if change.Remove {
-		c.entries = slices.Delete(c.entries, at, at+1)
+
+	index := slices.IndexFunc(m.services, func(service identity.ListedService) bool { return service.ID == change.ID })
+	if change.Action == identity.Delete {
+		m.services = slices.Delete(m.services, index, index+1)
 		return
 	}
-	entry := &c.entries[at]
-	entry.Ours = entry.Ours || change.Mark
-	for _, point := range change.Endpoints {
-		entry.Endpoints = slices.DeleteFunc(entry.Endpoints, func(old identity.Endpoint) bool { return old.ID == point.ID })
-		if point.ID == "" {
-			point.ID = c.id()
-		}
-		if point.URL != "" {
-			entry.Endpoints = append(entry.Endpoints, point)
-		}
+
+	service := &m.services[index]
+	if change.Action == identity.Adopt {
+		service.Managed = true
+	}
+	for _, endpointChange := range change.Endpoints {
+		m.applyToEndpoint(service, endpointChange)
 	}
 }
 
-func (c *catalog) endpoints(keep func(identity.Entry, identity.Endpoint) bool) (found []string) {
-	for _, entry := range c.entries {
-		for _, point := range entry.Endpoints {
-			if keep(entry, point) {
-				found = append(found, entry.Name+" "+point.Interface+" "+point.URL)
+func (m *catalogModel) applyToEndpoint(service *identity.ListedService, change identity.EndpointChange) {
+	endpoint := change.Endpoint
+	if change.Action == identity.Create {
+		endpoint.ID = m.newID()
+		service.Endpoints = append(service.Endpoints, endpoint)
+		return
+	}
+
+	index := slices.IndexFunc(service.Endpoints, func(e identity.ListedEndpoint) bool { return e.ID == endpoint.ID })
+	if change.Action == identity.Delete {
+		service.Endpoints = slices.Delete(service.Endpoints, index, index+1)
+		return
+	}
+	service.Endpoints[index].URL = endpoint.URL
+}
+
+// endpoints returns "NAME INTERFACE URL" for each endpoint that matches, sorted.
+func (m *catalogModel) endpoints(matches func(identity.ListedService, identity.ListedEndpoint) bool) []string {
+	var lines []string
+	for _, service := range m.services {
+		for _, endpoint := range service.Endpoints {
+			if matches(service, endpoint) {
+				lines = append(lines, service.Name+" "+endpoint.Interface+" "+endpoint.URL)
 			}
 		}
 	}
-	slices.Sort(found)
-	return found
+	slices.Sort(lines)
+	return lines
 }
 
-var _ = ginkgo.Describe("Planning the catalog", func() {
-	listing := func(name string) identity.Listing {
-		return identity.Listing{Name: name, Type: name, URLs: map[string]string{"internal": "new", "public": "new"}}
-	}
+func pick(random *rand.Rand, choices ...string) string {
+	return choices[random.IntN(len(choices))]
+}
 
-	ginkgo.It("neither adds nor removes an entry that is held", func() {
-		held := listing("image")
+// randomCatalog may have duplicates, and endpoints in two regions. Service dns is never managed.
+func randomCatalog(random *rand.Rand) *catalogModel {
+	model := &catalogModel{}
+	for range random.IntN(5) {
+		name := pick(random, "image", "identity", "dns")
+		service := identity.ListedService{
+			ID:      model.newID(),
+			Name:    name,
+			Type:    name,
+			Managed: name != "dns" && random.IntN(2) == 0,
+		}
+		for range random.IntN(5) {
+			service.Endpoints = append(service.Endpoints, identity.ListedEndpoint{
+				ID:        model.newID(),
+				Region:    pick(random, "here", "there"),
+				Interface: pick(random, "internal", "public"),
+				URL:       pick(random, "old", "new"),
+			})
+		}
+		model.services = append(model.services, service)
+	}
+	return model
+}
+
+func listingOf(name string) identity.Listing {
+	return identity.Listing{Name: name, Type: name, URLs: map[string]string{"internal": "new", "public": "new"}}
+}
+
+var _ = Describe("Planning the catalog", func() {
+	It("neither adds nor removes a service that is held", func() {
+		held := listingOf("image")
 		held.Hold = true
-		Expect(identity.Plan(nil, "here", []identity.Listing{held})).To(BeEmpty())
-		Expect(identity.Plan([]identity.Entry{{ID: "1", Name: "image", Type: "image", Ours: true}}, "here", []identity.Listing{held})).To(BeEmpty())
+		wanted := []identity.Listing{held}
+		listed := []identity.ListedService{{ID: "1", Name: "image", Type: "image", Managed: true}}
+
+		Expect(identity.PlanCatalog(nil, "here", wanted)).To(BeEmpty())
+		Expect(identity.PlanCatalog(listed, "here", wanted)).To(BeEmpty())
 	})
 
-	ginkgo.It("converges in one go from any catalog, and leaves alone what is someone else's", func() {
-		random := rand.New(rand.NewPCG(uint64(ginkgo.GinkgoRandomSeed()), 0))
-		pick := func(from ...string) string { return from[random.IntN(len(from))] }
-		for range 3000 {
-			model := &catalog{}
-			for range random.IntN(5) {
-				name := pick("image", "identity", "dns")
-				entry := identity.Entry{ID: model.id(), Name: name, Type: name, Ours: name != "dns" && random.IntN(2) == 0}
-				for range random.IntN(5) {
-					entry.Endpoints = append(entry.Endpoints, identity.Endpoint{
-						ID: model.id(), Region: pick("here", "there"), Interface: pick("internal", "public"), URL: pick("old", "new"),
-					})
-				}
-				model.entries = append(model.entries, entry)
-			}
-			name := pick("image", "identity")
-			wanted := []identity.Listing{listing(name)}
-			theirs := func(entry identity.Entry, point identity.Endpoint) bool {
-				return point.Region != "here" || entry.Name == "dns"
-			}
-			before := model.endpoints(theirs)
+	It("converges in one step from any catalog, and leaves alone what is someone else's", func() {
+		isSomeoneElses := func(service identity.ListedService, endpoint identity.ListedEndpoint) bool {
+			return endpoint.Region != "here" || service.Name == "dns"
+		}
+		isOurs := func(service identity.ListedService, endpoint identity.ListedEndpoint) bool {
+			return service.Managed && endpoint.Region == "here"
+		}
 
-			for _, change := range identity.Plan(model.entries, "here", wanted) {
+		random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
+		for range 3000 {
+			model := randomCatalog(random)
+			othersBefore := model.endpoints(isSomeoneElses)
+			name := pick(random, "image", "identity")
+			wanted := []identity.Listing{listingOf(name)}
+
+			for _, change := range identity.PlanCatalog(model.services, "here", wanted) {
 				model.apply(change)
 			}
-			Expect(identity.Plan(model.entries, "here", wanted)).To(BeEmpty())
-			Expect(model.endpoints(theirs)).To(Equal(before))
-			Expect(model.endpoints(func(entry identity.Entry, point identity.Endpoint) bool { return entry.Ours && point.Region == "here" })).
-				To(Equal([]string{name + " internal new", name + " public new"}))
+
+			Expect(identity.PlanCatalog(model.services, "here", wanted)).To(BeEmpty())
+			Expect(model.endpoints(isSomeoneElses)).To(Equal(othersBefore))
+			Expect(model.endpoints(isOurs)).To(Equal([]string{name + " internal new", name + " public new"}))
 		}
 	})
 })

@@ -1,0 +1,109 @@
+package identity
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gophercloud/gophercloud/v2"
+)
+
+const (
+	// maxCheckBytes is how much of an answer Prove reads.
+	maxCheckBytes = 1 << 20
+	// maxListBytes limits an API's list of its processes.
+	maxListBytes = 32 << 20
+
+	// computeBinary is the process that runs on each hypervisor.
+	computeBinary = "nova-compute"
+)
+
+// Prove checks that an API works: it returns an error unless a GET of url with the session's token
+// gets status 200. In url, $(project_id)s stands for the token's project.
+func (s *Session) Prove(ctx context.Context, url string) error {
+	body, err := s.get(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+
+	_, err = io.Copy(io.Discard, io.LimitReader(body, maxCheckBytes))
+	return explain(err)
+}
+
+// Report is the state of a process, such as a scheduler or an agent, as its service's API lists it.
+type Report struct {
+	Binary string `json:"binary"`
+	Host   string `json:"host"`
+	// State is "up" or "down". Neutron sets Alive instead.
+	State string `json:"state"`
+	Alive bool   `json:"alive"`
+}
+
+func (r Report) isUp() bool {
+	return r.State == "up" || r.Alive
+}
+
+// processLists has a field for each key under which some API lists its processes.
+type processLists struct {
+	Services       []Report `json:"services"`
+	Agents         []Report `json:"agents"`
+	MagnumServices []Report `json:"mservices"`
+	Hypervisors    []struct {
+		Service Report `json:"service"`
+	} `json:"hypervisors"`
+}
+
+// Roll returns the processes that an API lists as up. paths are where the API lists them.
+func (s *Session) Roll(ctx context.Context, baseURL string, paths []string) ([]Report, error) {
+	var lists processLists
+	for _, path := range paths {
+		if err := s.readProcessLists(ctx, baseURL+path, &lists); err != nil {
+			return nil, err
+		}
+	}
+
+	hasHypervisor := map[string]bool{}
+	for _, hypervisor := range lists.Hypervisors {
+		hasHypervisor[hypervisor.Service.Host] = true
+	}
+
+	var up []Report
+	for _, process := range slices.Concat(lists.Services, lists.Agents, lists.MagnumServices) {
+		// nova-compute is listed as up even if it has no hypervisor, or is not in a cell yet.
+		unusable := process.Binary == computeBinary && !hasHypervisor[process.Host]
+		if process.isUp() && !unusable {
+			up = append(up, process)
+		}
+	}
+	return up, nil
+}
+
+// readProcessLists fills in the lists that url returns, and leaves the others as they are.
+func (s *Session) readProcessLists(ctx context.Context, url string, lists *processLists) error {
+	body, err := s.get(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+
+	if err := json.NewDecoder(io.LimitReader(body, maxListBytes)).Decode(lists); err != nil {
+		return Error("does not list its processes")
+	}
+	return nil
+}
+
+// get returns the body of an answer with status 200. The caller has to close it.
+func (s *Session) get(ctx context.Context, url string) (io.ReadCloser, error) {
+	url = strings.ReplaceAll(url, "$(project_id)s", s.projectID)
+	options := &gophercloud.RequestOpts{OkCodes: []int{http.StatusOK}, KeepResponseBody: true}
+
+	response, err := s.client.ProviderClient.Request(ctx, http.MethodGet, url, options)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return response.Body, nil
+}
