@@ -1,24 +1,23 @@
-// Command shrink-crd brings the OpenStack CRD under 1 MB, and writes the schema that
-// `openstack-controller validate` embeds.
+// Command shrink-crd keeps the OpenStack CRD under 1 MB, and extracts the schema with which
+// internal/document checks a file without a cluster. deploy/generate.sh runs it.
 //
-// The CRD holds the pod settings eighteen times. Within them, the fields of Kubernetes'
-// own types lose their descriptions, which `kubectl explain pod.spec` has.
+// A CRD cannot refer to a shared definition, so it has a full copy of the pod settings for each
+// service. In those copies, shrink-crd drops the descriptions inside Kubernetes' own types, which
+// `kubectl explain pod.spec` has too. It drops no field and no validation from the CRD.
 package main
 
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"log"
 	"os"
-	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// borrowed are the fields whose types come from Kubernetes.
-var borrowed = []string{
+// kubernetesFields are the fields of the spec whose types come from Kubernetes.
+var kubernetesFields = []string{
 	"affinity", "containerSecurityContext", "env", "hostAliases", "imagePullSecrets", "resources",
 	"securityContext", "tolerations", "topologySpreadConstraints", "volumeMounts", "volumes",
 }
@@ -32,71 +31,106 @@ func main() {
 	}
 }
 
+// run rewrites the CRD in place, and writes the schema of its spec to schemaFile.
 func run(crdFile, schemaFile string) error {
-	text, err := os.ReadFile(crdFile)
+	crd, err := readCRD(crdFile)
 	if err != nil {
 		return err
 	}
-	var crd yaml.Node
-	if err := yaml.Unmarshal(text, &crd); err != nil {
+	spec, err := specSchema(crd)
+	if err != nil {
 		return err
 	}
-	spec := at(crd.Content[0], "spec", "versions", "0", "schema", "openAPIV3Schema", "properties", "spec")
 
-	eachBorrowed(spec, func(field *yaml.Node) {
-		for pair := range slices.Chunk(field.Content, 2) {
-			drop(pair[1], "description")
-			// Indentation would be most of the file.
-			pair[1].Style |= yaml.FlowStyle
+	shrink(spec)
+	if err := writeCRD(crdFile, crd); err != nil {
+		return err
+	}
+
+	reduceForEmbedding(spec)
+	return writeSchema(schemaFile, spec)
+}
+
+// shrink keeps the description of each field with a Kubernetes type, and drops those inside it.
+func shrink(spec *yaml.Node) {
+	for _, field := range findValues(spec, kubernetesFields) {
+		for _, keyword := range entries(field) {
+			deleteKeyEverywhere(keyword.value, "description")
+			// In block style, indentation would be most of the file.
+			keyword.value.Style |= yaml.FlowStyle
 		}
-	})
-	shrunk := bytes.NewBufferString("---\n")
-	encoder := yaml.NewEncoder(shrunk)
+	}
+}
+
+// reduceForEmbedding drops what internal/document does not use. Inside Kubernetes' types, it checks
+// the names and types of fields against the Go structs instead.
+func reduceForEmbedding(spec *yaml.Node) {
+	for _, field := range findValues(spec, kubernetesFields) {
+		field.Content = nil
+	}
+	deleteKeyEverywhere(spec, "description")
+	deleteKeyEverywhere(spec, "x-kubernetes-validations")
+}
+
+// specSchema returns the schema of the spec in the CRD's only version.
+func specSchema(crd *yaml.Node) (*yaml.Node, error) {
+	versions, err := lookup(crd, "spec", "versions")
+	if err != nil {
+		return nil, err
+	}
+	if len(versions.Content) != 1 {
+		return nil, fmt.Errorf("the CRD has %d versions, and only one is supported", len(versions.Content))
+	}
+	return lookup(versions.Content[0], "schema", "openAPIV3Schema", "properties", "spec")
+}
+
+// readCRD returns the CRD as a tree of nodes, which keeps the order and style of what is not changed.
+func readCRD(file string) (*yaml.Node, error) {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("reading the CRD: %w", err)
+	}
+
+	var document yaml.Node
+	if err := yaml.Unmarshal(content, &document); err != nil {
+		return nil, fmt.Errorf("parsing %s: %w", file, err)
+	}
+	if len(document.Content) == 0 {
+		return nil, fmt.Errorf("%s is empty", file)
+	}
+	return document.Content[0], nil
+}
+
+func writeCRD(file string, crd *yaml.Node) error {
+	content := bytes.NewBufferString("---\n")
+	encoder := yaml.NewEncoder(content)
 	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(&crd), encoder.Close()); err != nil {
-		return err
+	if err := encoder.Encode(crd); err != nil {
+		return fmt.Errorf("encoding the CRD: %w", err)
+	}
+	if err := encoder.Close(); err != nil {
+		return fmt.Errorf("encoding the CRD: %w", err)
 	}
 
-	eachBorrowed(spec, func(field *yaml.Node) { field.Content = nil })
-	drop(spec, "description")
-	drop(spec, "x-kubernetes-validations")
-	var tree any
-	if err := spec.Decode(&tree); err != nil {
-		return err
+	if err := os.WriteFile(file, content.Bytes(), 0o644); err != nil {
+		return fmt.Errorf("writing the CRD: %w", err)
 	}
-	schema, err := json.Marshal(tree)
-	return errors.Join(err, os.WriteFile(crdFile, shrunk.Bytes(), 0o644), os.WriteFile(schemaFile, append(schema, '\n'), 0o644))
+	return nil
 }
 
-func at(node *yaml.Node, path ...string) *yaml.Node {
-	for _, step := range path {
-		i, err := strconv.Atoi(step)
-		if err != nil {
-			i = 1 + slices.IndexFunc(node.Content, func(key *yaml.Node) bool { return key.Value == step })
-		}
-		node = node.Content[i]
+func writeSchema(file string, schema *yaml.Node) error {
+	var value any
+	if err := schema.Decode(&value); err != nil {
+		return fmt.Errorf("decoding the schema: %w", err)
 	}
-	return node
-}
+	content, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Errorf("encoding the schema: %w", err)
+	}
+	content = append(content, '\n')
 
-func eachBorrowed(node *yaml.Node, visit func(field *yaml.Node)) {
-	for i, each := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 1 && slices.Contains(borrowed, node.Content[i-1].Value) {
-			visit(each)
-		} else {
-			eachBorrowed(each, visit)
-		}
+	if err := os.WriteFile(file, content, 0o644); err != nil {
+		return fmt.Errorf("writing the schema: %w", err)
 	}
-}
-
-// drop removes a keyword at every level. No field here has the name of one.
-func drop(node *yaml.Node, keyword string) {
-	for i := len(node.Content) - 2; node.Kind == yaml.MappingNode && i >= 0; i -= 2 {
-		if node.Content[i].Value == keyword {
-			node.Content = slices.Delete(node.Content, i, i+2)
-		}
-	}
-	for _, each := range node.Content {
-		drop(each, keyword)
-	}
+	return nil
 }

@@ -1,253 +1,156 @@
 package document
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-// decoder turns YAML into the JSON values that a Go type takes. It exists because no
-// library keeps the line of each key, and the user's spelling of a value.
+// skippedTypes are in the output of kubectl get, but are not the user's to write.
+var skippedTypes = []reflect.Type{
+	reflect.TypeFor[v1alpha1.OpenStackStatus](),
+	reflect.TypeFor[[]metav1.ManagedFieldsEntry](),
+}
+
+// decoder turns YAML into JSON values (maps, slices, strings, int64 and bool), guided by the Go type
+// that they are meant for.
+//
+// No library does this, because it has to keep two things that they drop: the line of each key, and
+// the user's spelling of a value, such as the zero of 1.10.
 type decoder struct {
-	// lenient reads as the predecessor did. Otherwise it reads as the API server does.
-	lenient          bool
-	lines            map[string]int
-	faults, warnings []string
+	// lenient reads as the predecessor did. Otherwise the decoder reads as the API server does.
+	lenient bool
+	found   *findings
 }
 
-func newDecoder(lenient bool) *decoder { return &decoder{lenient: lenient, lines: map[string]int{}} }
-
-func locate(line int, path, message string) string {
-	if path != "" {
-		message = path + ": " + message
-	}
-	if line == 0 {
-		return message
-	}
-	return fmt.Sprintf("line %d: %s", line, message)
-}
-
-func (d *decoder) fail(node *yaml.Node, path, message string) {
-	d.faults = append(d.faults, locate(node.Line, path, message))
-}
-
-// report gives each fault the line of its key, or of the nearest one around it.
-func (d *decoder) report(at string, faults []service.Fault) {
-	for _, fault := range faults {
-		path := join(at, fault.Path)
-		near := path
-		for near != "" && d.lines[near] == 0 {
-			near = near[:max(0, strings.LastIndexAny(near, ".["))]
-		}
-		d.faults = append(d.faults, locate(d.lines[near], path, fault.Message))
-	}
-}
-
-func (d *decoder) err() error {
-	if len(d.faults) > maxFaults {
-		return fmt.Errorf("%s\nand %d more", strings.Join(d.faults[:maxFaults], "\n"), len(d.faults)-maxFaults)
-	}
-	if len(d.faults) > 0 {
-		return errors.New(strings.Join(d.faults, "\n"))
-	}
-	return nil
-}
-
-func (d *decoder) unknown(key *yaml.Node, path string, valid []string) {
-	typed := key.Value[:min(len(key.Value), 64)]
-	distance := func(name string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(name))
-	}
-	nearest := slices.MinFunc(valid, func(a, b string) int { return cmp.Or(distance(a)-distance(b), strings.Compare(a, b)) })
-	d.fail(key, path, fmt.Sprintf("unknown key %q; the nearest valid key is %q", typed, nearest))
-}
-
-// value returns nil for what is to be left out.
-func (d *decoder) value(node *yaml.Node, target reflect.Type, path string) any {
+// decode returns the JSON value of the node at path, or nil if it is to be left out. A mistake is
+// recorded in d.found, and decoding goes on so that all mistakes are reported at once.
+func (d decoder) decode(node *yaml.Node, target reflect.Type, path string) any {
+	node = resolveAlias(node)
 	if target.Kind() == reflect.Pointer {
 		target = target.Elem()
 	}
-	switch node = resolve(node); {
-	case isNull(node), target == reflect.TypeFor[v1alpha1.OpenStackStatus](), target == reflect.TypeFor[[]metav1.ManagedFieldsEntry]():
+
+	switch {
+	case isNull(node) || slices.Contains(skippedTypes, target):
 		return nil
-	case slices.Contains(textual, target):
+	case slices.Contains(scalarStructs, target):
+		return d.decodeScalar(node, target, path)
 	case target.Kind() == reflect.Slice:
-		if node.Kind != yaml.SequenceNode {
-			d.fail(node, path, "must be a list")
-			return nil
-		}
-		items := []any{}
-		for i, item := range node.Content {
-			at := fmt.Sprintf("%s[%d]", path, i)
-			if d.lines[at] = item.Line; isNull(item) {
-				d.fail(item, at, "is empty")
-			}
-			items = append(items, d.value(item, target.Elem(), at))
-		}
-		return items
+		return d.decodeList(node, target, path)
 	case target.Kind() == reflect.Struct || target.Kind() == reflect.Map:
-		if d.lenient && node.Kind == yaml.SequenceNode && strings.HasSuffix(target.Name(), "Ingress") {
-			return d.ingressList(node, target, path)
-		}
-		if node.Kind != yaml.MappingNode {
-			d.fail(node, path, "must be a section of keys, or {}")
-			return nil
-		}
-		return d.section(node, target, path)
+		return d.decodeSection(node, target, path)
+	default:
+		return d.decodeScalar(node, target, path)
 	}
-	value, err := d.scalar(node, target)
-	if err != nil {
-		d.fail(node, path, err.Error())
-	}
-	return value
 }
 
-func (d *decoder) section(node *yaml.Node, target reflect.Type, path string) map[string]any {
-	values, fields := map[string]any{}, fieldsOf(target)
-	for _, entry := range d.entries(node, path) {
-		name, at := entry.key.Value, join(path, entry.key.Value)
-		field, known := fields[name]
-		if target.Kind() == reflect.Map {
-			field, known = target.Elem(), true
-		}
-		d.lines[at] = entry.key.Line
-		switch {
-		case !known && d.lenient && ignored(path, name) != "":
-			d.warnings = append(d.warnings, locate(entry.key.Line, at, ignored(path, name)))
-		case !known:
-			d.unknown(entry.key, path, slices.Collect(maps.Keys(fields)))
-		case !isNull(entry.value):
-			if value := d.value(entry.value, field, at); value != nil {
-				values[name] = value
-			}
-		case target.Kind() == reflect.Map && field.Kind() != reflect.Map && d.lenient:
-			values[name] = ""
-		case target != reflect.TypeFor[v1alpha1.OpenStackSpec]() || field.Kind() != reflect.Pointer:
-		case d.lenient:
-			// The key alone switches a service on.
-			values[name] = map[string]any{}
-		default:
-			d.fail(entry.key, at, "is null, which Kubernetes drops; write {}")
-		}
-	}
-	return values
-}
-
-// ignored says why a key that files for the predecessor may have does nothing, if it is one.
-func ignored(section, key string) string {
-	switch {
-	case section == "" || strings.ContainsAny(section, ".[") || slices.Contains([]string{"admin", "backup", "backupPods", "cache", "database", "messaging", "monitoring", "nodes", "restore", "trial"}, section):
-	case key == "configDir" || section == "glance" && key == "dataDir":
-		return "is retired and has no effect; remove it"
-	case slices.Contains([]string{"endpoint", "hostAliases", "ingress", "mysql", "sentryDSN"}, key):
-		return "has no meaning for this service; remove it"
-	}
-	return ""
-}
-
-// ingressList turns a list of ingresses into the first, with the other hosts added.
-func (d *decoder) ingressList(list *yaml.Node, target reflect.Type, path string) any {
-	if len(list.Content) == 0 {
+func (d decoder) decodeList(node *yaml.Node, target reflect.Type, path string) any {
+	if node.Kind != yaml.SequenceNode {
+		d.found.addFault(node, path, "must be a list")
 		return nil
 	}
-	first, _ := d.value(list.Content[0], target, path).(map[string]any)
-	if first == nil {
-		d.fail(list, path, "the first entry needs a host")
+
+	items := []any{}
+	for i, item := range node.Content {
+		itemPath := indexPath(path, i)
+		d.found.recordLine(itemPath, item)
+
+		if isNull(item) {
+			d.found.addFault(item, itemPath, "is empty")
+		}
+		items = append(items, d.decode(item, target.Elem(), itemPath))
+	}
+	return items
+}
+
+// decodeSection decodes a struct or a map.
+func (d decoder) decodeSection(node *yaml.Node, target reflect.Type, path string) any {
+	if d.lenient && node.Kind == yaml.SequenceNode && isIngressType(target) {
+		return d.decodeIngressList(node, target, path)
+	}
+	if node.Kind != yaml.MappingNode {
+		d.found.addFault(node, path, "must be a section of keys, or {}")
 		return nil
 	}
-	for i, item := range list.Content[1:] {
-		at := fmt.Sprintf("%s[%d]", path, i+1)
-		further, _ := d.value(item, target, at).(map[string]any)
-		host, plain := further["host"].(string)
-		if !plain || len(further) != 1 {
-			d.fail(item, at, "a further entry takes one host name and nothing else; the settings of the first apply to all")
+
+	section := map[string]any{}
+	for _, entry := range mappingEntries(node, path, d.found) {
+		value := d.decodeEntry(entry, target, path)
+		if value != nil {
+			section[entry.key.Value] = value
 		}
-		hosts, _ := first["additionalHosts"].([]any)
-		first["additionalHosts"] = append(hosts, host)
 	}
-	return first
+	return section
 }
 
-// textual are the structs that are written as one value.
-var textual = []reflect.Type{reflect.TypeFor[resource.Quantity](), reflect.TypeFor[intstr.IntOrString](), reflect.TypeFor[metav1.Time]()}
+// decodeEntry returns the value of one key of the section at sectionPath, or nil to leave the key out.
+func (d decoder) decodeEntry(entry mappingEntry, section reflect.Type, sectionPath string) any {
+	key := entry.key.Value
+	path := joinPath(sectionPath, key)
+	d.found.recordLine(path, entry.key)
 
-// booleans are those of YAML 1.1, which both kubectl and the predecessor read.
-var booleans = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
-
-func (d *decoder) scalar(node *yaml.Node, target reflect.Type) (any, error) {
-	if node.Kind != yaml.ScalarNode {
-		return nil, errors.New("must be a single value")
+	target, known := typeOfKey(section, key)
+	if !known {
+		d.reportUnknownKey(entry.key, section, sectionPath)
+		return nil
 	}
-	bare := node.Style == 0
-	truth, boolean := booleans[strings.ToLower(node.Value)]
-	var number int64
-	whole := node.ShortTag() == "!!int" && node.Decode(&number) == nil
-	if parsed, err := strconv.ParseInt(node.Value, 10, 64); err == nil && !whole && d.lenient {
-		number, whole = parsed, true
+	if !isNull(entry.value) {
+		return d.decode(entry.value, target, path)
 	}
 
+	// The key has no value. Kubernetes drops such a key, but to the predecessor it could mean something.
+	isMapOfScalars := section.Kind() == reflect.Map && target.Kind() != reflect.Map
+	isOptionalSection := section == reflect.TypeFor[v1alpha1.OpenStackSpec]() && target.Kind() == reflect.Pointer
 	switch {
-	case target.Kind() == reflect.Bool:
-		if !boolean || !bare && !d.lenient {
-			return nil, errors.New("must be true or false")
-		}
-		return truth, nil
-	case reflect.Zero(target).CanInt():
-		if !whole || target.OverflowInt(number) {
-			return nil, fmt.Errorf("must be a whole number of at most %d bits", target.Bits())
-		}
-		return number, nil
-	case target == reflect.TypeFor[resource.Quantity]():
-		if !isQuantity(node.Value) {
-			return nil, errors.New("must be a quantity such as 10Gi or 500m")
-		}
-		if whole || d.lenient {
-			return node.Value, nil
-		}
-	case target == reflect.TypeFor[intstr.IntOrString]() && whole && int64(int32(number)) == number && (!d.lenient || node.Value == fmt.Sprint(number)):
-		return number, nil
+	case isMapOfScalars && d.lenient:
+		return ""
+	case isOptionalSection && d.lenient:
+		// The key alone turns a service on.
+		return map[string]any{}
+	case isOptionalSection:
+		d.found.addFault(entry.key, path, "is null, which Kubernetes drops; write {}")
+		return nil
+	default:
+		return nil
 	}
-	// Text stays as it was typed, so 0123 and 1.10 keep their zeros.
-	if !d.lenient && (bare && boolean || slices.Contains([]string{"!!int", "!!float"}, node.ShortTag())) {
-		return nil, errors.New("must be text; put it in quotes")
-	}
-	return node.Value, nil
 }
 
-// isQuantity also refuses the likes of 1e999999999, which take minutes to work out.
-func isQuantity(text string) bool {
-	if _, exponent, _ := strings.Cut(strings.ToLower(text), "e"); len(text) > 32 || len(exponent) > 3 {
-		return false
+func (d decoder) reportUnknownKey(key *yaml.Node, section reflect.Type, sectionPath string) {
+	warning := ignoredKeyWarning(sectionPath, key.Value)
+	if d.lenient && warning != "" {
+		d.found.addWarning(locate(key.Line, joinPath(sectionPath, key.Value), warning))
+		return
 	}
-	_, err := resource.ParseQuantity(text)
-	return err == nil
+
+	validKeys := slices.Collect(maps.Keys(jsonFields(section)))
+	d.found.addUnknownKey(key, sectionPath, validKeys)
 }
 
-// fieldsOf returns the fields of a struct by their JSON names.
-func fieldsOf(target reflect.Type) map[string]reflect.Type {
+// typeOfKey returns the type of a key's value in a struct or map, and whether the key is valid there.
+func typeOfKey(section reflect.Type, key string) (reflect.Type, bool) {
+	if section.Kind() == reflect.Map {
+		return section.Elem(), true
+	}
+	target, known := jsonFields(section)[key]
+	return target, known
+}
+
+// jsonFields returns the types of a struct's fields by their JSON names, with those of embedded structs.
+func jsonFields(structType reflect.Type) map[string]reflect.Type {
 	fields := map[string]reflect.Type{}
-	if target.Kind() != reflect.Struct {
-		return fields
-	}
-	for field := range target.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+	for field := range structType.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "" {
 			fields[name] = field.Type
-		} else if field.Anonymous {
-			maps.Copy(fields, fieldsOf(field.Type))
+		} else if field.Anonymous && field.Type.Kind() == reflect.Struct {
+			maps.Copy(fields, jsonFields(field.Type))
 		}
 	}
 	return fields

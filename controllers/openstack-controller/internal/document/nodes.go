@@ -7,85 +7,98 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// budget counts what a document comes to once its aliases are expanded.
-type budget struct{ values, bytes int }
+// The tags that the YAML parser gives to nodes.
+const (
+	nullTag  = "!!null"
+	intTag   = "!!int"
+	floatTag = "!!float"
+	// mergeTag is that of the key <<, which copies the keys of other mappings.
+	mergeTag = "!!merge"
+)
 
-// spend also stops at an alias that contains itself.
-func (b *budget) spend(node *yaml.Node, depth int) error {
-	b.values, b.bytes = b.values+1, b.bytes+len(resolve(node).Value)
-	switch {
-	case depth > maxDepth:
-		return fmt.Errorf("line %d: it nests deeper than the limit of %d levels, aliases included", node.Line, maxDepth)
-	case b.values > maxValues || b.bytes > MaxBytes:
-		return fmt.Errorf("line %d: with its aliases expanded, it is over the limit of %d values or %d bytes", node.Line, maxValues, MaxBytes)
-	}
-	for _, each := range resolve(node).Content {
-		if err := b.spend(each, depth+1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func resolve(node *yaml.Node) *yaml.Node {
+// resolveAlias returns the node that an alias such as *name stands for, or else node itself.
+func resolveAlias(node *yaml.Node) *yaml.Node {
 	if node.Alias != nil {
 		return node.Alias
 	}
 	return node
 }
 
-func isNull(node *yaml.Node) bool { return node.IsZero() || resolve(node).ShortTag() == "!!null" }
-
-// child returns the value of a key, or nil. node may be nil.
-func child(node *yaml.Node, key string) *yaml.Node {
-	if node == nil || resolve(node).Kind != yaml.MappingNode {
-		return nil
-	}
-	for _, entry := range newDecoder(false).entries(resolve(node), "") {
-		if entry.key.Value == key {
-			return resolve(entry.value)
-		}
-	}
-	return nil
+func isNull(node *yaml.Node) bool {
+	return node.IsZero() || resolveAlias(node).ShortTag() == nullTag
 }
 
-func textOf(node *yaml.Node) string {
-	if node == nil || isNull(node) {
+// lookup follows keys down from node. It returns nil if one of them is missing.
+func lookup(node *yaml.Node, keys ...string) *yaml.Node {
+	node = resolveAlias(node)
+	for _, key := range keys {
+		if node.Kind != yaml.MappingNode {
+			return nil
+		}
+
+		// Faults are discarded here, because the decoder finds them again.
+		entries := mappingEntries(node, "", newFindings())
+		index := slices.IndexFunc(entries, func(entry mappingEntry) bool { return entry.key.Value == key })
+		if index < 0 {
+			return nil
+		}
+		node = resolveAlias(entries[index].value)
+	}
+	return node
+}
+
+// lookupText is lookup for a single value. It returns "" for one that is missing or null.
+func lookupText(node *yaml.Node, keys ...string) string {
+	value := lookup(node, keys...)
+	if value == nil || isNull(value) {
 		return ""
 	}
-	return node.Value
+	return value.Value
 }
 
-type entry struct{ key, value *yaml.Node }
+type mappingEntry struct {
+	key   *yaml.Node
+	value *yaml.Node
+}
 
-// entries returns those of a mapping, followed by those that << adds.
-func (d *decoder) entries(mapping *yaml.Node, path string) (entries []entry) {
-	var merged []*yaml.Node
-	lines := map[string]int{}
+// mappingEntries returns the entries of the mapping at path, followed by those that << adds to it.
+// Each key is returned once. Keys that are repeated or unusable are recorded in found.
+func mappingEntries(mapping *yaml.Node, path string, found *findings) []mappingEntry {
+	var entries []mappingEntry
+	var mergeSources []*yaml.Node
+	lineOfKey := map[string]int{}
+
+	// Content alternates between keys and values.
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		key, value := resolve(pair[0]), resolve(pair[1])
-		switch line, repeated := lines[key.Value]; {
-		case key.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
-			merged = append(merged, value.Content...)
-		case key.ShortTag() == "!!merge":
-			merged = append(merged, value)
+		key := resolveAlias(pair[0])
+		value := pair[1]
+		firstLine, repeated := lineOfKey[key.Value]
+
+		switch {
+		case key.ShortTag() == mergeTag:
+			mergeSources = append(mergeSources, itemsOrSelf(value)...)
 		case key.Kind != yaml.ScalarNode:
-			d.fail(key, path, "a key must be plain text")
+			found.addFault(key, path, "a key must be plain text")
 		case repeated:
-			d.fail(key, join(path, key.Value), fmt.Sprintf("is also given at line %d; keep one", line))
+			message := fmt.Sprintf("is also given at line %d; keep one", firstLine)
+			found.addFault(key, joinPath(path, key.Value), message)
 		default:
-			lines[key.Value] = key.Line
-			entries = append(entries, entry{key, pair[1]})
+			lineOfKey[key.Value] = key.Line
+			entries = append(entries, mappingEntry{key: key, value: value})
 		}
 	}
-	for _, source := range merged {
-		if source = resolve(source); source.Kind != yaml.MappingNode {
-			d.fail(source, path, "<< takes a section, or a list of sections")
+
+	// The mapping's own keys win over merged ones, and an earlier source wins over a later one.
+	for _, source := range mergeSources {
+		source = resolveAlias(source)
+		if source.Kind != yaml.MappingNode {
+			found.addFault(source, path, "<< takes a section, or a list of sections")
 			continue
 		}
-		for _, entry := range d.entries(source, path) {
-			if _, overridden := lines[entry.key.Value]; !overridden {
-				lines[entry.key.Value] = entry.key.Line
+
+		for _, entry := range mappingEntries(source, path, found) {
+			if _, overridden := lineOfKey[entry.key.Value]; !overridden {
+				lineOfKey[entry.key.Value] = entry.key.Line
 				entries = append(entries, entry)
 			}
 		}
@@ -93,9 +106,11 @@ func (d *decoder) entries(mapping *yaml.Node, path string) (entries []entry) {
 	return entries
 }
 
-func join(path, key string) string {
-	if path == "" || key == "" {
-		return path + key
+// itemsOrSelf returns the items of a list, or any other node as the only item.
+func itemsOrSelf(node *yaml.Node) []*yaml.Node {
+	node = resolveAlias(node)
+	if node.Kind == yaml.SequenceNode {
+		return node.Content
 	}
-	return path + "." + key
+	return []*yaml.Node{node}
 }

@@ -1,9 +1,11 @@
 package document
 
 import (
+	"cmp"
 	_ "embed" // For the schema.
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,33 +13,61 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	"k8s.io/kube-openapi/pkg/validation/validate"
-
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 )
 
-// schema is the CRD's schema of the spec, down to where Kubernetes' own types begin.
-// cmd/shrink-crd writes it.
+// specSchemaJSON is the CRD's schema of the spec. cmd/shrink-crd writes it, and leaves out what is
+// inside Kubernetes' own types, such as affinity.
 //
 //go:embed zz_generated.schema.json
-var schema []byte
+var specSchemaJSON []byte
 
-// checkSchema applies the CRD's patterns, limits and required fields.
-func checkSchema(value any) (faults []service.Fault) {
+// violation is a place where a spec breaks the CRD's rules.
+type violation struct {
+	// path starts below the spec.
+	path    string
+	message string
+}
+
+// validateAgainstCRD returns what the API server would refuse in the JSON value of a spec, in a
+// stable order.
+func validateAgainstCRD(value any) ([]violation, error) {
 	if value == nil {
-		return nil
+		return nil, nil
 	}
-	var rules spec.Schema
-	if err := json.Unmarshal(schema, &rules); err != nil {
-		return []service.Fault{{Message: "the built-in schema is broken: " + err.Error()}}
+
+	violations, err := validateSchema(value)
+	if err != nil {
+		return nil, err
 	}
-	for _, err := range validate.NewSchemaValidator(&rules, nil, "", strfmt.Default).Validate(value).Errors {
-		fault := service.Fault{Message: err.Error()}
-		var named *openapierrors.Validation
-		if errors.As(err, &named) {
-			fault = service.Fault{Path: strings.TrimPrefix(named.Name, "."), Message: strings.TrimPrefix(err.Error(), named.Name+" in body ")}
+
+	slices.SortFunc(violations, func(a, b violation) int {
+		return cmp.Or(strings.Compare(a.path, b.path), strings.Compare(a.message, b.message))
+	})
+	return violations, nil
+}
+
+// validateSchema applies the patterns, limits and required fields, with the validator that the API
+// server uses.
+func validateSchema(value any) ([]violation, error) {
+	var schema spec.Schema
+	if err := json.Unmarshal(specSchemaJSON, &schema); err != nil {
+		return nil, fmt.Errorf("reading the built-in schema: %w", err)
+	}
+	result := validate.NewSchemaValidator(&schema, nil, "", strfmt.Default).Validate(value)
+
+	var violations []violation
+	for _, err := range result.Errors {
+		fieldErr, namesField := errors.AsType[*openapierrors.Validation](err)
+		if !namesField {
+			violations = append(violations, violation{message: err.Error()})
+			continue
 		}
-		faults = append(faults, fault)
+
+		// The text is like "keystone.replicas in body should be less than or equal to 64".
+		violations = append(violations, violation{
+			path:    strings.TrimPrefix(fieldErr.Name, "."),
+			message: strings.TrimPrefix(err.Error(), fieldErr.Name+" in body "),
+		})
 	}
-	slices.SortFunc(faults, func(a, b service.Fault) int { return strings.Compare(a.Error(), b.Error()) })
-	return faults
+	return violations, nil
 }
