@@ -6,8 +6,8 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// ApplicationCredential is a credential of a cloud's admin. Its id and secret are in
-// Secret <name>-application-credential, in the cloud's namespace.
+// ApplicationCredential is a Keystone application credential of a cloud's admin. The controller writes
+// its id and secret to the Secret <name>-application-credential, in the cloud's namespace.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
@@ -23,18 +23,18 @@ type ApplicationCredential struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is what Keystone should hold.
+	// spec says in which cloud the credential is created.
 	// +optional
 	// +kubebuilder:default={}
 	Spec ApplicationCredentialSpec `json:"spec"`
 
-	// status is what the controller last saw.
+	// status is the state that the controller last observed.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status Status `json:"status,omitzero"`
 }
 
-// ApplicationCredentialSpec is the spec of kind ApplicationCredential.
+// ApplicationCredentialSpec is the desired state of an ApplicationCredential.
 type ApplicationCredentialSpec struct {
 	Registration `json:",inline"`
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// Endpoint is a URL of a service in a cloud's catalog, in the cloud's region.
+// Endpoint registers one URL of a service in a cloud's Keystone catalog, in the cloud's region.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
@@ -21,27 +21,27 @@ type Endpoint struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is what Keystone should hold.
+	// spec is the endpoint that the catalog should have.
 	Spec EndpointSpec `json:"spec"`
 
-	// status is what the controller last saw.
+	// status is the state that the controller last observed.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status Status `json:"status,omitzero"`
 }
 
-// EndpointSpec is the spec of kind Endpoint.
+// EndpointSpec is the desired state of an Endpoint.
 type EndpointSpec struct {
-	// service is the type of the service. The catalog must have exactly one of that type.
+	// service is the type of the service, such as dns. The catalog must have exactly one service of that type.
 	// +kubebuilder:validation:MaxLength=255
 	// +kubebuilder:validation:Pattern=`^\S+$`
 	Service string `json:"service"`
 
-	// interface says who the URL is for.
+	// interface says which clients the URL is for: public, internal or admin.
 	// +kubebuilder:validation:Enum=public;internal;admin
 	Interface string `json:"interface"`
 
-	// url is where clients go. In it, $(project_id)s stands for their project.
+	// url is the address that clients use. Keystone replaces $(project_id)s in it with their project's ID.
 	// +kubebuilder:validation:MaxLength=225
 	// +kubebuilder:validation:Pattern=`^[a-zA-Z][a-zA-Z0-9+.-]*://\S+$`
 	URL string `json:"url"`

@@ -6,8 +6,8 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// Service is an entry in a cloud's catalog, which has the resource's name. Deleting it
-// removes the entry with its endpoints.
+// Service registers a service in a cloud's Keystone catalog, under the resource's name. Deleting the
+// resource removes the service and its endpoints from the catalog.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
@@ -22,23 +22,23 @@ type Service struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is what Keystone should hold.
+	// spec is the service that the catalog should have.
 	Spec ServiceSpec `json:"spec"`
 
-	// status is what the controller last saw.
+	// status is the state that the controller last observed.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status Status `json:"status,omitzero"`
 }
 
-// ServiceSpec is the spec of kind Service.
+// ServiceSpec is the desired state of a Service.
 type ServiceSpec struct {
 	// type is what clients look the service up by, such as dns.
 	// +kubebuilder:validation:MaxLength=255
 	// +kubebuilder:validation:Pattern=`^\S+$`
 	Type string `json:"type"`
 
-	// description is shown in the list of services.
+	// description is shown in Keystone's list of services.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	Description string `json:"description,omitempty"`

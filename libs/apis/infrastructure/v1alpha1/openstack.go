@@ -6,12 +6,13 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// StartEmptyAnnotation on an OpenStack gives up data that was found missing. Its value lists, with commas,
-// what the DataMissing condition names. Each name holds for one loss, so one that stays allows no other.
+// StartEmptyAnnotation on an OpenStack lets a database or volume whose data is missing start empty. Its
+// value is a comma-separated list of the names that the DataMissing message gives. Each name is valid for
+// one loss only, so an annotation that is left in place cannot allow a later one.
 const StartEmptyAnnotation = "flotilla.dev/start-empty"
 
-// OpenStack is the control plane of one cloud. A namespace holds one at most.
-// Secret <name>-admin has what a client needs to log in.
+// OpenStack is the control plane of one cloud. A namespace can have only one.
+// The controller writes the admin's login to the Secret <name>-admin.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:path=openstacks,categories=flotilla
@@ -27,116 +28,118 @@ type OpenStack struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is the cloud that is wanted.
+	// spec is the desired state of the cloud.
 	Spec OpenStackSpec `json:"spec"`
 
-	// status is what the controller last saw.
+	// status is the state that the controller last observed.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status OpenStackStatus `json:"status,omitzero"`
 }
 
-// OpenStackSpec describes a cloud. A service runs when its section is present, and {} is
-// enough. Removing a section removes the workload and catalog entry, and keeps the data.
+// OpenStackSpec describes a cloud. A service runs if its section is present, even as {}. Removing a
+// section removes the service's pods and its catalog entry, and keeps its data.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.keystone) || !(has(self.placement) || has(self.glance) || has(self.barbican) || has(self.heat) || has(self.horizon) || has(self.neutron) || has(self.nova) || has(self.cinder) || has(self.magnum))",fieldPath=".keystone",message="is needed by the other services; {} is enough"
 // +kubebuilder:validation:XValidation:rule="(has(self.region) ? self.region : 'RegionOne') == (has(oldSelf.region) ? oldSelf.region : 'RegionOne')",fieldPath=".region",message="cannot change, since the catalog would keep the old region's endpoints"
 type OpenStackSpec struct {
-	// keystone is the identity service, which the others need.
+	// keystone runs the identity service. Every service with an API needs it.
 	// +optional
 	Keystone *Keystone `json:"keystone,omitempty"`
 
-	// placement tracks resource inventories.
+	// placement runs the service that tracks the capacity and usage of the hypervisors.
 	// +optional
 	Placement *APIService `json:"placement,omitempty"`
 
-	// glance stores images.
+	// glance runs the image service.
 	// +optional
 	Glance *Glance `json:"glance,omitempty"`
 
-	// barbican stores secrets.
+	// barbican runs the key manager service.
 	// +optional
 	Barbican *APIService `json:"barbican,omitempty"`
 
-	// heat runs orchestration templates.
+	// heat runs the orchestration service.
 	// +optional
 	Heat *Heat `json:"heat,omitempty"`
 
-	// horizon is the web dashboard.
+	// horizon runs the web dashboard.
 	// +optional
 	Horizon *Horizon `json:"horizon,omitempty"`
 
-	// neutron is networking.
+	// neutron runs the networking service.
 	// +optional
 	Neutron *APIService `json:"neutron,omitempty"`
 
-	// nova is compute.
+	// nova runs the compute service.
 	// +optional
 	Nova *Nova `json:"nova,omitempty"`
 
-	// cinder is block storage.
+	// cinder runs the block storage service.
 	// +optional
 	Cinder *APIService `json:"cinder,omitempty"`
 
-	// magnum makes container clusters.
+	// magnum runs the service that creates container clusters.
 	// +optional
 	Magnum *APIService `json:"magnum,omitempty"`
 
-	// ceilometer collects events.
+	// ceilometer runs the agent that collects the other services' events.
 	// +optional
 	Ceilometer *Ceilometer `json:"ceilometer,omitempty"`
 
-	// chronyd keeps the nodes' time.
+	// chronyd runs the agent that synchronises the nodes' clocks.
 	// +optional
 	Chronyd *NodeAgent `json:"chronyd,omitempty"`
 
-	// libvirtd_exporter exports the hypervisors' metrics.
+	// libvirtd_exporter runs a Prometheus exporter for libvirt on each hypervisor.
 	// +optional
 	LibvirtdExporter *NodeAgent `json:"libvirtd_exporter,omitempty"`
 
-	// nodes says where the node agents run.
+	// nodes selects the nodes on which the agents run.
 	// +optional
 	Nodes Nodes `json:"nodes,omitzero"`
 
-	// trial runs Open vSwitch, libvirt and Ceph as pods, so that the cloud needs no special
-	// host. It is for trying things out: servers are emulated, and stop with their node's libvirt pod.
+	// trial runs Open vSwitch, libvirt and Ceph as pods, so that the nodes need no preparation. It is not
+	// for production: virtual machines are emulated, and stop when their node's libvirt pod does.
 	// +optional
 	Trial *Trial `json:"trial,omitempty"`
 
-	// backup holds keys that win over those of every service's mysql. With a url, every database is backed up.
+	// backup overrides the same fields in every service's mysql section. If it has a url, every database is
+	// backed up.
 	// +optional
 	Backup *MySQL `json:"backup,omitempty"`
 
-	// restore names the backups that empty databases are loaded from, each once. A database that holds data
-	// is never overwritten.
+	// restore loads each empty database from its backup, once. A database that holds data is never
+	// overwritten.
 	// +optional
 	Restore *Restore `json:"restore,omitempty"`
 
-	// backupPods adjusts the pods that back up and restore.
+	// backupPods adjusts the pods of the backup and restore Jobs.
 	// +optional
 	BackupPods common.PodSettings `json:"backupPods,omitzero"`
 
-	// region names the catalog's region. The default is RegionOne. It cannot change.
+	// region is the name of the cloud's region in the catalog. The default is RegionOne. It cannot be changed.
 	// +optional
 	Region IdentityName `json:"region,omitempty"`
 
-	// admin is the cloud's first user.
+	// admin configures the cloud's first user, who is its administrator.
 	// +optional
 	Admin Admin `json:"admin,omitzero"`
 
-	// database is the server that holds a database for each service.
+	// database configures the server that holds a database for each service.
 	// +optional
 	Database Database `json:"database,omitzero"`
 
-	// messaging is the broker of the services that need one.
+	// messaging configures the message brokers of the services that need one.
 	// +optional
 	Messaging Messaging `json:"messaging,omitzero"`
 
-	// cache is where the services cache tokens and sessions.
+	// cache configures the memcached servers in which the services cache tokens and sessions.
 	// +optional
 	Cache Cache `json:"cache,omitzero"`
 
-	// clusterDomain ends the host names of internal endpoints. The default is cluster.local.
+	// clusterDomain is the cluster's DNS domain, which ends the host names of internal endpoints.
+	// The default is cluster.local.
 	// +optional
 	ClusterDomain Host `json:"clusterDomain,omitempty"`
 
@@ -155,7 +158,7 @@ type OpenStackSpec struct {
 // +kubebuilder:validation:Pattern=`^[A-Za-z0-9_][A-Za-z0-9_.@-]*$`
 type IdentityName string
 
-// Admin describes the first user, who is in domain Default.
+// Admin describes the cloud's administrator, who is in the domain Default.
 type Admin struct {
 	// username is the user's name. The default is admin.
 	// +optional
@@ -165,62 +168,10 @@ type Admin struct {
 	// +optional
 	ProjectName IdentityName `json:"projectName,omitempty"`
 
-	// passwordSecretRef names the Secret with the password, by default under the key
-	// password. Unset, one is generated. A change is set in Keystone.
+	// passwordSecretRef names the Secret with the password. The default key is password. If this is unset,
+	// a password is generated. If the password in the Secret changes, the controller sets it in Keystone.
 	// +optional
 	PasswordSecretRef *SecretKey `json:"passwordSecretRef,omitempty"`
-}
-
-// OpenStackStatus is the state of a cloud. Its conditions include one for each service,
-// such as KeystoneReady.
-type OpenStackStatus struct {
-	common.Status `json:",inline"`
-
-	// endpoint is Keystone's public URL.
-	// +optional
-	Endpoint string `json:"endpoint,omitempty"`
-
-	// services are those that the controller runs.
-	// +optional
-	// +listType=map
-	// +listMapKey=name
-	// +kubebuilder:validation:MaxItems=32
-	Services []ServiceStatus `json:"services,omitempty"`
-
-	// databases are those that are backed up or were restored.
-	// +optional
-	// +listType=map
-	// +listMapKey=name
-	// +kubebuilder:validation:MaxItems=32
-	Databases []DatabaseStatus `json:"databases,omitempty"`
-
-	// keysRotatedAt is when the Fernet keys were last rotated.
-	// +optional
-	KeysRotatedAt *metav1.Time `json:"keysRotatedAt,omitempty"`
-}
-
-// ServiceStatus is the state of one service.
-type ServiceStatus struct {
-	// name is the service's section in the spec.
-	Name string `json:"name"`
-
-	// url is the public URL of its API or pages.
-	// +optional
-	URL string `json:"url,omitempty"`
-
-	// image is the last image for which every step and the rollout have ended. While it
-	// differs from the one in status.images, an upgrade is under way.
-	// +optional
-	Image string `json:"image,omitempty"`
-
-	// steps maps each schema step that has succeeded to a digest of its image, command and database.
-	// +optional
-	// +kubebuilder:validation:MaxProperties=32
-	Steps map[string]string `json:"steps,omitempty"`
-
-	// populated is true once tables were seen in its database. Should they all go, the cloud is Stalled.
-	// +optional
-	Populated bool `json:"populated,omitempty"`
 }
 
 // CommonStatus implements common.Resource.

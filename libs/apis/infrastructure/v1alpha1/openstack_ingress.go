@@ -6,8 +6,8 @@ package v1alpha1
 // +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
 type Host string
 
-// IngressSettings are what every Ingress takes. It always has TLS, from Secret
-// <service>-tls unless tlsSecretName names another.
+// IngressSettings are the fields that all ingress sections share. An Ingress always has TLS. Its
+// certificate is in the Secret <service>-tls, unless tlsSecretName names another.
 //
 // +kubebuilder:validation:XValidation:rule="[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1",message="set at most one of issuer, clusterIssuer and tlsSecretName"
 type IngressSettings struct {
@@ -20,25 +20,25 @@ type IngressSettings struct {
 	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
 
-	// issuer names the cert-manager Issuer of the certificate.
+	// issuer names the cert-manager Issuer that issues the certificate.
 	// +optional
 	Issuer ObjectName `json:"issuer,omitempty"`
 
-	// clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+	// clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
 	// +optional
 	ClusterIssuer ObjectName `json:"clusterIssuer,omitempty"`
 
-	// tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+	// tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
 	// +optional
 	TLSSecretName ObjectName `json:"tlsSecretName,omitempty"`
 }
 
-// Ingress publishes one API or site.
+// Ingress publishes one API or web site outside the cluster.
 type Ingress struct {
-	// host is the public name, which goes into the catalog.
+	// host is the public host name. An API's public endpoint in the catalog uses it.
 	Host Host `json:"host"`
 
-	// additionalHosts lead to the same place.
+	// additionalHosts are further host names for the same API or site.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=16
@@ -49,35 +49,35 @@ type Ingress struct {
 
 // HeatIngress publishes Heat's APIs.
 type HeatIngress struct {
-	// host holds the public names.
+	// host holds the public host names.
 	Host HeatHosts `json:"host"`
 
 	IngressSettings `json:",inline"`
 }
 
-// HeatHosts are the public names of Heat's APIs.
+// HeatHosts are the public host names of Heat's APIs.
 type HeatHosts struct {
-	// api is the name of the orchestration API.
+	// api is the host name of the orchestration API.
 	API Host `json:"api"`
 
-	// api-cfn is the name of the CloudFormation API.
+	// api-cfn is the host name of the CloudFormation API.
 	CFN Host `json:"api-cfn"`
 }
 
 // NovaIngress publishes Nova's API and consoles.
 type NovaIngress struct {
-	// host holds the public names.
+	// host holds the public host names.
 	Host NovaHosts `json:"host"`
 
 	IngressSettings `json:",inline"`
 }
 
-// NovaHosts are the public names of Nova.
+// NovaHosts are the public host names of Nova's API and consoles.
 type NovaHosts struct {
-	// api is the name of the compute API.
+	// api is the host name of the compute API.
 	API Host `json:"api"`
 
-	// vnc is the name of the console proxy.
+	// vnc is the host name of the console proxy.
 	// +optional
 	VNC Host `json:"vnc,omitempty"`
 }

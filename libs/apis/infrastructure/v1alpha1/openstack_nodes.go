@@ -6,17 +6,18 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// Nodes says which nodes have which job. With spec.trial, the default for both is every untainted node.
+// Nodes selects the nodes on which the agents run. With spec.trial, compute and network both default to
+// every untainted node.
 type Nodes struct {
-	// compute picks the hypervisors. The default is the nodes labelled node-role.openstack.org=compute.
+	// compute selects the hypervisors. The default is the nodes labelled node-role.openstack.org=compute.
 	// +optional
 	Compute *NodeGroup `json:"compute,omitempty"`
 
-	// network picks the nodes for routers, DHCP and metadata. The default is the control-plane nodes.
+	// network selects the nodes for routers, DHCP and metadata. The default is the control-plane nodes.
 	// +optional
 	Network *NodeGroup `json:"network,omitempty"`
 
-	// timeServers are what chronyd asks. The default is pool.ntp.org.
+	// timeServers are the NTP servers that chronyd follows. The default is pool.ntp.org.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=16
@@ -27,20 +28,21 @@ type Nodes struct {
 
 // NodeGroup is a set of nodes.
 type NodeGroup struct {
-	// nodeSelector picks the nodes by their labels. Empty, it picks all.
+	// nodeSelector selects the nodes by their labels. If it is empty, all nodes are selected.
 	// +optional
 	// +mapType=atomic
 	// +kubebuilder:validation:MaxProperties=64
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
 
-	// tolerations let the agents run on those that are tainted.
+	// tolerations let the agents run on tainted nodes.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 }
 
-// Trial describes the pods that stand in for a production cloud's hosts. The volume is Ceph's, 10Gi by default.
+// Trial describes the Open vSwitch, libvirt and Ceph pods of a trial cloud. The volume is Ceph's, and its
+// default size is 10Gi.
 type Trial struct {
 	Volume             `json:",inline"`
 	common.PodSettings `json:",inline"`

@@ -2,82 +2,9 @@ package v1alpha1
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
-
-// ServicePods adjusts all pods of a service, those of its Jobs included.
-type ServicePods struct {
-	// replicas is the number of pods of each process. The default is 1.
-	// +optional
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=64
-	Replicas int32 `json:"replicas,omitempty"`
-
-	// workers is the number of worker processes in each pod, on any size of node. The default is 2.
-	// +optional
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=64
-	Workers int32 `json:"workers,omitempty"`
-
-	// sentryDSN makes the service report its errors to Sentry. It needs one of Flotilla's images.
-	// +optional
-	// +kubebuilder:validation:MaxLength=512
-	SentryDSN string `json:"sentryDSN,omitempty"`
-
-	// hostAliases are added to the pods' hosts file.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=64
-	HostAliases []corev1.HostAlias `json:"hostAliases,omitempty"`
-
-	common.PodSettings `json:",inline"`
-}
-
-// OsloSettings are options by section and key.
-//
-// +kubebuilder:validation:MaxProperties=64
-// +kubebuilder:validation:XValidation:rule="self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))",message="a section's name may have only letters, digits and _.:-"
-type OsloSettings map[string]Options
-
-// Options are the values of a configuration file's keys. Quote booleans and fractions.
-//
-// +kubebuilder:validation:MaxProperties=128
-// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))",message="a key may have only letters, digits and _.-"
-type Options map[string]intstr.IntOrString
-
-// OsloService is a service with a database and an oslo configuration file.
-type OsloService struct {
-	ServicePods `json:",inline"`
-
-	// settings override options of the configuration file, by section and key. A value
-	// is taken as text, and one with several lines gives the option once for each.
-	// +optional
-	Settings OsloSettings `json:"settings,omitempty"`
-
-	// mysql is what the service asks of the database server.
-	// +optional
-	MySQL *MySQL `json:"mysql,omitempty"`
-}
-
-// CatalogService is a service that is listed in Keystone's catalog.
-type CatalogService struct {
-	OsloService `json:",inline"`
-
-	// endpoint set to false keeps the service out of the catalog.
-	// +optional
-	Endpoint *bool `json:"endpoint,omitempty"`
-}
-
-// APIService is a service with one API.
-type APIService struct {
-	CatalogService `json:",inline"`
-
-	// ingress publishes the API.
-	// +optional
-	Ingress *Ingress `json:"ingress,omitempty"`
-}
 
 // Keystone describes the identity service.
 type Keystone struct {
@@ -87,7 +14,7 @@ type Keystone struct {
 	// +optional
 	Ingress *Ingress `json:"ingress,omitempty"`
 
-	// publicURL is the public endpoint in the catalog, if that is not the ingress.
+	// publicURL is Keystone's public endpoint in the catalog. The default is the URL of the ingress.
 	// +optional
 	// +kubebuilder:validation:MaxLength=255
 	// +kubebuilder:validation:Pattern=`^https?://[A-Za-z0-9._:/\[\]-]+$`
@@ -119,12 +46,12 @@ type Glance struct {
 
 // ImageStorage describes Glance's volume.
 type ImageStorage struct {
-	// enabled set to false leaves out the volume and the file store. settings, or Secret
-	// glance-config, must then name another store.
+	// enabled set to false leaves out the volume and Glance's file store. Another store must then be
+	// configured, in settings or in the Secret glance-config.
 	// +optional
 	Enabled *bool `json:"enabled,omitempty"`
 
-	// accessMode is ReadWriteOnce, the default, or ReadWriteMany. It cannot change once the claim exists.
+	// accessMode is ReadWriteOnce, the default, or ReadWriteMany. It cannot be changed once the claim is bound.
 	// +optional
 	// +kubebuilder:validation:Enum=ReadWriteOnce;ReadWriteMany
 	AccessMode corev1.PersistentVolumeAccessMode `json:"accessMode,omitempty"`
@@ -178,8 +105,8 @@ type Ceilometer struct {
 	// +optional
 	Settings OsloSettings `json:"settings,omitempty"`
 
-	// publishers are the URLs that events go to, as Ceilometer reads them, such as
-	// http://billing/v1/events. The default writes them to the agent's log.
+	// publishers are the URLs to which events are sent, in Ceilometer's syntax, such as
+	// http://billing/v1/events. By default, events are written to the agent's log.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=16
@@ -187,19 +114,19 @@ type Ceilometer struct {
 	// +kubebuilder:validation:items:Pattern=`^[a-z][a-z0-9+]*://\S*$`
 	Publishers []string `json:"publishers,omitempty"`
 
-	// maxReplicas is the most pods that the autoscaler runs, and replicas the least. The default is 10.
+	// maxReplicas is the autoscaler's upper limit, and replicas is its lower limit. The default is 10.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=64
 	MaxReplicas int32 `json:"maxReplicas,omitempty"`
 
-	// dbUri is the database of the predecessor's event collector, which is not part of
-	// OpenStack and is not run. Run it yourself, and name it in publishers.
+	// dbUri has no effect. It was the database of openstack-operator's event collector, which is not part
+	// of OpenStack. To keep that collector, run it yourself and name it in publishers.
 	// +optional
 	// +kubebuilder:validation:MaxLength=1024
 	DBURI string `json:"dbUri,omitempty"`
 
-	// transports are the URLs of brokers to take notifications from, besides that of Nova.
+	// transports are the URLs of brokers to receive notifications from, in addition to Nova's.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
@@ -207,7 +134,7 @@ type Ceilometer struct {
 	Transports []string `json:"transports,omitempty"`
 }
 
-// NodeAgent describes a program that runs on nodes.
+// NodeAgent describes a program that runs as a DaemonSet.
 type NodeAgent struct {
 	// enabled set to false leaves the agent out.
 	// +optional

@@ -24,22 +24,23 @@ type Rabbitmq struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is the server that is wanted.
+	// spec is the desired state of the server.
 	Spec RabbitmqSpec `json:"spec"`
 
-	// status is what the controller last saw.
+	// status is the state that the controller last observed.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status RabbitmqStatus `json:"status,omitzero"`
 }
 
-// RabbitmqSpec describes a server. Its volume has 1Gi by default.
+// RabbitmqSpec describes a server. The default size of its volume is 1Gi.
 type RabbitmqSpec struct {
-	// authSecret names the Secret with the username and password that clients log in
-	// with. A change to either restarts the server.
+	// authSecret names a Secret with the keys username and password, with which clients log in.
+	// A change to either restarts the server.
 	AuthSecret ObjectName `json:"authSecret"`
 
-	// policies have no effect. They are kept for manifests of the earlier API, which ignored them too.
+	// policies have no effect. They are accepted so that manifests for openstack-operator, which also ignored
+	// them, still apply.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
@@ -57,7 +58,7 @@ type RabbitmqSpec struct {
 	Suspend bool `json:"suspend,omitempty"`
 }
 
-// RabbitmqStatus is the state of a server.
+// RabbitmqStatus is the observed state of a server.
 type RabbitmqStatus struct {
 	common.Status `json:",inline"`
 

@@ -39,8 +39,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          ApplicationCredential is a credential of a cloud's admin. Its id and secret are in
-          Secret <name>-application-credential, in the cloud's namespace.
+          ApplicationCredential is a Keystone application credential of a cloud's admin. The controller writes
+          its id and secret to the Secret <name>-application-credential, in the cloud's namespace.
         properties:
           apiVersion:
             description: |-
@@ -61,22 +61,22 @@ spec:
             type: object
           spec:
             default: {}
-            description: spec is what Keystone should hold.
+            description: spec says in which cloud the credential is created.
             properties:
               cloudRef:
                 default: {}
-                description: cloudRef names the OpenStack whose Keystone holds this.
-                  It cannot change.
+                description: cloudRef names the OpenStack resource in whose Keystone
+                  this is registered. It cannot be changed.
                 properties:
                   name:
                     default: openstack
-                    description: name is its name.
+                    description: name is the name of the OpenStack resource.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
                   namespace:
                     default: openstack
-                    description: namespace is its namespace.
+                    description: namespace is the namespace of the OpenStack resource.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
@@ -92,7 +92,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status is what the controller last saw.
+            description: status is the state that the controller last observed.
             properties:
               conditions:
                 description: conditions include Ready, Reconciling and Stalled, as
@@ -157,7 +157,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               id:
-                description: id is its ID in Keystone.
+                description: id is the ID that Keystone gave to the service, endpoint
+                  or credential.
                 type: string
               images:
                 description: |-

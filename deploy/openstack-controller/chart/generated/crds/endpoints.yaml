@@ -38,8 +38,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Endpoint is a URL of a service in a cloud's catalog, in the cloud's
-          region.
+        description: Endpoint registers one URL of a service in a cloud's Keystone
+          catalog, in the cloud's region.
         properties:
           apiVersion:
             description: |-
@@ -59,22 +59,22 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec is what Keystone should hold.
+            description: spec is the endpoint that the catalog should have.
             properties:
               cloudRef:
                 default: {}
-                description: cloudRef names the OpenStack whose Keystone holds this.
-                  It cannot change.
+                description: cloudRef names the OpenStack resource in whose Keystone
+                  this is registered. It cannot be changed.
                 properties:
                   name:
                     default: openstack
-                    description: name is its name.
+                    description: name is the name of the OpenStack resource.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
                   namespace:
                     default: openstack
-                    description: namespace is its namespace.
+                    description: namespace is the namespace of the OpenStack resource.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
@@ -83,15 +83,16 @@ spec:
                 - message: cannot change; delete the resource, and create it again
                   rule: self == oldSelf
               interface:
-                description: interface says who the URL is for.
+                description: 'interface says which clients the URL is for: public,
+                  internal or admin.'
                 enum:
                 - public
                 - internal
                 - admin
                 type: string
               service:
-                description: service is the type of the service. The catalog must
-                  have exactly one of that type.
+                description: service is the type of the service, such as dns. The
+                  catalog must have exactly one service of that type.
                 maxLength: 255
                 pattern: ^\S+$
                 type: string
@@ -100,8 +101,8 @@ spec:
                   Deletion still works.
                 type: boolean
               url:
-                description: url is where clients go. In it, $(project_id)s stands
-                  for their project.
+                description: url is the address that clients use. Keystone replaces
+                  $(project_id)s in it with their project's ID.
                 maxLength: 225
                 pattern: ^[a-zA-Z][a-zA-Z0-9+.-]*://\S+$
                 type: string
@@ -113,7 +114,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status is what the controller last saw.
+            description: status is the state that the controller last observed.
             properties:
               conditions:
                 description: conditions include Ready, Reconciling and Stalled, as
@@ -178,7 +179,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               id:
-                description: id is its ID in Keystone.
+                description: id is the ID that Keystone gave to the service, endpoint
+                  or credential.
                 type: string
               images:
                 description: |-

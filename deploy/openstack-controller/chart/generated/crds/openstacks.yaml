@@ -41,8 +41,8 @@ spec:
       schema:
         openAPIV3Schema:
           description: |-
-            OpenStack is the control plane of one cloud. A namespace holds one at most.
-            Secret <name>-admin has what a client needs to log in.
+            OpenStack is the control plane of one cloud. A namespace can have only one.
+            The controller writes the admin's login to the Secret <name>-admin.
           properties:
             apiVersion:
               description: |-
@@ -62,18 +62,18 @@ spec:
             metadata:
               type: object
             spec:
-              description: spec is the cloud that is wanted.
+              description: spec is the desired state of the cloud.
               properties:
                 admin:
-                  description: admin is the cloud's first user.
+                  description: admin configures the cloud's first user, who is its administrator.
                   properties:
                     passwordSecretRef:
                       description: |-
-                        passwordSecretRef names the Secret with the password, by default under the key
-                        password. Unset, one is generated. A change is set in Keystone.
+                        passwordSecretRef names the Secret with the password. The default key is password. If this is unset,
+                        a password is generated. If the password in the Secret changes, the controller sets it in Keystone.
                       properties:
                         key:
-                          description: key is the key that holds the value.
+                          description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                           maxLength: 253
                           type: string
                         name:
@@ -96,10 +96,12 @@ spec:
                       type: string
                   type: object
                 backup:
-                  description: backup holds keys that win over those of every service's mysql. With a url, every database is backed up.
+                  description: |-
+                    backup overrides the same fields in every service's mysql section. If it has a url, every database is
+                    backed up.
                   properties:
                     keep:
-                      description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                      description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                       format: int32
                       maximum: 10000
                       minimum: 1
@@ -110,7 +112,7 @@ spec:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
-                      description: mysqlConf holds server settings. Services must not disagree on one.
+                      description: mysqlConf holds options for the server. Two services must not give one option different values.
                       maxProperties: 128
                       type: object
                       x-kubernetes-validations:
@@ -118,11 +120,11 @@ spec:
                           rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                     passphraseSecretRef:
                       description: |-
-                        passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                        by default under the key passphrase. Without it, the keys are not backed up.
+                        passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                        passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                       properties:
                         key:
-                          description: key is the key that holds the value.
+                          description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                           maxLength: 253
                           type: string
                         name:
@@ -136,7 +138,7 @@ spec:
                     schedule:
                       description: |-
                         schedule says when backups are taken, in UTC: five cron fields, or six with the
-                        seconds first. The default is hourly, at a minute of the service's own.
+                        seconds first. The default is hourly, at a minute that depends on the service.
                       maxLength: 128
                       pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                       type: string
@@ -150,20 +152,20 @@ spec:
                         - type: integer
                         - type: string
                       description: |-
-                        size is the service's share of the server's volume. Unless database.size is set,
-                        the volume grows to the sum of the shares, and has at least 10Gi.
+                        size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                        large as the sum of the shares, and at least 10Gi.
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                         - message: must be more than 0
                           rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                     url:
-                      description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                      description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                       maxLength: 1024
                       type: string
                   type: object
                 backupPods:
-                  description: backupPods adjusts the pods that back up and restore.
+                  description: backupPods adjusts the pods of the backup and restore Jobs.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -261,7 +263,7 @@ spec:
                       x-kubernetes-list-type: map
                   type: object
                 barbican:
-                  description: barbican stores secrets.
+                  description: barbican runs the key manager service.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -311,7 +313,7 @@ spec:
                       description: ingress publishes the API.
                       properties:
                         additionalHosts:
-                          description: additionalHosts lead to the same place.
+                          description: additionalHosts are further host names for the same API or site.
                           items:
                             description: Host is a DNS name.
                             maxLength: 253
@@ -332,22 +334,22 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host is the public name, which goes into the catalog.
+                          description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -358,10 +360,10 @@ spec:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
                     mysql:
-                      description: mysql is what the service asks of the database server.
+                      description: mysql configures the service's use of the database server, and its backups.
                       properties:
                         keep:
-                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                           format: int32
                           maximum: 10000
                           minimum: 1
@@ -372,7 +374,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
-                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          description: mysqlConf holds options for the server. Two services must not give one option different values.
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
@@ -380,11 +382,11 @@ spec:
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
-                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                            by default under the key passphrase. Without it, the keys are not backed up.
+                            passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                            passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                           properties:
                             key:
-                              description: key is the key that holds the value.
+                              description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                               maxLength: 253
                               type: string
                             name:
@@ -398,7 +400,7 @@ spec:
                         schedule:
                           description: |-
                             schedule says when backups are taken, in UTC: five cron fields, or six with the
-                            seconds first. The default is hourly, at a minute of the service's own.
+                            seconds first. The default is hourly, at a minute that depends on the service.
                           maxLength: 128
                           pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
@@ -412,15 +414,15 @@ spec:
                             - type: integer
                             - type: string
                           description: |-
-                            size is the service's share of the server's volume. Unless database.size is set,
-                            the volume grows to the sum of the shares, and has at least 10Gi.
+                            size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                            large as the sum of the shares, and at least 10Gi.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                          description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -448,7 +450,7 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -474,15 +476,15 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
                           - message: a key may have only letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
-                        settings override options of the configuration file, by section and key. A value
-                        is taken as text, and one with several lines gives the option once for each.
+                        settings override options of the configuration file, by section and key. A value is taken
+                        literally. A value with several lines sets the option once for each line.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -515,14 +517,14 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 cache:
-                  description: cache is where the services cache tokens and sessions.
+                  description: cache configures the memcached servers in which the services cache tokens and sessions.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -606,8 +608,8 @@ spec:
                       type: object
                     servers:
                       description: |-
-                        servers are the host and port of memcached servers that run elsewhere, and that
-                        no other cloud uses. The other fields then do not apply.
+                        servers lists memcached servers that run elsewhere, as host:port. No other cloud may use them.
+                        If this is set, the other fields are ignored.
                       items:
                         maxLength: 260
                         pattern: ^[A-Za-z0-9._-]+:[0-9]{1,5}$
@@ -643,7 +645,7 @@ spec:
                       x-kubernetes-list-type: map
                   type: object
                 ceilometer:
-                  description: ceilometer collects events.
+                  description: ceilometer runs the agent that collects the other services' events.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -655,8 +657,8 @@ spec:
                       type: object
                     dbUri:
                       description: |-
-                        dbUri is the database of the predecessor's event collector, which is not part of
-                        OpenStack and is not run. Run it yourself, and name it in publishers.
+                        dbUri has no effect. It was the database of openstack-operator's event collector, which is not part
+                        of OpenStack. To keep that collector, run it yourself and name it in publishers.
                       maxLength: 1024
                       type: string
                     env:
@@ -693,7 +695,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     maxReplicas:
-                      description: maxReplicas is the most pods that the autoscaler runs, and replicas the least. The default is 10.
+                      description: maxReplicas is the autoscaler's upper limit, and replicas is its lower limit. The default is 10.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -723,8 +725,8 @@ spec:
                       type: string
                     publishers:
                       description: |-
-                        publishers are the URLs that events go to, as Ceilometer reads them, such as
-                        http://billing/v1/events. The default writes them to the agent's log.
+                        publishers are the URLs to which events are sent, in Ceilometer's syntax, such as
+                        http://billing/v1/events. By default, events are written to the agent's log.
                       items:
                         maxLength: 1024
                         pattern: ^[a-z][a-z0-9+]*://\S*$
@@ -733,7 +735,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -759,7 +761,7 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
@@ -784,7 +786,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     transports:
-                      description: transports are the URLs of brokers to take notifications from, besides that of Nova.
+                      description: transports are the URLs of brokers to receive notifications from, in addition to Nova's.
                       items:
                         maxLength: 1024
                         type: string
@@ -806,14 +808,14 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 chronyd:
-                  description: chronyd keeps the nodes' time.
+                  description: chronyd runs the agent that synchronises the nodes' clocks.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -914,7 +916,7 @@ spec:
                       x-kubernetes-list-type: map
                   type: object
                 cinder:
-                  description: cinder is block storage.
+                  description: cinder runs the block storage service.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -964,7 +966,7 @@ spec:
                       description: ingress publishes the API.
                       properties:
                         additionalHosts:
-                          description: additionalHosts lead to the same place.
+                          description: additionalHosts are further host names for the same API or site.
                           items:
                             description: Host is a DNS name.
                             maxLength: 253
@@ -985,22 +987,22 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host is the public name, which goes into the catalog.
+                          description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -1011,10 +1013,10 @@ spec:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
                     mysql:
-                      description: mysql is what the service asks of the database server.
+                      description: mysql configures the service's use of the database server, and its backups.
                       properties:
                         keep:
-                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                           format: int32
                           maximum: 10000
                           minimum: 1
@@ -1025,7 +1027,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
-                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          description: mysqlConf holds options for the server. Two services must not give one option different values.
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
@@ -1033,11 +1035,11 @@ spec:
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
-                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                            by default under the key passphrase. Without it, the keys are not backed up.
+                            passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                            passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                           properties:
                             key:
-                              description: key is the key that holds the value.
+                              description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                               maxLength: 253
                               type: string
                             name:
@@ -1051,7 +1053,7 @@ spec:
                         schedule:
                           description: |-
                             schedule says when backups are taken, in UTC: five cron fields, or six with the
-                            seconds first. The default is hourly, at a minute of the service's own.
+                            seconds first. The default is hourly, at a minute that depends on the service.
                           maxLength: 128
                           pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
@@ -1065,15 +1067,15 @@ spec:
                             - type: integer
                             - type: string
                           description: |-
-                            size is the service's share of the server's volume. Unless database.size is set,
-                            the volume grows to the sum of the shares, and has at least 10Gi.
+                            size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                            large as the sum of the shares, and at least 10Gi.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                          description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -1101,7 +1103,7 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -1127,15 +1129,15 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
                           - message: a key may have only letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
-                        settings override options of the configuration file, by section and key. A value
-                        is taken as text, and one with several lines gives the option once for each.
+                        settings override options of the configuration file, by section and key. A value is taken
+                        literally. A value with several lines sets the option once for each line.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -1168,19 +1170,21 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 clusterDomain:
-                  description: clusterDomain ends the host names of internal endpoints. The default is cluster.local.
+                  description: |-
+                    clusterDomain is the cluster's DNS domain, which ends the host names of internal endpoints.
+                    The default is cluster.local.
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                   type: string
                 database:
-                  description: database is the server that holds a database for each service.
+                  description: database configures the server that holds a database for each service.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -1199,23 +1203,23 @@ spec:
                       x-kubernetes-list-type: map
                     external:
                       description: |-
-                        external names a server that runs elsewhere. The other fields then do not apply.
-                        No data is moved when this changes.
+                        external names a server that runs elsewhere. If it is set, the other fields are ignored.
+                        No data is moved when it changes.
                       properties:
                         adminSecretName:
                           description: |-
-                            adminSecretName names a Secret with the username and password of an account that
-                            may create databases and users.
+                            adminSecretName names a Secret with the keys username and password. That account must be allowed to
+                            create databases and users.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host is the server's name or address.
+                          description: host is the server's DNS name or IP address.
                           maxLength: 253
                           pattern: ^[A-Za-z0-9._:-]+$
                           type: string
                         port:
-                          description: port is its port. The default is 3306.
+                          description: port is the server's port. The default is 3306.
                           format: int32
                           maximum: 65535
                           minimum: 1
@@ -1256,7 +1260,7 @@ spec:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
-                      description: mysqlConf holds server settings, which win over those of the services. A change restarts the server.
+                      description: mysqlConf holds options for the server, and overrides those of the services. A change restarts the server.
                       maxProperties: 128
                       type: object
                       x-kubernetes-validations:
@@ -1299,14 +1303,14 @@ spec:
                       anyOf:
                         - type: integer
                         - type: string
-                      description: size is the size of the volume. A larger one grows it, and a smaller one is refused.
+                      description: size is the size of the volume. Raising it expands the volume, and lowering it is refused.
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                         - message: must be more than 0
                           rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                     storageClassName:
-                      description: storageClassName names its StorageClass. It cannot change once the claim exists.
+                      description: storageClassName names the volume's StorageClass. It cannot be changed once the claim is bound.
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                       type: string
@@ -1338,7 +1342,7 @@ spec:
                       x-kubernetes-list-type: map
                   type: object
                 glance:
-                  description: glance stores images.
+                  description: glance runs the image service.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -1388,7 +1392,7 @@ spec:
                       description: ingress publishes the API.
                       properties:
                         additionalHosts:
-                          description: additionalHosts lead to the same place.
+                          description: additionalHosts are further host names for the same API or site.
                           items:
                             description: Host is a DNS name.
                             maxLength: 253
@@ -1409,22 +1413,22 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host is the public name, which goes into the catalog.
+                          description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -1435,10 +1439,10 @@ spec:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
                     mysql:
-                      description: mysql is what the service asks of the database server.
+                      description: mysql configures the service's use of the database server, and its backups.
                       properties:
                         keep:
-                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                           format: int32
                           maximum: 10000
                           minimum: 1
@@ -1449,7 +1453,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
-                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          description: mysqlConf holds options for the server. Two services must not give one option different values.
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
@@ -1457,11 +1461,11 @@ spec:
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
-                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                            by default under the key passphrase. Without it, the keys are not backed up.
+                            passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                            passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                           properties:
                             key:
-                              description: key is the key that holds the value.
+                              description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                               maxLength: 253
                               type: string
                             name:
@@ -1475,7 +1479,7 @@ spec:
                         schedule:
                           description: |-
                             schedule says when backups are taken, in UTC: five cron fields, or six with the
-                            seconds first. The default is hourly, at a minute of the service's own.
+                            seconds first. The default is hourly, at a minute that depends on the service.
                           maxLength: 128
                           pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
@@ -1489,15 +1493,15 @@ spec:
                             - type: integer
                             - type: string
                           description: |-
-                            size is the service's share of the server's volume. Unless database.size is set,
-                            the volume grows to the sum of the shares, and has at least 10Gi.
+                            size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                            large as the sum of the shares, and at least 10Gi.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                          description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -1525,7 +1529,7 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -1551,15 +1555,15 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
                           - message: a key may have only letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
-                        settings override options of the configuration file, by section and key. A value
-                        is taken as text, and one with several lines gives the option once for each.
+                        settings override options of the configuration file, by section and key. A value is taken
+                        literally. A value with several lines sets the option once for each line.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -1569,28 +1573,28 @@ spec:
                       description: storage is the volume that holds the images.
                       properties:
                         accessMode:
-                          description: accessMode is ReadWriteOnce, the default, or ReadWriteMany. It cannot change once the claim exists.
+                          description: accessMode is ReadWriteOnce, the default, or ReadWriteMany. It cannot be changed once the claim is bound.
                           enum:
                             - ReadWriteOnce
                             - ReadWriteMany
                           type: string
                         enabled:
                           description: |-
-                            enabled set to false leaves out the volume and the file store. settings, or Secret
-                            glance-config, must then name another store.
+                            enabled set to false leaves out the volume and Glance's file store. Another store must then be
+                            configured, in settings or in the Secret glance-config.
                           type: boolean
                         size:
                           anyOf:
                             - type: integer
                             - type: string
-                          description: size is the size of the volume. A larger one grows it, and a smaller one is refused.
+                          description: size is the size of the volume. Raising it expands the volume, and lowering it is refused.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         storageClassName:
-                          description: storageClassName names its StorageClass. It cannot change once the claim exists.
+                          description: storageClassName names the volume's StorageClass. It cannot be changed once the claim is bound.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -1622,7 +1626,7 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -1633,7 +1637,7 @@ spec:
                       message: 'above 1 needs a shared store: set storage.accessMode to ReadWriteMany, or storage.enabled to false'
                       rule: self.?replicas.orValue(1) == 1 || !self.?storage.?enabled.orValue(true) || self.?storage.?accessMode.orValue("") == 'ReadWriteMany'
                 heat:
-                  description: heat runs orchestration templates.
+                  description: heat runs the orchestration service.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -1694,20 +1698,20 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host holds the public names.
+                          description: host holds the public host names.
                           properties:
                             api:
-                              description: api is the name of the orchestration API.
+                              description: api is the host name of the orchestration API.
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               type: string
                             api-cfn:
-                              description: api-cfn is the name of the CloudFormation API.
+                              description: api-cfn is the host name of the CloudFormation API.
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               type: string
@@ -1716,12 +1720,12 @@ spec:
                             - api-cfn
                           type: object
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -1732,10 +1736,10 @@ spec:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
                     mysql:
-                      description: mysql is what the service asks of the database server.
+                      description: mysql configures the service's use of the database server, and its backups.
                       properties:
                         keep:
-                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                           format: int32
                           maximum: 10000
                           minimum: 1
@@ -1746,7 +1750,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
-                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          description: mysqlConf holds options for the server. Two services must not give one option different values.
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
@@ -1754,11 +1758,11 @@ spec:
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
-                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                            by default under the key passphrase. Without it, the keys are not backed up.
+                            passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                            passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                           properties:
                             key:
-                              description: key is the key that holds the value.
+                              description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                               maxLength: 253
                               type: string
                             name:
@@ -1772,7 +1776,7 @@ spec:
                         schedule:
                           description: |-
                             schedule says when backups are taken, in UTC: five cron fields, or six with the
-                            seconds first. The default is hourly, at a minute of the service's own.
+                            seconds first. The default is hourly, at a minute that depends on the service.
                           maxLength: 128
                           pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
@@ -1786,15 +1790,15 @@ spec:
                             - type: integer
                             - type: string
                           description: |-
-                            size is the service's share of the server's volume. Unless database.size is set,
-                            the volume grows to the sum of the shares, and has at least 10Gi.
+                            size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                            large as the sum of the shares, and at least 10Gi.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                          description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -1822,7 +1826,7 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -1848,15 +1852,15 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
                           - message: a key may have only letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
-                        settings override options of the configuration file, by section and key. A value
-                        is taken as text, and one with several lines gives the option once for each.
+                        settings override options of the configuration file, by section and key. A value is taken
+                        literally. A value with several lines sets the option once for each line.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -1889,14 +1893,14 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 horizon:
-                  description: horizon is the web dashboard.
+                  description: horizon runs the web dashboard.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -1943,7 +1947,7 @@ spec:
                       description: ingress publishes the dashboard.
                       properties:
                         additionalHosts:
-                          description: additionalHosts lead to the same place.
+                          description: additionalHosts are further host names for the same API or site.
                           items:
                             description: Host is a DNS name.
                             maxLength: 253
@@ -1964,22 +1968,22 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host is the public name, which goes into the catalog.
+                          description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -2021,7 +2025,7 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -2067,14 +2071,14 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 keystone:
-                  description: keystone is the identity service, which the others need.
+                  description: keystone runs the identity service. Every service with an API needs it.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2121,7 +2125,7 @@ spec:
                       description: ingress publishes the API.
                       properties:
                         additionalHosts:
-                          description: additionalHosts lead to the same place.
+                          description: additionalHosts are further host names for the same API or site.
                           items:
                             description: Host is a DNS name.
                             maxLength: 253
@@ -2142,22 +2146,22 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host is the public name, which goes into the catalog.
+                          description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -2174,10 +2178,10 @@ spec:
                       minimum: 600
                       type: integer
                     mysql:
-                      description: mysql is what the service asks of the database server.
+                      description: mysql configures the service's use of the database server, and its backups.
                       properties:
                         keep:
-                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                           format: int32
                           maximum: 10000
                           minimum: 1
@@ -2188,7 +2192,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
-                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          description: mysqlConf holds options for the server. Two services must not give one option different values.
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
@@ -2196,11 +2200,11 @@ spec:
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
-                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                            by default under the key passphrase. Without it, the keys are not backed up.
+                            passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                            passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                           properties:
                             key:
-                              description: key is the key that holds the value.
+                              description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                               maxLength: 253
                               type: string
                             name:
@@ -2214,7 +2218,7 @@ spec:
                         schedule:
                           description: |-
                             schedule says when backups are taken, in UTC: five cron fields, or six with the
-                            seconds first. The default is hourly, at a minute of the service's own.
+                            seconds first. The default is hourly, at a minute that depends on the service.
                           maxLength: 128
                           pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
@@ -2228,15 +2232,15 @@ spec:
                             - type: integer
                             - type: string
                           description: |-
-                            size is the service's share of the server's volume. Unless database.size is set,
-                            the volume grows to the sum of the shares, and has at least 10Gi.
+                            size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                            large as the sum of the shares, and at least 10Gi.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                          description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -2264,12 +2268,12 @@ spec:
                       maxLength: 253
                       type: string
                     publicURL:
-                      description: publicURL is the public endpoint in the catalog, if that is not the ingress.
+                      description: publicURL is Keystone's public endpoint in the catalog. The default is the URL of the ingress.
                       maxLength: 255
                       pattern: ^https?://[A-Za-z0-9._:/\[\]-]+$
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -2295,15 +2299,15 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
                           - message: a key may have only letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
-                        settings override options of the configuration file, by section and key. A value
-                        is taken as text, and one with several lines gives the option once for each.
+                        settings override options of the configuration file, by section and key. A value is taken
+                        literally. A value with several lines sets the option once for each line.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -2342,14 +2346,14 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 libvirtd_exporter:
-                  description: libvirtd_exporter exports the hypervisors' metrics.
+                  description: libvirtd_exporter runs a Prometheus exporter for libvirt on each hypervisor.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2450,7 +2454,7 @@ spec:
                       x-kubernetes-list-type: map
                   type: object
                 magnum:
-                  description: magnum makes container clusters.
+                  description: magnum runs the service that creates container clusters.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2500,7 +2504,7 @@ spec:
                       description: ingress publishes the API.
                       properties:
                         additionalHosts:
-                          description: additionalHosts lead to the same place.
+                          description: additionalHosts are further host names for the same API or site.
                           items:
                             description: Host is a DNS name.
                             maxLength: 253
@@ -2521,22 +2525,22 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host is the public name, which goes into the catalog.
+                          description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -2547,10 +2551,10 @@ spec:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
                     mysql:
-                      description: mysql is what the service asks of the database server.
+                      description: mysql configures the service's use of the database server, and its backups.
                       properties:
                         keep:
-                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                           format: int32
                           maximum: 10000
                           minimum: 1
@@ -2561,7 +2565,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
-                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          description: mysqlConf holds options for the server. Two services must not give one option different values.
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
@@ -2569,11 +2573,11 @@ spec:
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
-                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                            by default under the key passphrase. Without it, the keys are not backed up.
+                            passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                            passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                           properties:
                             key:
-                              description: key is the key that holds the value.
+                              description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                               maxLength: 253
                               type: string
                             name:
@@ -2587,7 +2591,7 @@ spec:
                         schedule:
                           description: |-
                             schedule says when backups are taken, in UTC: five cron fields, or six with the
-                            seconds first. The default is hourly, at a minute of the service's own.
+                            seconds first. The default is hourly, at a minute that depends on the service.
                           maxLength: 128
                           pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
@@ -2601,15 +2605,15 @@ spec:
                             - type: integer
                             - type: string
                           description: |-
-                            size is the service's share of the server's volume. Unless database.size is set,
-                            the volume grows to the sum of the shares, and has at least 10Gi.
+                            size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                            large as the sum of the shares, and at least 10Gi.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                          description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -2637,7 +2641,7 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -2663,15 +2667,15 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
                           - message: a key may have only letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
-                        settings override options of the configuration file, by section and key. A value
-                        is taken as text, and one with several lines gives the option once for each.
+                        settings override options of the configuration file, by section and key. A value is taken
+                        literally. A value with several lines sets the option once for each line.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -2704,14 +2708,14 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 messaging:
-                  description: messaging is the broker of the services that need one.
+                  description: messaging configures the message brokers of the services that need one.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2785,14 +2789,14 @@ spec:
                       anyOf:
                         - type: integer
                         - type: string
-                      description: size is the size of the volume. A larger one grows it, and a smaller one is refused.
+                      description: size is the size of the volume. Raising it expands the volume, and lowering it is refused.
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                         - message: must be more than 0
                           rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                     storageClassName:
-                      description: storageClassName names its StorageClass. It cannot change once the claim exists.
+                      description: storageClassName names the volume's StorageClass. It cannot be changed once the claim is bound.
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                       type: string
@@ -2810,11 +2814,11 @@ spec:
                       x-kubernetes-list-type: atomic
                     urlSecretRef:
                       description: |-
-                        urlSecretRef names the Secret with the oslo transport URL of a broker that runs
-                        elsewhere, by default under the key url. The other fields then do not apply.
+                        urlSecretRef names the Secret with the oslo.messaging transport URL of a broker that runs elsewhere.
+                        The default key is url. If this is set, the other fields are ignored.
                       properties:
                         key:
-                          description: key is the key that holds the value.
+                          description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                           maxLength: 253
                           type: string
                         name:
@@ -2856,7 +2860,7 @@ spec:
                       type: object
                   type: object
                 neutron:
-                  description: neutron is networking.
+                  description: neutron runs the networking service.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2906,7 +2910,7 @@ spec:
                       description: ingress publishes the API.
                       properties:
                         additionalHosts:
-                          description: additionalHosts lead to the same place.
+                          description: additionalHosts are further host names for the same API or site.
                           items:
                             description: Host is a DNS name.
                             maxLength: 253
@@ -2927,22 +2931,22 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host is the public name, which goes into the catalog.
+                          description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -2953,10 +2957,10 @@ spec:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
                     mysql:
-                      description: mysql is what the service asks of the database server.
+                      description: mysql configures the service's use of the database server, and its backups.
                       properties:
                         keep:
-                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                           format: int32
                           maximum: 10000
                           minimum: 1
@@ -2967,7 +2971,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
-                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          description: mysqlConf holds options for the server. Two services must not give one option different values.
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
@@ -2975,11 +2979,11 @@ spec:
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
-                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                            by default under the key passphrase. Without it, the keys are not backed up.
+                            passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                            passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                           properties:
                             key:
-                              description: key is the key that holds the value.
+                              description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                               maxLength: 253
                               type: string
                             name:
@@ -2993,7 +2997,7 @@ spec:
                         schedule:
                           description: |-
                             schedule says when backups are taken, in UTC: five cron fields, or six with the
-                            seconds first. The default is hourly, at a minute of the service's own.
+                            seconds first. The default is hourly, at a minute that depends on the service.
                           maxLength: 128
                           pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
@@ -3007,15 +3011,15 @@ spec:
                             - type: integer
                             - type: string
                           description: |-
-                            size is the service's share of the server's volume. Unless database.size is set,
-                            the volume grows to the sum of the shares, and has at least 10Gi.
+                            size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                            large as the sum of the shares, and at least 10Gi.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                          description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -3043,7 +3047,7 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -3069,15 +3073,15 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
                           - message: a key may have only letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
-                        settings override options of the configuration file, by section and key. A value
-                        is taken as text, and one with several lines gives the option once for each.
+                        settings override options of the configuration file, by section and key. A value is taken
+                        literally. A value with several lines sets the option once for each line.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -3110,51 +3114,51 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 nodes:
-                  description: nodes says where the node agents run.
+                  description: nodes selects the nodes on which the agents run.
                   properties:
                     compute:
-                      description: compute picks the hypervisors. The default is the nodes labelled node-role.openstack.org=compute.
+                      description: compute selects the hypervisors. The default is the nodes labelled node-role.openstack.org=compute.
                       properties:
                         nodeSelector:
                           additionalProperties:
                             type: string
-                          description: nodeSelector picks the nodes by their labels. Empty, it picks all.
+                          description: nodeSelector selects the nodes by their labels. If it is empty, all nodes are selected.
                           maxProperties: 64
                           type: object
                           x-kubernetes-map-type: atomic
                         tolerations:
-                          description: tolerations let the agents run on those that are tainted.
+                          description: tolerations let the agents run on tainted nodes.
                           items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: atomic
                       type: object
                     network:
-                      description: network picks the nodes for routers, DHCP and metadata. The default is the control-plane nodes.
+                      description: network selects the nodes for routers, DHCP and metadata. The default is the control-plane nodes.
                       properties:
                         nodeSelector:
                           additionalProperties:
                             type: string
-                          description: nodeSelector picks the nodes by their labels. Empty, it picks all.
+                          description: nodeSelector selects the nodes by their labels. If it is empty, all nodes are selected.
                           maxProperties: 64
                           type: object
                           x-kubernetes-map-type: atomic
                         tolerations:
-                          description: tolerations let the agents run on those that are tainted.
+                          description: tolerations let the agents run on tainted nodes.
                           items: {properties: {effect: {type: string}, key: {type: string}, operator: {type: string}, tolerationSeconds: {format: int64, type: integer}, value: {type: string}}, type: object}
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: atomic
                       type: object
                     timeServers:
-                      description: timeServers are what chronyd asks. The default is pool.ntp.org.
+                      description: timeServers are the NTP servers that chronyd follows. The default is pool.ntp.org.
                       items:
                         maxLength: 253
                         pattern: ^[A-Za-z0-9._:-]+$
@@ -3164,7 +3168,7 @@ spec:
                       x-kubernetes-list-type: atomic
                   type: object
                 nova:
-                  description: nova is compute.
+                  description: nova runs the compute service.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -3225,20 +3229,20 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host holds the public names.
+                          description: host holds the public host names.
                           properties:
                             api:
-                              description: api is the name of the compute API.
+                              description: api is the host name of the compute API.
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               type: string
                             vnc:
-                              description: vnc is the name of the console proxy.
+                              description: vnc is the host name of the console proxy.
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               type: string
@@ -3246,12 +3250,12 @@ spec:
                             - api
                           type: object
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -3262,10 +3266,10 @@ spec:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
                     mysql:
-                      description: mysql is what the service asks of the database server.
+                      description: mysql configures the service's use of the database server, and its backups.
                       properties:
                         keep:
-                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                           format: int32
                           maximum: 10000
                           minimum: 1
@@ -3276,7 +3280,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
-                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          description: mysqlConf holds options for the server. Two services must not give one option different values.
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
@@ -3284,11 +3288,11 @@ spec:
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
-                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                            by default under the key passphrase. Without it, the keys are not backed up.
+                            passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                            passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                           properties:
                             key:
-                              description: key is the key that holds the value.
+                              description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                               maxLength: 253
                               type: string
                             name:
@@ -3302,7 +3306,7 @@ spec:
                         schedule:
                           description: |-
                             schedule says when backups are taken, in UTC: five cron fields, or six with the
-                            seconds first. The default is hourly, at a minute of the service's own.
+                            seconds first. The default is hourly, at a minute that depends on the service.
                           maxLength: 128
                           pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
@@ -3316,15 +3320,15 @@ spec:
                             - type: integer
                             - type: string
                           description: |-
-                            size is the service's share of the server's volume. Unless database.size is set,
-                            the volume grows to the sum of the shares, and has at least 10Gi.
+                            size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                            large as the sum of the shares, and at least 10Gi.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                          description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -3352,7 +3356,7 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -3378,15 +3382,15 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
                           - message: a key may have only letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
-                        settings override options of the configuration file, by section and key. A value
-                        is taken as text, and one with several lines gives the option once for each.
+                        settings override options of the configuration file, by section and key. A value is taken
+                        literally. A value with several lines sets the option once for each line.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -3419,14 +3423,14 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 placement:
-                  description: placement tracks resource inventories.
+                  description: placement runs the service that tracks the capacity and usage of the hypervisors.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -3476,7 +3480,7 @@ spec:
                       description: ingress publishes the API.
                       properties:
                         additionalHosts:
-                          description: additionalHosts lead to the same place.
+                          description: additionalHosts are further host names for the same API or site.
                           items:
                             description: Host is a DNS name.
                             maxLength: 253
@@ -3497,22 +3501,22 @@ spec:
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         clusterIssuer:
-                          description: clusterIssuer names the cert-manager ClusterIssuer of the certificate.
+                          description: clusterIssuer names the cert-manager ClusterIssuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         host:
-                          description: host is the public name, which goes into the catalog.
+                          description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
                         issuer:
-                          description: issuer names the cert-manager Issuer of the certificate.
+                          description: issuer names the cert-manager Issuer that issues the certificate.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
                         tlsSecretName:
-                          description: tlsSecretName names a Secret with a certificate of your own, which nothing then overwrites.
+                          description: tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
@@ -3523,10 +3527,10 @@ spec:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
                     mysql:
-                      description: mysql is what the service asks of the database server.
+                      description: mysql configures the service's use of the database server, and its backups.
                       properties:
                         keep:
-                          description: keep is how many backups of each database stay. The default is 168, a week of hourly ones.
+                          description: keep is how many scheduled backups of each database are kept. The default is 168, a week of hourly ones.
                           format: int32
                           maximum: 10000
                           minimum: 1
@@ -3537,7 +3541,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
-                          description: mysqlConf holds server settings. Services must not disagree on one.
+                          description: mysqlConf holds options for the server. Two services must not give one option different values.
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
@@ -3545,11 +3549,11 @@ spec:
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
-                            passphraseSecretRef names the Secret with the passphrase that encrypts the keys in a backup,
-                            by default under the key passphrase. Without it, the keys are not backed up.
+                            passphraseSecretRef names the Secret with the passphrase that encrypts backups. The default key is
+                            passphrase. If this is unset, dumps are not encrypted and the service's keys are not backed up.
                           properties:
                             key:
-                              description: key is the key that holds the value.
+                              description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                               maxLength: 253
                               type: string
                             name:
@@ -3563,7 +3567,7 @@ spec:
                         schedule:
                           description: |-
                             schedule says when backups are taken, in UTC: five cron fields, or six with the
-                            seconds first. The default is hourly, at a minute of the service's own.
+                            seconds first. The default is hourly, at a minute that depends on the service.
                           maxLength: 128
                           pattern: ^\s*(@[a-z]+|@every [0-9hm]+|([0-9*?][0-9*?,/-]*\s+){3,4}[0-9A-Za-z*?,/-]+\s+[0-9A-Za-z*?,/-]+)?\s*$
                           type: string
@@ -3577,15 +3581,15 @@ spec:
                             - type: integer
                             - type: string
                           description: |-
-                            size is the service's share of the server's volume. Unless database.size is set,
-                            the volume grows to the sum of the shares, and has at least 10Gi.
+                            size is the service's share of the server's volume. Unless database.size is set, the volume is as
+                            large as the sum of the shares, and at least 10Gi.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                             - message: must be more than 0
                               rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                         url:
-                          description: 'url is where backups go: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
+                          description: 'url is where backups are stored: s3://bucket/folder, or pvc://claim/folder for a claim of your own.'
                           maxLength: 1024
                           type: string
                       type: object
@@ -3613,7 +3617,7 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods of each process. The default is 1.
+                      description: replicas is the number of pods for each of the service's processes. The default is 1.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -3639,15 +3643,15 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
-                        description: Options are the values of a configuration file's keys. Quote booleans and fractions.
+                        description: Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
                           - message: a key may have only letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
-                        settings override options of the configuration file, by section and key. A value
-                        is taken as text, and one with several lines gives the option once for each.
+                        settings override options of the configuration file, by section and key. A value is taken
+                        literally. A value with several lines sets the option once for each line.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
@@ -3680,40 +3684,41 @@ spec:
                       x-kubernetes-list-map-keys: [name]
                       x-kubernetes-list-type: map
                     workers:
-                      description: workers is the number of worker processes in each pod, on any size of node. The default is 2.
+                      description: workers is the number of worker processes in each pod, whatever the size of the node. The default is 2.
                       format: int32
                       maximum: 64
                       minimum: 1
                       type: integer
                   type: object
                 region:
-                  description: region names the catalog's region. The default is RegionOne. It cannot change.
+                  description: region is the name of the cloud's region in the catalog. The default is RegionOne. It cannot be changed.
                   maxLength: 64
                   pattern: ^[A-Za-z0-9_][A-Za-z0-9_.@-]*$
                   type: string
                 restore:
                   description: |-
-                    restore names the backups that empty databases are loaded from, each once. A database that holds data
-                    is never overwritten.
+                    restore loads each empty database from its backup, once. A database that holds data is never
+                    overwritten.
                   properties:
                     namespace:
-                      description: namespace is that of the cloud that made the backups. The default is this one's.
+                      description: namespace is the namespace of the cloud that made the backups. The default is this cloud's namespace.
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
                     notAfter:
                       description: |-
-                        notAfter passes over the backups that began later. It has to be set if the backups are
-                        of several resources or epochs, since the latest may be of a cloud that came back empty.
+                        notAfter skips the backups that began after this time. It is required if the backups come from several
+                        resources or epochs, because the latest may be of a cloud that lost its data and started empty.
                       format: date-time
                       type: string
                     passphraseSecretRef:
                       description: |-
-                        passphraseSecretRef names the Secret with the passphrase of the backups, by default under the key
-                        passphrase. Without it, dumps are opened with that of spec.backup, and the keys' Secrets have to exist.
+                        passphraseSecretRef names the Secret with the passphrase of the backups. The default key is passphrase.
+                        If this is unset, the dumps are decrypted with the passphrase of spec.backup, and the Secrets with the
+                        cloud's keys have to exist already.
                       properties:
                         key:
-                          description: key is the key that holds the value.
+                          description: key is the key that holds the value. Its default depends on the field that refers to the Secret.
                           maxLength: 253
                           type: string
                         name:
@@ -3730,7 +3735,7 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                       type: string
                     url:
-                      description: url is the url that the backups were made with.
+                      description: 'url is the url that the backups were made with: s3://bucket/folder or pvc://claim/folder.'
                       maxLength: 1024
                       pattern: ^(s3|pvc)://[^/\s]+(/\S*)?$
                       type: string
@@ -3742,8 +3747,8 @@ spec:
                   type: boolean
                 trial:
                   description: |-
-                    trial runs Open vSwitch, libvirt and Ceph as pods, so that the cloud needs no special
-                    host. It is for trying things out: servers are emulated, and stop with their node's libvirt pod.
+                    trial runs Open vSwitch, libvirt and Ceph as pods, so that the nodes need no preparation. It is not
+                    for production: virtual machines are emulated, and stop when their node's libvirt pod does.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -3817,14 +3822,14 @@ spec:
                       anyOf:
                         - type: integer
                         - type: string
-                      description: size is the size of the volume. A larger one grows it, and a smaller one is refused.
+                      description: size is the size of the volume. Raising it expands the volume, and lowering it is refused.
                       pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                         - message: must be more than 0
                           rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
                     storageClassName:
-                      description: storageClassName names its StorageClass. It cannot change once the claim exists.
+                      description: storageClassName names the volume's StorageClass. It cannot be changed once the claim is bound.
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                       type: string
@@ -3866,7 +3871,7 @@ spec:
             status:
               default:
                 observedGeneration: -1
-              description: status is what the controller last saw.
+              description: status is the state that the controller last observed.
               properties:
                 conditions:
                   description: conditions include Ready, Reconciling and Stalled, as kstatus reads them.
@@ -3929,25 +3934,25 @@ spec:
                     - type
                   x-kubernetes-list-type: map
                 databases:
-                  description: databases are those that are backed up or were restored.
+                  description: databases has an entry for each database that is backed up or was restored.
                   items:
-                    description: DatabaseStatus is the record of one database's backups.
+                    description: DatabaseStatus is the observed state of one database's backups.
                     properties:
                       epoch:
                         description: |-
-                          epoch counts the times that the database was restored or started empty again.
-                          Backups of an earlier one are never pruned.
+                          epoch counts how often the database was restored or started empty again. Backups from an earlier
+                          epoch are never pruned.
                         format: int32
                         type: integer
                       lastBackup:
-                        description: lastBackup is when a backup last ended well.
+                        description: lastBackup is when the last successful backup finished.
                         format: date-time
                         type: string
                       name:
-                        description: name is the service or, for Nova, nova-api, nova-cell0 or nova-cell1.
+                        description: 'name is the name of the service. Nova has three databases: nova-api, nova-cell0 and nova-cell1.'
                         type: string
                       restoredFrom:
-                        description: restoredFrom names the backup that the database started from.
+                        description: restoredFrom is the name of the backup from which the database was restored.
                         type: string
                     required:
                       - name
@@ -3998,29 +4003,33 @@ spec:
                   format: int64
                   type: integer
                 services:
-                  description: services are those that the controller runs.
+                  description: services has an entry for each service that the controller runs.
                   items:
-                    description: ServiceStatus is the state of one service.
+                    description: ServiceStatus is the observed state of one service.
                     properties:
                       image:
                         description: |-
-                          image is the last image for which every step and the rollout have ended. While it
-                          differs from the one in status.images, an upgrade is under way.
+                          image is the last image whose schema migrations and rollout have all finished. While it differs from
+                          the one in status.images, an upgrade is in progress.
                         type: string
                       name:
-                        description: name is the service's section in the spec.
+                        description: name is the name of the service, as in the spec.
                         type: string
                       populated:
-                        description: populated is true once tables were seen in its database. Should they all go, the cloud is Stalled.
+                        description: |-
+                          populated is true once the service's database has had tables. If it is later found empty, the cloud
+                          is Stalled with DataMissing.
                         type: boolean
                       steps:
                         additionalProperties:
                           type: string
-                        description: steps maps each schema step that has succeeded to a digest of its image, command and database.
+                        description: |-
+                          steps maps each set-up or migration Job that has succeeded to a digest of its image, command and
+                          database. The Job runs again when that digest changes.
                         maxProperties: 32
                         type: object
                       url:
-                        description: url is the public URL of its API or pages.
+                        description: url is the public URL of the service's API or web pages.
                         type: string
                     required:
                       - name

@@ -61,7 +61,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec is the server that is wanted.
+            description: spec is the desired state of the server.
             properties:
               affinity:
                 description: affinity holds the pods' scheduling constraints.
@@ -977,8 +977,8 @@ spec:
                 type: object
               authSecret:
                 description: |-
-                  authSecret names the Secret with the username and password that clients log in
-                  with. A change to either restarts the server.
+                  authSecret names a Secret with the keys username and password, with which clients log in.
+                  A change to either restarts the server.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
@@ -1407,8 +1407,9 @@ spec:
                 maxProperties: 64
                 type: object
               policies:
-                description: policies have no effect. They are kept for manifests
-                  of the earlier API, which ignored them too.
+                description: |-
+                  policies have no effect. They are accepted so that manifests for openstack-operator, which also ignored
+                  them, still apply.
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
@@ -1714,16 +1715,16 @@ spec:
                 anyOf:
                 - type: integer
                 - type: string
-                description: size is the size of the volume. A larger one grows it,
-                  and a smaller one is refused.
+                description: size is the size of the volume. Raising it expands the
+                  volume, and lowering it is refused.
                 pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: must be more than 0
                   rule: 'type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity(''0''))'
               storageClassName:
-                description: storageClassName names its StorageClass. It cannot change
-                  once the claim exists.
+                description: storageClassName names the volume's StorageClass. It
+                  cannot be changed once the claim is bound.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
@@ -4059,7 +4060,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status is what the controller last saw.
+            description: status is the state that the controller last observed.
             properties:
               conditions:
                 description: conditions include Ready, Reconciling and Stalled, as

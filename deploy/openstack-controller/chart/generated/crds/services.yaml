@@ -39,8 +39,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          Service is an entry in a cloud's catalog, which has the resource's name. Deleting it
-          removes the entry with its endpoints.
+          Service registers a service in a cloud's Keystone catalog, under the resource's name. Deleting the
+          resource removes the service and its endpoints from the catalog.
         properties:
           apiVersion:
             description: |-
@@ -60,22 +60,22 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec is what Keystone should hold.
+            description: spec is the service that the catalog should have.
             properties:
               cloudRef:
                 default: {}
-                description: cloudRef names the OpenStack whose Keystone holds this.
-                  It cannot change.
+                description: cloudRef names the OpenStack resource in whose Keystone
+                  this is registered. It cannot be changed.
                 properties:
                   name:
                     default: openstack
-                    description: name is its name.
+                    description: name is the name of the OpenStack resource.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
                   namespace:
                     default: openstack
-                    description: namespace is its namespace.
+                    description: namespace is the namespace of the OpenStack resource.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
@@ -84,7 +84,7 @@ spec:
                 - message: cannot change; delete the resource, and create it again
                   rule: self == oldSelf
               description:
-                description: description is shown in the list of services.
+                description: description is shown in Keystone's list of services.
                 maxLength: 1024
                 type: string
               suspend:
@@ -103,7 +103,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status is what the controller last saw.
+            description: status is the state that the controller last observed.
             properties:
               conditions:
                 description: conditions include Ready, Reconciling and Stalled, as
@@ -168,7 +168,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               id:
-                description: id is its ID in Keystone.
+                description: id is the ID that Keystone gave to the service, endpoint
+                  or credential.
                 type: string
               images:
                 description: |-
