@@ -95,8 +95,8 @@ func cloudListsEndpoint(cloud *v1alpha1.OpenStack, resource *identityv1.Endpoint
 	return false
 }
 
-// olderDuplicate returns an older Endpoint with the same cloud, service and interface, or nil. Only the
-// oldest of such duplicates is registered, because they would keep overwriting each other's URL.
+// olderDuplicate returns the oldest Endpoint with the same cloud, service and interface, or nil if that
+// is resource itself. Only the oldest is registered, because they would keep overwriting each other's URL.
 func olderDuplicate(
 	ctx context.Context, reader client.Reader, resource *identityv1.Endpoint,
 ) (*identityv1.Endpoint, error) {
@@ -105,14 +105,18 @@ func olderDuplicate(
 		return nil, fmt.Errorf("listing Endpoints: %w", err)
 	}
 
-	var older *identityv1.Endpoint
+	oldest := resource
 	for i := range all.Items {
 		other := &all.Items[i]
-		if isDuplicate(other, resource) && isOlder(other, resource) {
-			older = other
+		if isDuplicate(other, resource) && isOlder(other, oldest) {
+			oldest = other
 		}
 	}
-	return older, nil
+
+	if oldest == resource {
+		return nil, nil
+	}
+	return oldest, nil
 }
 
 func isDuplicate(a, b *identityv1.Endpoint) bool {
