@@ -6,19 +6,8 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// BackendsReachable is the Mcrouter condition that is true when no router has
-// given up on a server that the route uses.
-const BackendsReachable = "BackendsReachable"
-
-// RouteExact is the Mcrouter condition that is false when the routers' memcached is
-// too old to do all that the route asks. It is absent when any version will do.
-const RouteExact = "RouteExact"
-
-// VersionSupported is the Mcrouter condition that is false while routers run a memcached
-// with a known fault. It is absent otherwise.
-const VersionSupported = "VersionSupported"
-
-// The entries of McrouterStatus.Features.
+// The entries of McrouterStatus.Features. memcached-controller can be of another release than mcrouter-controller,
+// and refuses to give its router a setting whose feature is not listed.
 const (
 	// FeatureReplicated says that the controller serves ReplicatedRoute.
 	FeatureReplicated = "Replicated"
@@ -60,10 +49,10 @@ type Mcrouter struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is the router that is wanted.
+	// spec is the desired state of the router.
 	Spec McrouterSpec `json:"spec"`
 
-	// status is what the controller last saw.
+	// status is the state of the router as the controller last observed it.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status McrouterStatus `json:"status,omitzero"`
@@ -178,36 +167,38 @@ type McrouterStatus struct {
 	// +optional
 	AdoptedEngine Engine `json:"adoptedEngine,omitempty"`
 
-	// configDigest identifies the last configuration that every router pod proved.
+	// configDigest identifies the latest configuration that every router pod has loaded.
 	// +optional
 	ConfigDigest string `json:"configDigest,omitempty"`
 
-	// proxyVersion is the oldest memcached that the routers run, unless that was refused.
+	// proxyVersion is the oldest version of memcached that the router pods run. A
+	// version that the controller refused is not recorded.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	ProxyVersion string `json:"proxyVersion,omitempty"`
 
-	// follows lists the Memcached resources that pools name, as the current
-	// configuration has them. Their resizes wait for this router.
+	// follows lists the Memcached resources that pools name, with the layout that the
+	// current configuration uses. A resize of one waits until this router has followed it.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=64
 	Follows []FollowedCache `json:"follows,omitempty"`
 
-	// features tells other controllers what this one can serve.
+	// features lists the optional features that the installed mcrouter-controller
+	// supports. memcached-controller checks it before it uses one.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MaxLength=63
 	Features []string `json:"features,omitempty"`
 
-	// phase is never written. It is kept for clients of the earlier API.
+	// phase is never set. It exists for clients of openstack-operator's API.
 	// +optional
 	Phase string `json:"phase,omitempty"`
 }
 
-// FollowedCache is a Memcached as a router's configuration has it.
+// FollowedCache is the layout of a Memcached in a router's current configuration.
 type FollowedCache struct {
 	// name is the Memcached's name.
 	// +kubebuilder:validation:MaxLength=63
@@ -225,10 +216,14 @@ type FollowedCache struct {
 }
 
 // CommonStatus implements common.Resource.
-func (m *Mcrouter) CommonStatus() *common.Status { return &m.Status.Status }
+func (m *Mcrouter) CommonStatus() *common.Status {
+	return &m.Status.Status
+}
 
 // Suspended implements common.Resource.
-func (m *Mcrouter) Suspended() bool { return m.Spec.Suspend }
+func (m *Mcrouter) Suspended() bool {
+	return m.Spec.Suspend
+}
 
 // McrouterList is a list of Mcrouter resources.
 //

@@ -69,7 +69,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec is the router that is wanted.
+            description: spec is the desired state of the router.
             properties:
               affinity:
                 description: affinity holds the pods' scheduling constraints.
@@ -4231,7 +4231,8 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status is what the controller last saw.
+            description: status is the state of the router as the controller last
+              observed it.
             properties:
               adoptedEngine:
                 description: |-
@@ -4304,8 +4305,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               configDigest:
-                description: configDigest identifies the last configuration that every
-                  router pod proved.
+                description: configDigest identifies the latest configuration that
+                  every router pod has loaded.
                 type: string
               endpoint:
                 description: endpoint is the host and port that clients connect to.
@@ -4317,7 +4318,9 @@ spec:
                 - mcrouter
                 type: string
               features:
-                description: features tells other controllers what this one can serve.
+                description: |-
+                  features lists the optional features that the installed mcrouter-controller
+                  supports. memcached-controller checks it before it uses one.
                 items:
                   maxLength: 63
                   type: string
@@ -4326,11 +4329,11 @@ spec:
                 x-kubernetes-list-type: set
               follows:
                 description: |-
-                  follows lists the Memcached resources that pools name, as the current
-                  configuration has them. Their resizes wait for this router.
+                  follows lists the Memcached resources that pools name, with the layout that the
+                  current configuration uses. A resize of one waits until this router has followed it.
                 items:
-                  description: FollowedCache is a Memcached as a router's configuration
-                    has it.
+                  description: FollowedCache is the layout of a Memcached in a router's
+                    current configuration.
                   properties:
                     mode:
                       description: mode is how keys are placed on them.
@@ -4396,12 +4399,13 @@ spec:
                 format: int64
                 type: integer
               phase:
-                description: phase is never written. It is kept for clients of the
-                  earlier API.
+                description: phase is never set. It exists for clients of openstack-operator's
+                  API.
                 type: string
               proxyVersion:
-                description: proxyVersion is the oldest memcached that the routers
-                  run, unless that was refused.
+                description: |-
+                  proxyVersion is the oldest version of memcached that the router pods run. A
+                  version that the controller refused is not recorded.
                 maxLength: 63
                 type: string
             type: object
