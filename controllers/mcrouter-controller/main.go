@@ -1,5 +1,7 @@
-// Command mcrouter-controller runs the routers that Mcrouter resources describe, and
-// checks their configurations with no cluster.
+// Command mcrouter-controller runs the routers that Mcrouter resources describe. Its subcommand validate checks a
+// configuration without a cluster.
+//
+// Start reading at internal/controller.
 package main
 
 import (
@@ -9,6 +11,7 @@ import (
 
 func main() {
 	application := controller.App()
-	application.Usage, application.Command = cli.Usage, cli.Run
+	application.Usage = cli.Usage
+	application.Command = cli.Run
 	application.Main()
 }

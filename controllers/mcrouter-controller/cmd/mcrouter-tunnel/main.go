@@ -1,5 +1,5 @@
-// Command mcrouter-tunnel runs beside a proxy with TLS: it carries the proxy's
-// connections to servers, and has it load renewed certificates.
+// Command mcrouter-tunnel is the sidecar of a router with TLS. It forwards the proxy's connections to servers over
+// TLS, and tells the proxy to load a renewed certificate. See package tunnel.
 package main
 
 import (
@@ -14,14 +14,14 @@ import (
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/tunnel"
 )
 
-// A pod keeps its image when the controller is upgraded, so the flags only ever grow.
 func main() {
-	table := flag.String("table", "", "`file` that maps local addresses to servers")
-	secret := flag.String("secret", "", "`folder` with ca.crt, tls.crt and tls.key")
-	admin := flag.String("renew", "", "`address` at which to have the proxy load renewed certificates")
-	mutual := flag.Bool("client-certificate", false, "present tls.crt to servers that ask for a certificate")
+	// A pod keeps its image when the controller is upgraded, so a flag can be added but never changed or removed.
+	tableFile := flag.String("table", "", "`file` that maps local addresses to servers")
+	secretDir := flag.String("secret", "", "`folder` with ca.crt, tls.crt and tls.key")
+	adminAddress := flag.String("renew", "", "`address` at which to have the proxy load renewed certificates")
+	mutualTLS := flag.Bool("client-certificate", false, "present tls.crt to servers that ask for a certificate")
 	flag.Parse()
-	if *table == "" || *secret == "" {
+	if *tableFile == "" || *secretDir == "" {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -29,13 +29,23 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
 	log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
-	certificate, key := filepath.Join(*secret, "tls.crt"), filepath.Join(*secret, "tls.key")
-	if *admin != "" {
-		go (&tunnel.Renewer{CertificateFile: certificate, KeyFile: key, Admin: *admin, Log: log}).Run(ctx)
+	certificateFile := filepath.Join(*secretDir, "tls.crt")
+	keyFile := filepath.Join(*secretDir, "tls.key")
+
+	if *adminAddress != "" {
+		renewer := &tunnel.Renewer{
+			CertificateFile: certificateFile,
+			KeyFile:         keyFile,
+			AdminAddress:    *adminAddress,
+			Log:             log,
+		}
+		go renewer.Run(ctx)
 	}
-	tunnels := &tunnel.Tunnels{TableFile: *table, AuthorityFile: filepath.Join(*secret, "ca.crt"), Log: log}
-	if *mutual {
-		tunnels.CertificateFile, tunnels.KeyFile = certificate, key
+
+	forwarder := &tunnel.Forwarder{TableFile: *tableFile, CAFile: filepath.Join(*secretDir, "ca.crt"), Log: log}
+	if *mutualTLS {
+		forwarder.CertificateFile = certificateFile
+		forwarder.KeyFile = keyFile
 	}
-	tunnels.Run(ctx)
+	forwarder.Run(ctx)
 }

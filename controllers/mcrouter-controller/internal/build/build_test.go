@@ -1,10 +1,9 @@
 package build_test
 
 import (
-	"slices"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/build"
@@ -13,46 +12,91 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
+func newRouter() build.Router {
+	return build.Router{Mcrouter: &v1alpha1.Mcrouter{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "edge"}}}
+}
+
+func podOf(router build.Router, engineName v1alpha1.Engine) corev1.PodSpec {
+	program := engine.For(engineName, &router.Spec)
+	return router.Deployment(program, build.Images{Tunnel: "tunnel:1"}).Spec.Template.Spec
+}
+
 var _ = Describe("A router's children", func() {
-	router := build.Router{Mcrouter: &v1alpha1.Mcrouter{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "edge"}}}
+	var router build.Router
+	BeforeEach(func() { router = newRouter() })
 
 	It("have the predecessor's names, selector and ports", func() {
-		deployment, service := router.Deployment(engine.For("", &router.Spec), build.Images{}), router.Service()
-		Expect([]string{deployment.Name, service.Name, router.ConfigMap(engine.Rendered{}).Name, router.Monitoring("").Name}).To(HaveEach("mcrouter-edge"))
-		Expect([]map[string]string{deployment.Spec.Selector.MatchLabels, service.Spec.Selector}).To(HaveEach(map[string]string{
-			"app.kubernetes.io/name": "mcrouter", "app.kubernetes.io/instance": "edge", "app.kubernetes.io/managed-by": "openstack-operator",
-		}))
+		deployment := router.Deployment(engine.For(v1alpha1.EngineMemcachedProxy, &router.Spec), build.Images{})
+		service := router.Service()
+
+		Expect(deployment.Name).To(Equal("mcrouter-edge"))
+		Expect(service.Name).To(Equal("mcrouter-edge"))
+		Expect(router.ConfigMap(nil).Name).To(Equal("mcrouter-edge"))
+		Expect(router.Monitoring(v1alpha1.EngineMemcachedProxy).Name).To(Equal("mcrouter-edge"))
+
+		selector := map[string]string{
+			"app.kubernetes.io/name":       "mcrouter",
+			"app.kubernetes.io/instance":   "edge",
+			"app.kubernetes.io/managed-by": "openstack-operator",
+		}
+		Expect(deployment.Spec.Selector.MatchLabels).To(Equal(selector))
+		Expect(service.Spec.Selector).To(Equal(selector))
+
 		Expect(*deployment.Spec.Replicas).To(BeEquivalentTo(2))
-		Expect(service.Spec.Ports).To(ConsistOf(And(HaveField("Port", int32(11211)), HaveField("TargetPort.StrVal", "mcrouter"))))
+		Expect(service.Spec.Ports).To(HaveLen(1))
+		Expect(service.Spec.Ports[0].Port).To(BeEquivalentTo(11211))
+		Expect(service.Spec.Ports[0].TargetPort.StrVal).To(Equal("mcrouter"))
 		Expect(router.Endpoint()).To(Equal("mcrouter-edge.shop.svc:11211"))
 	})
 
-	DescribeTable("run and watch each engine",
-		func(name v1alpha1.Engine, argument string, user, metricsPort int, up string) {
-			pod := router.Deployment(engine.For(name, &router.Spec), build.Images{}).Spec.Template.Spec
-			Expect(engine.Of(pod.Containers[0])).To(Equal(name))
-			Expect(pod.Containers[0].Args).To(ContainElement(ContainSubstring(argument)))
-			Expect(pod.Containers[0].VolumeMounts).To(ContainElement(And(HaveField("MountPath", "/data"), HaveField("SubPath", ""))))
-			Expect(pod.Containers[1].Ports).To(ConsistOf(HaveField("ContainerPort", int32(metricsPort))))
+	DescribeTable("run and monitor each engine",
+		func(engineName v1alpha1.Engine, configArg string, user, metricsPort int, upMetric string) {
+			pod := podOf(router, engineName)
 			Expect(*pod.SecurityContext.RunAsUser).To(BeEquivalentTo(user))
-			Expect(router.Monitoring(name).Alerts[0].Expr).To(HavePrefix(up))
+
+			container := pod.Containers[0]
+			Expect(engine.Of(container)).To(Equal(engineName))
+			Expect(container.Args).To(ContainElement(ContainSubstring(configArg)))
+			// The kubelet would not update a mount that has a subPath.
+			Expect(container.VolumeMounts).To(ContainElement(And(HaveField("MountPath", "/data"), HaveField("SubPath", ""))))
+
+			exporter := pod.Containers[1]
+			Expect(exporter.Ports).To(ConsistOf(HaveField("ContainerPort", int32(metricsPort))))
+			Expect(router.Monitoring(engineName).Alerts[0].Expr).To(HavePrefix(upMetric))
 		},
 		Entry(nil, v1alpha1.EngineMemcachedProxy, "proxy_config=/data/proxy.lua", 11211, 9150, "memcached_up"),
 		Entry(nil, v1alpha1.EngineMcrouter, "--config=file:/data/config.json", 999, 9442, "mcrouter_up"),
 	)
 
-	DescribeTable("with TLS get the Secret and the tunnel",
-		func(clients bool) {
-			secured := build.Router{Mcrouter: router.DeepCopy()}
-			secured.Spec.TLS = &v1alpha1.CacheTLS{SecretName: "edge-tls", Clients: &clients}
-			pod := secured.Deployment(engine.For("", &secured.Spec), build.Images{Tunnel: "tunnel:1"}).Spec.Template.Spec
+	Context("with TLS", func() {
+		const renewFlag = "--renew=" + engine.AdminAddress
+
+		podWithTLS := func(forClients bool) corev1.PodSpec {
+			GinkgoHelper()
+			router.Spec.TLS = &v1alpha1.CacheTLS{SecretName: "edge-tls", Clients: &forClients}
+			pod := podOf(router, v1alpha1.EngineMemcachedProxy)
+
 			Expect(memcached.MountedSecret(pod)).To(Equal("edge-tls"))
-			Expect(pod.InitContainers).To(ConsistOf(And(HaveField("Image", "tunnel:1"), HaveField("RestartPolicy", HaveValue(BeEquivalentTo("Always"))))))
-			Expect([]bool{
-				memcached.SpeaksTLS(pod), len(pod.Containers[0].VolumeMounts) == 2, len(pod.Containers[1].Args) == 1,
-				slices.Contains(pod.InitContainers[0].Args, "--renew="+engine.AdminAddress),
-			}).To(HaveEach(clients))
-		},
-		Entry("for clients too", true), Entry("for servers alone", false),
-	)
+			Expect(pod.InitContainers).To(HaveLen(1))
+			Expect(pod.InitContainers[0].Image).To(Equal("tunnel:1"))
+			Expect(pod.InitContainers[0].RestartPolicy).To(HaveValue(Equal(corev1.ContainerRestartPolicyAlways)))
+			return pod
+		}
+
+		It("for clients give the Secret to the router and to the tunnel", func() {
+			pod := podWithTLS(true)
+			Expect(memcached.SpeaksTLS(pod)).To(BeTrue())
+			Expect(pod.Containers[0].VolumeMounts).To(HaveLen(2))
+			Expect(pod.Containers[1].Args).To(HaveLen(1), "the exporter needs the address that has no TLS")
+			Expect(pod.InitContainers[0].Args).To(ContainElement(renewFlag))
+		})
+
+		It("for servers alone give the Secret only to the tunnel", func() {
+			pod := podWithTLS(false)
+			Expect(memcached.SpeaksTLS(pod)).To(BeFalse())
+			Expect(pod.Containers[0].VolumeMounts).To(HaveLen(1))
+			Expect(pod.Containers[1].Args).To(BeEmpty())
+			Expect(pod.InitContainers[0].Args).NotTo(ContainElement(renewFlag))
+		})
+	})
 })

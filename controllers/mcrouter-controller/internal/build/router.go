@@ -1,4 +1,5 @@
-// Package build turns an Mcrouter resource into its children.
+// Package build turns an Mcrouter into the Kubernetes objects that run it. Its functions are pure: the same resource
+// always gives the same objects. Start with Router in this file.
 package build
 
 import (
@@ -19,35 +20,46 @@ import (
 const (
 	// Name is the name of the controller, and of a router's container and port.
 	Name = "mcrouter"
-	// Tunnel is the name of the sidecar of a router with TLS.
-	Tunnel = "tunnel"
+	// TunnelContainer is the name of the sidecar of a router with TLS.
+	TunnelContainer = "tunnel"
+
+	configVolume  = "config"
+	scratchVolume = "scratch"
 
 	defaultReplicas = 2
-	// drainSeconds lets the Service stop sending new connections before the router exits.
+	// drainSeconds gives the Service time to stop sending new connections to a pod before its router exits.
 	drainSeconds = 5
 )
 
-var port = workload.Port(Name, memcached.Port)
+var (
+	clientPort  = workload.Port(Name, memcached.Port)
+	configMount = corev1.VolumeMount{Name: configVolume, MountPath: engine.ConfigDir, ReadOnly: true}
+)
 
-// Images are the images of a router's containers.
+// Images are the images of a router pod's containers.
 type Images struct {
-	Router, Exporter string
-	// Tunnel runs only with spec.tls.
+	Router   string
+	Exporter string
+	// Tunnel is used only with spec.tls.
 	Tunnel string
 }
 
-// Router builds the children of one resource.
+// Router builds the children of one Mcrouter.
 type Router struct {
 	*v1alpha1.Mcrouter
 }
 
-// ChildName is the name of every child.
-func (r Router) ChildName() string { return "mcrouter-" + r.Name }
+// ChildName returns the name that every child has.
+func (r Router) ChildName() string {
+	return "mcrouter-" + r.Name
+}
 
-// Identity labels the routers.
-func (r Router) Identity() labels.Identity { return memcached.Identity(Name, r) }
+// Identity returns the source of the children's labels and selectors.
+func (r Router) Identity() labels.Identity {
+	return memcached.Identity(Name, r)
+}
 
-// Replicas is the number of router pods.
+// Replicas returns the number of router pods.
 func (r Router) Replicas() int32 {
 	if r.Spec.Replicas == nil {
 		return defaultReplicas
@@ -55,87 +67,118 @@ func (r Router) Replicas() int32 {
 	return *r.Spec.Replicas
 }
 
-// Endpoint returns what clients connect to.
+// Endpoint returns the host and port that clients connect to.
 func (r Router) Endpoint() string {
 	return fmt.Sprintf("%s.%s.svc:%d", r.ChildName(), r.Namespace, memcached.Port)
 }
 
-// ConfigMap holds the engine's files.
-func (r Router) ConfigMap(config engine.Rendered) *corev1.ConfigMap {
-	return &corev1.ConfigMap{ObjectMeta: r.Identity().Meta(r.ChildName()), Data: config.Files}
+// ConfigMap returns the ConfigMap that holds an engine's files.
+func (r Router) ConfigMap(files map[string]string) *corev1.ConfigMap {
+	return &corev1.ConfigMap{ObjectMeta: r.Identity().Meta(r.ChildName()), Data: files}
 }
 
-// Deployment returns the routers. Nothing in it depends on pools or route, so
-// changing those restarts nothing.
+// Service returns the Service that clients connect to.
+func (r Router) Service() *corev1.Service {
+	return workload.Service(r.Identity(), r.ChildName(), clientPort)
+}
+
+// PodDisruptionBudget returns the budget that keeps a node drain from evicting several routers at once.
+func (r Router) PodDisruptionBudget() *policyv1.PodDisruptionBudget {
+	return workload.PodDisruptionBudget(r.Identity(), r.ChildName())
+}
+
+// Deployment returns the Deployment of the routers. Nothing in it depends on the content of the ConfigMap, so a
+// change of pools, routes or the proxy's script restarts no pod.
 func (r Router) Deployment(program engine.Engine, images Images) *appsv1.Deployment {
 	process := program.Process(engine.ConfigDir)
-	pod := corev1.PodSpec{
-		Containers: []corev1.Container{{
-			Name:           Name,
-			Image:          images.Router,
-			Command:        []string{process.Program},
-			Args:           process.Args,
-			Ports:          []corev1.ContainerPort{port},
-			Resources:      engine.DefaultResources(),
-			VolumeMounts:   []corev1.VolumeMount{{Name: "config", MountPath: engine.ConfigDir, ReadOnly: true}},
-			ReadinessProbe: workload.TCPProbe(port, 2, 3),
-			LivenessProbe:  workload.TCPProbe(port, 10, 6),
-			Lifecycle:      &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: drainSeconds}}},
-		}},
-		Volumes: []corev1.Volume{{Name: "config", VolumeSource: corev1.VolumeSource{
-			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: r.ChildName()}},
-		}}},
-		// Both engines look names up on a thread that also serves requests.
-		DNSConfig: &corev1.PodDNSConfig{Options: []corev1.PodDNSConfigOption{{Name: "timeout", Value: new("1")}}},
-	}
-	if process.ScratchDir != "" {
-		pod.Volumes = append(pod.Volumes, corev1.Volume{Name: "scratch", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
-		pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, corev1.VolumeMount{Name: "scratch", MountPath: process.ScratchDir})
-	}
+	pod := r.podSpec(process, images.Router)
 	if r.Spec.TLS != nil {
-		r.secure(&pod, images.Tunnel)
+		r.addTLS(&pod, images.Tunnel)
 	}
 	if r.Spec.Exporter.On() {
 		pod.Containers = append(pod.Containers, program.Exporter(images.Exporter, r.Spec.Exporter))
 	}
 
-	id := r.Identity()
+	identity := r.Identity()
 	return &appsv1.Deployment{
-		ObjectMeta: id.Meta(r.ChildName()),
+		ObjectMeta: identity.Meta(r.ChildName()),
 		Spec: appsv1.DeploymentSpec{
 			Replicas: new(r.Replicas()),
-			Selector: id.LabelSelector(),
-			Template: workload.Template(id, pod, process.User, r.Spec.PodSettings),
+			Selector: identity.LabelSelector(),
+			Template: workload.Template(identity, pod, process.User, r.Spec.PodSettings),
 		},
 	}
 }
 
-// secure gives the pod its Secret, and the sidecar that speaks TLS to servers.
-func (r Router) secure(pod *corev1.PodSpec, image string) {
-	secret := memcached.MountTLS(pod, r.Spec.TLS.SecretName)
+// podSpec returns a pod that has only the router container.
+func (r Router) podSpec(process engine.Process, image string) corev1.PodSpec {
+	container := corev1.Container{
+		Name:           Name,
+		Image:          image,
+		Command:        []string{process.Program},
+		Args:           process.Args,
+		Ports:          []corev1.ContainerPort{clientPort},
+		Resources:      engine.DefaultResources(),
+		VolumeMounts:   []corev1.VolumeMount{configMount},
+		ReadinessProbe: workload.TCPProbe(clientPort, 2, 3),
+		LivenessProbe:  workload.TCPProbe(clientPort, 10, 6),
+		Lifecycle: &corev1.Lifecycle{
+			PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: drainSeconds}},
+		},
+	}
+	volumes := []corev1.Volume{{
+		Name: configVolume,
+		VolumeSource: corev1.VolumeSource{
+			ConfigMap: &corev1.ConfigMapVolumeSource{
+				LocalObjectReference: corev1.LocalObjectReference{Name: r.ChildName()},
+			},
+		},
+	}}
+
+	if process.ScratchDir != "" {
+		volumes = append(volumes, corev1.Volume{
+			Name:         scratchVolume,
+			VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}},
+		})
+		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{
+			Name:      scratchVolume,
+			MountPath: process.ScratchDir,
+		})
+	}
+
+	return corev1.PodSpec{
+		Containers: []corev1.Container{container},
+		Volumes:    volumes,
+		// Both engines resolve names on a thread that also serves requests, so a lookup must not take long.
+		DNSConfig: &corev1.PodDNSConfig{
+			Options: []corev1.PodDNSConfigOption{{Name: "timeout", Value: new("1")}},
+		},
+	}
+}
+
+// addTLS gives a pod the TLS Secret, and the sidecar that connects to servers with TLS.
+func (r Router) addTLS(pod *corev1.PodSpec, tunnelImage string) {
+	secretMount := memcached.MountTLS(pod, r.Spec.TLS.SecretName)
 	sidecar := corev1.Container{
-		Name:         Tunnel,
-		Image:        image,
-		Args:         []string{"--table=" + path.Join(engine.ConfigDir, engine.TunnelsFile), "--secret=" + secret.MountPath},
+		Name:  TunnelContainer,
+		Image: tunnelImage,
+		Args: []string{
+			"--table=" + path.Join(engine.ConfigDir, engine.TunnelsFile),
+			"--secret=" + secretMount.MountPath,
+		},
 		Resources:    workload.DefaultResources("10m", "16Mi", "256Mi"),
-		VolumeMounts: []corev1.VolumeMount{pod.Containers[0].VolumeMounts[0], secret},
-		// So that it starts before the router, and outlasts its drain.
+		VolumeMounts: []corev1.VolumeMount{configMount, secretMount},
+		// As a restartable init container, it starts before the router and stops after it.
 		RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
 	}
+
 	if r.Spec.TLS.ForClients() {
+		router := &pod.Containers[0]
+		router.VolumeMounts = append(router.VolumeMounts, secretMount)
 		sidecar.Args = append(sidecar.Args, "--renew="+engine.AdminAddress)
-		pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, secret)
 	}
 	if r.Spec.TLS.Mutual() {
 		sidecar.Args = append(sidecar.Args, "--client-certificate")
 	}
 	pod.InitContainers = append(pod.InitContainers, sidecar)
-}
-
-// Service is what clients connect to.
-func (r Router) Service() *corev1.Service { return workload.Service(r.Identity(), r.ChildName(), port) }
-
-// Budget keeps a drain from taking several routers at once.
-func (r Router) Budget() *policyv1.PodDisruptionBudget {
-	return workload.PodDisruptionBudget(r.Identity(), r.ChildName())
 }

@@ -14,48 +14,74 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
-// maxCachesRead bounds the requests of one pass. Further shards are reached by name.
+// maxCachesRead limits the API requests of one pass. The shards of further caches are dialled by name.
 const maxCachesRead = 64
 
-// shardHost matches <pod>.<service>, with or without .<namespace>.svc.
-var shardHost = regexp.MustCompile(`^memcached-([^.]+)-(\d{1,3})\.memcached-([^.]+)(?:\.([^.]+)(?:\.svc)?)?$`)
+// shardHostPattern matches memcached-<cache>-<position>.memcached-<cache>[.<namespace>[.svc]].
+var shardHostPattern = regexp.MustCompile(`^memcached-([^.]+)-(\d{1,3})\.memcached-([^.]+)(?:\.([^.]+)(?:\.svc)?)?$`)
 
-// shardAt tells which shard of a Memcached in namespace a server is, if any.
-func shardAt(server route.Server, namespace string) (cache string, position int, found bool) {
-	parts := shardHost.FindStringSubmatch(server.Host)
-	if parts == nil || server.Port != memcached.Port {
-		return "", 0, false
-	}
-	if parts[1] != parts[3] || parts[4] != "" && parts[4] != namespace {
-		return "", 0, false
-	}
-	position, _ = strconv.Atoi(parts[2])
-	return parts[1], position, true
+// shard identifies a pod of a Memcached.
+type shard struct {
+	cacheName string
+	position  int
 }
 
-// shardAddresses returns the lasting addresses of the servers that are shards of a Memcached.
-// After a pod is replaced, the cluster's DNS may give its old address for another 30 s.
+// shardAddresses maps the host of each server that is a shard of a Memcached to the IP address of that shard's own
+// Service. Routers dial that address because it is stable. After a pod is replaced, the cluster's DNS can resolve
+// its name to the old pod for another 30 seconds.
 func shardAddresses(
 	ctx context.Context, reader client.Reader, namespace string, servers []route.Server,
 ) (map[string]string, error) {
-	addresses := map[string]string{}
-	published := map[string][]string{}
+	addressByHost := map[string]string{}
+	addressesByCache := map[string][]string{}
+
 	for _, server := range servers {
-		name, position, found := shardAt(server, namespace)
-		if !found {
+		shard, isShard := parseShard(server, namespace)
+		if !isShard {
 			continue
 		}
-		if _, read := published[name]; !read && len(published) < maxCachesRead {
-			var cache v1alpha1.Memcached
-			err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &cache)
-			if client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
-				return nil, fmt.Errorf("reading the addresses of Memcached %s: %w", name, err)
+
+		addresses, alreadyRead := addressesByCache[shard.cacheName]
+		if !alreadyRead && len(addressesByCache) < maxCachesRead {
+			var err error
+			addresses, err = readCacheAddresses(ctx, reader, namespace, shard.cacheName)
+			if err != nil {
+				return nil, err
 			}
-			published[name] = cache.Status.Addresses
+			addressesByCache[shard.cacheName] = addresses
 		}
-		if position < len(published[name]) && published[name][position] != "" {
-			addresses[server.Host] = published[name][position]
+
+		if shard.position < len(addresses) && addresses[shard.position] != "" {
+			addressByHost[server.Host] = addresses[shard.position]
 		}
 	}
-	return addresses, nil
+	return addressByHost, nil
+}
+
+// parseShard reports whether a server is named like a shard of a Memcached in namespace, and of which.
+func parseShard(server route.Server, namespace string) (shard, bool) {
+	match := shardHostPattern.FindStringSubmatch(server.Host)
+	if match == nil || server.Port != memcached.Port {
+		return shard{}, false
+	}
+
+	cacheOfPod := match[1]
+	cacheOfService := match[3]
+	hostNamespace := match[4]
+	if cacheOfPod != cacheOfService || (hostNamespace != "" && hostNamespace != namespace) {
+		return shard{}, false
+	}
+
+	position, _ := strconv.Atoi(match[2])
+	return shard{cacheName: cacheOfPod, position: position}, true
+}
+
+// readCacheAddresses returns status.addresses of a Memcached, or nothing if the Memcached or its CRD is missing.
+func readCacheAddresses(ctx context.Context, reader client.Reader, namespace, name string) ([]string, error) {
+	var cache v1alpha1.Memcached
+	err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &cache)
+	if client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
+		return nil, fmt.Errorf("reading the addresses of Memcached %s: %w", name, err)
+	}
+	return cache.Status.Addresses, nil
 }

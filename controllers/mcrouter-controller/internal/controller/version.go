@@ -1,78 +1,83 @@
 package controller
 
 import (
-	"cmp"
 	"fmt"
 
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/engine"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
-	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// A memcached with a known fault is refused. Routers that already served with it go on,
-// and have a condition that says so.
+// A memcached before engine.MinSupportedVersion is refused: before the rollout if the image's tag shows the version,
+// and otherwise once a router reports it. Routers that were already serving with such a version stay Ready, and get
+// the condition VersionSupported.
 
-const faultyProxy = "FaultyProxy"
-
-func faultOf(version engine.Version) string {
+func unsupportedVersionMessage(version engine.Version) string {
 	return fmt.Sprintf("the proxy of memcached %s lets one client's mistake fail the requests of others; "+
-		"give the routers an image of %s or later", version, engine.SoundProxy)
+		"give the routers an image of %s or later", version, engine.MinSupportedVersion)
 }
 
-// currentImage returns the image that the resource's proxies have now, or "".
-func currentImage(resource *v1alpha1.Mcrouter, live *appsv1.Deployment) string {
-	if runningEngine(live) == v1alpha1.EngineMemcachedProxy {
-		return workload.Container(live.Spec.Template.Spec, build.Name).Image
-	}
-	for _, image := range resource.Status.Images {
-		if image.Name == build.Name && resource.Status.Engine == v1alpha1.EngineMemcachedProxy {
-			return image.Image
-		}
-	}
-	return ""
+// specNamesUnsupportedImage reports whether spec.image would move the routers to a version that is too old.
+func (s *scope) specNamesUnsupportedImage() bool {
+	image := s.router.Spec.Image
+	return s.engineName == v1alpha1.EngineMemcachedProxy &&
+		engine.VersionOfImage(image).Before(engine.MinSupportedVersion) &&
+		image != s.currentProxyImage()
 }
 
-// refuseImage returns a Stall if the spec names a new image whose tag shows the fault.
-func refuseImage(resource *v1alpha1.Mcrouter, name v1alpha1.Engine, live *appsv1.Deployment) error {
-	version := engine.VersionOfImage(resource.Spec.Image)
-	if name != v1alpha1.EngineMemcachedProxy || !version.Before(engine.SoundProxy) {
+// checkImage marks the resource as Stalled if spec.image is refused. It ends the pass with an error only if the
+// routers have no earlier image to keep. If they have one, the rest of the spec can still be applied.
+func (s *scope) checkImage() error {
+	if !s.specNamesUnsupportedImage() {
 		return nil
 	}
-	if resource.Spec.Image == currentImage(resource, live) {
-		return nil
+
+	message := unsupportedVersionMessage(engine.VersionOfImage(s.router.Spec.Image))
+	if s.currentProxyImage() == "" {
+		return reconciler.Stall(v1alpha1.ReasonFaultyProxy, message)
 	}
-	return reconciler.Stall(faultyProxy, faultOf(version))
+	s.pass.MarkStalled(v1alpha1.ReasonFaultyProxy, message)
+	return nil
 }
 
-// judgeVersion is for images whose tag says nothing. It reports whether the routers are accepted.
-func judgeVersion(pass *reconciler.Pass, status *v1alpha1.McrouterStatus, answers []answer) bool {
-	var oldest engine.Version
-	for _, got := range answers {
-		if oldest == "" || got.version.Before(oldest) {
-			oldest = got.version
-		}
-	}
+// reportVersion sets status.proxyVersion and VersionSupported from the versions that the routers reported. It
+// returns false if it refuses their version.
+func (s *scope) reportVersion(probes []probeResult) bool {
+	status := &s.router.Status
+	oldest := oldestVersion(probes)
 	if oldest == "" && status.Engine == v1alpha1.EngineMemcachedProxy {
+		// No router has answered, so what was last known still stands.
 		return true
 	}
-	if !oldest.Before(engine.SoundProxy) {
+	if !oldest.Before(engine.MinSupportedVersion) {
 		status.ProxyVersion = string(oldest)
 		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.VersionSupported)
 		return true
 	}
 
-	pass.SetCondition(v1alpha1.VersionSupported, false, faultyProxy, faultOf(oldest))
-	// An earlier release recorded that routers served, but not their version.
-	servedWithIt := status.ConfigDigest != "" && cmp.Or(status.ProxyVersion, string(oldest)) == string(oldest)
-	if !servedWithIt {
-		pass.MarkStalled(faultyProxy, faultOf(oldest))
+	message := unsupportedVersionMessage(oldest)
+	s.pass.SetCondition(v1alpha1.VersionSupported, false, v1alpha1.ReasonFaultyProxy, message)
+
+	// An earlier release of the controller recorded the digest that routers served, but not their version.
+	versionUnchanged := status.ProxyVersion == "" || status.ProxyVersion == string(oldest)
+	wasAlreadyServing := status.ConfigDigest != "" && versionUnchanged
+	if !wasAlreadyServing {
+		s.pass.MarkStalled(v1alpha1.ReasonFaultyProxy, message)
 		return false
 	}
 	status.ProxyVersion = string(oldest)
 	return true
+}
+
+// oldestVersion returns "" if no router reported a version.
+func oldestVersion(probes []probeResult) engine.Version {
+	var oldest engine.Version
+	for _, probe := range probes {
+		if oldest == "" || probe.version.Before(oldest) {
+			oldest = probe.version
+		}
+	}
+	return oldest
 }

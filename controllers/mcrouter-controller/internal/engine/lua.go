@@ -6,77 +6,83 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 //go:embed lua/*.lua
-var luaFiles embed.FS
+var luaSources embed.FS
 
-// proxyScript is the files of lua/ in one, since a reload has to see them all change at once.
-var proxyScript = func() string {
-	names, _ := fs.Glob(luaFiles, "lua/*.lua")
+// proxyScript is the files of lua/, joined in the order of their names. A router gets them as one file, so that a
+// reload never sees parts of two releases.
+var proxyScript = joinLuaSources()
+
+func joinLuaSources() string {
+	// Neither call can fail on embedded files.
+	names, _ := fs.Glob(luaSources, "lua/*.lua")
 	var parts []string
 	for _, name := range names {
-		part, _ := luaFiles.ReadFile(name)
+		part, _ := luaSources.ReadFile(name)
 		parts = append(parts, string(part))
 	}
 	return strings.Join(parts, "\n")
-}()
-
-// lua is a Lua literal. Text gets into one only through luaString.
-type lua string
-
-// fields is a Lua table with string keys. An empty literal leaves its key out.
-type fields map[string]lua
-
-func (f fields) lua() lua {
-	var items []lua
-	for _, key := range slices.Sorted(maps.Keys(f)) {
-		if f[key] != "" {
-			items = append(items, "["+luaString(key)+"]="+f[key])
-		}
-	}
-	return luaList(items...)
 }
 
-func luaList(items ...lua) lua {
+// luaValue is the source text of a Lua literal. A user's text must enter one only through luaString.
+type luaValue string
+
+const luaTrue luaValue = "true"
+
+// luaTable is a Lua table with string keys.
+type luaTable map[string]luaValue
+
+// encode returns the table as a literal, with its keys sorted.
+func (t luaTable) encode() luaValue {
+	var items []luaValue
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		items = append(items, luaField(luaString(key), t[key]))
+	}
+	return luaList(items)
+}
+
+// luaField returns an item for luaList that has an explicit key.
+func luaField(key, value luaValue) luaValue {
+	return "[" + key + "]=" + value
+}
+
+func luaList(items []luaValue) luaValue {
 	var list strings.Builder
 	list.WriteByte('{')
 	for i, item := range items {
 		if i > 0 {
 			list.WriteByte(',')
 		}
-		// A line for each table keeps the file readable.
+		// Starting a line for each table keeps the file readable.
 		if strings.HasSuffix(string(item), "}") {
 			list.WriteByte('\n')
 		}
 		list.WriteString(string(item))
 	}
 	list.WriteByte('}')
-	return lua(list.String())
+	return luaValue(list.String())
 }
 
-func luaNumber[T ~int | ~int64](number T) lua { return lua(fmt.Sprintf("%d", number)) }
-
-// luaIf returns the literal if it is wanted, and else the empty one.
-func luaIf(wanted bool, literal lua) lua {
-	if wanted {
-		return literal
-	}
-	return ""
+func luaInteger[T int | int64](number T) luaValue {
+	return luaValue(strconv.FormatInt(int64(number), 10))
 }
 
 // luaString quotes any bytes as a Lua string.
-func luaString(text string) lua {
+func luaString(text string) luaValue {
 	var quoted strings.Builder
 	quoted.WriteByte('"')
-	for _, b := range []byte(text) {
-		if b < ' ' || b > '~' || b == '"' || b == '\\' {
-			fmt.Fprintf(&quoted, `\%03d`, b)
+	for _, character := range []byte(text) {
+		needsEscape := character < ' ' || character > '~' || character == '"' || character == '\\'
+		if needsEscape {
+			fmt.Fprintf(&quoted, `\%03d`, character)
 		} else {
-			quoted.WriteByte(b)
+			quoted.WriteByte(character)
 		}
 	}
 	quoted.WriteByte('"')
-	return lua(quoted.String())
+	return luaValue(quoted.String())
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"crypto/md5"
 	"encoding/hex"
@@ -20,16 +19,20 @@ import (
 )
 
 const (
-	mcrouterFile    = "config.json"
-	mcrouterScratch = "/var/mcrouter"
+	mcrouterConfigFile   = "config.json"
+	mcrouterScratchDir   = "/var/mcrouter"
+	mcrouterUser         = 999
+	mcrouterExporterPort = 9442
 )
 
-// mcrouter is mcrouter itself.
+// mcrouter is the engine that runs mcrouter itself.
 type mcrouter struct {
-	prefix string
-	tls    bool
+	routePrefix string
+	// wantsTLS is true if the spec has tls, which this engine refuses.
+	wantsTLS bool
 }
 
+// mcrouterConfig is the configuration file for spec.pools and spec.route.
 type mcrouterConfig struct {
 	Pools map[string]mcrouterPool `json:"pools"`
 	Route string                  `json:"route"`
@@ -40,80 +43,116 @@ type mcrouterPool struct {
 }
 
 func (m mcrouter) Render(config route.Config) (Rendered, error) {
-	faults := refuse(config.NotMcrouter, "engine mcrouter cannot honour %s; do without, or use engine memcached-proxy")
-	if m.tls {
-		faults = append(faults, route.Fault{Path: "spec.tls", Cause: "needs engine memcached-proxy; set spec.engine"})
+	if err := m.validate(config); err != nil {
+		return Rendered{}, err
 	}
-	// Only an ErrorRoute's message can hold these. A line break would also end the reply.
-	if at := strings.IndexFunc(config.Shorthand, func(r rune) bool { return r < ' ' || strings.ContainsRune(`@%\`, r) }); at >= 0 {
-		faults = append(faults, route.Fault{Path: "spec.route", Cause: fmt.Sprintf("mcrouter would not take %q as text; remove it", config.Shorthand[at])})
+	if err := config.CheckDefaultPrefix(); err != nil {
+		return Rendered{}, err
 	}
-	if err := cmp.Or(faults.Err(), config.CheckPrefix()); err != nil {
+	text, err := mcrouterJSON(config)
+	if err != nil {
 		return Rendered{}, err
 	}
 
-	// A configuration goes through as it was checked, since mcrouter knows fields that the tree leaves out.
-	text := config.Document
-	if text == "" {
-		document := mcrouterConfig{Pools: map[string]mcrouterPool{}, Route: config.Shorthand}
-		for name, pool := range config.Pools {
-			var listed mcrouterPool
-			for _, server := range pool.Servers {
-				listed.Servers = append(listed.Servers, server.String())
-			}
-			document.Pools[name] = listed
-		}
-		encoded, err := json.MarshalIndent(document, "", "  ")
-		if err != nil {
-			return Rendered{}, fmt.Errorf("encoding the configuration: %w", err)
-		}
-		text = string(encoded) + "\n"
+	// mcrouter identifies its configuration by the MD5 of the file.
+	digest := md5.Sum([]byte(text))
+	return Rendered{
+		Files:  map[string]string{mcrouterConfigFile: text},
+		Digest: hex.EncodeToString(digest[:]),
+	}, nil
+}
+
+// validate returns a route.ErrorList of what mcrouter cannot serve, or nil.
+func (m mcrouter) validate(config route.Config) error {
+	errs := unsupportedErrors(config.ProxyOnly,
+		"engine mcrouter cannot honour %s; do without, or use engine memcached-proxy")
+
+	if m.wantsTLS {
+		errs = append(errs, route.Error{Path: "spec.tls", Message: "needs engine memcached-proxy; set spec.engine"})
 	}
-	sum := md5.Sum([]byte(text)) // How mcrouter identifies its configuration.
-	return Rendered{Files: map[string]string{mcrouterFile: text}, Digest: hex.EncodeToString(sum[:])}, nil
+
+	// In a valid spec.route, only the message of an ErrorRoute can have such a character.
+	if index := strings.IndexFunc(config.Shorthand, isSpecialToMcrouter); index >= 0 {
+		message := fmt.Sprintf("mcrouter would not take %q as text; remove it", config.Shorthand[index])
+		errs = append(errs, route.Error{Path: "spec.route", Message: message})
+	}
+	return errs.Err()
+}
+
+// isSpecialToMcrouter reports whether mcrouter's preprocessor would act on a character, or whether it is a control
+// character, which could end a reply.
+func isSpecialToMcrouter(character rune) bool {
+	return character < ' ' || strings.ContainsRune(`@%\`, character)
+}
+
+// mcrouterJSON returns the text of the configuration file.
+func mcrouterJSON(config route.Config) (string, error) {
+	// spec.config is passed on as it is, because mcrouter knows fields that the tree leaves out.
+	if config.Document != "" {
+		return config.Document, nil
+	}
+
+	file := mcrouterConfig{Pools: map[string]mcrouterPool{}, Route: config.Shorthand}
+	for name, pool := range config.Pools {
+		var servers []string
+		for _, server := range pool.Servers {
+			servers = append(servers, server.String())
+		}
+		file.Pools[name] = mcrouterPool{Servers: servers}
+	}
+
+	encoded, err := json.MarshalIndent(file, "", "  ")
+	if err != nil {
+		return "", fmt.Errorf("encoding the configuration: %w", err)
+	}
+	return string(encoded) + "\n", nil
 }
 
 func (m mcrouter) Process(dir string) Process {
-	process := Process{
-		Program: "mcrouter",
-		Args: []string{
-			"-p", strconv.Itoa(memcached.Port),
-			"--config=file:" + path.Join(dir, mcrouterFile),
-			"--reconfiguration-delay-ms=100",
-			// By default a server that is back stays unused for ten seconds or more.
-			"--probe-timeout-initial=500",
-			"--probe-timeout-max=3000",
-			// Otherwise a failed delete is reported as NOT_FOUND and never replayed.
-			"--asynclog-disable",
-			"--stats-root=" + path.Join(mcrouterScratch, "stats"),
-			"--debug-fifo-root=",
-			// A dumped copy would be served in place of a file that fails to load.
-			"--config-dump-root=",
-		},
-		User:       999,
-		ScratchDir: mcrouterScratch,
+	args := []string{
+		"-p", strconv.Itoa(memcached.Port),
+		"--config=file:" + path.Join(dir, mcrouterConfigFile),
+		"--reconfiguration-delay-ms=100",
+		// By default, a server that comes back stays unused for ten seconds or more.
+		"--probe-timeout-initial=500",
+		"--probe-timeout-max=3000",
+		// With the log, a failed delete is reported as NOT_FOUND, and nothing here would replay it.
+		"--asynclog-disable",
+		"--stats-root=" + path.Join(mcrouterScratchDir, "stats"),
+		"--debug-fifo-root=",
+		// mcrouter would serve a dumped copy in place of a file that fails to load.
+		"--config-dump-root=",
 	}
-	if m.prefix != "" {
-		process.Args = append(process.Args, "--route-prefix="+m.prefix)
+	if m.routePrefix != "" {
+		args = append(args, "--route-prefix="+m.routePrefix)
 	}
-	return process
+	return Process{Program: "mcrouter", Args: args, User: mcrouterUser, ScratchDir: mcrouterScratchDir}
 }
 
 func (mcrouter) Exporter(image string, settings common.Exporter) corev1.Container {
-	return workload.Exporter(memcached.ExporterName, image, workload.Port(memcached.MetricsPort, 9442), settings,
-		fmt.Sprintf("-mcrouter.address=127.0.0.1:%d", memcached.Port), "-mcrouter.timeout=3s")
+	port := workload.Port(memcached.MetricsPort, mcrouterExporterPort)
+	addressFlag := fmt.Sprintf("-mcrouter.address=127.0.0.1:%d", memcached.Port)
+	return workload.Exporter(memcached.ExporterName, image, port, settings, addressFlag, "-mcrouter.timeout=3s")
 }
 
 func (mcrouter) Observe(ctx context.Context, router memcached.Server, servers []route.Server) (Report, error) {
-	value, err := router.Query(ctx, "get __mcrouter__.config_md5_digest")
+	reply, err := router.Query(ctx, "get __mcrouter__.config_md5_digest")
 	if err != nil {
-		return Report{}, err
+		return Report{}, fmt.Errorf("asking for the digest: %w", err)
 	}
 	var report Report
-	if len(value) == 2 {
-		report.Digest = value[1]
+	// A hit is a VALUE line and the value.
+	if len(reply) == 2 {
+		report.Digest = reply[1]
 	}
+
 	stats, err := router.Query(ctx, "stats suspect_servers")
-	report.Down = down(stats, servers, func(server route.Server) string { return server.Address() + " status:tko" })
-	return report, err
+	if err != nil {
+		return Report{}, fmt.Errorf("asking for the failed servers: %w", err)
+	}
+	// "tko" is mcrouter's state for a server to which it has stopped sending requests.
+	report.Down = serversInStats(stats, servers, func(server route.Server) string {
+		return server.Address() + " status:tko"
+	})
+	return report, nil
 }

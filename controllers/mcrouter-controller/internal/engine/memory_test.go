@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,60 +9,70 @@ import (
 )
 
 const (
-	mebibyte = 1 << 20
-	// limit is a router's default memory limit.
-	limit = 256 * mebibyte
+	mebibyte           = 1 << 20
+	defaultMemoryLimit = 256 * mebibyte
+	outOfMemory        = "SERVER_ERROR out of memory"
 )
 
-var _ = DescribeTableSubtree("A router's memory", func(written string) {
-	var router client
-	BeforeEach(func() {
-		r := newRig()
-		router = r.route(written)
-		Expect(router.set("big", strings.Repeat("x", mebibyte))).To(Equal("STORED"))
-	})
+var _ = DescribeTableSubtree("A router's memory",
+	func(routeJSON string) {
+		var router client
+		BeforeEach(func() {
+			f := newFixture()
+			router = f.startRoute(routeJSON)
+			Expect(router.set("big", strings.Repeat("x", mebibyte))).To(Equal("STORED"))
+		})
 
-	It("is not used up by clients that ask for more and do not read", func() {
-		stop := work(router.address)
-		var slow []client
-		for range 2 {
-			reader := connect(router.address)
-			Expect(io.WriteString(reader.conn, "get"+strings.Repeat(" big", 300)+"\r\n")).Error().NotTo(HaveOccurred())
-			// The first byte comes once the router has all the replies.
-			Expect(reader.replies.Peek(1)).Error().NotTo(HaveOccurred())
-			slow = append(slow, reader)
-		}
-		Expect(router.stat("buffer_memory_used")).To(BeNumerically("<", limit/4+mebibyte))
-		stop()
+		It("is not used up by clients that ask for large values and do not read them", func() {
+			stopGoodClients := startGoodClients(router.address)
+			slowClients := []client{connect(router.address), connect(router.address)}
+			for _, slow := range slowClients {
+				slow.write("get" + strings.Repeat(" big", 300) + "\r\n")
+				// The first byte comes once the router has all the replies.
+				Expect(slow.replies.Peek(1)).Error().NotTo(HaveOccurred())
+			}
+			// Each of the two can use an eighth.
+			Expect(router.stat("buffer_memory_used")).To(BeNumerically("<", defaultMemoryLimit/4+mebibyte))
+			stopGoodClients()
 
-		replies := slow[0].say("get none")
-		Expect(strings.Count(replies, "VALUE")).To(Equal(32))
-		Expect(strings.Count(replies, "SERVER_ERROR out of memory")).To(Equal(268))
-		By("serving that client again once it has read")
-		Expect(strings.Count(slow[0].say("get"+strings.Repeat(" big", 32)), "VALUE")).To(Equal(32))
-	})
+			slow := slowClients[0]
+			replies := slow.send("get none")
+			Expect(strings.Count(replies, "VALUE")).To(Equal(32))
+			Expect(strings.Count(replies, outOfMemory)).To(Equal(300 - 32))
 
-	It("is not used up by a get of 30,000 keys", func() {
-		Expect(router.set("k", "x")).To(Equal("STORED"))
-		stop := work(router.address)
-		replies := connect(router.address).say("get" + strings.Repeat(" k", 30000))
-		stop()
-		served := strings.Count(replies, "VALUE")
-		Expect(served).To(BeNumerically("~", 15000, 11000))
-		Expect(strings.Count(replies, "SERVER_ERROR out of memory")).To(Equal(30000 - served))
-	})
+			By("serving that client again once it has read its replies")
+			replies = slow.send("get" + strings.Repeat(" big", 32))
+			Expect(strings.Count(replies, "VALUE")).To(Equal(32))
+		})
 
-	It("is not used up by a value that is larger than it", func() {
-		// The bound is set at the proxy's first tick.
-		Eventually(router.stat).WithArguments("uptime").Should(BeNumerically(">=", router.stat("uptime")+2))
-		stop := work(router.address)
-		sender, piece := connect(router.address), strings.Repeat("x", mebibyte)
-		Expect(fmt.Fprintf(sender.conn, "set huge 0 0 %d\r\n", limit)).Error().NotTo(HaveOccurred())
-		for range limit / mebibyte {
-			Expect(io.WriteString(sender.conn, piece)).Error().NotTo(HaveOccurred())
-		}
-		// A server would call it too large, after the router had held all of it.
-		Expect(sender.say("")).To(Equal("SERVER_ERROR out of memory"))
-		stop()
-	})
-}, Entry("Sharded", `"PoolRoute|abc"`), Entry("Replicated", `"ReplicatedRoute|abc"`))
+		It("is not used up by a get of 30,000 keys", func() {
+			Expect(router.set("k", "x")).To(Equal("STORED"))
+			stopGoodClients := startGoodClients(router.address)
+			replies := connect(router.address).send("get" + strings.Repeat(" k", 30000))
+			stopGoodClients()
+
+			served := strings.Count(replies, "VALUE")
+			Expect(served).To(BeNumerically("~", 15000, 11000))
+			Expect(strings.Count(replies, outOfMemory)).To(Equal(30000 - served))
+		})
+
+		It("is not used up by a value that is as large as the limit", func() {
+			// The script limits allocations at its first tick.
+			afterFirstTick := router.stat("uptime") + 2
+			Eventually(router.stat).WithArguments("uptime").Should(BeNumerically(">=", afterFirstTick))
+			stopGoodClients := startGoodClients(router.address)
+
+			sender := connect(router.address)
+			sender.write(fmt.Sprintf("set huge 0 0 %d\r\n", defaultMemoryLimit))
+			piece := strings.Repeat("x", mebibyte)
+			for range defaultMemoryLimit / mebibyte {
+				sender.write(piece)
+			}
+			// If the router had held the whole value, the reply would be a server's "too large".
+			Expect(sender.send("")).To(Equal(outOfMemory))
+			stopGoodClients()
+		})
+	},
+	Entry("Sharded", shardedRoute),
+	Entry("Replicated", replicatedRoute),
+)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -20,68 +19,93 @@ import (
 )
 
 const (
-	// TunnelsFile lists the servers that the proxy reaches through the tunnel.
+	// TunnelsFile lists the servers that the proxy reaches through the tunnel sidecar.
 	TunnelsFile = "tunnels.json"
-	// AdminAddress is where a proxy with TLS takes memcached's own commands, which it would refuse from clients.
+	// AdminAddress is where a proxy with TLS accepts memcached's own commands, which it refuses from clients.
 	AdminAddress = "127.0.0.1:11213"
 
 	proxyProgram    = "memcached"
 	proxyScriptFile = "proxy.lua"
 	proxyDataFile   = "routes.lua"
-	// maxLabel keeps a server's label whole in the output of `stats proxybe`.
-	maxLabel = 100
+
+	// maxLabelLength keeps a server's label from being cut in the reply to "stats proxybe".
+	maxLabelLength = 100
 )
 
-// proxy is the proxy built into memcached.
+// proxy is the engine that runs the proxy built into memcached.
 type proxy struct {
+	// tls is nil for a router without TLS.
 	tls *v1alpha1.CacheTLS
-	// memory is its container's limit, in bytes.
-	memory int64
+	// memoryLimit is the limit of its container, in bytes.
+	memoryLimit int64
 }
 
 func (p proxy) Render(config route.Config) (Rendered, error) {
-	if err := cmp.Or(checkForProxy(config, p.tls != nil), config.CheckPrefix()); err != nil {
+	if err := p.validate(config); err != nil {
 		return Rendered{}, err
 	}
-	data := proxyData(config)
-	data["memory"] = luaNumber(p.memory)
-	data["handles"] = luaNumber(expandedRoutes(config))
-	// The digest covers the script, so that a new one is loaded too.
-	digest := shortHash(proxyScript + string(data.lua()))
-	data["digest"] = luaString(digest)
-	rendered := Rendered{
-		Digest: digest,
-		Files:  map[string]string{proxyScriptFile: proxyScript, proxyDataFile: "return " + string(data.lua()) + "\n"},
-		Caveat: caveat(config),
-	}
-	if p.tls == nil {
-		return rendered, nil
+	if err := config.CheckDefaultPrefix(); err != nil {
+		return Rendered{}, err
 	}
 
-	tunnels := tunnel.Table{}
+	data := proxyData(config)
+	data["memory"] = luaInteger(p.memoryLimit)
+	data["handles"] = luaInteger(countExpandedHandles(config))
+	// A router reloads when the digest changes. It covers the script too, so that a new release's script is loaded.
+	digest := shortHash(proxyScript + string(data.encode()))
+	data["digest"] = luaString(digest)
+
+	files := map[string]string{
+		proxyScriptFile: proxyScript,
+		proxyDataFile:   "return " + string(data.encode()) + "\n",
+	}
+	if p.tls != nil {
+		if err := addTunnelFiles(files, config); err != nil {
+			return Rendered{}, err
+		}
+	}
+	return Rendered{Files: files, Digest: digest, OldProxyCaveat: oldProxyCaveat(config)}, nil
+}
+
+// addTunnelFiles adds the files that the tunnel sidecar reads.
+func addTunnelFiles(files map[string]string, config route.Config) error {
+	table, err := tunnelTable(config)
+	if err != nil {
+		return err
+	}
+	tableJSON, err := json.Marshal(table)
+	if err != nil {
+		return fmt.Errorf("encoding the tunnels: %w", err)
+	}
+	hostsJSON, err := json.Marshal(config.Addresses)
+	if err != nil {
+		return fmt.Errorf("encoding the servers' addresses: %w", err)
+	}
+
+	files[TunnelsFile] = string(tableJSON)
+	files[tunnel.HostsFile] = string(hostsJSON)
+	return nil
+}
+
+// tunnelTable returns a tunnel for each used server that is reached with TLS.
+func tunnelTable(config route.Config) (tunnel.Table, error) {
+	table := tunnel.Table{}
 	for _, pool := range config.UsedPools() {
 		for _, server := range pool.Servers {
 			if !server.TLS() {
 				continue
 			}
-			entrance := tunnel.Entrance(server.Address()).String()
-			if other := tunnels[entrance]; other != "" && other != server.Address() {
-				return Rendered{}, route.Faults{server.Fault("hashes to the same tunnel as %s; write one of them another way", other)}
+
+			local := tunnel.LocalAddress(server.Address()).String()
+			other, taken := table[local]
+			if taken && other != server.Address() {
+				collision := server.Errorf("hashes to the same tunnel as %s; write one of them another way", other)
+				return nil, route.ErrorList{collision}
 			}
-			tunnels[entrance] = server.Address()
+			table[local] = server.Address()
 		}
 	}
-	text, err := json.Marshal(tunnels)
-	if err != nil {
-		return Rendered{}, fmt.Errorf("encoding the tunnels: %w", err)
-	}
-	rendered.Files[TunnelsFile] = string(text)
-	text, err = json.Marshal(config.Addresses)
-	if err != nil {
-		return Rendered{}, fmt.Errorf("encoding the servers' addresses: %w", err)
-	}
-	rendered.Files[tunnel.HostsFile] = string(text)
-	return rendered, nil
+	return table, nil
 }
 
 func (p proxy) Process(dir string) Process {
@@ -90,7 +114,8 @@ func (p proxy) Process(dir string) Process {
 		"-o", "proxy_config=" + path.Join(dir, proxyScriptFile) + ",proxy_arg=" + path.Join(dir, proxyDataFile),
 	}
 	if p.tls.ForClients() {
-		args = append(append(args, memcached.TLSArgs()...), "-l", "notls:proto[ascii]:"+AdminAddress)
+		args = append(args, memcached.TLSArgs()...)
+		args = append(args, "-l", "notls:proto[ascii]:"+AdminAddress)
 	}
 	if p.tls.Mutual() {
 		args = append(args, memcached.MutualTLSArgs()...)
@@ -106,22 +131,30 @@ func (p proxy) Exporter(image string, settings common.Exporter) corev1.Container
 }
 
 func (proxy) Observe(ctx context.Context, router memcached.Server, servers []route.Server) (Report, error) {
-	proof, err := router.Query(ctx, "me __flotilla__.digest")
+	// The script answers this itself: see DIGEST_KEY in lua/.
+	reply, err := router.Query(ctx, "me __flotilla__.digest")
 	if err != nil {
-		return Report{}, err
+		return Report{}, fmt.Errorf("asking for the digest: %w", err)
 	}
+	digest := strings.TrimPrefix(strings.Join(reply, ""), "ME ")
+
 	stats, err := router.Query(ctx, "stats proxybe")
-	return Report{
-		Digest: strings.TrimPrefix(strings.Join(proof, ""), "ME "),
-		Down:   down(stats, servers, func(server route.Server) string { return "bad_" + label(server) }),
-	}, err
+	if err != nil {
+		return Report{}, fmt.Errorf("asking for the failed servers: %w", err)
+	}
+	down := serversInStats(stats, servers, func(server route.Server) string {
+		return "bad_" + backendLabel(server)
+	})
+	return Report{Digest: digest, Down: down}, nil
 }
 
-func label(server route.Server) string {
-	if address := server.Address(); len(address) <= maxLabel {
-		return address
+// backendLabel returns the name under which the proxy knows a server.
+func backendLabel(server route.Server) string {
+	address := server.Address()
+	if len(address) > maxLabelLength {
+		return shortHash(address)
 	}
-	return shortHash(server.Address())
+	return address
 }
 
 func shortHash(text string) string {

@@ -11,165 +11,287 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
-// graph numbers the nodes that the script builds, children first. Equal nodes become
-// one, so a key that fans out reaches a pool once however many aliases name it.
-type graph struct {
-	nodes []lua
-	ids   map[lua]lua
-	built map[*route.Handle]lua
-}
+// proxyData returns the fields of the data file that describe pools and routes. The script knows the whole table
+// as config. An id is a position in a list, and counts from 1 as Lua does.
+//
+//	pools         the servers of each used pool, by the pool's name
+//	nodes         the routes and pools to build, with children before their parents
+//	entries       for each entry of "routes", or for the one "route", the node ids by key prefix
+//	default       the id of the entry for keys with no routing prefix
+//	tops          the ids of the nodes that entries refer to
+//
+// A configuration with "routes" also has these:
+//
+//	aliases       the routing prefixes, with the default one first
+//	entry_of      the id of each routing prefix's entry
+//	keeps_prefix  the set of ids of the top nodes that get keys with their routing prefix
+func proxyData(config route.Config) luaTable {
+	nodes := newNodeList()
 
-// proxyData returns the data file's fields, but for its digest.
-func proxyData(config route.Config) fields {
-	g := &graph{ids: map[lua]lua{}, built: map[*route.Handle]lua{}}
-	var entries, starts []lua
-	entryOf, first := fields{}, luaNumber(1)
-	for i, entry := range config.Routes {
-		entries = append(entries, g.entry(entry.Route))
-		for _, alias := range entry.Aliases {
-			entryOf[alias] = luaNumber(i + 1)
-		}
-	}
-	var keeping []lua
-	for _, top := range tops(config) {
-		if id := g.node(top); !slices.Contains(starts, id) {
-			starts = append(starts, id)
-			// A route to no pool answers with the key that it was given.
-			if _, strips := prefixHandling(top); config.Prefixed && !strips {
-				keeping = append(keeping, "["+id+"]=true")
-			}
-		}
+	var entries []luaValue
+	for _, entry := range config.Routes {
+		entries = append(entries, nodes.addEntry(entry.Route))
 	}
 
-	data := fields{"nodes": luaList(g.nodes...), "entries": luaList(entries...), "tops": luaList(starts...), "default": first}
-	if config.Prefixed {
-		// The default alias comes first, so that its route answers a key that fans out.
-		aliases := []lua{luaString(config.Prefix)}
-		for _, alias := range slices.Sorted(maps.Keys(entryOf)) {
-			if alias != config.Prefix {
-				aliases = append(aliases, luaString(alias))
-			}
+	var topIDs []luaValue
+	var keepsPrefix []luaValue
+	for _, top := range topHandles(config) {
+		id := nodes.addHandle(top)
+		if slices.Contains(topIDs, id) {
+			continue
 		}
-		data["aliases"], data["entry_of"], data["default"] = luaList(aliases...), entryOf.lua(), entryOf[config.Prefix]
-		data["keeps_prefix"] = luaList(keeping...)
+		topIDs = append(topIDs, id)
+
+		// A route that reaches no pool keeps the prefix, so that it answers with the key that the client gave.
+		if _, strips := routingPrefixUse(top); !strips {
+			keepsPrefix = append(keepsPrefix, luaField(id, luaTrue))
+		}
 	}
 
-	// The first release's script reloads only if it can build pools[route.pool].
-	pools, named := fields{}, ""
+	pools := luaTable{}
 	for _, pool := range config.UsedPools() {
-		pools[pool.Name], named = poolData(pool, config.Addresses), pool.Name
+		pools[pool.Name] = encodeServers(pool, config.Addresses)
 	}
-	data["pools"], data["route"] = pools.lua(), fields{"pool": luaString(named)}.lua()
+
+	data := luaTable{
+		"pools":   pools.encode(),
+		"nodes":   luaList(nodes.encoded),
+		"entries": luaList(entries),
+		"default": luaInteger(1),
+		"tops":    luaList(topIDs),
+	}
+	if config.Prefixed {
+		data["keeps_prefix"] = luaList(keepsPrefix)
+		addAliases(data, config)
+	}
 	return data
 }
 
-func poolData(pool *route.Pool, addresses map[string]string) lua {
-	var servers []lua
-	for _, server := range pool.Servers {
-		host, port := cmp.Or(addresses[server.Host], server.Host), server.Port
-		if server.TLS() {
-			entrance := tunnel.Entrance(server.Address())
-			host, port = entrance.Addr().String(), entrance.Port()
+// addAliases sets the fields that lead from a routing prefix to its entry.
+func addAliases(data luaTable, config route.Config) {
+	entryIDs := luaTable{}
+	for i, entry := range config.Routes {
+		for _, alias := range entry.Aliases {
+			entryIDs[alias] = luaInteger(i + 1)
 		}
-		servers = append(servers, fields{
-			"label": luaString(label(server)), "host": luaString(host), "port": luaString(strconv.Itoa(int(port))),
-			"read_ms":    luaIf(pool.ServerTimeout > 0, luaNumber(pool.ServerTimeout.Milliseconds())),
-			"connect_ms": luaIf(pool.ConnectTimeout > 0, luaNumber(pool.ConnectTimeout.Milliseconds())),
-		}.lua())
 	}
-	return luaList(servers...)
+
+	// When a wildcard matches several aliases, the client gets the reply of the first. That has to be the default.
+	aliases := []luaValue{luaString(config.Prefix)}
+	for _, alias := range slices.Sorted(maps.Keys(entryIDs)) {
+		if alias != config.Prefix {
+			aliases = append(aliases, luaString(alias))
+		}
+	}
+
+	data["aliases"] = luaList(aliases)
+	data["entry_of"] = entryIDs.encode()
+	data["default"] = entryIDs[config.Prefix]
 }
 
-// entry describes a top route as key prefixes, longest first, and a default.
-func (g *graph) entry(top *route.Handle) lua {
+// encodeServers returns a pool's servers, each with the address that the proxy dials.
+func encodeServers(pool *route.Pool, addresses map[string]string) luaValue {
+	var servers []luaValue
+	for _, server := range pool.Servers {
+		host := cmp.Or(addresses[server.Host], server.Host)
+		port := server.Port
+		if server.TLS() {
+			local := tunnel.LocalAddress(server.Address())
+			host = local.Addr().String()
+			port = local.Port()
+		}
+
+		fields := luaTable{
+			"label": luaString(backendLabel(server)),
+			"host":  luaString(host),
+			"port":  luaString(strconv.Itoa(int(port))),
+		}
+		if pool.ServerTimeout > 0 {
+			fields["read_ms"] = luaInteger(pool.ServerTimeout.Milliseconds())
+		}
+		if pool.ConnectTimeout > 0 {
+			fields["connect_ms"] = luaInteger(pool.ConnectTimeout.Milliseconds())
+		}
+		servers = append(servers, fields.encode())
+	}
+	return luaList(servers)
+}
+
+// topHandles returns the routes at which a request can start. The script does the work of a PrefixSelectorRoute
+// itself, so its children take its place.
+func topHandles(config route.Config) []*route.Handle {
+	var handles []*route.Handle
+	for _, entry := range config.Routes {
+		if entry.Route.Type == route.PrefixSelectorRoute {
+			handles = append(handles, entry.Route.AllChildren()...)
+		} else {
+			handles = append(handles, entry.Route)
+		}
+	}
+	return handles
+}
+
+// routingPrefixUse reports whether any pool below a route keeps the routing prefix, and whether any strips it.
+func routingPrefixUse(top *route.Handle) (keeps, strips bool) {
+	for _, handle := range route.Reachable(top) {
+		if handle.Pool == nil {
+			continue
+		}
+		if handle.Pool.KeepRoutingPrefix {
+			keeps = true
+		} else {
+			strips = true
+		}
+	}
+	return keeps, strips
+}
+
+// nodeList builds the field nodes. Its methods return the id of the node that they add. Equal nodes become one, so
+// that a key with a wildcard prefix reaches a pool once, however many aliases lead to it.
+type nodeList struct {
+	encoded     []luaValue
+	idsByText   map[luaValue]luaValue
+	idsByHandle map[*route.Handle]luaValue
+}
+
+func newNodeList() *nodeList {
+	return &nodeList{idsByText: map[luaValue]luaValue{}, idsByHandle: map[*route.Handle]luaValue{}}
+}
+
+func (l *nodeList) add(node luaTable) luaValue {
+	text := node.encode()
+	id, exists := l.idsByText[text]
+	if !exists {
+		l.encoded = append(l.encoded, text)
+		id = luaInteger(len(l.encoded))
+		l.idsByText[text] = id
+	}
+	return id
+}
+
+// addEntry adds the nodes of a top route, and returns its element of the field entries.
+func (l *nodeList) addEntry(top *route.Handle) luaValue {
 	if top.Type != route.PrefixSelectorRoute {
-		return fields{"policies": luaList(), "default": g.node(top)}.lua()
+		return luaTable{"policies": luaList(nil), "default": l.addHandle(top)}.encode()
 	}
-	var policies []lua
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
-	for _, prefix := range slices.SortedFunc(maps.Keys(top.Policies), longestFirst) {
-		policies = append(policies, fields{"prefix": luaString(prefix), "node": g.node(top.Policies[prefix])}.lua())
+
+	// The script takes the first policy that matches, so the longest prefix comes first.
+	prefixes := slices.SortedFunc(maps.Keys(top.Policies), func(a, b string) int {
+		return cmp.Or(len(b)-len(a), cmp.Compare(a, b))
+	})
+	var policies []luaValue
+	for _, prefix := range prefixes {
+		policy := luaTable{"prefix": luaString(prefix), "node": l.addHandle(top.Policies[prefix])}
+		policies = append(policies, policy.encode())
 	}
-	entry := fields{"policies": luaList(policies...)}
+
+	entry := luaTable{"policies": luaList(policies)}
 	if top.Default != nil {
-		entry["default"] = g.node(top.Default)
+		entry["default"] = l.addHandle(top.Default)
 	}
-	return entry.lua()
+	return entry.encode()
 }
 
-func (g *graph) add(node fields) lua {
-	text := node.lua()
-	if g.ids[text] == "" {
-		g.nodes = append(g.nodes, text)
-		g.ids[text] = luaNumber(len(g.nodes))
+// addHandle adds a handle and everything below it.
+func (l *nodeList) addHandle(handle *route.Handle) luaValue {
+	if id, exists := l.idsByHandle[handle]; exists {
+		return id
 	}
-	return g.ids[text]
+
+	var id luaValue
+	switch {
+	case handle.Type == route.PoolRoute:
+		id = l.addPool(handle.Pool, handle.Salt)
+	case handle.Type == route.Destination:
+		id = l.addServer(handle.Pool, handle.Position)
+	case handle.Type == route.HashRoute && isWholePool(handle.Children):
+		// In mcrouter, "HashRoute|Pool|a" places keys as "PoolRoute|a" does, so it has to here too.
+		id = l.addPool(handle.Children[0].Pool, handle.Salt)
+	default:
+		id = l.addRoute(handle)
+	}
+	l.idsByHandle[handle] = id
+	return id
 }
 
-// pool adds a whole pool, or with a position from 1 that server alone.
-func (g *graph) pool(pool *route.Pool, position int, salt string) lua {
-	return g.add(fields{
-		"type": luaString("Pool"), "name": luaString(pool.Name),
-		"position": luaIf(position > 0, luaNumber(position)), "salt": luaIf(salt != "", luaString(salt)),
+// addPool adds a node that hashes keys over a whole pool.
+func (l *nodeList) addPool(pool *route.Pool, salt string) luaValue {
+	node := luaTable{"type": luaString("Pool"), "name": luaString(pool.Name)}
+	if salt != "" {
+		node["salt"] = luaString(salt)
+	}
+	return l.add(node)
+}
+
+// addServer adds a node for the server at an index of a pool.
+func (l *nodeList) addServer(pool *route.Pool, index int) luaValue {
+	return l.add(luaTable{
+		"type":     luaString("Pool"),
+		"name":     luaString(pool.Name),
+		"position": luaInteger(index + 1),
 	})
 }
 
-func (g *graph) node(handle *route.Handle) lua {
-	if g.built[handle] == "" {
-		g.built[handle] = g.describe(handle)
-	}
-	return g.built[handle]
-}
-
-func (g *graph) describe(handle *route.Handle) lua {
-	switch {
-	case handle.Type == route.PoolRoute:
-		return g.pool(handle.Pool, 0, handle.Salt)
-	case handle.Type == route.Destination:
-		return g.pool(handle.Pool, handle.Position+1, "")
-	case handle.Type == route.HashRoute && isWholePool(handle.Children):
-		// The two place keys alike in mcrouter, so they must here.
-		return g.pool(handle.Children[0].Pool, 0, handle.Salt)
+// addRoute adds a node that the script builds with the function of that type in ROUTES.
+func (l *nodeList) addRoute(handle *route.Handle) luaValue {
+	var children []luaValue
+	for _, child := range handle.AllChildren() {
+		children = append(children, l.addHandle(child))
 	}
 
-	var children []lua
-	for _, child := range handle.Below() {
-		children = append(children, g.node(child))
-	}
-	node := fields{"type": luaString(string(handle.Type)), "cap": luaIf(handle.CapOnly, "true"), "best": luaIf(handle.ReturnBest, "true")}
+	node := luaTable{"type": luaString(string(handle.Type))}
 	if handle.Exptime != nil {
-		node["exptime"] = luaNumber(*handle.Exptime)
+		node["exptime"] = luaInteger(*handle.Exptime)
 	}
+	if handle.CapOnly {
+		node["cap"] = luaTrue
+	}
+	if handle.ReturnBest {
+		node["best"] = luaTrue
+	}
+
 	switch handle.Type {
 	case route.ErrorRoute:
 		node["message"] = luaString(cmp.Or(handle.Message, "ErrorRoute"))
+
 	case route.HashRoute, route.LatestRoute:
-		node["salt"], node["count"] = luaString(handle.Salt), luaNumber(handle.Count)
+		node["salt"] = luaString(handle.Salt)
+		node["count"] = luaInteger(handle.FailoverCount)
+
 	case route.OperationSelectorRoute:
-		policies := fields{}
+		// AllChildren lists the policies by operation, and then the default.
+		positions := luaTable{}
 		for i, operation := range slices.Sorted(maps.Keys(handle.Policies)) {
-			policies[operation] = luaNumber(i + 1)
+			positions[operation] = luaInteger(i + 1)
 		}
 		if handle.Default == nil {
-			children = append(children, g.node(&route.Handle{Type: route.ErrorRoute, Message: "no route for this command"}))
+			noRoute := &route.Handle{Type: route.ErrorRoute, Message: "no route for this command"}
+			children = append(children, l.addHandle(noRoute))
 		}
-		node["policies"], node["default"] = policies.lua(), luaNumber(len(children))
+		node["policies"] = positions.encode()
+		node["default"] = luaInteger(len(children))
+
 	case route.ReplicatedRoute:
-		for i := range handle.Pool.Servers {
-			children = append(children, g.pool(handle.Pool, i+1, ""))
+		for index := range handle.Pool.Servers {
+			children = append(children, l.addServer(handle.Pool, index))
 		}
 		node["mark"] = luaString(memcached.MarkPrefix)
+
 	default:
+		// The other types need only their children.
 	}
-	node["children"] = luaList(children...)
-	return g.add(node)
+
+	node["children"] = luaList(children)
+	return l.add(node)
 }
 
+// isWholePool reports whether handles are all the servers of one pool, in order. There must be at least one.
 func isWholePool(handles []*route.Handle) bool {
+	pool := handles[0].Pool
 	for i, handle := range handles {
-		if handle.Type != route.Destination || handle.Pool != handles[0].Pool || handle.Position != i {
+		if handle.Type != route.Destination || handle.Pool != pool || handle.Position != i {
 			return false
 		}
 	}
-	return len(handles) == len(handles[0].Pool.Servers)
+	return len(handles) == len(pool.Servers)
 }

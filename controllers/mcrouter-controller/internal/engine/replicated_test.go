@@ -12,122 +12,163 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
+// staleMark returns the key that marks the member at a position as stale.
+func staleMark(position int) string {
+	return fmt.Sprint(memcached.MarkPrefix, position)
+}
+
+// waitUntilWritesReach waits until a router has connected to a member again.
+func waitUntilWritesReach(router client, member *backend) {
+	GinkgoHelper()
+	Eventually(func() string {
+		member.send("delete probe")
+		router.set("probe", "x")
+		return member.get("probe")
+	}).Should(Equal("x"))
+}
+
 var _ = Describe("ReplicatedRoute", func() {
 	var (
-		r           rig
-		members     []*backend
-		router, two client
+		f           fixture
+		router      client
+		otherRouter client
 	)
-	mark := func(position int) string { return fmt.Sprint(memcached.MarkPrefix, position) }
-	// reaches waits until a router's writes get to a member again.
-	reaches := func(router client, member *backend) {
-		GinkgoHelper()
-		Eventually(func() string {
-			member.say("delete probe")
-			router.set("probe", "x")
-			return member.value("probe")
-		}).Should(Equal("x"))
-	}
 	BeforeEach(func() {
-		r = newRig()
-		members, router, two = []*backend{r.a, r.b, r.c}, r.route(`"ReplicatedRoute|abc"`), r.route(`"ReplicatedRoute|abc"`)
+		f = newFixture()
+		router = f.startRoute(replicatedRoute)
+		otherRouter = f.startRoute(replicatedRoute)
 	})
 
-	It("keeps every member the same through every command", func() {
-		// Their CAS values differ, as they do after any restart.
-		r.b.set("other", "x")
+	It("keeps the members the same through every command", func() {
+		// This makes their CAS values differ, as they do after any restart.
+		f.b.set("other", "x")
 		for _, lines := range everyCommand {
-			router.say(lines...)
+			router.send(lines...)
 		}
-		Expect(router.say("cas k 0 0 1 "+strings.Fields(two.say("gets k"))[4], "y")).To(Equal("STORED"))
-		router.say("gat 700 k")
-		for key, want := range map[string]string{"k": "y,y,y", "fresh": "5,5,5", "n": ",,", "m": ",,", "q": ",,", mark(0): ",,", mark(1): ",,"} {
-			Expect(r.values(key)).To(Equal(want), key)
+		Expect(router.cas("k", otherRouter.casToken("k"), "y")).To(Equal("STORED"))
+		router.send("gat 700 k")
+
+		Expect(f.values("k")).To(Equal("y,y,y"))
+		Expect(f.c.ttl("k")).To(beTTLOf(700))
+		Expect(f.values("fresh")).To(Equal("5,5,5"))
+		for _, key := range []string{"n", "m", "q", staleMark(0), staleMark(1)} {
+			Expect(f.values(key)).To(Equal(",,"), key)
 		}
-		Expect(r.c.ttl("k")).To(about(700))
 	})
 
-	DescribeTable("serves every command with one member dead",
+	DescribeTable("serves every command while one member is dead",
 		func(dead int) {
 			router.set("before", "x")
-			members[dead].server.Kill()
-			plain := newBackend()
-			for _, lines := range everyCommand {
-				Expect(router.say(lines...)).To(Equal(plain.say(lines...)), "%.40q", lines)
-			}
-			Expect(two.say("cas before 0 0 1 "+strings.Fields(router.say("gets before"))[4], "y")).To(Equal("STORED"))
-			for position, member := range members {
+			f.backends()[dead].server.Kill()
+
+			expectRepliesOfMemcached(router)
+			Expect(otherRouter.cas("before", router.casToken("before"), "y")).To(Equal("STORED"))
+
+			for position, member := range f.backends() {
 				if position != dead {
-					Expect(member.value("before") + member.value(mark(dead))).To(Equal("yx"))
+					Expect(member.get("before")).To(Equal("y"))
+					Expect(member.get(staleMark(dead))).To(Equal("x"))
 				}
 			}
 		},
-		Entry(nil, 0), Entry(nil, 1), Entry(nil, 2),
+		Entry("the first", 0),
+		Entry("the second", 1),
+		Entry("the third", 2),
 	)
 
-	It("has no router believe a member that missed a write, until it is flushed and its marks are gone", func() {
-		router.say("set deleted 0 0 3", "old", "set changed 0 0 3", "old", "set count 0 0 1", "1", "set lock 0 0 1", "x")
-		r.a.cut(true)
-		Expect(router.say("delete deleted", "set changed 0 0 3", "new", "delete lock")).To(Equal("DELETED / STORED / DELETED"))
-		Expect(router.say("incr count 5")).To(Equal("6"))
-		r.a.cut(false)
-		reaches(router, r.a)
-		reaches(two, r.a)
+	It("keeps all routers from trusting a member that missed a write, until it is flushed and unmarked", func() {
+		router.set("deleted", "old")
+		router.set("changed", "old")
+		router.set("count", "1")
+		router.set("lock", "x")
 
-		Expect(r.a.value("deleted")).To(Equal("old"))
-		Expect(two.value("deleted") + "," + two.value("changed")).To(Equal(",new"))
-		Expect(two.say("incr count 1", "add lock 0 0 1", "y", "touch deleted 0")).To(Equal("7 / STORED / NOT_FOUND"))
+		By("writing while the first member is disconnected")
+		f.a.disconnect()
+		Expect(router.send(
+			"delete deleted",
+			"set changed 0 0 3", "new",
+			"delete lock",
+		)).To(Equal("DELETED / STORED / DELETED"))
+		Expect(router.send("incr count 5")).To(Equal("6"))
 
-		r.a.say("flush_all")
-		r.b.say("delete " + mark(0))
-		r.c.say("delete " + mark(0))
-		r.a.set("only", "x")
-		Expect(two.value("only")).To(Equal("x"))
+		By("reading through another router once the member is back")
+		f.a.reconnect()
+		waitUntilWritesReach(router, f.a)
+		waitUntilWritesReach(otherRouter, f.a)
+		Expect(f.a.get("deleted")).To(Equal("old"))
+		Expect(otherRouter.get("deleted")).To(BeEmpty())
+		Expect(otherRouter.get("changed")).To(Equal("new"))
+		Expect(otherRouter.send(
+			"incr count 1",
+			"add lock 0 0 1", "y",
+			"touch deleted 0",
+		)).To(Equal("7 / STORED / NOT_FOUND"))
+
+		By("readmitting the member as memcached-controller does")
+		f.a.send("flush_all")
+		f.b.send("delete " + staleMark(0))
+		f.c.send("delete " + staleMark(0))
+		f.a.set("only", "x")
+		Expect(otherRouter.get("only")).To(Equal("x"))
 	})
 
-	It("does not mark a member that missed only reads, or refused what all refuse", func() {
+	It("does not mark a member that missed only reads, or that refused what all members refuse", func() {
 		Expect(router.set("huge", strings.Repeat("x", 5<<20))).To(ContainSubstring("too large"))
-		r.a.cut(true)
-		Expect(router.value("k")).To(BeEmpty())
-		Expect(r.values(mark(0)) + r.values(mark(1))).To(Equal(",,,,"))
+		f.a.disconnect()
+		Expect(router.get("k")).To(BeEmpty())
+
+		Expect(f.values(staleMark(0))).To(Equal(",,"))
+		Expect(f.values(staleMark(1))).To(Equal(",,"))
 	})
 
-	It("loses no key, lock or count with a member that came back empty", func() {
-		router.say("set k 0 0 1", "x", "add lock 0 0 1", "x", "set count 0 0 2", "10")
-		r.a.say("flush_all")
-		Expect(router.value("k")).To(Equal("x"))
-		Expect(router.say("add lock 0 0 1", "y")).To(Equal("NOT_STORED"))
-		Expect(router.say("ma count N0 v")).To(Equal("VA 2 / 11"))
-		Expect(router.say("cas k 0 0 1 "+strings.Fields(router.say("gets k"))[4], "y")).To(Equal("STORED"))
-		Expect(r.values("lock") + " " + r.values("count") + " " + r.values("k")).To(Equal(",x,x ,11,11 ,y,y"))
+	It("loses no key, lock or counter when a member comes back empty", func() {
+		router.send(
+			"set k 0 0 1", "x",
+			"add lock 0 0 1", "x",
+			"set count 0 0 2", "10",
+		)
+		f.a.send("flush_all")
+
+		Expect(router.get("k")).To(Equal("x"))
+		Expect(router.send("add lock 0 0 1", "y")).To(Equal("NOT_STORED"))
+		Expect(router.send("ma count N0 v")).To(Equal("VA 2 / 11"))
+		Expect(router.cas("k", router.casToken("k"), "y")).To(Equal("STORED"))
+
+		Expect(f.values("lock")).To(Equal(",x,x"))
+		Expect(f.values("count")).To(Equal(",11,11"))
+		Expect(f.values("k")).To(Equal(",y,y"))
 	})
 
-	It("gives a lock to exactly one of many rivals", func() {
-		for _, key := range keys(30) {
+	It("lets exactly one of several competing clients add a key", func() {
+		for _, key := range numberedKeys(30) {
+			competitors := []client{router, otherRouter, connect(router.address), connect(otherRouter.address)}
 			var winners atomic.Int32
-			var rivals sync.WaitGroup
-			for i, rival := range []client{router, two, connect(router.address), connect(two.address)} {
-				rivals.Go(func() {
+			var running sync.WaitGroup
+			for i, competitor := range competitors {
+				running.Go(func() {
 					defer GinkgoRecover()
-					if rival.say("add "+key+" 0 0 1", fmt.Sprint(i)) == "STORED" {
+					if competitor.send("add "+key+" 0 0 1", fmt.Sprint(i)) == "STORED" {
 						winners.Add(1)
 					}
 				})
 			}
-			rivals.Wait()
+			running.Wait()
+
 			Expect(winners.Load()).To(BeEquivalentTo(1))
-			Expect(r.values(key)).To(BeElementOf("0,0,0", "1,1,1", "2,2,2", "3,3,3"))
+			Expect(f.values(key)).To(BeElementOf("0,0,0", "1,1,1", "2,2,2", "3,3,3"))
 		}
 	})
 
-	It("fails, and serves nothing old, when every member is marked or dead", func() {
+	It("fails, and serves no old value, when every member is stale or dead", func() {
 		router.set("k", "x")
-		r.a.say("set "+mark(1)+" 0 0 1", "x", "set "+mark(2)+" 0 0 1", "x")
-		r.b.set(mark(0), "x")
-		Expect(router.value("k")).To(ContainSubstring("waiting to be flushed"))
-		for _, member := range members {
-			member.cut(true)
+		f.b.set(staleMark(0), "x")
+		f.a.set(staleMark(1), "x")
+		f.a.set(staleMark(2), "x")
+		Expect(router.get("k")).To(ContainSubstring("waiting to be flushed"))
+
+		for _, member := range f.backends() {
+			member.disconnect()
 		}
-		Expect(router.set("k", "y")).To(Equal(failure))
+		Expect(router.set("k", "y")).To(Equal(backendFailure))
 	})
 })

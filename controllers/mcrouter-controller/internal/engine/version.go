@@ -4,57 +4,93 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
 const (
-	// SoundProxy is the first memcached on which the script can keep one client's mistake from
-	// the others. Up to 1.6.38 the proxy also misreads a pipelined value that arrives in
-	// pieces: https://github.com/memcached/memcached/issues/1234
-	SoundProxy = ExactProxy
-	// ExactProxy is the first memcached that lets a script read a reply.
-	ExactProxy = "1.6.40"
+	// MinExactVersion is the first memcached that lets a script read a reply, which some routes need.
+	MinExactVersion Version = "1.6.40"
+	// MinSupportedVersion is the first memcached on which the script can keep one client's mistake from affecting
+	// the others. Up to 1.6.38, the proxy also misreads a pipelined value that arrives in pieces:
+	// https://github.com/memcached/memcached/issues/1234
+	MinSupportedVersion = MinExactVersion
 )
 
-// versionTag matches a tag of memcached's own image that names one release, such as 1.6.38-alpine.
-// The tags of an image with another name may count something else.
-var versionTag = regexp.MustCompile(`(?:^|/)memcached:(1\.\d+\.\d+)(?:[-@].*)?$`)
+// imageVersionPattern matches a tag of the official image that names one release, such as 1.6.38-alpine. The tags
+// of an image with another name may number something else.
+var imageVersionPattern = regexp.MustCompile(`(?:^|/)memcached:(1\.\d+\.\d+)(?:[-@].*)?$`)
 
-// Version is a release of memcached, such as "1.6.45". It is empty when that is not known.
+// Version is a release of memcached, such as "1.6.45". It is empty if the release is not known.
 type Version string
 
-// AskVersion asks a proxy which release it is.
-func AskVersion(ctx context.Context, router memcached.Server) (Version, error) {
+// QueryVersion asks a running proxy for its release.
+func QueryVersion(ctx context.Context, router memcached.Server) (Version, error) {
 	reply, err := router.Query(ctx, "version")
 	if err != nil {
 		return "", fmt.Errorf("asking for the version: %w", err)
 	}
-	parsed, _ := version.ParseGeneric(strings.TrimPrefix(strings.Join(reply, ""), "VERSION "))
+
+	parsed := Version(strings.TrimPrefix(strings.Join(reply, ""), "VERSION ")).parse()
 	if parsed == nil {
 		return "", nil
 	}
 	return Version(parsed.String()), nil
 }
 
-// VersionOfImage returns the release that an image's tag names.
+// VersionOfImage returns the release that an image's tag names, if it names one.
 func VersionOfImage(image string) Version {
-	parts := versionTag.FindStringSubmatch(image)
-	if parts == nil {
+	match := imageVersionPattern.FindStringSubmatch(image)
+	if match == nil {
 		return ""
 	}
-	return Version(parts[1])
+	return Version(match[1])
 }
 
 // Before reports whether v is known to be earlier than other.
 func (v Version) Before(other Version) bool {
-	ours, _ := version.ParseGeneric(string(v))
-	theirs, _ := version.ParseGeneric(string(other))
-	return ours != nil && theirs != nil && ours.LessThan(theirs)
+	left := v.parse()
+	right := other.parse()
+	return left != nil && right != nil && left.LessThan(right)
 }
 
-// Exact reports whether a proxy is new enough for no Caveat to apply.
-func (v Version) Exact() bool { return v != "" && !v.Before(ExactProxy) }
+// IsExact reports whether v is known to be at least MinExactVersion.
+func (v Version) IsExact() bool {
+	return v != "" && !v.Before(MinExactVersion)
+}
+
+// parse returns nil if v is not a version number.
+func (v Version) parse() *version.Version {
+	parsed, err := version.ParseGeneric(string(v))
+	if err != nil {
+		return nil
+	}
+	return parsed
+}
+
+// oldProxyCaveat says what a proxy before MinExactVersion does differently with config, or returns "".
+func oldProxyCaveat(config route.Config) string {
+	hasTwoLevelRoute := slices.ContainsFunc(config.Handles(), func(handle *route.Handle) bool {
+		return handle.Type == route.WarmUpRoute || handle.Type == route.L1L2CacheRoute
+	})
+	stripsPrefix := config.Prefixed && slices.ContainsFunc(config.UsedPools(), func(pool *route.Pool) bool {
+		return !pool.KeepRoutingPrefix
+	})
+
+	var differences []string
+	if hasTwoLevelRoute {
+		differences = append(differences, "copies to the cold side only items under 16 KiB, and not at every read")
+	}
+	if stripsPrefix {
+		differences = append(differences, "names a key in its reply without the routing prefix")
+	}
+	if len(differences) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("memcached before %s %s", MinExactVersion, strings.Join(differences, ", and "))
+}

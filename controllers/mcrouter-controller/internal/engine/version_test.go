@@ -8,9 +8,9 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
-var _ = DescribeTable("An image's tag shows the fault",
+var _ = DescribeTable("An image is known to be too old only if its tag names the release",
 	func(image string, want bool) {
-		Expect(engine.VersionOfImage(image).Before(engine.SoundProxy)).To(Equal(want))
+		Expect(engine.VersionOfImage(image).Before(engine.MinSupportedVersion)).To(Equal(want))
 	},
 	Entry(nil, "memcached:1.6.38", true),
 	Entry(nil, "mirror.example:5000/library/memcached:1.6.9-alpine", true),
@@ -24,8 +24,10 @@ var _ = DescribeTable("An image's tag shows the fault",
 )
 
 var _ = It("The memcached under test is at least the default one", func() {
-	version, err := engine.AskVersion(ctx, memcached.Server{Address: start().Address})
+	version, err := engine.QueryVersion(ctx, memcached.Server{Address: startMemcached().Address})
 	Expect(err).NotTo(HaveOccurred())
 	Expect(version).NotTo(BeEmpty())
-	Expect(version.Before(engine.VersionOfImage(memcached.Image))).To(BeFalse(), "it is %s; run make tools", version)
+
+	defaultVersion := engine.VersionOfImage(memcached.Image)
+	Expect(version.Before(defaultVersion)).To(BeFalse(), "it is %s; run make tools", version)
 })

@@ -2,7 +2,6 @@ package route
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,213 +11,204 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// kind is the type of a JSON value, in words that fit a message.
-type kind string
-
-const (
-	object  kind = "an object"
-	list    kind = "a list"
-	text    kind = "a string"
-	number  kind = "a number"
-	boolean kind = "true or false"
-	null    kind = "null"
-)
+const byteOrderMark = "\ufeff"
 
 var (
-	kinds = map[hujson.Kind]kind{'{': object, '[': list, '"': text, '0': number, 't': boolean, 'f': boolean, 'n': null}
-	// namedByUser are the fields whose keys are names, which a path puts in brackets.
-	namedByUser = []string{"pools", "named_handles", "routes", "policies", "operation_policies", "macros"}
-	syntaxError = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*)$`)
-	lineEnds    = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	kindsByToken = map[hujson.Kind]kind{
+		'{': kindObject,
+		'[': kindList,
+		'"': kindString,
+		'0': kindNumber,
+		't': kindBool,
+		'f': kindBool,
+		'n': kindNull,
+	}
+
+	unixLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+	// hujsonErrorPattern takes apart an error of hujson, which gives its position only as text.
+	hujsonErrorPattern = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*)$`)
+
+	// macroSyntaxPattern matches the calls, parameters and escapes of mcrouter's preprocessor.
+	macroSyntaxPattern = regexp.MustCompile(`^\s*@|%.*%|\\`)
+	// builtInMacros are the values of "type" that the preprocessor expands.
+	builtInMacros = []string{
+		"define", "foreach", "if", "import", "merge", "process", "range",
+		"select", "set", "shuffle", "slice", "sort", "split", "transform",
+	}
 )
 
-// value is a JSON value that knows its place. A spec's own pools and route take
-// this form too, so that one parser reads both.
-type value struct {
-	kind kind
-	// text is a string's content, or another literal as written.
-	text string
-	// items are a list's elements or an object's members.
-	items []*value
-
-	parent *value
-	// key is the name of a member, or the index of an element.
-	key          string
-	line, column int
-	// read is true for a member that the parser has looked at.
-	read bool
-	// source is nil for a spec's own fields.
-	source *hujson.Value
-}
-
-func (v *value) add(key string, kind kind, text string) *value {
-	item := &value{kind: kind, text: text, parent: v, key: key}
-	v.items = append(v.items, item)
-	return item
-}
-
-// get returns a member of an object, or nil.
-func (v *value) get(key string) *value {
-	if v.kind != object {
-		return nil
-	}
-	for _, member := range v.items {
-		if member.key == key {
-			member.read = true
-			return member
-		}
-	}
-	return nil
-}
-
-func (v *value) path() string {
-	switch {
-	case v.parent == nil:
-		return v.key
-	case v.parent.kind == list, slices.Contains(namedByUser, v.parent.key):
-		return fmt.Sprintf("%s[%.128s]", v.parent.path(), v.key)
-	}
-	return strings.TrimPrefix(fmt.Sprintf("%s.%.128s", v.parent.path(), v.key), ".")
-}
-
-// Place is where a part of a configuration was written.
-type Place struct{ at *value }
-
-// Fault returns a fault at that place.
-func (p Place) Fault(format string, args ...any) Fault {
-	return Fault{Line: p.at.line, Column: p.at.column, Path: p.at.path(), Cause: fmt.Sprintf(format, args...)}
-}
-
-// Refusal is a Fault that is put into words only if an engine meets it.
-type Refusal struct {
-	Place
-	// What is the thing that was asked for, such as "weighted hashing".
-	What string
-}
-
-// FirstRefusals returns those that a message has room for. Each place counts once, though
-// all servers of a pool may share it.
-func FirstRefusals(refusals []Refusal) []Refusal {
-	var first []Refusal
-	for _, refusal := range refusals {
-		if slices.Contains(first, refusal) {
-			continue
-		}
-		first = append(first, refusal)
-		slices.SortStableFunc(first, func(a, b Refusal) int { return cmp.Or(a.at.line-b.at.line, a.at.column-b.at.column) })
-		first = first[:min(len(first), MaxFaults)]
-	}
-	return first
-}
-
-// document is a configuration as it was written.
+// document is spec.config as it was written.
 type document struct {
-	root   *value
+	root   *node
 	source hujson.Value
-	// lines holds the offset at which each line starts.
-	lines []int
-	// macro is the first use of mcrouter's preprocessor, if any.
-	macro *value
+	// lineOffsets holds the offset at which each line starts.
+	lineOffsets []int
+	// firstMacro is the first use of mcrouter's preprocessor, or nil.
+	firstMacro *node
 }
 
-// readDocument reads JSON that may have comments and trailing commas.
-func readDocument(written string) (*document, error) {
-	if len(written) > MaxBytes {
-		return nil, Faults{{Line: 1, Column: 1, Cause: fmt.Sprintf("the configuration has %d bytes, and the limit is %d", len(written), MaxBytes)}}
+// readDocument reads JSON that can have comments and trailing commas. Its error is an ErrorList.
+func readDocument(text string) (*document, error) {
+	if len(text) > MaxBytes {
+		message := fmt.Sprintf("the configuration has %d bytes, and the limit is %d", len(text), MaxBytes)
+		return nil, ErrorList{{Line: 1, Column: 1, Message: message}}
 	}
-	written = strings.TrimRight(lineEnds.Replace(strings.TrimPrefix(written, "\ufeff")), " \t\n")
-	if written == "" {
-		return nil, Faults{{Line: 1, Column: 1, Cause: "the configuration is empty"}}
+
+	text = strings.TrimPrefix(text, byteOrderMark)
+	text = unixLineEnds.Replace(text)
+	text = strings.TrimRight(text, " \t\n")
+	if text == "" {
+		return nil, ErrorList{{Line: 1, Column: 1, Message: "the configuration is empty"}}
 	}
-	// A comment on the last line needs its line end.
-	data := []byte(written + "\n")
-	if err := checkShape(data); err != nil {
+
+	// hujson needs a line end after a comment on the last line.
+	data := []byte(text + "\n")
+	if err := checkJSONSize(data); err != nil {
 		return nil, err
 	}
-	doc := &document{lines: []int{0}, root: &value{}}
-	for at, b := range data {
-		if b == '\n' {
-			doc.lines = append(doc.lines, at+1)
+	source, err := hujson.Parse(data)
+	if err != nil {
+		return nil, ErrorList{syntaxError(err, data)}
+	}
+
+	doc := &document{root: &node{}, source: source, lineOffsets: lineOffsets(data)}
+	if err := doc.fillNode(doc.root, &doc.source, 0); err != nil {
+		return nil, err
+	}
+	return doc, nil
+}
+
+func lineOffsets(data []byte) []int {
+	offsets := []int{0}
+	for offset, character := range data {
+		if character == '\n' {
+			offsets = append(offsets, offset+1)
 		}
+	}
+	return offsets
+}
+
+// syntaxError converts an error of hujson.Parse.
+func syntaxError(err error, data []byte) Error {
+	match := hujsonErrorPattern.FindStringSubmatch(err.Error())
+	if match == nil {
+		return Error{Line: 1, Column: 1, Message: err.Error()}
+	}
+
+	line, _ := strconv.Atoi(match[1])
+	column, _ := strconv.Atoi(match[2])
+	// hujson reports an unexpected end on the line after the last one.
+	lastLine := bytes.Count(data, []byte("\n"))
+	return Error{
+		Line:    min(line, lastLine),
+		Column:  column,
+		Message: fmt.Sprintf("not valid JSON: %.200s", match[3]),
+	}
+}
+
+// position returns the line and column of an offset, counting from 1.
+func (d *document) position(offset int) (line, column int) {
+	line, startsLine := slices.BinarySearch(d.lineOffsets, offset)
+	if startsLine {
+		line++
+	}
+	return line, offset - d.lineOffsets[line-1] + 1
+}
+
+// fillNode copies source, with everything in it, into n.
+func (d *document) fillNode(n *node, source *hujson.Value, depth int) error {
+	n.kind = kindsByToken[source.Value.Kind()]
+	n.source = source
+	n.line, n.column = d.position(source.StartOffset)
+	if depth > maxNesting {
+		return ErrorList{{Line: n.line, Column: n.column, Message: tooDeepMessage()}}
 	}
 
 	var err error
-	if doc.source, err = hujson.Parse(data); err != nil {
-		fault := Fault{Line: 1, Column: 1, Cause: err.Error()}
-		if parts := syntaxError.FindStringSubmatch(err.Error()); parts != nil {
-			fault.Line, _ = strconv.Atoi(parts[1])
-			fault.Column, _ = strconv.Atoi(parts[2])
-			fault.Line, fault.Cause = min(fault.Line, bytes.Count(data, []byte("\n"))), fmt.Sprintf("not valid JSON: %.200s", parts[3])
-		}
-		return nil, Faults{fault}
-	}
-	return doc, doc.convert(&doc.source, doc.root, 0)
-}
-
-func (d *document) convert(source *hujson.Value, v *value, depth int) error {
-	line, starts := slices.BinarySearch(d.lines, source.StartOffset)
-	if starts {
-		line++
-	}
-	v.kind, v.source, v.line, v.column = kinds[source.Value.Kind()], source, line, source.StartOffset-d.lines[line-1]+1
-	if depth > maxNesting {
-		return Faults{{Line: v.line, Column: v.column, Cause: fmt.Sprintf("lists and objects are nested more than %d deep", maxNesting)}}
-	}
-
-	switch content := source.Value.(type) {
+	switch value := source.Value.(type) {
 	case hujson.Literal:
-		v.text = content.String()
+		n.text = value.String()
 	case *hujson.Array:
-		for i := range content.Elements {
-			if err := d.convert(&content.Elements[i], v.add(strconv.Itoa(i), "", ""), depth+1); err != nil {
-				return err
-			}
-		}
+		err = d.fillList(n, value, depth)
 	case *hujson.Object:
-		seen := map[string]*value{}
-		for i := range content.Members {
-			name, _ := content.Members[i].Name.Value.(hujson.Literal)
-			member := v.add(name.String(), "", "")
-			if err := d.convert(&content.Members[i].Value, member, depth+1); err != nil {
-				return err
-			}
-			if first := seen[member.key]; first != nil {
-				return Faults{Place{member}.Fault("is given twice, first on line %d", first.line)}
-			}
-			seen[member.key] = member
-		}
+		err = d.fillObject(n, value, depth)
 	}
-	if isMacro(v, depth) && (d.macro == nil || v.source.StartOffset < d.macro.source.StartOffset) {
-		d.macro = v
+	if err != nil {
+		return err
+	}
+
+	isFirst := d.firstMacro == nil || source.StartOffset < d.firstMacro.source.StartOffset
+	if isFirst && isMacro(n, depth) {
+		d.firstMacro = n
 	}
 	return nil
 }
 
-// preprocessorText matches the calls, parameters and escapes of mcrouter's preprocessor.
-var preprocessorText = regexp.MustCompile(`^\s*@|%.*%|\\`)
-
-// isMacro reports whether mcrouter's preprocessor would act on v.
-func isMacro(v *value, depth int) bool {
-	builtIns := []string{"define", "foreach", "if", "import", "merge", "process", "range", "select", "set", "shuffle", "slice", "sort", "split", "transform"}
-	return depth == 1 && (v.key == "macros" || v.key == "consts") ||
-		preprocessorText.MatchString(v.key) ||
-		v.kind == text && (preprocessorText.MatchString(v.text) || v.key == "type" && slices.Contains(builtIns, v.text))
+func (d *document) fillList(list *node, source *hujson.Array, depth int) error {
+	for i := range source.Elements {
+		element := list.add(strconv.Itoa(i), "", "")
+		if err := d.fillNode(element, &source.Elements[i], depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// listServers rewrites a pool that names a Memcached as mcrouter needs it.
-func listServers(named *value, servers []Server) {
-	elements := &hujson.Array{}
+func (d *document) fillObject(object *node, source *hujson.Object, depth int) error {
+	seen := map[string]*node{}
+	for i := range source.Members {
+		name, _ := source.Members[i].Name.Value.(hujson.Literal)
+		member := object.add(name.String(), "", "")
+		if err := d.fillNode(member, &source.Members[i].Value, depth+1); err != nil {
+			return err
+		}
+
+		if first := seen[member.key]; first != nil {
+			return ErrorList{member.location().Errorf("is given twice, first on line %d", first.line)}
+		}
+		seen[member.key] = member
+	}
+	return nil
+}
+
+// isMacro reports whether mcrouter's preprocessor would act on n.
+func isMacro(n *node, depth int) bool {
+	if depth == 1 && (n.key == "macros" || n.key == "consts") {
+		return true
+	}
+	if macroSyntaxPattern.MatchString(n.key) {
+		return true
+	}
+	if n.kind != kindString {
+		return false
+	}
+	if n.key == "type" && slices.Contains(builtInMacros, n.text) {
+		return true
+	}
+	return macroSyntaxPattern.MatchString(n.text)
+}
+
+// replaceWithServers replaces the member "memcached" of a pool, which mcrouter does not know, with "servers".
+// It changes only the source, from which plainJSON is made.
+func replaceWithServers(memcached *node, servers []Server) {
+	pool, isObject := memcached.parent.source.Value.(*hujson.Object)
+	if !isObject {
+		return
+	}
+
+	list := &hujson.Array{}
 	for _, server := range servers {
-		elements.Elements = append(elements.Elements, hujson.Value{Value: hujson.String(server.String())})
+		list.Elements = append(list.Elements, hujson.Value{Value: hujson.String(server.String())})
 	}
-	if pool, ok := named.parent.source.Value.(*hujson.Object); ok {
-		member := &pool.Members[slices.Index(named.parent.items, named)]
-		member.Name.Value, member.Value.Value = hujson.String("servers"), elements
-	}
+
+	member := &pool.Members[slices.Index(memcached.parent.items, memcached)]
+	member.Name.Value = hujson.String("servers")
+	member.Value.Value = list
 }
 
-// standard returns the document as plain JSON, whatever its spacing and comments.
-func (d *document) standard() string {
+// plainJSON returns the document without its spacing, comments and trailing commas.
+func (d *document) plainJSON() string {
 	d.source.Minimize()
 	return string(d.source.Pack()) + "\n"
 }

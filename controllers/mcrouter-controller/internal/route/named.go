@@ -5,59 +5,83 @@ import (
 	"strings"
 )
 
-// namedHandles reads "named_handles": a map from name to handle, or a list of
-// handles that carry their names. All are checked, also those that no route uses.
-func (p *parser) namedHandles(all *value) {
-	if all == nil || all.kind != list && !p.is(all, object) {
+// parseNamedHandles reads "named_handles": a map from a name to its route, or a list of routes that have a field
+// "name". It validates all of them, also those that no route uses.
+func (p *parser) parseNamedHandles(namedHandles *node) {
+	p.namesAreOrdered = namedHandles.kind == kindList
+	if !p.namesAreOrdered && !p.expectKind(namedHandles, kindObject) {
 		return
 	}
-	p.ordered = all.kind == list
+
+	// Collect all the names first, because a definition can use a later one.
 	var names []string
-	for _, written := range all.items {
-		name := written.key
-		if p.ordered {
-			if !p.is(written, object) || p.need(written, "name") == nil {
-				continue
-			}
-			name = p.text(written, "name")
-		} else if inner := p.field(written, "name", text); inner != nil && inner.text != name {
-			p.fail(inner, "must be %.128q, as its key is", name)
-		}
-		if first := p.declared[name]; first != nil {
-			p.fail(written, "the name %.128q is given twice, first on line %d", name, first.line)
+	for _, definition := range namedHandles.items {
+		name, ok := p.nameOfDefinition(definition)
+		if !ok {
 			continue
 		}
-		p.declared[name], names = written, append(names, name)
+		if first := p.definitions[name]; first != nil {
+			p.errorf(definition, "the name %.128q is given twice, first on line %d", name, first.line)
+			continue
+		}
+		p.definitions[name] = definition
+		names = append(names, name)
 	}
+
 	for _, name := range names {
-		p.named(p.declared[name], name)
+		p.resolveName(p.definitions[name], name)
 	}
 }
 
-// named returns the handles that a declared name stands for, which at refers to.
-func (p *parser) named(at *value, name string) []*Handle {
-	if handles, done := p.built[name]; done {
-		return handles
-	}
-	if start := slices.Index(p.building, name); start >= 0 {
-		p.fail(at, "named handles form a cycle: %.500s", strings.Join(append(slices.Clone(p.building[start:]), name), " -> "))
-		return nil
-	}
-	if len(p.building) >= MaxDepth {
-		p.fail(at, "named handles refer to each other more than %d deep", MaxDepth)
-		return nil
-	}
-	written := p.declared[name]
-	if p.ordered && at != written {
-		p.config.NotMcrouter = append(p.config.NotMcrouter, Refusal{Place{at}, "a name from further down in the list of named_handles"})
+// nameOfDefinition returns the name that an item of "named_handles" defines, and whether it defines one.
+func (p *parser) nameOfDefinition(definition *node) (string, bool) {
+	if p.namesAreOrdered {
+		if !p.expectKind(definition, kindObject) || p.requiredField(definition, "name") == nil {
+			return "", false
+		}
+		return p.optionalString(definition, "name"), true
 	}
 
-	p.building = append(p.building, name)
-	if written.kind == object {
-		p.built[name] = p.object(written)
-	} else {
-		p.built[name] = p.handles(written)
+	nameField := p.optionalField(definition, "name", kindString)
+	if nameField != nil && nameField.text != definition.key {
+		p.errorf(nameField, "must be %.128q, as its key is", definition.key)
 	}
-	p.building = p.building[:len(p.building)-1]
-	return p.built[name]
+	return definition.key, true
+}
+
+// resolveName returns the handles that a defined name stands for, and parses its definition at the first use.
+// reference is where the name is used.
+func (p *parser) resolveName(reference *node, name string) []*Handle {
+	if handles, parsed := p.parsedNames[name]; parsed {
+		return handles
+	}
+
+	if start := slices.Index(p.namesInProgress, name); start >= 0 {
+		cycle := slices.Concat(p.namesInProgress[start:], []string{name})
+		p.errorf(reference, "named handles form a cycle: %.500s", strings.Join(cycle, " -> "))
+		return nil
+	}
+	if len(p.namesInProgress) >= MaxDepth {
+		p.errorf(reference, "named handles refer to each other more than %d deep", MaxDepth)
+		return nil
+	}
+
+	definition := p.definitions[name]
+	if p.namesAreOrdered && reference != definition {
+		feature := featureAt(reference, "a name from further down in the list of named_handles")
+		p.config.ProxyOnly = append(p.config.ProxyOnly, feature)
+	}
+
+	p.namesInProgress = append(p.namesInProgress, name)
+	var handles []*Handle
+	if definition.kind == kindObject {
+		// parseHandles would see the object's name, and come back here.
+		handles = p.parseHandleObject(definition)
+	} else {
+		handles = p.parseHandles(definition)
+	}
+	p.namesInProgress = p.namesInProgress[:len(p.namesInProgress)-1]
+
+	p.parsedNames[name] = handles
+	return handles
 }

@@ -2,21 +2,19 @@ package route
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
 var (
-	// poolName leaves out what mcrouter's shorthand and preprocessor give a meaning.
-	poolName      = regexp.MustCompile(`^[A-Za-z0-9_.:/-]{1,128}$`)
-	routingPrefix = regexp.MustCompile(`^/[^/*\s]+/[^/*\s]+/$`)
+	// poolNamePattern excludes the characters that have a meaning in mcrouter's shorthand or preprocessor.
+	poolNamePattern      = regexp.MustCompile(`^[A-Za-z0-9_.:/-]{1,128}$`)
+	routingPrefixPattern = regexp.MustCompile(`^/[^/*\s]+/[^/*\s]+/$`)
 )
 
-// Cache is a Memcached resource, as a pool that names it needs it.
+// Cache is what a pool needs to know about the Memcached that it names.
 type Cache struct {
 	// Servers are written as in a pool.
 	Servers    []string
@@ -26,244 +24,219 @@ type Cache struct {
 // Resolver finds a Memcached by name.
 type Resolver func(name string) (Cache, error)
 
-// parser goes on after a fault, to report several at once. What it cannot read it
-// leaves out.
+// parser builds a Config. It continues after an error, so that several are reported at once. A method that fails
+// records the error, and returns nil or a zero value.
 type parser struct {
-	config  Config
-	faults  Faults
-	resolve Resolver
-	// unresolved is the first error of resolve.
-	unresolved error
+	config Config
+	errors ErrorList
 
-	// declared holds what named_handles says, and built what has been made of each name.
-	declared map[string]*value
-	built    map[string][]*Handle
-	// building holds the names under construction, outermost first.
-	building []string
-	// ordered is true when mcrouter knows a name only after its definition.
-	ordered bool
-	// references measures the tree so far. See afford.
+	resolve Resolver
+	// resolveErr is the first error of resolve.
+	resolveErr error
+
+	// definitions holds the definition of each named handle.
+	definitions map[string]*node
+	// parsedNames holds the result of each definition that has been parsed.
+	parsedNames map[string][]*Handle
+	// namesInProgress holds the names whose definitions are being parsed, outermost first.
+	namesInProgress []string
+	// namesAreOrdered is true if named_handles is a list. mcrouter then knows a name only after its definition.
+	namesAreOrdered bool
+
+	// references measures the size of the tree so far. See reserve.
 	references int
 }
 
-// Parse checks what a spec routes. Its error is Faults, or else one of resolve. The
-// CRD refuses some faults first, but not in a resource that was stored before it.
+// Parse validates what a spec routes. Its error is an ErrorList, or else the first error of resolve.
+//
+// It repeats some of the CRD's rules, because those do not apply to spec.config, or to a resource that was stored
+// under the predecessor's CRD.
 func Parse(spec *v1alpha1.McrouterSpec, resolve Resolver) (Config, error) {
-	p := &parser{
-		config:  Config{Prefix: cmp.Or(spec.RoutePrefix, DefaultPrefix), Pools: map[string]*Pool{}, Follows: map[string]Cache{}},
-		resolve: resolve, declared: map[string]*value{}, built: map[string][]*Handle{},
+	prefix := cmp.Or(spec.RoutePrefix, DefaultPrefix)
+	if !routingPrefixPattern.MatchString(prefix) {
+		return Config{}, ErrorList{{Path: "spec.routePrefix", Message: "must look like /region/cluster/"}}
 	}
-	switch {
-	case !routingPrefix.MatchString(p.config.Prefix):
-		return Config{}, Faults{{Path: "spec.routePrefix", Cause: "must look like /region/cluster/"}}
-	case spec.Config == "":
+	if spec.Config != "" && (spec.Route != "" || len(spec.Pools) > 0) {
+		message := "takes the place of spec.pools and spec.route; remove those"
+		return Config{}, ErrorList{{Path: "spec.config", Message: message}}
+	}
+
+	p := &parser{
+		config:      Config{Prefix: prefix, Pools: map[string]*Pool{}, Follows: map[string]Cache{}},
+		resolve:     resolve,
+		definitions: map[string]*node{},
+		parsedNames: map[string][]*Handle{},
+	}
+	if spec.Config == "" {
 		p.config.Shorthand = spec.Route
-		p.top(p.fromSpec(spec))
-	case spec.Route != "" || len(spec.Pools) > 0:
-		return Config{}, Faults{{Path: "spec.config", Cause: "takes the place of spec.pools and spec.route; remove those"}}
-	default:
+		p.parseRoot(p.nodesFromSpec(spec))
+	} else {
 		doc, err := readDocument(spec.Config)
 		if err != nil {
 			return Config{}, err
 		}
-		if doc.macro != nil {
-			p.withMacros(doc)
-		} else if p.is(doc.root, object) {
-			p.top(doc.root)
-		}
-		p.config.Document = doc.standard()
+		p.parseDocument(doc)
 	}
-	if err := cmp.Or(p.unresolved, p.faults.Err()); err != nil {
+
+	if p.resolveErr != nil {
+		return Config{}, p.resolveErr
+	}
+	if err := p.errors.Err(); err != nil {
 		return Config{}, err
 	}
 	return p.config, nil
 }
 
-// fromSpec puts spec.pools and spec.route into the form of a configuration.
-func (p *parser) fromSpec(spec *v1alpha1.McrouterSpec) *value {
-	root := &value{kind: object, key: "spec"}
-	root.add("route", text, spec.Route)
-	pools := root.add("pools", object, "")
+// nodesFromSpec turns spec.pools and spec.route into the JSON values of the same configuration.
+func (p *parser) nodesFromSpec(spec *v1alpha1.McrouterSpec) *node {
+	root := &node{kind: kindObject, key: "spec"}
+	root.add("route", kindString, spec.Route)
+	pools := root.add("pools", kindObject, "")
+
 	for _, name := range sortedKeys(spec.Pools) {
-		given, pool := spec.Pools[name], pools.add(name, object, "")
-		if !poolName.MatchString(name) {
-			p.fail(pools, "the name %q must have 1 to 128 letters, digits and the characters _ . : / -", name)
+		if !poolNamePattern.MatchString(name) {
+			p.errorf(pools, "the name %q must have 1 to 128 letters, digits and the characters _ . : / -", name)
 		}
-		if given.Memcached != "" {
-			pool.add("memcached", text, given.Memcached)
-		}
-		if given.Memcached == "" || len(given.Servers) > 0 {
-			servers := pool.add("servers", list, "")
-			for i, server := range given.Servers {
-				servers.add(strconv.Itoa(i), text, server)
-			}
-			if len(given.Servers) == 0 {
-				p.fail(servers, "is empty; list a server, or remove the pool")
-			}
-		}
+		p.fillPoolFromSpec(pools.add(name, kindObject, ""), spec.Pools[name])
 	}
 	return root
 }
 
-// withMacros reads only the pools that are written out, for their servers.
-func (p *parser) withMacros(doc *document) {
-	p.config.Place = Place{doc.root}
-	p.config.McrouterOnly = []Refusal{{Place{doc.macro}, "macros"}}
-	if !p.is(doc.root, object) {
+func (p *parser) fillPoolFromSpec(pool *node, spec v1alpha1.Pool) {
+	if spec.Memcached != "" {
+		pool.add("memcached", kindString, spec.Memcached)
+		if len(spec.Servers) == 0 {
+			return
+		}
+	}
+
+	servers := pool.add("servers", kindList, "")
+	for i, server := range spec.Servers {
+		servers.add(strconv.Itoa(i), kindString, server)
+	}
+	if len(spec.Servers) == 0 {
+		p.errorf(servers, "is empty; list a server, or remove the pool")
+	}
+}
+
+func (p *parser) parseDocument(doc *document) {
+	if !p.expectKind(doc.root, kindObject) {
 		return
 	}
-	if pools := doc.root.get("pools"); pools != nil && pools.kind == object {
-		for _, written := range pools.items {
-			before := len(p.faults)
-			p.pool(written.key, written)
-			if written.get("memcached") == nil {
-				p.faults = p.faults[:before]
-			}
+
+	if doc.firstMacro == nil {
+		p.parseRoot(doc.root)
+	} else {
+		p.config.Location = doc.root.location()
+		p.config.McrouterOnly = []Feature{featureAt(doc.firstMacro, "macros")}
+		p.parsePoolsBesideMacros(doc.root)
+	}
+
+	// This comes last, because parsing fills in the servers of each Memcached.
+	p.config.Document = doc.plainJSON()
+}
+
+// parsePoolsBesideMacros reads the servers of a configuration whose routes only mcrouter can expand.
+func (p *parser) parsePoolsBesideMacros(root *node) {
+	pools := root.member("pools")
+	if pools == nil || pools.kind != kindObject {
+		return
+	}
+
+	for _, pool := range pools.items {
+		errorsBefore := len(p.errors)
+		p.parsePool(pool.key, pool)
+		// What looks like a mistake can be a macro. Only a pool that names a Memcached has to be understood.
+		if !pool.has("memcached") {
+			p.errors = p.errors[:errorsBefore]
 		}
 	}
 }
 
-func (p *parser) top(root *value) {
-	p.config.Place = Place{root}
-	if pools := p.field(root, "pools", object); pools != nil {
-		for _, written := range pools.items {
-			p.pool(written.key, written)
+func (p *parser) parseRoot(root *node) {
+	p.config.Location = root.location()
+
+	if pools := p.optionalField(root, "pools", kindObject); pools != nil {
+		for _, pool := range pools.items {
+			p.parsePool(pool.key, pool)
 		}
 	}
-	p.namedHandles(root.get("named_handles"))
+	if namedHandles := root.member("named_handles"); namedHandles != nil {
+		p.parseNamedHandles(namedHandles)
+	}
 
-	switch one, several := root.get("route"), root.get("routes"); {
-	case one != nil && several != nil:
-		p.fail(several, `cannot be given beside "route"`)
-	case one != nil:
-		p.config.Routes = []Entry{{Route: p.topHandle(one)}}
-	case several != nil:
-		p.config.Prefixed = true
-		p.entries(several)
+	route := root.member("route")
+	routes := root.member("routes")
+	switch {
+	case route != nil && routes != nil:
+		p.errorf(routes, `cannot be given beside "route"`)
+	case route != nil:
+		p.config.Routes = []Entry{{Route: p.parseTopHandle(route)}}
+	case routes != nil:
+		p.parseRoutes(routes)
 	default:
-		p.fail(root, `the configuration needs "route" or "routes"`)
+		p.errorf(root, `the configuration needs "route" or "routes"`)
 	}
 
 	for _, member := range root.items {
 		if member.key == "routing_options" {
-			p.config.McrouterOnly = append(p.config.McrouterOnly, Refusal{Place{member}, "routing_options"})
-		} else if !member.read && len(p.config.Warnings) < MaxFaults {
-			p.config.Warnings = append(p.config.Warnings, Place{member}.Fault("means nothing to either engine"))
+			p.config.McrouterOnly = append(p.config.McrouterOnly, featureAt(member, "routing_options"))
+		} else if !member.used && len(p.config.Warnings) < MaxErrors {
+			warning := member.location().Errorf("means nothing to either engine")
+			p.config.Warnings = append(p.config.Warnings, warning)
 		}
 	}
 }
 
-// entries reads "routes": a list of aliases with a route, or a map from one to the other.
-func (p *parser) entries(routes *value) {
+// parseRoutes reads "routes": a map from an alias to its route, or a list of objects with both.
+func (p *parser) parseRoutes(routes *node) {
+	p.config.Prefixed = true
 	if len(routes.items) == 0 {
-		p.fail(routes, "must be a list or an object with at least one route")
+		p.errorf(routes, "must be a list or an object with at least one route")
 	}
-	seen := map[string]bool{}
-	alias := func(at *value, name string) string {
-		if !routingPrefix.MatchString(name) {
-			p.fail(at, "the alias %.128q must look like /region/cluster/", name)
-		} else if seen[name] {
-			p.fail(at, "the alias %s is given twice", name)
-		}
-		seen[name] = true
-		return name
-	}
-	for _, written := range routes.items {
-		if routes.kind == object {
-			p.config.Routes = append(p.config.Routes, Entry{Aliases: []string{alias(written, written.key)}, Route: p.topHandle(written)})
+
+	seenAliases := map[string]bool{}
+	for _, item := range routes.items {
+		if routes.kind == kindList {
+			p.parseRoutesElement(item, seenAliases)
 			continue
 		}
-		if !p.is(written, object) {
-			continue
-		}
-		aliases, route := p.need(written, "aliases"), p.need(written, "route")
-		if aliases == nil || route == nil || !p.is(aliases, list) {
-			continue
-		}
-		if len(aliases.items) == 0 {
-			p.fail(aliases, "is empty, so no key could take this route")
-		}
-		entry := Entry{Route: p.topHandle(route)}
-		for _, name := range aliases.items {
-			if p.is(name, text) {
-				entry.Aliases = append(entry.Aliases, alias(name, name.text))
-			}
-		}
+		p.checkAlias(item, item.key, seenAliases)
+		entry := Entry{Aliases: []string{item.key}, Route: p.parseTopHandle(item)}
 		p.config.Routes = append(p.config.Routes, entry)
-		p.config.McrouterOnly = append(p.config.McrouterOnly, unread(written)...)
 	}
 }
 
-func (p *parser) fail(at *value, format string, args ...any) {
-	// More than are shown, since they are sorted and thinned first.
-	if len(p.faults) < 10*MaxFaults {
-		p.faults = append(p.faults, Place{at}.Fault(format, args...))
+func (p *parser) parseRoutesElement(element *node, seenAliases map[string]bool) {
+	if !p.expectKind(element, kindObject) {
+		return
 	}
-}
+	aliases := p.requiredField(element, "aliases")
+	route := p.requiredField(element, "route")
+	if aliases == nil || route == nil || !p.expectKind(aliases, kindList) {
+		return
+	}
+	if len(aliases.items) == 0 {
+		p.errorf(aliases, "is empty, so no key could take this route")
+	}
 
-func (p *parser) is(v *value, want kind) bool {
-	if v.kind != want {
-		p.fail(v, "must be %s, not %s", want, v.kind)
-	}
-	return v.kind == want
-}
-
-// field returns a member that is there and of the right kind, or nil.
-func (p *parser) field(v *value, key string, want kind) *value {
-	if member := v.get(key); member != nil && p.is(member, want) {
-		return member
-	}
-	return nil
-}
-
-// need returns a member that has to be there, or nil.
-func (p *parser) need(v *value, key string) *value {
-	member := v.get(key)
-	if member == nil {
-		p.fail(v, "needs the field %q", key)
-	}
-	return member
-}
-
-func (p *parser) text(v *value, key string) string {
-	if member := p.field(v, key, text); member != nil {
-		return member.text
-	}
-	return ""
-}
-
-func (p *parser) flag(v *value, key string, fallback bool) bool {
-	if member := p.field(v, key, boolean); member != nil {
-		return member.text == "true"
-	}
-	return fallback
-}
-
-// integer returns a member of at least that value, or nil.
-func (p *parser) integer(v *value, key string, least int) *int {
-	member := p.field(v, key, number)
-	if member == nil {
-		return nil
-	}
-	parsed, err := strconv.ParseInt(member.text, 10, 32)
-	if err != nil || int(parsed) < least {
-		p.fail(member, "must be a whole number from %d to 2147483647, not %.32s", least, member.text)
-		return nil
-	}
-	return new(int(parsed))
-}
-
-// unread returns the members that the parser had no use for.
-func unread(v *value) (refusals []Refusal) {
-	if v.kind != object {
-		return nil
-	}
-	for _, member := range v.items {
-		if !member.read {
-			refusals = append(refusals, Refusal{Place{member}, "this field"})
+	entry := Entry{Route: p.parseTopHandle(route)}
+	for _, alias := range aliases.items {
+		if p.expectKind(alias, kindString) {
+			p.checkAlias(alias, alias.text, seenAliases)
+			entry.Aliases = append(entry.Aliases, alias.text)
 		}
 	}
-	return refusals
+	p.config.Routes = append(p.config.Routes, entry)
+	p.config.McrouterOnly = append(p.config.McrouterOnly, element.unknownFields()...)
 }
 
-func sortedKeys[T any](items map[string]T) []string { return slices.Sorted(maps.Keys(items)) }
+// checkAlias validates a routing prefix, and adds it to seen.
+func (p *parser) checkAlias(at *node, alias string, seen map[string]bool) {
+	if !routingPrefixPattern.MatchString(alias) {
+		p.errorf(at, "the alias %.128q must look like /region/cluster/", alias)
+	} else if seen[alias] {
+		p.errorf(at, "the alias %s is given twice", alias)
+	}
+	seen[alias] = true
+}

@@ -1,190 +1,188 @@
 package route
 
 import (
-	"cmp"
-	"errors"
-	"net"
-	"net/netip"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 )
 
-var (
-	hostName  = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]{0,62}(\.[A-Za-z0-9_][A-Za-z0-9_-]{0,62})*\.?$`)
-	server    = regexp.MustCompile(`^(\[[^]]*\]|[^:]*):([0-9]+)(?::(ascii|caret|thrift)(?::(plain|ssl))?)?$`)
-	cacheName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
-)
+var cacheNamePattern = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
 
-const maxHostName = 253
-
-// Server is one entry of a pool.
-type Server struct {
-	Host string
-	Port uint16
-	// Protocol and Security are empty unless the entry names them.
-	Protocol, Security string
-
-	Place
-}
-
-// Address returns host and port.
-func (s Server) Address() string { return net.JoinHostPort(s.Host, strconv.Itoa(int(s.Port))) }
-
-// TLS reports whether the server is reached with TLS.
-func (s Server) TLS() bool { return s.Security == "ssl" }
-
-// String returns the server as mcrouter writes it.
-func (s Server) String() string {
-	return strings.TrimRight(s.Address()+":"+s.Protocol+":"+s.Security, ":")
-}
-
-func parseServer(text string) (Server, error) {
-	parts := server.FindStringSubmatch(text)
-	if parts == nil {
-		return Server{}, errors.New("is not host:port[:protocol[:security]]")
-	}
-	port, err := strconv.ParseUint(parts[2], 10, 16)
-	if err != nil || port == 0 {
-		return Server{}, errors.New("has a port outside 1 to 65535")
-	}
-	host, bracketed := strings.CutPrefix(parts[1], "[")
-	if bracketed {
-		host = strings.TrimSuffix(host, "]")
-		if address, err := netip.ParseAddr(host); err != nil || !address.Is6() || address.Zone() != "" {
-			return Server{}, errors.New("has no IPv6 address between its brackets")
-		}
-	} else if len(host) > maxHostName || !hostName.MatchString(host) {
-		return Server{}, errors.New("does not start with a host name or an address")
-	}
-	return Server{Host: host, Port: uint16(port), Protocol: parts[3], Security: parts[4]}, nil
-}
-
-// pool reads the definition of a pool. One with faults is still recorded, so that
-// routes to it add no more.
-func (p *parser) pool(name string, written *value) *Pool {
-	pool := &Pool{Name: name, Place: Place{written}}
+// parsePool reads the definition of a pool. A pool with errors is still recorded, so that the routes to it do not
+// report it as missing.
+func (p *parser) parsePool(name string, definition *node) *Pool {
+	pool := &Pool{Name: name, Location: definition.location()}
 	p.config.Pools[name] = pool
-	if !p.is(written, object) {
+	if !p.expectKind(definition, kindObject) {
 		return pool
 	}
-	refuse := func(at *value, what string) { pool.McrouterOnly = append(pool.McrouterOnly, Refusal{Place{at}, what}) }
 
-	switch servers, named := written.get("servers"), p.field(written, "memcached", text); {
-	case servers != nil && named != nil:
-		p.fail(named, "cannot be given beside servers")
-	case named != nil:
-		p.follow(pool, named)
-	case written.get("inherit") != nil:
-		refuse(written.get("inherit"), "a pool that inherits")
-	case servers == nil:
-		p.fail(written, `needs "servers", or the name of a Memcached in "memcached"`)
-	case !p.is(servers, list):
-	case len(servers.items) == 0:
-		refuse(servers, "an empty pool")
-	case len(servers.items) > MaxFanOut:
-		p.fail(servers, "has %d servers, and the limit is %d", len(servers.items), MaxFanOut)
-	default:
-		for _, entry := range servers.items {
-			if entry.kind == object {
-				refuse(entry, "a route in place of a server")
-			} else if p.is(entry, text) {
-				p.addServer(pool, entry, entry.text)
-			}
-		}
-	}
+	p.parsePoolServers(pool, definition)
+	p.parsePoolProtocol(pool, definition)
+	pool.ServerTimeout = p.optionalMilliseconds(definition, "server_timeout")
+	pool.ConnectTimeout = p.optionalMilliseconds(definition, "connect_timeout")
+	pool.KeepRoutingPrefix = p.optionalBool(definition, "keep_routing_prefix", false)
 
-	if protocol := p.field(written, "protocol", text); protocol != nil {
-		switch name := strings.ToLower(protocol.text); name {
-		case "ascii":
-		case "caret", "thrift", "umbrella":
-			refuse(protocol, "the "+name+" protocol")
-		default:
-			p.fail(protocol, "%.64q is not a protocol; use ascii", protocol.text)
-		}
-	}
-	millis := func(key string) time.Duration {
-		return time.Duration(*cmp.Or(p.integer(written, key, 1), new(0))) * time.Millisecond
-	}
-	pool.ServerTimeout, pool.ConnectTimeout = millis("server_timeout"), millis("connect_timeout")
-	pool.KeepRoutingPrefix = p.flag(written, "keep_routing_prefix", false)
-	// These only describe a pool, unless mcrouter gets flags that we never give it.
+	// These only describe a pool, unless mcrouter is run with flags that the controller never gives it.
 	for _, key := range []string{"name", "region", "cluster"} {
-		p.text(written, key)
+		p.optionalString(definition, key)
 	}
-	// A pool that is written inside its route shares the object with it.
-	if written.get("type") == nil || written.key == "pool" || written.parent.key == "pools" {
-		pool.McrouterOnly = append(pool.McrouterOnly, unread(written)...)
+
+	// When one object is both a route and its pool, the route reports the unknown fields.
+	isAlsoRoute := definition.has("type") && definition.key != "pool" && definition.parent.key != "pools"
+	if !isAlsoRoute {
+		pool.McrouterOnly = append(pool.McrouterOnly, definition.unknownFields()...)
 	}
 	return pool
 }
 
-func (p *parser) addServer(pool *Pool, at *value, text string) {
-	server, err := parseServer(text)
-	if err != nil {
-		p.fail(at, "%.300q %v", text, err)
+func (p *parser) parsePoolServers(pool *Pool, definition *node) {
+	servers := definition.member("servers")
+	cacheName := p.optionalField(definition, "memcached", kindString)
+
+	switch {
+	case servers != nil && cacheName != nil:
+		p.errorf(cacheName, "cannot be given beside servers")
+	case cacheName != nil:
+		p.followCache(pool, cacheName)
+	case definition.has("inherit"):
+		pool.needsMcrouter(definition.member("inherit"), "a pool that inherits")
+	case servers == nil:
+		p.errorf(definition, `needs "servers", or the name of a Memcached in "memcached"`)
+	default:
+		p.parseServerList(pool, servers)
+	}
+}
+
+func (p *parser) parseServerList(pool *Pool, servers *node) {
+	if !p.expectKind(servers, kindList) {
 		return
 	}
-	server.Place = Place{at}
+	if len(servers.items) == 0 {
+		pool.needsMcrouter(servers, "an empty pool")
+		return
+	}
+	if len(servers.items) > MaxFanOut {
+		p.errorf(servers, "has %d servers, and the limit is %d", len(servers.items), MaxFanOut)
+		return
+	}
+
+	for _, server := range servers.items {
+		if server.kind == kindObject {
+			pool.needsMcrouter(server, "a route in place of a server")
+		} else if p.expectKind(server, kindString) {
+			p.addServer(pool, server, server.text)
+		}
+	}
+}
+
+func (p *parser) addServer(pool *Pool, at *node, text string) {
+	server, err := parseServer(text)
+	if err != nil {
+		p.errorf(at, "%.300q %v", text, err)
+		return
+	}
+
+	server.Location = at.location()
 	if server.Protocol != "" && server.Protocol != "ascii" {
-		pool.McrouterOnly = append(pool.McrouterOnly, Refusal{server.Place, "the " + server.Protocol + " protocol"})
+		pool.needsMcrouter(at, "the "+server.Protocol+" protocol")
 	}
 	pool.Servers = append(pool.Servers, server)
 }
 
-// follow gives a pool the shards of a Memcached.
-func (p *parser) follow(pool *Pool, named *value) {
-	cache, known := p.config.Follows[named.text]
-	switch {
-	case !cacheName.MatchString(named.text):
-		p.fail(named, "%.100q is not the name of a Memcached", named.text)
-	case !known && len(p.config.Follows) == maxFollowed:
-		p.fail(named, "pools can name at most %d Memcached resources", maxFollowed)
-	case !known && p.unresolved == nil:
-		cache, p.unresolved = p.resolve(named.text)
-		p.config.Follows[named.text] = cache
-	}
-	// Any number of pools may name the same cache.
-	if known && !p.afford(named, len(cache.Servers)*newNode) {
+func (p *parser) parsePoolProtocol(pool *Pool, definition *node) {
+	field := p.optionalField(definition, "protocol", kindString)
+	if field == nil {
 		return
 	}
-	for _, server := range cache.Servers {
-		p.addServer(pool, named, server)
-	}
-	if pool.Follows, pool.Replicated = named.text, cache.Replicated; pool.Replicated {
-		p.config.NotMcrouter = append(p.config.NotMcrouter, Refusal{Place{named}, "a Memcached in mode Replicated"})
-	}
-	if named.source != nil {
-		listServers(named, pool.Servers)
+
+	protocol := strings.ToLower(field.text)
+	switch protocol {
+	case "ascii":
+	case "caret", "thrift", "umbrella":
+		pool.needsMcrouter(field, "the "+protocol+" protocol")
+	default:
+		p.errorf(field, "%.64q is not a protocol; use ascii", field.text)
 	}
 }
 
-// poolAt returns the pool that v names, or defines in place. It may be nil.
-func (p *parser) poolAt(v *value) *Pool {
-	if v.kind == text {
-		return p.poolNamed(v, v.text)
+// optionalMilliseconds returns a timeout, or 0 if it is not given.
+func (p *parser) optionalMilliseconds(object *node, key string) time.Duration {
+	milliseconds := p.optionalInt(object, key, 1)
+	if milliseconds == nil {
+		return 0
 	}
-	if !p.is(v, object) {
-		return nil
-	}
-	name := p.need(v, "name")
+	return time.Duration(*milliseconds) * time.Millisecond
+}
+
+// followCache gives a pool the servers of the Memcached in its field "memcached".
+func (p *parser) followCache(pool *Pool, field *node) {
+	name := field.text
+	cache, resolved := p.config.Follows[name]
 	switch {
-	case name == nil || !p.is(name, text):
-		return nil
-	case v.get("servers") == nil && v.get("memcached") == nil && v.get("inherit") == nil:
-		return p.poolNamed(name, name.text)
-	case p.config.Pools[name.text] != nil:
-		p.fail(name, "pool %.128q is already defined; refer to it by name", name.text)
-		return nil
+	case !cacheNamePattern.MatchString(name):
+		p.errorf(field, "%.100q is not the name of a Memcached", name)
+	case resolved:
+		// Any number of pools can name the same cache, and each gets its own copy of the servers.
+		if !p.reserve(field, len(cache.Servers)*referencesPerNode) {
+			return
+		}
+	case len(p.config.Follows) == maxFollowedCaches:
+		p.errorf(field, "pools can name at most %d Memcached resources", maxFollowedCaches)
+	case p.resolveErr == nil:
+		cache, p.resolveErr = p.resolve(name)
+		p.config.Follows[name] = cache
 	}
-	return p.pool(name.text, v)
+
+	for _, server := range cache.Servers {
+		p.addServer(pool, field, server)
+	}
+	pool.Follows = name
+	pool.Replicated = cache.Replicated
+	if pool.Replicated {
+		p.config.ProxyOnly = append(p.config.ProxyOnly, featureAt(field, "a Memcached in mode Replicated"))
+	}
+	if field.source != nil {
+		replaceWithServers(field, pool.Servers)
+	}
 }
 
-func (p *parser) poolNamed(at *value, name string) *Pool {
+// parsePoolReference returns the pool that a route names, or defines in place. It returns nil after an error.
+func (p *parser) parsePoolReference(n *node) *Pool {
+	if n.kind == kindString {
+		return p.findPool(n, n.text)
+	}
+	if !p.expectKind(n, kindObject) {
+		return nil
+	}
+	name := p.requiredString(n, "name")
+	if name == nil {
+		return nil
+	}
+
+	isDefinition := n.has("servers") || n.has("memcached") || n.has("inherit")
+	if !isDefinition {
+		return p.findPool(name, name.text)
+	}
+	if p.config.Pools[name.text] != nil {
+		p.errorf(name, "pool %.128q is already defined; refer to it by name", name.text)
+		return nil
+	}
+	return p.parsePool(name.text, n)
+}
+
+// findPool returns the pool of that name, or nil after an error.
+func (p *parser) findPool(at *node, name string) *Pool {
 	pool := p.config.Pools[name]
 	if pool == nil {
-		p.fail(at, "pool %.128q is not in %s", name, strings.TrimPrefix(p.config.at.key+".pools", "."))
+		// The root is "spec" for spec.pools, and has no name in spec.config.
+		poolsPath := strings.TrimPrefix(p.config.node.key+".pools", ".")
+		p.errorf(at, "pool %.128q is not in %s", name, poolsPath)
 	}
 	return pool
+}
+
+// needsMcrouter records a feature of the pool that only mcrouter supports.
+func (p *Pool) needsMcrouter(at *node, feature string) {
+	p.McrouterOnly = append(p.McrouterOnly, featureAt(at, feature))
 }

@@ -2,52 +2,84 @@ package route
 
 import "strings"
 
-// shorthand reads the name of a handle, or a route such as "AllSyncRoute|Pool|a". That
-// is cut at its first bar into a type and an argument, which may be either in turn.
-func (p *parser) shorthand(at *value, written string, depth int) []*Handle {
-	if p.declared[written] != nil {
-		return p.named(at, written)
+// parseShorthand reads the name of a handle, or a route such as "AllSyncRoute|Pool|a". Such a route is split at
+// its first bar into a type and an argument. The argument can be a name or a route in turn, which depth counts.
+func (p *parser) parseShorthand(at *node, text string, depth int) []*Handle {
+	if p.definitions[text] != nil {
+		return p.resolveName(at, text)
 	}
-	name, rest, hasArgument := strings.Cut(written, "|")
-	handle := &Handle{Type: Type(name), Place: Place{at}}
-	grammar, known := grammars[handle.Type]
-	if grammar.mcrouterOnly {
-		handle.refuse(at, name)
+	if depth > MaxDepth {
+		p.errorf(at, "routes are nested more than %d deep", MaxDepth)
+		return nil
+	}
+
+	typeName, argument, hasArgument := strings.Cut(text, "|")
+	info, known := routeTypes[Type(typeName)]
+	if !known {
+		p.reportUnknownType(at, text, typeName)
+		return nil
+	}
+	if !p.checkArgument(at, Type(typeName), argument, hasArgument) {
+		return nil
+	}
+
+	handle := &Handle{Type: Type(typeName), Location: at.location()}
+	if info.mcrouterOnly {
+		handle.needsMcrouter(at, typeName)
 	}
 
 	switch {
-	case depth > MaxDepth:
-		p.fail(at, "routes are nested more than %d deep", MaxDepth)
-	case name == "":
-		p.fail(at, `a route type is missing, as in "PoolRoute|default"`)
-	case !known && p.config.Pools[written] != nil:
-		p.fail(at, `%.128q is not a route type; did you mean "PoolRoute|%.128[1]s"?`, name)
-	case !known && at.source != nil:
-		p.fail(at, "%.128q is not a route type or a named handle%s", name, suggestion(name))
-	case !known:
-		p.fail(at, "%.128q is not a route type%s", name, suggestion(name))
-	case grammar.takes == takesFields:
-		p.fail(at, "%s needs named fields, which the shorthand cannot give; write it as an object in spec.config", name)
-	case grammar.takes == takesNothing && hasArgument:
-		p.fail(at, "%s takes no argument", name)
-	case grammar.takes == takesPool && rest == "":
-		p.fail(at, `%s needs a pool, as in "%[1]s|default"`, name)
-	case grammar.takes == takesChildren && rest == "" && handle.Type != "LoggingRoute":
-		p.fail(at, `%s needs children, as in "%[1]s|Pool|default"`, name)
+	case info.takes == takesPool:
+		return p.finishPoolHandle(handle, p.findPool(at, argument))
 
-	case grammar.takes == takesPool:
-		return p.overPool(handle, p.poolNamed(at, rest))
 	case handle.Type == OperationSelectorRoute, handle.Type == prefixPolicyRoute:
-		// With no policies, it is its default.
-		if child := p.only(at, p.shorthand(at, rest, depth+1)); child != nil {
-			return []*Handle{child}
+		// The shorthand can give a selector only its default, and such a selector is the same as that default.
+		child := p.expectOne(at, p.parseShorthand(at, argument, depth+1))
+		if child == nil {
+			return nil
 		}
-	case grammar.takes == takesChildren && rest != "":
-		handle.Children, handle.Count = p.shorthand(at, rest, depth+1), defaultFailoverCount
-		return p.finish(handle)
+		return []*Handle{child}
+
+	case info.takes == takesChildren && argument != "":
+		handle.Children = p.parseShorthand(at, argument, depth+1)
+		handle.FailoverCount = defaultFailoverCount
+
 	default:
-		handle.Message = rest
-		return p.finish(handle)
+		handle.Message = argument
 	}
-	return nil
+	return p.finishHandle(handle)
+}
+
+// reportUnknownType records the error for a shorthand that does not start with a type.
+func (p *parser) reportUnknownType(at *node, text, typeName string) {
+	inSpecConfig := at.source != nil
+	switch {
+	case typeName == "":
+		p.errorf(at, `a route type is missing, as in "PoolRoute|default"`)
+	case p.config.Pools[text] != nil:
+		p.errorf(at, `%.128q is not a route type; did you mean "PoolRoute|%.128[1]s"?`, typeName)
+	case inSpecConfig:
+		p.errorf(at, "%.128q is not a route type or a named handle%s", typeName, suggestType(typeName))
+	default:
+		p.errorf(at, "%.128q is not a route type%s", typeName, suggestType(typeName))
+	}
+}
+
+// checkArgument reports whether a type can have that argument in the shorthand, and records an error if not.
+func (p *parser) checkArgument(at *node, routeType Type, argument string, hasArgument bool) bool {
+	takes := routeTypes[routeType].takes
+	switch {
+	case takes == takesFields:
+		p.errorf(at, "%s needs named fields, which the shorthand cannot give; write it as an object in spec.config",
+			routeType)
+	case takes == takesNothing && hasArgument:
+		p.errorf(at, "%s takes no argument", routeType)
+	case takes == takesPool && argument == "":
+		p.errorf(at, `%s needs a pool, as in "%[1]s|default"`, routeType)
+	case takes == takesChildren && argument == "" && routeType != loggingRoute:
+		p.errorf(at, `%s needs children, as in "%[1]s|Pool|default"`, routeType)
+	default:
+		return true
+	}
+	return false
 }

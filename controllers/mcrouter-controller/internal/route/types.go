@@ -8,8 +8,7 @@ import (
 // Type is a kind of route handle, by its name in mcrouter.
 type Type string
 
-// The types that the tree expresses in full. FailoverWithExptimeRoute becomes a
-// FailoverRoute over ModifyExptimeRoutes, as it does in mcrouter.
+// The types of mcrouter that the tree expresses in full.
 const (
 	AllAsyncRoute          Type = "AllAsyncRoute"
 	AllFastestRoute        Type = "AllFastestRoute"
@@ -29,39 +28,50 @@ const (
 	PrefixSelectorRoute    Type = "PrefixSelectorRoute"
 	RandomRoute            Type = "RandomRoute"
 	WarmUpRoute            Type = "WarmUpRoute"
-
-	// ReplicatedRoute is ours: the route of a Memcached in that mode.
-	ReplicatedRoute Type = "ReplicatedRoute"
-	// Destination is one server. "Pool|a" stands for one of these for each server of a.
-	Destination Type = "Destination"
-
-	poolList                 Type = "Pool"
-	failoverWithExptimeRoute Type = "FailoverWithExptimeRoute"
-	// prefixPolicyRoute is the old name of OperationSelectorRoute.
-	prefixPolicyRoute Type = "PrefixPolicyRoute"
 )
 
-// argument is what follows a type in the shorthand.
-type argument int
+// The types that mcrouter does not have.
+const (
+	// ReplicatedRoute keeps every key on every server of a pool. It is the route of a Memcached in mode Replicated.
+	ReplicatedRoute Type = "ReplicatedRoute"
+	// Destination is one server of a pool. It cannot be written, but "Pool|a" stands for one for each server of a.
+	Destination Type = "Destination"
+)
+
+// The other types that the parser treats specially.
+const (
+	// poolServers becomes a list of Destinations.
+	poolServers Type = "Pool"
+	// failoverWithExptimeRoute becomes a FailoverRoute over ModifyExptimeRoutes.
+	failoverWithExptimeRoute Type = "FailoverWithExptimeRoute"
+	// prefixPolicyRoute is mcrouter's old name for OperationSelectorRoute.
+	prefixPolicyRoute Type = "PrefixPolicyRoute"
+	// loggingRoute is the one type whose children are optional.
+	loggingRoute Type = "LoggingRoute"
+)
+
+// argumentKind is what follows a type in the shorthand.
+type argumentKind int
 
 const (
-	takesNothing argument = iota
+	takesNothing argumentKind = iota
 	takesPool
 	takesText
 	takesChildren
-	// takesFields marks a type that only the object form can describe.
+	// takesFields is for a type that has no shorthand, and can only be written as an object.
 	takesFields
 )
 
-type grammar struct {
-	takes argument
-	// mcrouterOnly marks a type whose fields we do not read.
+type typeInfo struct {
+	takes argumentKind
+	// mcrouterOnly is true for a type that the proxy cannot serve. The parser reads only its children.
 	mcrouterOnly bool
 }
 
-var grammars = map[Type]grammar{
+// routeTypes holds every type that a configuration can name.
+var routeTypes = map[Type]typeInfo{
 	NullRoute:       {takes: takesNothing},
-	poolList:        {takes: takesPool},
+	poolServers:     {takes: takesPool},
 	PoolRoute:       {takes: takesPool},
 	ReplicatedRoute: {takes: takesPool},
 	ErrorRoute:      {takes: takesText},
@@ -85,41 +95,43 @@ var grammars = map[Type]grammar{
 	PrefixSelectorRoute:      {takes: takesFields},
 	WarmUpRoute:              {takes: takesFields},
 
-	"DevNullRoute":            {takesNothing, true},
-	"HostIdRoute":             {takesChildren, true},
-	"LoadBalancerRoute":       {takesChildren, true},
-	"LoggingRoute":            {takesChildren, true},
-	"BigValueRoute":           {takesFields, true},
-	"BlackholeRoute":          {takesFields, true},
-	"CarbonLookasideRoute":    {takesFields, true},
-	"HashStopAllowListRoute":  {takesFields, true},
-	"KeyParseRoute":           {takesFields, true},
-	"KeySplitRoute":           {takesFields, true},
-	"L1L2SizeSplitRoute":      {takesFields, true},
-	"LatencyInjectionRoute":   {takesFields, true},
-	"MigrateRoute":            {takesFields, true},
-	"ModifyKeyRoute":          {takesFields, true},
-	"OriginalClientHashRoute": {takesFields, true},
-	"RateLimitRoute":          {takesFields, true},
-	"RoutingGroupRoute":       {takesFields, true},
-	"StagingRoute":            {takesFields, true},
+	"DevNullRoute":            {takes: takesNothing, mcrouterOnly: true},
+	"HostIdRoute":             {takes: takesChildren, mcrouterOnly: true},
+	"LoadBalancerRoute":       {takes: takesChildren, mcrouterOnly: true},
+	loggingRoute:              {takes: takesChildren, mcrouterOnly: true},
+	"BigValueRoute":           {takes: takesFields, mcrouterOnly: true},
+	"BlackholeRoute":          {takes: takesFields, mcrouterOnly: true},
+	"CarbonLookasideRoute":    {takes: takesFields, mcrouterOnly: true},
+	"HashStopAllowListRoute":  {takes: takesFields, mcrouterOnly: true},
+	"KeyParseRoute":           {takes: takesFields, mcrouterOnly: true},
+	"KeySplitRoute":           {takes: takesFields, mcrouterOnly: true},
+	"L1L2SizeSplitRoute":      {takes: takesFields, mcrouterOnly: true},
+	"LatencyInjectionRoute":   {takes: takesFields, mcrouterOnly: true},
+	"MigrateRoute":            {takes: takesFields, mcrouterOnly: true},
+	"ModifyKeyRoute":          {takes: takesFields, mcrouterOnly: true},
+	"OriginalClientHashRoute": {takes: takesFields, mcrouterOnly: true},
+	"RateLimitRoute":          {takes: takesFields, mcrouterOnly: true},
+	"RoutingGroupRoute":       {takes: takesFields, mcrouterOnly: true},
+	"StagingRoute":            {takes: takesFields, mcrouterOnly: true},
 }
 
-// operations are the names that an OperationSelectorRoute takes. Those that are
-// false are commands that only mcrouter serves.
-var operations = map[string]bool{
-	"add": true, "append": true, "cas": true, "decr": true, "delete": true, "gat": true, "gats": true, "get": true,
-	"gets": true, "incr": true, "metaget": true, "prepend": true, "replace": true, "set": true, "touch": true,
-	"flush_all": false, "flushall": false, "flushre": false, "lease-get": false, "lease-set": false,
-}
+// The operations that an OperationSelectorRoute can have policies for.
+var (
+	commonOperations = []string{
+		"add", "append", "cas", "decr", "delete", "gat", "gats", "get",
+		"gets", "incr", "metaget", "prepend", "replace", "set", "touch",
+	}
+	mcrouterOnlyOperations = []string{"flush_all", "flushall", "flushre", "lease-get", "lease-set"}
+)
 
-// suggestion catches the usual slips: the wrong case, spaces, or a missing "Route".
-func suggestion(name string) string {
+// suggestType returns the end of an error message for the usual slips in a type's name: the wrong case, spaces, or
+// a missing "Route". It returns "" if no type is that close.
+func suggestType(name string) string {
 	name = strings.TrimSpace(name)
 	for _, candidate := range []string{name, name + "Route"} {
-		for known := range grammars {
-			if strings.EqualFold(candidate, string(known)) {
-				return fmt.Sprintf("; did you mean %q?", known)
+		for routeType := range routeTypes {
+			if strings.EqualFold(candidate, string(routeType)) {
+				return fmt.Sprintf("; did you mean %q?", routeType)
 			}
 		}
 	}

@@ -19,112 +19,170 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
+// startTLSMemcached runs memcached with the certificate in dir, and returns its address.
+func startTLSMemcached(dir string, args ...string) string {
+	GinkgoHelper()
+	options := "ssl_chain_cert=" + filepath.Join(dir, "tls.crt") + ",ssl_key=" + filepath.Join(dir, "tls.key")
+	args = append([]string{"-Z", "-o", options}, args...)
+
+	server := kittest.StartMemcached(kittest.FreeAddress(), args...)
+	DeferCleanup(server.Kill)
+	return server.Address
+}
+
+// withHost returns an address with another host.
+func withHost(host, address string) string {
+	GinkgoHelper()
+	_, port, err := net.SplitHostPort(address)
+	Expect(err).NotTo(HaveOccurred())
+	return net.JoinHostPort(host, port)
+}
+
 var _ = Describe("The sidecar", func() {
 	var (
-		ctx           context.Context
-		authority     kittest.Authority
-		dir, admin    string
-		server        memcached.Server
-		log           *gbytes.Buffer
-		entrance      string
-		throughTunnel = func() ([]string, error) { return memcached.Query(ctx, entrance, "version") }
+		ctx       context.Context
+		authority kittest.Authority
+		// dir holds the table, and the files of the Secret.
+		dir string
+		log *gbytes.Buffer
+
+		localAddress  string
+		serverAddress string
 	)
-	lead := func(to string) {
-		kittest.WriteFiles(dir, map[string]string{"table": fmt.Sprintf("{%q: %q}", entrance, to)})
+
+	writeFile := func(name, text string) {
+		kittest.WriteFiles(dir, map[string]string{name: text})
+	}
+	tableFor := func(server string) string {
+		return fmt.Sprintf("{%q: %q}", localAddress, server)
+	}
+	forwardTo := func(server string) {
+		writeFile("table", tableFor(server))
+	}
+	queryTunnel := func() ([]string, error) {
+		return memcached.Query(ctx, localAddress, "version")
+	}
+	queryError := func() error {
+		_, err := queryTunnel()
+		return err
+	}
+	logAfterQuery := func() *gbytes.Buffer {
+		_, _ = queryTunnel()
+		return log
 	}
 
 	BeforeEach(func() {
 		SetDefaultEventuallyTimeout(30 * time.Second)
-		var cancel func()
-		ctx, cancel = context.WithCancel(context.Background())
-		authority, dir, admin, log = kittest.NewAuthority(), GinkgoT().TempDir(), kittest.FreeAddress(), gbytes.NewBuffer()
+		authority = kittest.NewAuthority()
+		dir = GinkgoT().TempDir()
 		kittest.WriteFiles(dir, authority.Issue(time.Hour, "127.0.0.1"))
-		certificate, key := filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key")
-		process := kittest.StartMemcached(kittest.FreeAddress(), "-Z", "-o", "ssl_chain_cert="+certificate+",ssl_key="+key,
-			// By name, because memcached drops a later address that is part of an earlier one.
-			"-l", "notls:"+strings.Replace(admin, "127.0.0.1", "localhost", 1))
-		DeferCleanup(process.Kill)
-		DeferCleanup(cancel)
-		server, entrance = memcached.Server{Address: process.Address, TLS: true}, kittest.FreeAddress()
 
-		lead(server.Address)
+		// The admin address is given by name, because memcached drops an address that is part of an earlier one.
+		adminAddress := kittest.FreeAddress()
+		serverAddress = startTLSMemcached(dir, "-l", "notls:"+strings.Replace(adminAddress, "127.0.0.1", "localhost", 1))
+		localAddress = kittest.FreeAddress()
+		forwardTo(serverAddress)
+
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(context.Background())
+		DeferCleanup(cancel)
+		log = gbytes.NewBuffer()
 		logger := slog.New(slog.NewTextHandler(log, nil))
-		go (&tunnel.Tunnels{TableFile: filepath.Join(dir, "table"), AuthorityFile: filepath.Join(dir, "ca.crt"), Log: logger}).Run(ctx)
-		go (&tunnel.Renewer{CertificateFile: certificate, KeyFile: key, Admin: admin, Log: logger}).Run(ctx)
-		Eventually(throughTunnel).Should(ConsistOf(HavePrefix("VERSION")))
+
+		forwarder := &tunnel.Forwarder{
+			TableFile: filepath.Join(dir, "table"),
+			CAFile:    filepath.Join(dir, "ca.crt"),
+			Log:       logger,
+		}
+		renewer := &tunnel.Renewer{
+			CertificateFile: filepath.Join(dir, "tls.crt"),
+			KeyFile:         filepath.Join(dir, "tls.key"),
+			AdminAddress:    adminAddress,
+			Log:             logger,
+		}
+		go forwarder.Run(ctx)
+		go renewer.Run(ctx)
+
+		Eventually(queryTunnel).Should(ConsistOf(HavePrefix("VERSION")))
 		Eventually(log).Should(gbytes.Say("loaded the certificate"))
 	})
 
-	It("reaches only a server that the authority vouches for under that name", func() {
-		_, port, _ := net.SplitHostPort(server.Address)
-		lead("localhost:" + port)
-		Eventually(func() *gbytes.Buffer { _, _ = throughTunnel(); return log }).Should(gbytes.Say("Cannot connect.*localhost"))
-		Expect(throughTunnel()).Error().To(HaveOccurred())
+	It("connects only to a server whose certificate has its name and is signed by the CA", func() {
+		forwardTo(withHost("localhost", serverAddress))
+		Eventually(logAfterQuery).Should(gbytes.Say("Cannot connect.*localhost"))
+		Expect(queryTunnel()).Error().To(HaveOccurred())
 
-		lead(server.Address)
-		Eventually(throughTunnel).Should(HaveLen(1))
-		kittest.WriteFiles(dir, map[string][]byte{"ca.crt": kittest.NewAuthority().Issue(time.Hour)["ca.crt"]})
-		Expect(throughTunnel()).Error().To(HaveOccurred())
+		forwardTo(serverAddress)
+		Eventually(queryTunnel).Should(HaveLen(1))
+
+		otherCA := kittest.NewAuthority().Issue(time.Hour)["ca.crt"]
+		writeFile("ca.crt", string(otherCA))
+		Expect(queryTunnel()).Error().To(HaveOccurred())
 	})
 
-	It("dials the address that it is given for a host, and still verifies the name", func() {
-		named := GinkgoT().TempDir()
-		kittest.WriteFiles(named, authority.Issue(time.Hour, "shard.invalid"))
-		certificate, key := filepath.Join(named, "tls.crt"), filepath.Join(named, "tls.key")
-		process := kittest.StartMemcached(kittest.FreeAddress(), "-Z", "-o", "ssl_chain_cert="+certificate+",ssl_key="+key)
-		DeferCleanup(process.Kill)
-		_, port, _ := net.SplitHostPort(process.Address)
+	It("dials the address that the hosts file has for a name, and still verifies the name", func() {
+		shardDir := GinkgoT().TempDir()
+		kittest.WriteFiles(shardDir, authority.Issue(time.Hour, "shard.invalid"))
+		shardAddress := startTLSMemcached(shardDir)
+		writeFile(tunnel.HostsFile, `{"shard.invalid": "127.0.0.1", "other.invalid": "127.0.0.1"}`)
 
-		kittest.WriteFiles(dir, map[string]string{tunnel.HostsFile: `{"shard.invalid": "127.0.0.1", "other.invalid": "127.0.0.1"}`})
-		lead("other.invalid:" + port)
-		Eventually(func() *gbytes.Buffer { _, _ = throughTunnel(); return log }).Should(gbytes.Say("not other.invalid"))
-		lead("shard.invalid:" + port)
-		Eventually(throughTunnel).Should(HaveLen(1))
+		forwardTo(withHost("other.invalid", shardAddress))
+		Eventually(logAfterQuery).Should(gbytes.Say("not other.invalid"))
+
+		forwardTo(withHost("shard.invalid", shardAddress))
+		Eventually(queryTunnel).Should(HaveLen(1))
 	})
 
-	It("presents its certificate only when told to", func() {
-		certificate, key, ca := filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key"), filepath.Join(dir, "ca.crt")
-		strict := kittest.StartMemcached(kittest.FreeAddress(), "-Z",
-			"-o", "ssl_chain_cert="+certificate+",ssl_key="+key+",ssl_ca_cert="+ca+",ssl_verify_mode=2")
-		DeferCleanup(strict.Kill)
-		lead(strict.Address)
-		Eventually(func() error { _, err := throughTunnel(); return err }).Should(HaveOccurred())
+	It("presents a client certificate only if it is given one", func() {
+		caFile := filepath.Join(dir, "ca.crt")
+		mutualServer := startTLSMemcached(dir, "-o", "ssl_ca_cert="+caFile+",ssl_verify_mode=2")
+		forwardTo(mutualServer)
+		Eventually(queryError).Should(HaveOccurred())
 
-		entrance = kittest.FreeAddress()
-		kittest.WriteFiles(dir, map[string]string{"mutual": fmt.Sprintf("{%q: %q}", entrance, strict.Address)})
-		go (&tunnel.Tunnels{
-			TableFile: filepath.Join(dir, "mutual"), AuthorityFile: ca, CertificateFile: certificate, KeyFile: key, Log: slog.Default(),
-		}).Run(ctx)
-		Eventually(throughTunnel).Should(HaveLen(1))
+		localAddress = kittest.FreeAddress()
+		writeFile("second-table", tableFor(mutualServer))
+		withCertificate := &tunnel.Forwarder{
+			TableFile:       filepath.Join(dir, "second-table"),
+			CAFile:          caFile,
+			CertificateFile: filepath.Join(dir, "tls.crt"),
+			KeyFile:         filepath.Join(dir, "tls.key"),
+			Log:             slog.Default(),
+		}
+		go withCertificate.Run(ctx)
+		Eventually(queryTunnel).Should(HaveLen(1))
 	})
 
-	It("keeps its tunnels through a damaged table, and closes one that is removed", func() {
-		kittest.WriteFiles(dir, map[string]string{"table": "{"})
+	It("keeps its tunnels while the table is damaged, and closes one that is removed", func() {
+		writeFile("table", "{")
 		Eventually(log).Should(gbytes.Say("keeping the current tunnels"))
-		Expect(throughTunnel()).To(HaveLen(1))
-		kittest.WriteFiles(dir, map[string]string{"table": "{}"})
-		Eventually(func() error { _, err := throughTunnel(); return err }).Should(MatchError(ContainSubstring("refused")))
+		Expect(queryTunnel()).To(HaveLen(1))
+
+		writeFile("table", "{}")
+		Eventually(queryError).Should(MatchError(ContainSubstring("refused")))
 	})
 
-	It("has a renewed certificate loaded, but not before its key", func() {
-		next := authority.Issue(2*time.Hour, "127.0.0.1")
-		kittest.WriteFiles(dir, map[string][]byte{"tls.crt": next["tls.crt"]})
+	It("has memcached load a renewed certificate, but not before its key is there too", func() {
+		renewed := authority.Issue(2*time.Hour, "127.0.0.1")
+		writeFile("tls.crt", string(renewed["tls.crt"]))
 		Eventually(log).Should(gbytes.Say("keeping the current certificate"))
-		Expect(throughTunnel()).To(HaveLen(1))
+		Expect(queryTunnel()).To(HaveLen(1))
 
-		kittest.WriteFiles(dir, next)
-		pair, err := tls.X509KeyPair(next["tls.crt"], next["tls.key"])
+		kittest.WriteFiles(dir, renewed)
+		pair, err := tls.X509KeyPair(renewed["tls.crt"], renewed["tls.key"])
 		Expect(err).NotTo(HaveOccurred())
-		Eventually(func() (bool, error) { return server.Presents(ctx, pair.Leaf) }).WithPolling(100 * time.Millisecond).Should(BeTrue())
+		server := memcached.Server{Address: serverAddress, TLS: true}
+		Eventually(server.Presents).WithArguments(ctx, pair.Leaf).WithPolling(100 * time.Millisecond).Should(BeTrue())
 	})
 })
 
-var _ = It("Each server of the largest configuration has an entrance of its own, on loopback", func() {
+var _ = It("Each server of the largest configuration has its own loopback address", func() {
+	const maxServers = 4096
+
 	seen := map[string]bool{}
-	for i := range 4096 {
-		entrance := tunnel.Entrance(fmt.Sprintf("cache-%d.cache:11211", i))
-		Expect(entrance.Addr().IsLoopback()).To(BeTrue())
-		seen[entrance.String()] = true
+	for i := range maxServers {
+		address := tunnel.LocalAddress(fmt.Sprintf("cache-%d.cache:11211", i))
+		Expect(address.Addr().IsLoopback()).To(BeTrue())
+		seen[address.String()] = true
 	}
-	Expect(seen).To(HaveLen(4096))
+	Expect(seen).To(HaveLen(maxServers))
 })

@@ -1,38 +1,75 @@
--- The router's program, the same for every resource. What to route is in the data
--- file beside it, which holds strings and numbers and is never given a function.
+-- The script of memcached's built-in proxy. It is the same for every Mcrouter. The pools and routes are in
+-- routes.lua beside it, which holds only data.
+--
+-- The controller joins its source files in the order of their names, so each part can use the local names of
+-- the parts before it. Lua allows 200 such names in all. The proxy calls mcp_config_pools and
+-- mcp_config_routes, at the very end, and every request enters through new_frontend or new_plain_get_route.
 
--- Reading and rewriting requests.
+-- Part 1: reading and rewriting requests.
 
-local OPERATION = {
-    [mcp.CMD_GET] = "get", [mcp.CMD_GETS] = "gets", [mcp.CMD_GAT] = "gat", [mcp.CMD_GATS] = "gats",
-    [mcp.CMD_SET] = "set", [mcp.CMD_ADD] = "add", [mcp.CMD_REPLACE] = "replace", [mcp.CMD_CAS] = "cas",
-    [mcp.CMD_APPEND] = "append", [mcp.CMD_PREPEND] = "prepend", [mcp.CMD_TOUCH] = "touch",
-    [mcp.CMD_INCR] = "incr", [mcp.CMD_DECR] = "decr", [mcp.CMD_DELETE] = "delete",
-    [mcp.CMD_MD] = "delete", [mcp.CMD_ME] = "metaget",
+-- mcrouter's name for each command. That of mg, ms and ma depends on their flags: see operation_of.
+local OPERATIONS = {
+    [mcp.CMD_GET] = "get",
+    [mcp.CMD_GETS] = "gets",
+    [mcp.CMD_GAT] = "gat",
+    [mcp.CMD_GATS] = "gats",
+    [mcp.CMD_SET] = "set",
+    [mcp.CMD_ADD] = "add",
+    [mcp.CMD_REPLACE] = "replace",
+    [mcp.CMD_CAS] = "cas",
+    [mcp.CMD_APPEND] = "append",
+    [mcp.CMD_PREPEND] = "prepend",
+    [mcp.CMD_TOUCH] = "touch",
+    [mcp.CMD_INCR] = "incr",
+    [mcp.CMD_DECR] = "decr",
+    [mcp.CMD_DELETE] = "delete",
+    [mcp.CMD_MD] = "delete",
+    [mcp.CMD_ME] = "metaget",
 }
-local META = { [mcp.CMD_MG] = true, [mcp.CMD_MS] = true, [mcp.CMD_MD] = true, [mcp.CMD_MA] = true, [mcp.CMD_ME] = true }
-local META_STORE = { E = "add", R = "replace", A = "append", P = "prepend" }
-local READS = { get = true, gets = true, gat = true, gats = true, metaget = true }
-local STORES = { set = true, add = true, replace = true, cas = true, append = true, prepend = true }
 
-local function has_flag(request, flag)
-    return META[request:command()] and request:has_flag(flag)
+-- The operation for each mode (flag M) of ms.
+local META_SET_OPERATIONS = { E = "add", R = "replace", A = "append", P = "prepend" }
+
+local IS_META = {
+    [mcp.CMD_MG] = true,
+    [mcp.CMD_MS] = true,
+    [mcp.CMD_MD] = true,
+    [mcp.CMD_MA] = true,
+    [mcp.CMD_ME] = true,
+}
+local IS_READ = { get = true, gets = true, gat = true, gats = true, metaget = true }
+local IS_STORE = { set = true, add = true, replace = true, cas = true, append = true, prepend = true }
+
+local function has_meta_flag(request, flag)
+    return IS_META[request:command()] and request:has_flag(flag)
 end
 
--- mcrouter has no meta commands, so each counts as the classic one that does the same.
-local function operation(request)
+-- Returns mcrouter's name for what a request does. mcrouter has no meta commands, so each counts as the
+-- classic command with the same effect.
+local function operation_of(request)
     local command = request:command()
     if command == mcp.CMD_MG then
-        return (request:has_flag("T") and "gat" or "get") .. (request:has_flag("c") and "s" or "")
-    elseif command == mcp.CMD_MS or command == mcp.CMD_MA then
-        local _, mode = request:flag_token("M")
-        mode = (mode or ""):upper()
-        if command == mcp.CMD_MA then
-            return (mode == "D" or mode == "-") and "decr" or "incr"
+        local touches = request:has_flag("T")
+        if request:has_flag("c") then
+            return touches and "gats" or "gets"
         end
-        return META_STORE[mode] or request:has_flag("C") and "cas" or "set"
+        return touches and "gat" or "get"
     end
-    return OPERATION[command]
+    if command ~= mcp.CMD_MS and command ~= mcp.CMD_MA then
+        return OPERATIONS[command]
+    end
+
+    local _, mode = request:flag_token("M")
+    mode = (mode or ""):upper()
+    if command == mcp.CMD_MA then
+        local decrements = mode == "D" or mode == "-"
+        return decrements and "decr" or "incr"
+    end
+    local operation = META_SET_OPERATIONS[mode]
+    if operation then
+        return operation
+    end
+    return request:has_flag("C") and "cas" or "set"
 end
 
 local function is_gat(request)
@@ -40,93 +77,114 @@ local function is_gat(request)
     return command == mcp.CMD_GAT or command == mcp.CMD_GATS
 end
 
+-- Returns the position of the key among a request's tokens. Only gat and gats put the expiry before it.
 local function key_position(request)
     return is_gat(request) and 3 or 2
 end
 
--- From 1.6.40 on, token returns the key whichever word it is asked for.
-local function words_of(request)
-    local words = {}
+-- Returns the tokens of a request's command line as a list.
+local function tokens_of(request)
+    local tokens = {}
     if request.raw_line then
-        for word in request:raw_line():gmatch("[^ ]+") do
-            words[#words + 1] = word
+        -- From memcached 1.6.40 on, request:token returns the key whichever position it is given.
+        for token in request:raw_line():gmatch("[^ ]+") do
+            tokens[#tokens + 1] = token
         end
     else
         for i = 1, request:ntokens() do
-            words[i] = request:token(i)
+            tokens[i] = request:token(i)
         end
     end
-    return words
+    return tokens
 end
 
--- The position of a meta flag among a request's words.
-local function find_flag(words, flag)
-    for i = 3, #words do
-        if words[i]:sub(1, 1) == flag then
+-- Returns the position of a meta flag among tokens, or nil.
+local function find_flag(tokens, flag)
+    for i = 3, #tokens do
+        if tokens[i]:sub(1, 1) == flag then
             return i
         end
     end
+    return nil
 end
 
--- The collector does not see the values that requests hold, and would let them pile up.
-local function account_for(bytes)
-    if bytes > 4096 then
-        collectgarbage("step", bytes // 1024)
+-- Runs the garbage collector in proportion to a copied value. The collector does not see the memory of the
+-- values that requests hold, and would otherwise let them pile up.
+local function collect_garbage_for(value_bytes)
+    if value_bytes > 4096 then
+        collectgarbage("step", value_bytes // 1024)
     end
 end
 
--- A copy of a request with other words. Once a request is on its way it must not be
--- edited, since other routes may be sending the same bytes.
-local function reworded(request, words)
-    if STORES[operation(request)] then
-        account_for(tonumber(words[request:command() == mcp.CMD_MS and 3 or 5]) or 0)
+-- Returns a copy of a request with another command line. A request that has been enqueued must not be edited,
+-- because other routes may be sending the same bytes.
+local function copy_with_tokens(request, tokens)
+    if IS_STORE[operation_of(request)] then
+        local size_position = request:command() == mcp.CMD_MS and 3 or 5
+        collect_garbage_for(tonumber(tokens[size_position]) or 0)
     end
-    return mcp.request(table.concat(words, " ") .. "\r\n", request)
+    return mcp.request(table.concat(tokens, " ") .. "\r\n", request)
 end
 
-local function without_flags(request, flags)
-    local words = words_of(request)
+local function copy_with_key(request, key)
+    local tokens = tokens_of(request)
+    tokens[key_position(request)] = key
+    return copy_with_tokens(request, tokens)
+end
+
+-- Returns a copy of a meta request without some flags, which are given as a string of their letters.
+local function copy_without_flags(request, flags)
+    local tokens = tokens_of(request)
     for flag in flags:gmatch(".") do
-        local at = find_flag(words, flag)
-        if at then
-            table.remove(words, at)
+        local position = find_flag(tokens, flag)
+        if position then
+            table.remove(tokens, position)
         end
     end
-    return reworded(request, words)
+    return copy_with_tokens(request, tokens)
 end
 
--- The start of a meta command for the same key as request.
-local function meta_line(command, request, size)
-    return command .. " " .. request:key() .. (size and " " .. size or "") .. (has_flag(request, "b") and " b" or "")
+-- Returns the start of a meta command for the same key as request. Only ms takes value_size.
+local function meta_command_for(command, request, value_size)
+    local size = value_size and " " .. value_size or ""
+    local base64_flag = has_meta_flag(request, "b") and " b" or ""
+    return command .. " " .. request:key() .. size .. base64_flag
 end
 
-local BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+local BASE64_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
--- Returns the bytes that text stands for, or nil if it is not base64.
-local function from_base64(text)
+-- Returns the decoded bytes, or nil if text is not base64.
+local function decode_base64(text)
     local digits = text:match("^([%w+/]+)=?=?$")
     if not digits or #text % 4 ~= 0 then
         return nil
     end
-    local bytes, bits, count = {}, 0, 0
+
+    local bytes = {}
+    local bits = 0
+    local bit_count = 0
     for digit in digits:gmatch(".") do
-        bits = (bits << 6) | (BASE64:find(digit, 1, true) - 1)
-        count = count + 6
-        if count >= 8 then
-            count = count - 8
-            bytes[#bytes + 1] = (bits >> count) & 0xff
+        local value = BASE64_DIGITS:find(digit, 1, true) - 1
+        bits = (bits << 6) | value
+        bit_count = bit_count + 6
+        if bit_count >= 8 then
+            bit_count = bit_count - 8
+            bytes[#bytes + 1] = (bits >> bit_count) & 0xff
         end
     end
     return string.char(table.unpack(bytes))
 end
 
--- The key as a server stores it.
+-- Returns the key as a server stores it. A meta command with flag b gives its key in base64.
 local function stored_key(request)
     local key = request:key()
-    return has_flag(request, "b") and from_base64(key) or key
+    if has_meta_flag(request, "b") then
+        return decode_base64(key) or key
+    end
+    return key
 end
 
--- FNV-1a, with a final mix so that similar texts differ in their high bits too.
+-- FNV-1a, with a final mix so that similar texts also differ in their high bits. Changing it moves keys.
 local function hash(text)
     local sum = 0xcbf29ce484222325
     for i = 1, #text do

@@ -1,85 +1,112 @@
--- mcrouter's routes. Each takes its node and its children, and returns a route.
+-- Part 3: mcrouter's route types.
 
+-- The constructor of each type. It takes the route's node from routes.lua, and its children as built routes.
 local ROUTES = {}
 
--- The routes that may send a request after a reply, and those above them. None may be left
--- running once the client has its answer: the proxy would take the thread for that request
--- from the client's connection, which may be another client's by then, and crash.
-local stepwise = setmetatable({}, { __mode = "k" })
-local TAKES_STEPS = {
-    FailoverRoute = true, LatestRoute = true, MissFailoverRoute = true,
-    WarmUpRoute = true, L1L2CacheRoute = true, ReplicatedRoute = true,
+-- The types that may send a further request after they get a reply.
+local IS_MULTI_STEP_TYPE = {
+    FailoverRoute = true,
+    LatestRoute = true,
+    MissFailoverRoute = true,
+    WarmUpRoute = true,
+    L1L2CacheRoute = true,
+    ReplicatedRoute = true,
 }
 
+-- The set of built routes that have such a type, or have such a route below them. A parent must wait for a
+-- multi-step route before it answers the client. The proxy finds the thread for the further request through the
+-- client's connection, which may belong to another client by then, and crashes.
+local is_multi_step = setmetatable({}, { __mode = "k" })
+
 local function build_route(node, children)
-    local built = ROUTES[node.type](node, children)
-    stepwise[built] = TAKES_STEPS[node.type] and #children > 1
-    for _, child in ipairs(children) do
-        stepwise[built] = stepwise[built] or stepwise[child]
+    local route = ROUTES[node.type](node, children)
+
+    if IS_MULTI_STEP_TYPE[node.type] and #children > 1 then
+        is_multi_step[route] = true
     end
-    return built
+    for _, child in ipairs(children) do
+        if is_multi_step[child] then
+            is_multi_step[route] = true
+        end
+    end
+    return route
 end
 
+-- Answers every request with a miss.
 function ROUTES.NullRoute()
-    return speaking_route("null", {}, function(_, _, say)
+    return new_replying_route("null", {}, function(_, _, make_reply)
         return function(request)
-            return say(nothing(request))
+            return make_reply(miss_text(request))
         end
     end)
 end
 
+-- Answers every request with an error.
 function ROUTES.ErrorRoute(node)
-    return speaking_route("error", {}, function(_, _, say)
+    return new_replying_route("error", {}, function(_, _, make_reply)
         return function()
-            return say("SERVER_ERROR " .. node.message)
+            return make_reply("SERVER_ERROR " .. node.message)
         end
     end)
 end
 
--- A route that sends each request to the one child whose position choose returns.
-local function chooser(name, children, choose)
-    return route(name, children, function(context, handles)
+-- Returns a route that sends each request to one child. select_child(request) returns that child's position.
+local function new_selector_route(name, children, select_child)
+    return new_route(name, children, function(context, handles)
         return function(request)
-            return context:enqueue_and_wait(request, handles[choose(request)])
+            return context:enqueue_and_wait(request, handles[select_child(request)])
         end
     end)
 end
 
 function ROUTES.RandomRoute(_, children)
-    return chooser("random", children, function()
+    return new_selector_route("random", children, function()
         return math.random(#children)
     end)
 end
 
--- Jump hashing, as in a pool: adding a child at the end moves keys only to that child.
+-- Selects a child by jump consistent hashing, as a pool does: adding a child at the end moves keys only to it.
 function ROUTES.HashRoute(node, children)
-    return chooser("hash", children, function(request)
+    return new_selector_route("hash", children, function(request)
         local key = request:key()
-        local state, position, jump = hash(node.salt .. key:sub(1, (key:find("|#|", 1, true) or 0) - 1)), 0, 0
-        while jump < #children do
-            position, state = jump, state * 2862933555777941757 + 1
-            jump = math.floor((position + 1) * (2 ^ 31 / ((state >> 33) + 1)))
+        -- As in mcrouter, what follows |#| in a key is not hashed.
+        local hash_stop = key:find("|#|", 1, true)
+        if hash_stop then
+            key = key:sub(1, hash_stop - 1)
         end
-        return position + 1
+
+        local state = hash(node.salt .. key)
+        local bucket = 0
+        local next_bucket = 0
+        while next_bucket < #children do
+            bucket = next_bucket
+            state = state * 2862933555777941757 + 1
+            next_bucket = math.floor((bucket + 1) * (2 ^ 31 / ((state >> 33) + 1)))
+        end
+        return bucket + 1
     end)
 end
 
 function ROUTES.OperationSelectorRoute(node, children)
-    return chooser("operation", children, function(request)
-        return node.policies[operation(request)] or node.default
+    return new_selector_route("operation", children, function(request)
+        return node.policies[operation_of(request)] or node.default
     end)
 end
 
+-- Sends a request to all children, waits for all, and returns the worst reply.
 function ROUTES.AllSyncRoute(_, children)
-    return route("all-sync", children, function(context, handles)
-        local replies = collector(context, handles)
+    return new_route("all-sync", children, function(context, handles)
+        local replies = collect_replies(context, handles)
+
         return function(request)
             context:enqueue(request, handles)
             context:wait_cond(#handles, mcp.WAIT_ANY)
+
             local worst = replies[handles[1]]
             for i = 2, #handles do
-                if severity(replies[handles[i]]) > severity(worst) then
-                    worst = replies[handles[i]]
+                local reply = replies[handles[i]]
+                if severity(reply) > severity(worst) then
+                    worst = reply
                 end
             end
             return worst
@@ -87,99 +114,137 @@ function ROUTES.AllSyncRoute(_, children)
     end)
 end
 
--- Returns a function that sends a request to all children, and returns the best reply once
--- a judge is satisfied or all have replied. A judge takes each reply with its child's
--- position, and returns the best so far and whether that is final.
-local function racer(context, handles, children)
-    local judge, best, final, owed, resumed
-    local steppers = 0
-    for i, handle in ipairs(handles) do
-        local steps = stepwise[children[i]] and 1 or 0
-        steppers = steppers + steps
+-- Returns fan_out(request, pick_reply), and whether any child is multi-step.
+--
+-- fan_out sends the request to all children. It calls pick_reply(reply, position) as the replies arrive, which
+-- returns the best reply so far and whether that is final. fan_out returns the best reply once all children
+-- have replied, or earlier if it is final and no multi-step child is still running.
+local function new_fan_out(context, handles, children)
+    local multi_step_children = 0
+
+    -- The state of the current request.
+    local current_picker
+    local best_reply
+    local is_final
+    local multi_step_running
+    local has_resumed
+
+    for position, handle in ipairs(handles) do
+        local child_is_multi_step = is_multi_step[children[position]]
+        if child_is_multi_step then
+            multi_step_children = multi_step_children + 1
+        end
+
         context:handle_set_cb(handle, function(reply)
-            if judge and not resumed then
-                if not final then
-                    best, final = judge(reply, i)
-                end
-                owed = owed - steps
-                resumed = final and owed == 0
-                return mcp.WAIT_ANY, resumed
+            if not current_picker or has_resumed then
+                return
             end
+            if not is_final then
+                best_reply, is_final = current_picker(reply, position)
+            end
+            if child_is_multi_step then
+                multi_step_running = multi_step_running - 1
+            end
+            -- A second result of true ends the wait in fan_out.
+            has_resumed = is_final and multi_step_running == 0
+            return mcp.WAIT_ANY, has_resumed
         end)
     end
-    return function(request, its_judge)
-        judge, final, owed, resumed = its_judge, false, steppers, false
+
+    local function fan_out(request, pick_reply)
+        current_picker = pick_reply
+        is_final = false
+        multi_step_running = multi_step_children
+        has_resumed = false
+
         context:enqueue(request, handles)
         context:wait_cond(#handles, mcp.WAIT_ANY)
-        return best
-    end, steppers > 0
+        return best_reply
+    end
+
+    return fan_out, multi_step_children > 0
 end
 
-local function race(name, children, new_judge)
-    return route(name, children, function(context, handles)
-        local run = racer(context, handles, children)
+-- Returns a route that sends each request to all children. new_picker returns the pick_reply for one request.
+local function new_fan_out_route(name, children, new_picker)
+    return new_route(name, children, function(context, handles)
+        local fan_out = new_fan_out(context, handles, children)
         return function(request)
-            return run(request, new_judge())
+            return fan_out(request, new_picker())
         end
     end)
 end
 
+-- Returns the first reply that is not a failure.
 function ROUTES.AllFastestRoute(_, children)
-    local function judge(reply)
-        return reply, not failed(reply)
+    local function pick_reply(reply)
+        return reply, not is_failure(reply)
     end
-    return race("all-fastest", children, function()
-        return judge
+
+    return new_fan_out_route("all-fastest", children, function()
+        return pick_reply
     end)
 end
 
+-- Returns the reply that most children give, or the worse one in a tie.
 function ROUTES.AllMajorityRoute(_, children)
-    return race("all-majority", children, function()
-        local votes, most, best = {}, 0, nil
+    return new_fan_out_route("all-majority", children, function()
+        local votes_by_code = {}
+        local most_votes = 0
+        local winner
+
         return function(reply)
             local code = reply:code()
-            votes[code] = (votes[code] or 0) + 1
-            if votes[code] > most or votes[code] == most and severity(reply) > severity(best) then
-                most, best = votes[code], reply
+            local votes = (votes_by_code[code] or 0) + 1
+            votes_by_code[code] = votes
+            if votes > most_votes or (votes == most_votes and severity(reply) > severity(winner)) then
+                most_votes = votes
+                winner = reply
             end
-            return best, most > #children // 2
+            return winner, most_votes > #children // 2
         end
     end)
 end
 
+-- Returns the reply of the first child in the list.
 function ROUTES.AllInitialRoute(_, children)
-    local function judge(reply, position)
+    local function pick_reply(reply, position)
         return reply, position == 1
     end
-    return race("all-initial", children, function()
-        return judge
+
+    return new_fan_out_route("all-initial", children, function()
+        return pick_reply
     end)
 end
 
+-- Sends a request to all children, and answers with a miss. It waits only for multi-step children.
 function ROUTES.AllAsyncRoute(_, children)
-    local function judge(reply)
+    local function pick_any(reply)
         return reply, true
     end
-    return speaking_route("all-async", children, function(context, handles, say)
-        local run, must_wait = racer(context, handles, children)
+
+    return new_replying_route("all-async", children, function(context, handles, make_reply)
+        local fan_out, has_multi_step_child = new_fan_out(context, handles, children)
+
         return function(request)
-            if must_wait then
-                run(request, judge)
+            if has_multi_step_child then
+                fan_out(request, pick_any)
             else
                 context:enqueue(request, handles)
             end
-            return say(nothing(request))
+            return make_reply(miss_text(request))
         end
     end)
 end
 
+-- Tries the children in order until one does not fail.
 function ROUTES.FailoverRoute(_, children)
-    return route("failover", children, function(context, handles)
+    return new_route("failover", children, function(context, handles)
         return function(request)
             local reply
             for _, handle in ipairs(handles) do
                 reply = context:enqueue_and_wait(request, handle)
-                if not failed(reply) then
+                if not is_failure(reply) then
                     break
                 end
             end
@@ -188,83 +253,130 @@ function ROUTES.FailoverRoute(_, children)
     end)
 end
 
--- The order differs between router pods, and stays the same in each.
+-- A FailoverRoute over node.count of the children. Their order differs between pods, and is stable in each.
 function ROUTES.LatestRoute(node, children)
-    local ranked, order = {}, {}
+    local pod_name = os.getenv("HOSTNAME") or ""
+    local ranked = {}
     for i, child in ipairs(children) do
-        ranked[i] = { child = child, rank = hash((os.getenv("HOSTNAME") or "") .. "/" .. node.salt .. "/" .. i) }
+        ranked[i] = { child = child, rank = hash(pod_name .. "/" .. node.salt .. "/" .. i) }
     end
     table.sort(ranked, function(a, b)
         return a.rank < b.rank
     end)
+
+    local chosen = {}
     for i = 1, math.min(node.count, #ranked) do
-        order[i] = ranked[i].child
+        chosen[i] = ranked[i].child
     end
-    return ROUTES.FailoverRoute(node, order)
+    return ROUTES.FailoverRoute(node, chosen)
 end
 
+-- Tries the children in order until a read or a delete finds the key. Other requests go to the first child.
+-- After all have been tried it returns the last reply, or with node.best the least severe one.
 function ROUTES.MissFailoverRoute(node, children)
-    return route("miss-failover", children, function(context, handles)
+    return new_route("miss-failover", children, function(context, handles)
         return function(request)
-            local name = operation(request)
-            local best = context:enqueue_and_wait(request, handles[1])
-            for i = 2, (READS[name] or name == "delete") and #handles or 1 do
-                if succeeded(best) then
+            local operation = operation_of(request)
+            local result = context:enqueue_and_wait(request, handles[1])
+            if not IS_READ[operation] and operation ~= "delete" then
+                return result
+            end
+
+            for i = 2, #handles do
+                if is_success(result) then
                     break
                 end
                 local reply = context:enqueue_and_wait(request, handles[i])
-                if not node.best or severity(reply) <= severity(best) then
-                    best = reply
+                if not node.best or severity(reply) <= severity(result) then
+                    result = reply
                 end
             end
-            return best
+            return result
         end
     end)
 end
 
--- The words of a request with the expiry that change returns, or nil if none changes.
-local function with_exptime(request, change)
-    local command, name, words, changed = request:command(), operation(request), words_of(request), false
-    local function edit(at, flag)
-        local old = at and math.tointeger(tonumber(words[at]:sub(#flag + 1)))
-        if old and change(old) ~= old then
-            words[at], changed = flag .. change(old), true
-        end
+-- Replaces the expiry in tokens[position] with change(expiry), and returns whether that made a difference.
+-- flag is the letter before the number, or "". position is nil for a request that has no such token.
+local function change_exptime_token(tokens, position, flag, change)
+    if not position then
+        return false
     end
-    if not META[command] then
-        edit(STORES[name] and 4 or name == "touch" and 3 or is_gat(request) and 2 or nil, "")
-    elseif command ~= mcp.CMD_MD then
-        if command == mcp.CMD_MS and not find_flag(words, "T") then
-            words[#words + 1] = "T0"
-        end
-        edit(find_flag(words, "T"), "T")
-        edit(find_flag(words, "N"), "N")
+    local old = math.tointeger(tonumber(tokens[position]:sub(#flag + 1)))
+    if not old then
+        return false
     end
-    return changed and words or nil
+    local new = change(old)
+    if new == old then
+        return false
+    end
+    tokens[position] = flag .. new
+    return true
 end
 
+-- Returns the position of the expiry among the tokens of a classic command, or nil.
+local function exptime_position(request)
+    local operation = operation_of(request)
+    if IS_STORE[operation] then
+        return 4
+    elseif operation == "touch" then
+        return 3
+    elseif is_gat(request) then
+        return 2
+    end
+    return nil
+end
+
+-- Returns a request's tokens with each expiry replaced by change(expiry), or nil if nothing changes.
+local function tokens_with_exptime(request, change)
+    local command = request:command()
+    if command == mcp.CMD_GET or command == mcp.CMD_MD then
+        return nil
+    end
+
+    local tokens = tokens_of(request)
+    if not IS_META[command] then
+        local changed = change_exptime_token(tokens, exptime_position(request), "", change)
+        return changed and tokens or nil
+    end
+
+    -- An ms with no expiry means the same as T0.
+    if command == mcp.CMD_MS and not find_flag(tokens, "T") then
+        tokens[#tokens + 1] = "T0"
+    end
+    local changed_ttl = change_exptime_token(tokens, find_flag(tokens, "T"), "T", change)
+    local changed_new_item_ttl = change_exptime_token(tokens, find_flag(tokens, "N"), "N", change)
+    return (changed_ttl or changed_new_item_ttl) and tokens or nil
+end
+
+-- Sets every expiry to node.exptime, or with node.cap lowers it to at most that.
 function ROUTES.ModifyExptimeRoute(node, children)
-    local function change(old)
-        -- 0 means never.
-        if node.cap and (node.exptime == 0 or old ~= 0 and old <= node.exptime) then
-            return old
+    local function change(exptime)
+        -- An expiry of 0 means "never", so it is the largest.
+        local is_within_cap = node.exptime == 0 or (exptime ~= 0 and exptime <= node.exptime)
+        if node.cap and is_within_cap then
+            return exptime
         end
         return node.exptime
     end
-    return route("modify-exptime", { children[1], children[1] }, function(context, handles)
-        local replies = collector(context, handles)
+
+    local target = children[1]
+    return new_route("modify-exptime", { target, target }, function(context, handles)
+        local replies = collect_replies(context, handles)
+
         return function(request)
-            local command = request:command()
-            local words = command ~= mcp.CMD_GET and with_exptime(request, change)
-            if not words then
+            local tokens = tokens_with_exptime(request, change)
+            if not tokens then
                 return context:enqueue_and_wait(request, handles[1])
-            elseif request.raw_line or not is_gat(request) then
-                return context:enqueue_and_wait(reworded(request, words), handles[1])
             end
-            -- Before 1.6.40 the reply to a copy would end a multi-key gat early. So the
-            -- original fetches the value, and the copy behind it corrects the expiry.
+            if request.raw_line or not is_gat(request) then
+                return context:enqueue_and_wait(copy_with_tokens(request, tokens), handles[1])
+            end
+
+            -- Before memcached 1.6.40, the reply to a copy would end a gat of several keys early. So the
+            -- original request fetches the value, and a copy behind it corrects the expiry.
             context:enqueue(request, handles[1])
-            context:enqueue(reworded(request, words), handles[2])
+            context:enqueue(copy_with_tokens(request, tokens), handles[2])
             context:wait_cond(2, mcp.WAIT_ANY)
             return replies[handles[1]]
         end

@@ -1,90 +1,127 @@
--- The routes that copy an item from a warm side to a cold one.
+-- Part 4: the two-level routes, which copy an item from a warm cache to a cold one.
 
-local THIRTY_DAYS = 30 * 24 * 3600
-local fetches = 0
+-- memcached reads a larger expiry as a Unix time.
+local MAX_RELATIVE_EXPTIME <const> = 30 * 24 * 3600
 
--- Before 1.6.40 a script gets at a value only through the connection's read buffer, which
--- a later reply overwrites from its start, and which a large value never fits. So the
--- reply has to begin with its own ticket still, and the copy has to have the right length.
-local function salvage(reply, ticket, store_line, measure)
-    local line = store_line((reply:line() or ""):match("^O" .. ticket .. " f(%d+) t(%-?%d+)$"))
-    local store = line and mcp.request(line, reply)
-    return store and measure(store) == reply:vlen() and store or nil
+-- Each read for a copy has the next number as its opaque token.
+local last_copy_id = 0
+
+-- Returns the command line that adds a copy of an item, or nil if there is nothing to copy. flags and ttl are
+-- as the warm cache gave them. An exptime, if given, replaces the time that the item has left.
+local function add_command_for(request, value_size, flags, ttl, exptime)
+    local seconds_left = tonumber(ttl)
+    if not flags or seconds_left == 0 then
+        return nil
+    end
+
+    if not exptime then
+        -- A ttl of -1 means "never", which a store writes as 0.
+        exptime = math.max(seconds_left, 0)
+        if exptime > MAX_RELATIVE_EXPTIME then
+            exptime = os.time() + exptime
+        end
+    end
+    return meta_command_for("ms", request, value_size) .. " ME F" .. flags .. " T" .. exptime .. "\r\n"
 end
 
--- Returns a function that reads an item, and returns the request that adds it elsewhere.
--- That is nil if the item is gone or cannot be copied.
-local function copier(context, source)
-    local gauge = context:response_new()
-    local write = mcp.res_mutator_new({ t = "rescodeset", val = "VA" }, { t = "valcopy", idx = 1 })
-    local function measure(request)
-        return pcall(write, gauge, request) and gauge:vlen()
+-- Returns read_for_copy(request, exptime). That reads the request's item from the handle source, and returns a
+-- request that adds the item elsewhere, or nil if the item is gone or cannot be copied.
+local function new_copy_reader(context, source)
+    -- A script cannot ask for the size of a request's value, but it can copy the value to a reply and ask that.
+    local scratch_reply = context:response_new()
+    local copy_value = mcp.res_mutator_new({ t = "rescodeset", val = "VA" }, { t = "valcopy", idx = 1 })
+    local function has_value_size(request, size)
+        return pcall(copy_value, scratch_reply, request) and scratch_reply:vlen() == size
     end
 
     return function(request, exptime)
-        fetches = fetches + 1
-        local ticket = fetches
-        local reply = context:enqueue_and_wait(mcp.request(meta_line("mg", request) .. " O" .. ticket .. " f t v\r\n"), source)
-        if not succeeded(reply) then
+        last_copy_id = last_copy_id + 1
+        local copy_id = last_copy_id
+        local read = mcp.request(meta_command_for("mg", request) .. " O" .. copy_id .. " f t v\r\n")
+        local reply = context:enqueue_and_wait(read, source)
+        if not is_success(reply) then
             return nil
         end
-        local function store_line(flags, left)
-            left = tonumber(left)
-            if not flags or left == 0 then
+        local size = reply:vlen()
+        collect_garbage_for(size)
+
+        if reply.raw_string then
+            local raw = reply:raw_string()
+            local flags, ttl = raw:match("^VA %d+ O%d+ f(%d+) t(%-?%d+)")
+            local command = add_command_for(request, size, flags, ttl, exptime)
+            if not command then
                 return nil
             end
-            -- memcached reads a larger number as a date.
-            left = left > THIRTY_DAYS and os.time() + left or math.max(left, 0)
-            return meta_line("ms", request, reply:vlen()) .. " ME F" .. flags .. " T" .. (exptime or left) .. "\r\n"
+            local value_and_line_end = raw:sub(-size - 2)
+            return mcp.request(command, value_and_line_end)
         end
-        account_for(reply:vlen())
-        if not reply.raw_string then
-            return salvage(reply, ticket, store_line, measure)
+
+        -- Before memcached 1.6.40, a script reaches a value only through the connection's read buffer. A later
+        -- reply overwrites that buffer from its start, and a large value never fits in it. So the copy is good
+        -- only if the reply still starts with our opaque token, and the value has the right size.
+        local line = reply:line() or ""
+        local flags, ttl = line:match("^O" .. copy_id .. " f(%d+) t(%-?%d+)$")
+        local command = add_command_for(request, size, flags, ttl, exptime)
+        local add = command and mcp.request(command, reply)
+        if add and has_value_size(add, size) then
+            return add
         end
-        local raw = reply:raw_string()
-        local line = store_line(raw:match("^VA %d+ O%d+ f(%d+) t(%-?%d+)"))
-        return line and mcp.request(line, raw:sub(-reply:vlen() - 2))
+        return nil
     end
 end
 
--- Reads that miss the cold side go to the warm one. All else goes to the cold side alone.
--- With settle, reads that touch an item or take its CAS value get it from the cold side too.
-local function tiers(name, node, children, settle)
-    local cold, warm = children[1], children[2]
-    return route(name, { cold, cold, cold, warm, warm }, function(context, handles)
-        local ask_cold, fill_cold, ask_cold_again, ask_warm = handles[1], handles[2], handles[3], handles[4]
-        local copy = copier(context, handles[5])
+-- Returns a route on which a read that misses the cold cache goes to the warm one, and the item is copied.
+-- All other requests go only to the cold cache.
+--
+-- With cas_from_cold, a read that touches the item or takes its CAS value is answered by the cold cache after
+-- the copy, because that is where a later write goes.
+local function new_two_level_route(name, node, children, cas_from_cold)
+    local cold = children[1]
+    local warm = children[2]
+
+    return new_route(name, { cold, cold, cold, warm, warm }, function(context, handles)
+        local cold_first = handles[1]
+        local cold_add = handles[2]
+        local cold_retry = handles[3]
+        local warm_read = handles[4]
+        local read_for_copy = new_copy_reader(context, handles[5])
+
         return function(request)
-            local read = operation(request)
-            local reply = context:enqueue_and_wait(request, ask_cold)
-            if not READS[read] or succeeded(reply) then
-                return reply
+            local operation = operation_of(request)
+            local cold_reply = context:enqueue_and_wait(request, cold_first)
+            if not IS_READ[operation] or is_success(cold_reply) then
+                return cold_reply
             end
 
-            if settle and read ~= "get" and read ~= "metaget" then
-                local store = copy(request, node.exptime)
-                if not store then
-                    return reply
+            if cas_from_cold and operation ~= "get" and operation ~= "metaget" then
+                local add = read_for_copy(request, node.exptime)
+                if not add then
+                    return cold_reply
                 end
-                context:enqueue_and_wait(store, fill_cold)
-                return context:enqueue_and_wait(request, ask_cold_again)
+                context:enqueue_and_wait(add, cold_add)
+                return context:enqueue_and_wait(request, cold_retry)
             end
 
-            reply = context:enqueue_and_wait(request, ask_warm)
-            local store = read ~= "metaget" and succeeded(reply) and copy(request, node.exptime)
-            if store then
-                context:enqueue(store, fill_cold)
-                context:wait_cond(stepwise[cold] and 1 or 0, mcp.WAIT_ANY)
+            local warm_reply = context:enqueue_and_wait(request, warm_read)
+            if operation == "metaget" or not is_success(warm_reply) then
+                return warm_reply
             end
-            return reply
+            local add = read_for_copy(request, node.exptime)
+            if add then
+                -- Waiting for no replies sends the copy in the background.
+                local replies_to_await = is_multi_step[cold] and 1 or 0
+                context:enqueue(add, cold_add)
+                context:wait_cond(replies_to_await, mcp.WAIT_ANY)
+            end
+            return warm_reply
         end
     end)
 end
 
 function ROUTES.WarmUpRoute(node, children)
-    return tiers("warm-up", node, children, true)
+    return new_two_level_route("warm-up", node, children, true)
 end
 
 function ROUTES.L1L2CacheRoute(node, children)
-    return tiers("l1-l2", node, children, false)
+    return new_two_level_route("l1-l2", node, children, false)
 end

@@ -1,193 +1,284 @@
--- A copy of every key on every member.
+-- Part 5: ReplicatedRoute, which keeps a copy of every key on every member.
 --
--- When a write misses a member, the router stores a mark against it on the others before
--- it answers. Every router looks for that mark before it believes a member, so none
--- serves what the write should have replaced. memcached-controller flushes a marked
--- member and then removes the marks.
+-- When a write fails on a member, the router marks that member as stale before it answers the client. The mark
+-- is a key that it stores on the other members. Every router looks for a member's mark before it trusts that
+-- member's reply, so no router serves a value that the write should have replaced. memcached-controller flushes
+-- a marked member, and then removes the marks.
 
--- What makes the other members agree, after one has accepted a request.
-local function sequel(request, name)
-    if META[request:command()] then
-        return without_flags(request, name == "add" and "CM" or "CN")
-    elseif name == "add" or name == "cas" then
-        return reworded(request, { "set", table.unpack(words_of(request), 2, 5) })
+local ALL_STALE_ERROR <const> = "SERVER_ERROR every replica is waiting to be flushed"
+
+-- Returns the request that repeats a write on the other members, after one member has accepted it. It drops the
+-- write's conditions, because each member has CAS values of its own, and may lack the key.
+local function unconditional_copy(request, operation)
+    if IS_META[request:command()] then
+        local condition_flags = operation == "add" and "CM" or "CN"
+        return copy_without_flags(request, condition_flags)
+    end
+    if operation == "add" or operation == "cas" then
+        local key, flags, exptime, size = table.unpack(tokens_of(request), 2, 5)
+        return copy_with_tokens(request, { "set", key, flags, exptime, size })
     end
     return request
 end
 
-function ROUTES.ReplicatedRoute(node, members)
-    -- For each member: two handles to it, and two to every other, to look and to mark.
-    local targets, plan = {}, {}
-    local function target(member)
-        targets[#targets + 1] = member
+-- Returns the route's targets, and a description of each member that refers to targets by their position:
+--
+--   ask_target, write_target     the member itself, for a request in turn and for one that goes to several
+--   check_targets, mark_targets  each of the other members, to read and to store this member's mark
+--   check_request, mark_request  the requests that do so
+local function describe_members(servers, mark_prefix)
+    local targets = {}
+    local function add_target(server)
+        targets[#targets + 1] = server
         return #targets
     end
-    for i, member in ipairs(members) do
-        local key = node.mark .. (i - 1)
-        plan[i] = {
-            first = target(member), second = target(member), look = {}, mark = {},
-            look_request = mcp.request("mg " .. key .. "\r\n"),
-            mark_request = mcp.request("ms " .. key .. " 1\r\n", "x\r\n"),
+
+    local members = {}
+    for i, server in ipairs(servers) do
+        local mark_key = mark_prefix .. (i - 1)
+        local member = {
+            check_targets = {},
+            mark_targets = {},
+            check_request = mcp.request("mg " .. mark_key .. "\r\n"),
+            mark_request = mcp.request("ms " .. mark_key .. " 1\r\n", "x\r\n"),
         }
-        for j, witness in ipairs(members) do
+        member.ask_target = add_target(server)
+        member.write_target = add_target(server)
+        for j, other in ipairs(servers) do
             if j ~= i then
-                table.insert(plan[i].look, target(witness))
-                table.insert(plan[i].mark, target(witness))
+                table.insert(member.check_targets, add_target(other))
+                table.insert(member.mark_targets, add_target(other))
+            end
+        end
+        members[i] = member
+    end
+    return targets, members
+end
+
+-- A Replicas sends the requests of one slot. Its field missed is the set of members on which the current write
+-- has failed. read, add and update return nil if every member is marked as stale.
+local Replicas = {}
+Replicas.__index = Replicas
+
+function Replicas.new(context, handles, members)
+    local replicas = {
+        context = context,
+        handles = handles,
+        members = members,
+        replies = collect_replies(context, handles),
+    }
+    return setmetatable(replicas, Replicas)
+end
+
+-- Sends a request to several targets at once, and returns whether it succeeded on any.
+function Replicas:succeeds_on_any(request, targets)
+    local context = self.context
+    local handles = self.handles
+    for _, target in ipairs(targets) do
+        context:enqueue(request, handles[target])
+    end
+    context:wait_cond(#targets, mcp.WAIT_ANY)
+
+    for _, target in ipairs(targets) do
+        if is_success(self.replies[handles[target]]) then
+            return true
+        end
+    end
+    return false
+end
+
+-- Sends a request to one member and returns its reply, or nil if the member is marked as stale.
+function Replicas:ask_unless_stale(request, member)
+    if self:succeeds_on_any(member.check_request, member.check_targets) then
+        return nil
+    end
+    return self.context:enqueue_and_wait(request, self.handles[member.ask_target])
+end
+
+-- Sends a write to several members at once, and returns the best reply.
+function Replicas:write_to(members, request)
+    if #members == 0 then
+        return nil
+    end
+    local context = self.context
+    local handles = self.handles
+    for _, member in ipairs(members) do
+        context:enqueue(request, handles[member.write_target])
+    end
+    context:wait_cond(#members, mcp.WAIT_ANY)
+
+    local best
+    for _, member in ipairs(members) do
+        local reply = self.replies[handles[member.write_target]]
+        self.missed[member] = is_failure(reply) or nil
+        if not best or severity(reply) < severity(best) then
+            best = reply
+        end
+    end
+    return best
+end
+
+-- Lists the members that are not in the set excluded, and on which the current write has not failed.
+function Replicas:members_except(excluded)
+    local rest = {}
+    for _, member in ipairs(self.members) do
+        if not excluded[member] and not self.missed[member] then
+            rest[#rest + 1] = member
+        end
+    end
+    return rest
+end
+
+-- Asks the members in order until one has the key. A member that restarted lacks keys that the others have.
+function Replicas:read(request)
+    local best
+    for _, member in ipairs(self.members) do
+        local reply = self:ask_unless_stale(request, member)
+        if reply then
+            if is_miss(reply) then
+                best = reply
+            elseif is_failure(reply) then
+                best = best or reply
+            else
+                return reply
+            end
+        end
+    end
+    return best
+end
+
+-- Adds a key to the members in order, so that only one of two competing clients succeeds. If any member has the
+-- key already, the add is undone on the members before it.
+function Replicas:add(request)
+    local best
+    local added_to = {}
+    local has_added = {}
+    for _, member in ipairs(self.members) do
+        local reply = self:ask_unless_stale(request, member)
+        if reply then
+            if is_failure(reply) then
+                self.missed[member] = true
+                best = best or reply
+            elseif is_success(reply) then
+                if #added_to == 0 then
+                    best = reply
+                end
+                added_to[#added_to + 1] = member
+                has_added[member] = true
+            else
+                local delete = mcp.request(meta_command_for("md", request) .. "\r\n")
+                self:write_to(added_to, delete)
+                return reply
             end
         end
     end
 
-    return speaking_route("replicated", targets, function(context, handles, say)
-        local replies = collector(context, handles)
-        local NO_MEMBER = "SERVER_ERROR every replica is waiting to be flushed"
-        -- The members that did not answer the present write.
-        local missed
+    local stale_members = self:members_except(has_added)
+    if #added_to > 0 and #stale_members > 0 then
+        self:write_to(stale_members, unconditional_copy(request, "add"))
+    end
+    return best
+end
 
-        -- Whether any of the targets at those positions accepts request.
-        local function any_accepts(request, positions)
-            for _, position in ipairs(positions) do
-                context:enqueue(request, handles[position])
-            end
-            context:wait_cond(#positions, mcp.WAIT_ANY)
-            for _, position in ipairs(positions) do
-                if succeeded(replies[handles[position]]) then
-                    return true
+-- Sends a request with flag N, which creates a missing item, after the members in the set asked lacked the key.
+-- The other members are stale and may still hold the key, so they get the request but their replies do not count.
+function Replicas:create(request, asked)
+    local stale_members = self:members_except(asked)
+    local not_asked = {}
+    for _, member in ipairs(self.members) do
+        not_asked[member] = not asked[member]
+    end
+
+    local reply = self:write_to(self:members_except(not_asked), request)
+    self:write_to(stale_members, request)
+    return reply
+end
+
+-- Serves a write that depends on the item, such as cas or incr. The first member that has the key decides,
+-- because reads come from that member. The members that were not asked then repeat the write.
+function Replicas:update(request, operation)
+    local creates_item = has_meta_flag(request, "N")
+    local attempt = request
+    if creates_item then
+        attempt = copy_without_flags(request, "N")
+    end
+
+    local best
+    local asked = {}
+    for _, member in ipairs(self.members) do
+        local reply = self:ask_unless_stale(attempt, member)
+        if reply then
+            asked[member] = true
+            if is_failure(reply) then
+                self.missed[member] = true
+                best = best or reply
+            elseif is_miss(reply) then
+                best = reply
+            else
+                if is_success(reply) then
+                    self:write_to(self:members_except(asked), unconditional_copy(request, operation))
                 end
+                return reply
             end
+        end
+    end
+
+    if creates_item and best and is_miss(best) then
+        return self:create(request, asked)
+    end
+    return best
+end
+
+-- Serves any request that changes an item, and notes in missed where it failed.
+function Replicas:write(request, operation)
+    self.missed = {}
+    if operation == "set" or (operation == "delete" and not has_meta_flag(request, "C")) then
+        return self:write_to(self.members, request)
+    elseif operation == "add" then
+        return self:add(request)
+    end
+    return self:update(request, operation)
+end
+
+-- Marks each member on which the current write failed. Returns false if no other member stored a mark.
+function Replicas:mark_missed_members()
+    for member in pairs(self.missed) do
+        if not self:succeeds_on_any(member.mark_request, member.mark_targets) then
             return false
         end
+    end
+    return true
+end
 
-        local function current(member)
-            return not any_accepts(member.look_request, member.look)
-        end
+function ROUTES.ReplicatedRoute(node, servers)
+    local mark_prefix = node.mark
+    local targets, members = describe_members(servers, mark_prefix)
 
-        -- Sends a write to some members at once, and returns the best reply.
-        local function spread(request, to)
-            local best
-            for _, member in ipairs(to) do
-                context:enqueue(request, handles[member.second])
-            end
-            if #to > 0 then
-                context:wait_cond(#to, mcp.WAIT_ANY)
-            end
-            for _, member in ipairs(to) do
-                local reply = replies[handles[member.second]]
-                missed[member] = failed(reply) or nil
-                if not best or severity(reply) < severity(best) then
-                    best = reply
-                end
-            end
-            return best
-        end
-
-        local function all_but(some)
-            local rest = {}
-            for _, member in ipairs(plan) do
-                if not some[member] and not missed[member] then
-                    rest[#rest + 1] = member
-                end
-            end
-            return rest
-        end
-
-        -- A member may lack a key that the others have, so a miss is not final.
-        local function read(request)
-            local best
-            for _, member in ipairs(plan) do
-                if current(member) then
-                    local reply = context:enqueue_and_wait(request, handles[member.first])
-                    if not absent(reply) and not failed(reply) then
-                        return reply
-                    elseif not best or absent(reply) then
-                        best = reply
-                    end
-                end
-            end
-            return best
-        end
-
-        -- The members are asked in order, so that of two rivals one wins. Any can refuse.
-        local function add(request)
-            local best, took, has = nil, {}, {}
-            for _, member in ipairs(plan) do
-                if current(member) then
-                    local reply = context:enqueue_and_wait(request, handles[member.first])
-                    if failed(reply) then
-                        missed[member], best = true, best or reply
-                    elseif succeeded(reply) then
-                        best, took[#took + 1], has[member] = #took > 0 and best or reply, member, true
-                    else
-                        spread(mcp.request(meta_line("md", request) .. "\r\n"), took)
-                        return reply
-                    end
-                end
-            end
-            local rest = all_but(has)
-            if #took > 0 and #rest > 0 then
-                spread(sequel(request, "add"), rest)
-            end
-            return best
-        end
-
-        -- The first member that has the key decides, as it is the one that reads come from.
-        local function update(request, name)
-            local creates = has_flag(request, "N")
-            local attempt = creates and without_flags(request, "N") or request
-            local best, asked = nil, {}
-            for _, member in ipairs(plan) do
-                if current(member) then
-                    local reply = context:enqueue_and_wait(attempt, handles[member.first])
-                    asked[member] = true
-                    if failed(reply) then
-                        missed[member], best = true, best or reply
-                    elseif absent(reply) then
-                        best = reply
-                    else
-                        if succeeded(reply) then
-                            spread(sequel(request, name), all_but(asked))
-                        end
-                        return reply
-                    end
-                end
-            end
-            if creates and best and absent(best) then
-                -- A marked member may still hold the key, so its reply does not count.
-                local rest = all_but(asked)
-                for _, member in ipairs(plan) do
-                    asked[member] = not asked[member]
-                end
-                best = spread(request, all_but(asked))
-                spread(request, rest)
-            end
-            return best
-        end
+    return new_replying_route("replicated", targets, function(context, handles, make_reply)
+        local replicas = Replicas.new(context, handles, members)
 
         return function(request)
-            -- A client could otherwise have a member flushed, or a stale one believed.
-            if stored_key(request):sub(1, #node.mark) == node.mark then
-                return say("CLIENT_ERROR keys that start with " .. node.mark .. " are the router's own")
-            end
-            local name = operation(request)
-            if (name == "get" or name == "gets" or name == "metaget") and not has_flag(request, "N") then
-                return read(request) or say(NO_MEMBER)
+            -- A client that could write marks could have a member flushed, or a stale one trusted.
+            if stored_key(request):sub(1, #mark_prefix) == mark_prefix then
+                return make_reply("CLIENT_ERROR keys that start with " .. mark_prefix .. " are the router's own")
             end
 
-            missed = {}
-            local reply
-            if name == "set" or name == "delete" and not has_flag(request, "C") then
-                reply = spread(request, plan)
-            elseif name == "add" then
-                reply = add(request)
-            else
-                reply = update(request, name)
+            -- gat and gats change the expiry, and flag N creates an item, so those are writes.
+            local operation = operation_of(request)
+            local is_get = operation == "get" or operation == "gets" or operation == "metaget"
+            if is_get and not has_meta_flag(request, "N") then
+                return replicas:read(request) or make_reply(ALL_STALE_ERROR)
             end
-            if not reply or failed(reply) then
-                return reply or say(NO_MEMBER)
+
+            local reply = replicas:write(request, operation)
+            if not reply then
+                return make_reply(ALL_STALE_ERROR)
             end
-            for member in pairs(missed) do
-                if not any_accepts(member.mark_request, member.mark) then
-                    return say("SERVER_ERROR a replica missed the write, and no other could record that")
-                end
+            if is_failure(reply) then
+                return reply
+            end
+            if not replicas:mark_missed_members() then
+                return make_reply("SERVER_ERROR a replica missed the write, and no other could record that")
             end
             return reply
         end

@@ -1,82 +1,95 @@
--- Keeping incr and decr from a value that is no number.
+-- Part 7: keeping incr and decr away from values that are not numbers.
 --
--- A server would answer CLIENT_ERROR, which costs every client the connection. So the router
--- first reads the item from each pool that the request could reach.
+-- A server would answer CLIENT_ERROR, and the proxy would then drop the connection that all clients share. So
+-- the router first reads the item from each pool that the request could reach.
 
-local COUNTS = { [mcp.CMD_INCR] = true, [mcp.CMD_DECR] = true, [mcp.CMD_MA] = true }
-local NOT_A_NUMBER = "CLIENT_ERROR cannot increment or decrement non-numeric value"
--- The routes that send whatever is no read to their first child alone.
-local WRITES_TO_FIRST = { MissFailoverRoute = true, WarmUpRoute = true, L1L2CacheRoute = true }
+local IS_ARITHMETIC = { [mcp.CMD_INCR] = true, [mcp.CMD_DECR] = true, [mcp.CMD_MA] = true }
+local NOT_A_NUMBER_ERROR <const> = "CLIENT_ERROR cannot increment or decrement non-numeric value"
 
--- Returns, as a set, the pools that incr or decr can reach from a node.
-local function counting_pools(nodes, id, found)
-    local node = nodes[id]
+-- The route types that send incr and decr only to their first child.
+local WRITES_TO_FIRST_CHILD = { MissFailoverRoute = true, WarmUpRoute = true, L1L2CacheRoute = true }
+
+-- Adds to the set pool_ids each pool that incr or decr can reach from a node, and returns the set.
+local function find_counter_pools(nodes, node_id, pool_ids)
+    local node = nodes[node_id]
     local children = node.children or {}
     if node.pool then
-        found[id] = true
+        pool_ids[node_id] = true
     elseif node.type == "OperationSelectorRoute" then
-        children = { children[node.policies.incr or node.default], children[node.policies.decr or node.default] }
-    elseif WRITES_TO_FIRST[node.type] then
+        local incr_child = children[node.policies.incr or node.default]
+        local decr_child = children[node.policies.decr or node.default]
+        children = { incr_child, decr_child }
+    elseif WRITES_TO_FIRST_CHILD[node.type] then
         children = { children[1] }
     end
+
     for i, child in ipairs(children) do
+        -- incr and decr usually share a child. Visiting it twice would double the work at each level.
         if child ~= children[i - 1] then
-            counting_pools(nodes, child, found)
+            find_counter_pools(nodes, child, pool_ids)
         end
     end
-    return found
+    return pool_ids
 end
 
 -- Whether a server would take the value in a reply for a number.
 local function holds_number(reply)
     local size = reply:vlen()
     if not reply.raw_string then
-        -- Before 1.6.40 a script can see only the size.
+        -- Before memcached 1.6.40, a script can see only the size. The largest counter has 20 digits.
         return size >= 1 and size <= 20
-    elseif size > 1024 then
+    end
+    if size > 1024 then
         return false
     end
-    local value = reply:raw_string():match("^[^\n]*\n(.*)$"):sub(1, size)
+
+    local after_first_line = reply:raw_string():match("^[^\n]*\n(.*)$")
+    local value = after_first_line:sub(1, size)
+    -- A server allows spaces, a plus sign and zeros before the number, and any text after a space.
     local digits = (value .. " "):match("^%s*%+?0*(%d+)[%s\0]")
-    return digits and is_unsigned_64(digits)
+    return digits and is_uint64(digits)
 end
 
--- The read that shows the item of a request, under the key that a pool has for it.
-local function look_at(request, key)
+-- Returns the request that reads the counter of an incr, decr or ma from a pool that has it under key.
+local function counter_read_for(request, key)
     if request:command() == mcp.CMD_MA or key == "noreply" then
-        return mcp.request("mg " .. key .. (has_flag(request, "b") and " b" or "") .. " v\r\n")
+        local base64_flag = has_meta_flag(request, "b") and " b" or ""
+        return mcp.request("mg " .. key .. base64_flag .. " v\r\n")
     end
-    -- A server that is sent only classic commands may know no others.
+    -- A server whose clients send only classic commands may not know the meta commands.
     return mcp.request("get " .. key .. "\r\n")
 end
 
--- Returns a function that takes an incr or decr, with the key that it has on each of handles
--- that it could reach. That returns the text to answer with, or nil if the request may go on.
-local function counter_guard(context, handles)
-    local replies = collector(context, handles)
-    return function(request, keys)
-        local asked = 0
-        for handle, key in pairs(keys) do
-            context:enqueue(look_at(request, key), handle)
-            asked = asked + 1
+-- Returns check_counter(request, key_by_handle). That reads the counter through each of the given handles, and
+-- returns the text to answer the client with, or nil if the request can be sent.
+local function new_counter_check(context, pool_handles)
+    local replies = collect_replies(context, pool_handles)
+
+    return function(request, key_by_handle)
+        local reads = 0
+        for handle, key in pairs(key_by_handle) do
+            context:enqueue(counter_read_for(request, key), handle)
+            reads = reads + 1
         end
-        if asked == 0 then
+        if reads == 0 then
             return nil
         end
-        context:wait_cond(asked, mcp.WAIT_ANY)
+        context:wait_cond(reads, mcp.WAIT_ANY)
 
-        local missing = 0
-        for handle in pairs(keys) do
+        local misses = 0
+        for handle in pairs(key_by_handle) do
             local reply = replies[handle]
-            if succeeded(reply) and not holds_number(reply) then
-                return NOT_A_NUMBER
-            elseif absent(reply) then
-                missing = missing + 1
+            if is_success(reply) and not holds_number(reply) then
+                return NOT_A_NUMBER_ERROR
+            elseif is_miss(reply) then
+                misses = misses + 1
             end
         end
-        -- Sent on, it could meet a text that is being stored just now.
-        if missing == asked and not has_flag(request, "N") then
-            return nothing(request)
+
+        -- Answer a miss here. If the request were sent, it could meet a text that another client has just stored.
+        if misses == reads and not has_meta_flag(request, "N") then
+            return miss_text(request)
         end
+        return nil
     end
 end

@@ -1,15 +1,22 @@
--- Keeping one client's requests for a key in order.
+-- Part 8: keeping one client's requests for a key in order.
 --
--- The proxy starts pipelined requests all at once. Where one takes several steps, a later one
--- would overtake it. So each waits for those ahead of it, unless they are of its own kind.
+-- The proxy starts pipelined requests all at once, so a later request could overtake one that takes several
+-- steps. Such requests join a queue for their client and key, and wait for the requests ahead of them.
 
--- Requests of one kind take the same steps, and so end in the order in which they start.
-local KIND = { get = "read", gets = "read", incr = "count", decr = "count", set = "set" }
--- The proxy gives one request no way to wake another.
-local POLL_SECONDS = 0.001
+-- Requests of the same class take the same steps, and so finish in the order in which they start. They do not
+-- have to wait for each other to finish.
+local ORDER_CLASSES = { get = "read", gets = "read", incr = "arithmetic", decr = "arithmetic", set = "set" }
 
--- The queues that have a request, by client and key, and how many those are.
-local queues, queue_count = {}, 0
+-- A waiting request polls, because the proxy gives one request no way to wake another.
+local QUEUE_POLL_SECONDS <const> = 0.001
+
+-- The queues that are not empty, by name. A queue is a set of counters:
+--
+--   joined, started, finished  how many of its requests have got that far
+--   last_class                 the class of the request that joined last
+--   must_finish                how many requests have to finish before that one can start
+local queues = {}
+local queue_count = 0
 
 local function queue_name(context, key)
     return context:cfd() .. " " .. key
@@ -19,33 +26,36 @@ local function has_queue(context, key)
     return queue_count > 0 and queues[queue_name(context, key)] ~= nil
 end
 
--- Calls serve when it is the request's turn, and returns what pcall does.
-local function in_turn(context, key, serve, request)
+-- Calls serve(request) when it is the request's turn, and returns the results of pcall.
+local function serve_in_order(context, key, serve, request)
     local name = queue_name(context, key)
     local queue = queues[name]
     if not queue then
-        queue = { joined = 0, started = 0, finished = 0, barrier = 0 }
+        queue = { joined = 0, started = 0, finished = 0, must_finish = 0 }
         queues[name] = queue
         queue_count = queue_count + 1
     end
-    local kind = not has_flag(request, "N") and KIND[operation(request)]
-    if not kind or kind ~= queue.kind then
-        queue.barrier = queue.joined
+
+    -- A request that may create the item (flag N) has no class, because its steps vary.
+    local class = not has_meta_flag(request, "N") and ORDER_CLASSES[operation_of(request)]
+    if not class or class ~= queue.last_class then
+        queue.must_finish = queue.joined
     end
-    queue.kind = kind
+    queue.last_class = class
     queue.joined = queue.joined + 1
 
-    local place, barrier = queue.joined, queue.barrier
-    while queue.finished < barrier or queue.started < place - 1 do
-        context:sleep(POLL_SECONDS)
+    local position = queue.joined
+    local must_finish = queue.must_finish
+    while queue.finished < must_finish or queue.started < position - 1 do
+        context:sleep(QUEUE_POLL_SECONDS)
     end
-    queue.started = place
-    local served, reply = pcall(serve, request)
+    queue.started = position
+    local ok, reply = pcall(serve, request)
 
     queue.finished = queue.finished + 1
     if queue.finished == queue.joined then
         queues[name] = nil
         queue_count = queue_count - 1
     end
-    return served, reply
+    return ok, reply
 end

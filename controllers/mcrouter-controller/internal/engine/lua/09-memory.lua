@@ -1,95 +1,111 @@
--- Staying below the container's memory limit.
+-- Part 9: staying below the container's memory limit.
 --
--- The proxy's own buffer_memory_limit would not do. It leaves out values that are still
--- arriving, and once one client has used it up, it drops the connections that all share.
+-- The proxy's own buffer_memory_limit is not enough. It does not count values that are still arriving, and once
+-- one client has used it up, the proxy drops the server connections that all clients share. So the script limits
+-- three things itself: each client's unsent replies, the requests in flight, and the process's allocations.
 
--- A smaller reply costs less than the request that asked for it.
-local LARGE_REPLY = 1024
-local TOO_MUCH = "SERVER_ERROR out of memory for the replies to this connection; ask for fewer keys at once\r\n"
+-- Smaller replies are not counted, because they take less memory than their requests.
+local LARGE_REPLY_BYTES <const> = 1024
+local REPLY_LIMIT_ERROR =
+    "SERVER_ERROR out of memory for the replies to this connection; ask for fewer keys at once\r\n"
 
--- How many large replies this thread has seen, which serves as a clock.
-local large_replies = 0
--- For each client, the size of the large replies to its latest requests, and when the first came.
-local unsent = {}
+-- The number of large replies that this thread has seen. It serves as a logical clock.
+local large_reply_clock = 0
+-- For each client, the bytes of large replies in its latest batch, and the clock when the first one came.
+local unsent_replies = {}
 
--- Returns reply, or an error if the client has an eighth of the memory waiting for it already.
--- began is large_replies as it was when the request started. The proxy takes no more requests
--- from a client until it has sent the replies so far, so a later request starts a new count.
-local function within_share(context, reply, began, memory)
+-- Returns reply, or an error if the client's unsent replies would take more than an eighth of the memory.
+--
+-- started_at is large_reply_clock from when the request started. The proxy reads no more requests from a client
+-- until it has sent the replies so far. So a request that started after the batch's first reply came is part of
+-- a new batch, and the count starts again.
+local function limit_unsent_replies(context, reply, started_at, memory_limit)
     local size = reply:vlen()
-    if size < LARGE_REPLY then
+    if size < LARGE_REPLY_BYTES then
         return reply
     end
-    large_replies = large_replies + 1
+
+    large_reply_clock = large_reply_clock + 1
     local client = context:cfd()
-    local waiting = unsent[client]
-    if not waiting or began >= waiting.since then
-        unsent[client] = { since = large_replies, bytes = size }
-    elseif waiting.bytes + size <= memory // 8 then
-        waiting.bytes = waiting.bytes + size
+    local batch = unsent_replies[client]
+    if not batch or started_at >= batch.since then
+        unsent_replies[client] = { since = large_reply_clock, bytes = size }
+    elseif batch.bytes + size <= memory_limit // 8 then
+        batch.bytes = batch.bytes + size
     else
         reply:close()
-        return TOO_MUCH
+        return REPLY_LIMIT_ERROR
     end
     return reply
 end
 
-local TOO_MANY = "SERVER_ERROR out of memory for this connection's requests; ask for fewer keys at once\r\n"
--- How many requests each client may still start once the thread is crowded.
-local SPARE_REQUESTS = 100
+local REQUEST_LIMIT_ERROR =
+    "SERVER_ERROR out of memory for this connection's requests; ask for fewer keys at once\r\n"
+-- How many more requests each client may have in flight once the thread has reached its limit.
+local MAX_EXTRA_REQUESTS <const> = 100
 
--- The requests in flight on this thread, and how many of its spare ones each client uses.
-local in_flight, spare_used = 0, {}
+local requests_in_flight = 0
+-- For each client, how many of its extra requests are in flight.
+local extra_requests = {}
 
--- Each request in flight holds a copy of the routes. This many take 3/8 of the memory.
-local function crowd_size(config)
-    return config.memory * 3 // 8 // (3000 + 1000 * config.handles)
-end
-
--- Serves a request while the thread is crowded, unless its client has too many already. The
--- proxy's own active_req_limit would refuse every client. serve must raise no error.
-local function serve_in_crowd(context, serve, request)
+-- Serves a request while the thread is at its limit, unless the client has used up its extra requests. The
+-- proxy's own active_req_limit would refuse all clients alike.
+local function serve_as_extra_request(context, serve, request)
     local client = context:cfd()
-    local used = spare_used[client] or 0
-    if used >= SPARE_REQUESTS then
-        return TOO_MANY
+    local count = extra_requests[client] or 0
+    if count >= MAX_EXTRA_REQUESTS then
+        return REQUEST_LIMIT_ERROR
     end
-    spare_used[client] = used + 1
+
+    extra_requests[client] = count + 1
     local reply = serve(request)
-    spare_used[client] = spare_used[client] - 1
+    extra_requests[client] = extra_requests[client] - 1
     return reply
 end
 
--- Wraps what serves requests. Only get and gets can ask for any number of keys in one line.
-local function bounded(context, config, serve)
-    local crowd = crowd_size(config)
+-- Wraps serve(request) so that the requests in flight take at most three eighths of the memory. serve must not
+-- raise an error, or its request would be counted for ever.
+local function limit_requests_in_flight(context, config, serve)
+    -- Each request in flight holds its own copy of the routes.
+    local bytes_per_request = 3000 + 1000 * config.handles
+    local max_in_flight = config.memory * 3 // 8 // bytes_per_request
+
     return function(request)
-        if in_flight >= crowd then
+        if requests_in_flight >= max_in_flight then
+            -- Only get and gets can ask for any number of keys in one line.
             local command = request:command()
             if command == mcp.CMD_GET or command == mcp.CMD_GETS then
-                return serve_in_crowd(context, serve, request)
+                return serve_as_extra_request(context, serve, request)
             end
         end
-        in_flight = in_flight + 1
+
+        requests_in_flight = requests_in_flight + 1
         local reply = serve(request)
-        in_flight = in_flight - 1
+        requests_in_flight = requests_in_flight - 1
         return reply
     end
 end
 
+-- Returns the number that pattern captures in a file, or nil.
 local function read_number(path, pattern)
     local file <close> = assert(io.open(path))
     return tonumber(file:read("a"):match(pattern))
 end
 
--- Has the kernel refuse the process more than three quarters of memory. The proxy answers a
--- failed allocation with an error, where the container's limit would have it killed.
-local function bound_allocations(memory)
-    -- Stacks count in full, though they are hardly used.
-    local stack = read_number("/proc/self/limits", "Max stack size%s+(%d+)") or 2 << 20
-    local stacks = stack * (read_number("/proc/self/status", "Threads:%s*(%d+)") - 1)
+-- Makes the kernel refuse allocations beyond three quarters of the memory. The proxy answers a failed allocation
+-- with an error, whereas reaching the container's limit would kill it.
+local function limit_allocations(memory_limit)
+    local mebibyte = 1024 * 1024
+
+    -- The kernel counts the whole stack of each thread but the first, though little of it is used.
+    local stack_bytes = read_number("/proc/self/limits", "Max stack size%s+(%d+)") or 2 * mebibyte
+    local threads = read_number("/proc/self/status", "Threads:%s*(%d+)")
+    local wanted = memory_limit * 3 // 4 + stack_bytes * (threads - 1)
+
     -- Under a tiny limit, the proxy still needs room to work.
-    local least = (read_number("/proc/self/status", "VmData:%s*(%d+)") << 10) + (16 << 20)
-    local bound = math.max(memory * 3 // 4 + stacks, least)
-    assert(os.execute(("prlimit --pid $PPID --data=%d:"):format(bound)), "the image needs sh and prlimit")
+    local allocated = read_number("/proc/self/status", "VmData:%s*(%d+)") * 1024
+    local minimum = allocated + 16 * mebibyte
+
+    local command = ("prlimit --pid $PPID --data=%d:"):format(math.max(wanted, minimum))
+    assert(os.execute(command), "the image needs sh and prlimit")
 end

@@ -1,0 +1,89 @@
+package route
+
+import "strconv"
+
+// maxRecordedErrors is more than are shown, because the errors are first sorted and their duplicates removed.
+const maxRecordedErrors = 10 * MaxErrors
+
+// errorf records an error.
+func (p *parser) errorf(at *node, format string, args ...any) {
+	if len(p.errors) < maxRecordedErrors {
+		p.errors = append(p.errors, at.location().Errorf(format, args...))
+	}
+}
+
+// expectKind reports whether n is of that kind, and records an error if it is not.
+func (p *parser) expectKind(n *node, want kind) bool {
+	if n.kind != want {
+		p.errorf(n, "must be %s, not %s", want, n.kind)
+		return false
+	}
+	return true
+}
+
+// requiredField returns a member of any kind. If it is missing, it records an error and returns nil.
+func (p *parser) requiredField(object *node, key string) *node {
+	member := object.member(key)
+	if member == nil {
+		p.errorf(object, "needs the field %q", key)
+	}
+	return member
+}
+
+// requiredString returns a member that has to be a string, or nil after an error.
+func (p *parser) requiredString(object *node, key string) *node {
+	member := p.requiredField(object, key)
+	if member == nil || !p.expectKind(member, kindString) {
+		return nil
+	}
+	return member
+}
+
+// optionalField returns a member, or nil if it is missing. A member of another kind is an error, and also gives nil.
+func (p *parser) optionalField(object *node, key string, want kind) *node {
+	member := object.member(key)
+	if member == nil || !p.expectKind(member, want) {
+		return nil
+	}
+	return member
+}
+
+// optionalString returns the text of a member, or "".
+func (p *parser) optionalString(object *node, key string) string {
+	member := p.optionalField(object, key, kindString)
+	if member == nil {
+		return ""
+	}
+	return member.text
+}
+
+func (p *parser) optionalBool(object *node, key string, fallback bool) bool {
+	member := p.optionalField(object, key, kindBool)
+	if member == nil {
+		return fallback
+	}
+	return member.text == "true"
+}
+
+// optionalInt returns a 32-bit member that is at least minimum, or nil.
+func (p *parser) optionalInt(object *node, key string, minimum int) *int {
+	member := p.optionalField(object, key, kindNumber)
+	if member == nil {
+		return nil
+	}
+
+	value, err := strconv.ParseInt(member.text, 10, 32)
+	if err != nil || int(value) < minimum {
+		p.errorf(member, "must be a whole number from %d to 2147483647, not %.32s", minimum, member.text)
+		return nil
+	}
+	return new(int(value))
+}
+
+// requiredInt is optionalInt for a member that must not be missing.
+func (p *parser) requiredInt(object *node, key string, minimum int) *int {
+	if p.requiredField(object, key) == nil {
+		return nil
+	}
+	return p.optionalInt(object, key, minimum)
+}
