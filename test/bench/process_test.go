@@ -2,7 +2,6 @@ package bench
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -24,53 +23,104 @@ import (
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-// stat returns a field of /proc/PID/stat, by its number in proc(5).
-func stat(pid, field int) (int, error) {
+// These are the numbers that proc(5) gives to fields of /proc/PID/stat.
+const (
+	parentField     = 4
+	userTimeField   = 14
+	systemTimeField = 15
+)
+
+// clockTick is the unit of the times in that file.
+const clockTick = 10 * time.Millisecond
+
+const (
+	requestsMetric   = "rest_client_requests_total"
+	reconcilesMetric = "controller_runtime_reconcile_total"
+)
+
+// statField returns a field of /proc/PID/stat.
+func statField(pid, field int) (int, error) {
 	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return 0, err
 	}
-	return strconv.Atoi(string(bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])[field-3]))
+
+	// The second field is a name in parentheses, which may contain spaces.
+	fromThird := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])
+	return strconv.Atoi(string(fromThird[field-3]))
 }
 
-// cpu is the processor time of this process and its running children: API server, etcd and controllers.
-func cpu() (total time.Duration) {
-	const parent, user, system, tick = 4, 14, 15, 10 * time.Millisecond
+// cpuTime returns the processor time of this process and its running children: API server, etcd and controllers.
+func cpuTime() time.Duration {
 	entries, err := os.ReadDir("/proc")
 	Expect(err).NotTo(HaveOccurred(), "the benchmark needs Linux")
+
+	ticks := 0
 	for _, entry := range entries {
-		pid, _ := strconv.Atoi(entry.Name())
-		if ppid, _ := stat(pid, parent); ppid == os.Getpid() || pid == os.Getpid() {
-			total += time.Duration(must(stat(pid, user))+must(stat(pid, system))) * tick
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+
+		// An error means that the process has ended since the listing.
+		parent, _ := statField(pid, parentField)
+		if pid == os.Getpid() || parent == os.Getpid() {
+			ticks += must(statField(pid, userTimeField)) + must(statField(pid, systemTimeField))
 		}
 	}
-	return total
+	return time.Duration(ticks) * clockTick
 }
 
-// controller is a released binary, as a process.
+// cpuUsedIn waits for a period, and returns the processor time that was used in it.
+func cpuUsedIn(period time.Duration) time.Duration {
+	before := cpuTime()
+	time.Sleep(period)
+	return cpuTime() - before
+}
+
+// controller is a running binary from bin/.
 type controller struct {
-	name, metrics string
-	command       *exec.Cmd
+	name           string
+	metricsAddress string
+	command        *exec.Cmd
+}
+
+func writeKubeconfig(config *rest.Config) string {
+	GinkgoHelper()
+	const name = "bench"
+	kubeconfig := clientcmdapi.NewConfig()
+	kubeconfig.Clusters[name] = &clientcmdapi.Cluster{Server: config.Host, CertificateAuthorityData: config.CAData}
+	kubeconfig.AuthInfos[name] = &clientcmdapi.AuthInfo{
+		ClientCertificateData: config.CertData,
+		ClientKeyData:         config.KeyData,
+	}
+	kubeconfig.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: name}
+	kubeconfig.CurrentContext = name
+
+	path := filepath.Join(GinkgoT().TempDir(), "kubeconfig")
+	Expect(clientcmd.WriteToFile(*kubeconfig, path)).To(Succeed())
+	return path
 }
 
 func startController(name string, config *rest.Config) *controller {
 	GinkgoHelper()
-	kubeconfig := filepath.Join(GinkgoT().TempDir(), "kubeconfig")
-	Expect(clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"bench": {Server: config.Host, CertificateAuthorityData: config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"bench": {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}},
-		Contexts:       map[string]*clientcmdapi.Context{"bench": {Cluster: "bench", AuthInfo: "bench"}},
-		CurrentContext: "bench",
-	}, kubeconfig)).To(Succeed())
+	c := &controller{name: name, metricsAddress: kittest.FreeAddress()}
+	c.command = exec.CommandContext(ctx, harness.Root+"bin/"+name+"-controller",
+		"--kubeconfig", writeKubeconfig(config),
+		"--metrics-bind-address", c.metricsAddress,
+		"--health-probe-bind-address=0",
+		"--pprof-bind-address", kittest.FreeAddress())
 
-	c := &controller{name: name, metrics: kittest.FreeAddress()}
-	c.command = exec.CommandContext(context.Background(), harness.Root+"bin/"+name+"-controller",
-		"--kubeconfig", kubeconfig, "--metrics-bind-address", c.metrics, "--health-probe-bind-address=0", "--pprof-bind-address", kittest.FreeAddress())
 	Expect(c.command.Start()).To(Succeed())
 	DeferCleanup(c.stop)
 	return c
 }
 
+func startCacheControllers(config *rest.Config) []*controller {
+	return []*controller{startController("memcached", config), startController("mcrouter", config)}
+}
+
+// stop ends the controller, unless it has been stopped already.
 func (c *controller) stop() {
 	if c.command.ProcessState == nil {
 		Expect(c.command.Process.Signal(syscall.SIGTERM)).To(Succeed())
@@ -78,40 +128,52 @@ func (c *controller) stop() {
 	}
 }
 
-// memory returns a line of /proc/PID/status, such as VmRSS, in MiB.
-func (c *controller) memory(line string) (mebibytes float64) {
-	_, rest, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", c.command.Process.Pid)))), line+":")
-	must(fmt.Sscan(rest, &mebibytes))
-	return mebibytes / 1024
+// memory returns a field of /proc/PID/status in MiB: VmRSS for the resident size, or VmHWM for its peak.
+func (c *controller) memory(field string) float64 {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", c.command.Process.Pid)))
+	_, value, _ := strings.Cut(string(status), field+":")
+
+	var kibibytes float64
+	must(fmt.Sscan(value, &kibibytes))
+	return kibibytes / 1024
 }
 
-// sum adds up the series of a metric that do not have the label except.
-func (c *controller) sum(metric, except string) (total float64, err error) {
-	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, "http://"+c.metrics+"/metrics", nil)))
+// sumMetric adds up the series of a metric. If except is not empty, it leaves out the series with that label.
+func (c *controller) sumMetric(metric, except string) (float64, error) {
+	request := must(http.NewRequestWithContext(ctx, http.MethodGet, "http://"+c.metricsAddress+"/metrics", nil))
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return 0, err
 	}
 	defer response.Body.Close()
+
+	var sum float64
 	for line := range strings.Lines(string(must(io.ReadAll(response.Body)))) {
-		if strings.HasPrefix(line, metric+"{") && (except == "" || !strings.Contains(line, except)) {
-			total += must(strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64))
+		excepted := except != "" && strings.Contains(line, except)
+		if strings.HasPrefix(line, metric+"{") && !excepted {
+			value := strings.TrimSpace(line[strings.LastIndexByte(line, ' '):])
+			sum += must(strconv.ParseFloat(value, 64))
 		}
 	}
-	return total, nil
+	return sum, nil
 }
 
-func total(controllers []*controller, metric, except string) (sum float64) {
+func (c *controller) awaitReconciles(count int) {
+	GinkgoHelper()
+	Eventually(c.sumMetric, 5*time.Minute, time.Second).
+		WithArguments(reconcilesMetric, "").
+		Should(BeNumerically(">=", count))
+}
+
+// sumOver is sumMetric over several controllers.
+func sumOver(controllers []*controller, metric, except string) float64 {
+	var sum float64
 	for _, c := range controllers {
-		sum += must(c.sum(metric, except))
+		sum += must(c.sumMetric(metric, except))
 	}
 	return sum
 }
 
-func writes(controllers []*controller) float64 {
-	return total(controllers, "rest_client_requests_total", `method="GET"`)
-}
-
-func (c *controller) awaitPasses(count int) {
-	GinkgoHelper()
-	Eventually(c.sum, 5*time.Minute, time.Second).WithArguments("controller_runtime_reconcile_total", "").Should(BeNumerically(">=", count))
+func countWrites(controllers ...*controller) float64 {
+	return sumOver(controllers, requestsMetric, `method="GET"`)
 }

@@ -7,7 +7,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
@@ -27,7 +26,7 @@ print(lock.acquire(blocking=False))
 while os.path.exists("/tmp/hold"):
     time.sleep(0.1)`
 
-// callBesideOldQueue makes a queue that is not durable, and then serves and calls through it as Heat's pods would.
+// callBesideOldQueue creates a queue that is not durable, and then serves and calls through it as Heat's pods would.
 const callBesideOldQueue = `import kombu, oslo_messaging as messaging
 from oslo_config import cfg
 cfg.CONF([], project="heat")
@@ -47,34 +46,34 @@ server.wait()`
 
 var _ = Describe("The processes of a service", harness.Needs(openstack), func() {
 	It("share Cinder's locks", func() {
-		inside("cinder-api", `touch hold; python3 -uc "$1" >held 2>held.log &`, takeLock)
-		DeferCleanup(func() { inside("cinder-api", "rm -f hold") })
-		Eventually(inside).WithArguments("cinder-api", "cat held").Should(Equal("True"))
-		take := func() string { return inside("cinder-volume", `python3 -c "$1"`, takeLock) }
-		Expect(take()).To(Equal("False"))
-		inside("cinder-api", "rm hold")
-		Eventually(take).Should(Equal("True"))
+		runIn("cinder-api", `touch hold; python3 -uc "$1" >held 2>held.log &`, takeLock)
+		DeferCleanup(func() { runIn("cinder-api", "rm -f hold") })
+		Eventually(runIn).WithArguments("cinder-api", "cat held").Should(Equal("True"))
+		Expect(pythonIn("cinder-volume", takeLock)).To(Equal("False"))
+
+		runIn("cinder-api", "rm hold")
+		Eventually(pythonIn).WithArguments("cinder-volume", takeLock).Should(Equal("True"))
 	})
 
 	It("lose no request that waits in a broker as it restarts", func() {
-		conductor := harness.ProcessOf(&pods(client.MatchingLabels{labels.Instance: "nova-conductor"})[0], "nova")
+		conductor := harness.ProcessOf(podOf("nova-conductor"), "nova")
 		conductor.Signal("STOP")
-		// The frozen process gets the request in its socket. Only its successor shows that the broker kept it.
-		replaceConductor := sync.OnceFunc(func() { conductor.Signal("KILL") })
-		DeferCleanup(replaceConductor)
-		server := shell.Run("openstack server create --flavor tiny --image empty --no-network -f value -c id queued")
-		DeferCleanup(func() { shell.Run(`openstack server delete --wait "$1"`, server) })
-		queues := inside("nova-cell1", "rabbitmqctl list_queues --quiet name durable messages_persistent")
+		// The frozen process has the request in its socket. Only a new process shows that the broker has kept it.
+		restartConductor := sync.OnceFunc(func() { conductor.Signal("KILL") })
+		DeferCleanup(restartConductor)
+
+		server := admin.Run("openstack server create --flavor tiny --image empty --no-network -f value -c id queued")
+		DeferCleanup(func() { admin.Run(`openstack server delete --wait "$1"`, server) })
+		queues := runIn("nova-cell1", "rabbitmqctl list_queues --quiet name durable messages_persistent")
 		Expect(strings.Split(queues, "\n")).To(ContainElement(MatchRegexp(`^conductor\ttrue\t[1-9]`)))
 
-		harness.Delete(namespace, "pods", "--selector", labels.Instance+"=nova-cell1")
+		harness.DeleteAndWait(namespace, "pods", "--selector", labels.Instance+"=nova-cell1")
 		harness.AwaitReady(&v1alpha1.Rabbitmq{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "nova-cell1"}})
-		replaceConductor()
-		Eventually(func() string { return shell.Run(`openstack server show -f value -c status "$1"`, server) }).
-			Should(Equal("ACTIVE"))
+		restartConductor()
+		Eventually(serverStatus).WithArguments(admin, server).Should(Equal("ACTIVE"))
 	})
 
 	It("work through a queue that was not made durable", func() {
-		Expect(inside("heat-engine", `python3 -c "$1"`, callBesideOldQueue)).To(Equal("heard"))
+		Expect(pythonIn("heat-engine", callBesideOldQueue)).To(Equal("heard"))
 	})
 })

@@ -1,8 +1,8 @@
-// Package cloud tests the cloud of all thirteen services that `make cloud` leaves.
+// Package cloud tests the OpenStack cloud of all thirteen services that `make cloud` leaves. All specs share that
+// cloud, so the suite runs in one process. Start with services_test.go.
 package cloud
 
 import (
-	"context"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
-	"github.com/flotilla/flotilla/libs/kit/kittest"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 	"github.com/flotilla/flotilla/test/internal/harness"
@@ -24,34 +23,65 @@ const (
 )
 
 var (
-	ctx   = context.Background()
-	shell = harness.Shell{Namespace: namespace, Pod: "client"}
 	cloud = &v1alpha1.OpenStack{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "cloud"}}
+	// admin is the client pod that `make cloud` leaves.
+	admin = harness.Shell{Namespace: namespace, Pod: "client"}
 )
 
-func TestSuite(t *testing.T) { harness.Run(t, "Whole cloud") }
+func TestSuite(t *testing.T) {
+	harness.RunSuite(t, "Whole cloud")
+}
 
 var _ = BeforeEach(func() { harness.AwaitCloud(cloud) })
 
-func edit(change func()) { GinkgoHelper(); kittest.Edit(ctx, harness.Cluster, cloud, change) }
-
-func pods(selector client.MatchingLabels) []corev1.Pod {
-	return workload.NotTerminating(harness.Pods(namespace, selector, client.MatchingFields{"status.phase": "Running"}))
+func editCloud(change func()) {
+	GinkgoHelper()
+	harness.Edit(cloud, change)
 }
 
-// inside runs a script in the pod of a workload.
-func inside(workload, script string, args ...string) string {
+// runningPods returns the cloud's running pods that have a label.
+func runningPods(label, value string) []corev1.Pod {
 	GinkgoHelper()
-	found := pods(client.MatchingLabels{labels.Instance: workload})
-	Expect(found).NotTo(BeEmpty(), workload)
-	return harness.Shell{Namespace: namespace, Pod: found[0].Name}.Run(script, args...)
+	pods := harness.Pods(namespace, client.MatchingLabels{label: value}, client.MatchingFields{"status.phase": "Running"})
+	return workload.NotTerminating(pods)
 }
 
-// boot makes a server that lasts until the end of the spec, and returns its ID once it is ACTIVE.
-func boot(options string) string {
+// podOf returns a running pod of a workload.
+func podOf(instance string) *corev1.Pod {
 	GinkgoHelper()
-	id := shell.Run("openstack server create --wait --flavor tiny -f value -c id " + options + " trial")
+	pods := runningPods(labels.Instance, instance)
+	Expect(pods).NotTo(BeEmpty(), instance)
+	return &pods[0]
+}
+
+// runIn runs a shell script in a pod of a workload.
+func runIn(instance, script string, args ...string) string {
+	GinkgoHelper()
+	return harness.Shell{Namespace: namespace, Pod: podOf(instance).Name}.Run(script, args...)
+}
+
+// pythonIn runs a Python program in a pod of a workload.
+func pythonIn(instance, program string, args ...string) string {
+	GinkgoHelper()
+	return harness.Shell{Namespace: namespace, Pod: podOf(instance).Name}.Python(program, args...)
+}
+
+func serverStatus(shell harness.Shell, server string) string {
+	GinkgoHelper()
+	return shell.Run(`openstack server show -f value -c status "$1"`, server)
+}
+
+// bootServer creates a server for the rest of the spec, and returns its ID once it is ACTIVE.
+func bootServer(shell harness.Shell, name, options string) string {
+	GinkgoHelper()
+	id := shell.Run("openstack server create --wait --flavor tiny -f value -c id " + options + " " + name)
 	DeferCleanup(func() { shell.Run(`openstack server delete --wait "$1"`, id) })
-	Expect(shell.Run(`openstack server show -f value -c status "$1"`, id)).To(Equal("ACTIVE"))
+	Expect(serverStatus(shell, id)).To(Equal("ACTIVE"))
 	return id
+}
+
+// bootOnNetwork is bootServer as the admin, from the empty image that `make cloud` uploads.
+func bootOnNetwork(network string) string {
+	GinkgoHelper()
+	return bootServer(admin, "trial", "--image empty --network "+network)
 }

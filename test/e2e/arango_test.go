@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
-	"net"
 	"net/http"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -12,108 +10,138 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/arango-replication-controller/test/double"
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
-	"github.com/flotilla/flotilla/libs/kit/kittest"
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-var _ = Describe("A replication between two doubles", harness.Needs(arango), Ordered, func() {
-	var box harness.Sandbox
-	var resource *replicationv1.ArangoDeploymentReplication
-	var control *http.Client
+// setDouble changes how a syncmaster double behaves, and returns its state. change is JSON for double.State.
+func setDouble(control *http.Client, name, change string) double.State {
+	GinkgoHelper()
+	url := fmt.Sprintf("http://%s:%d", name, double.ControlPort)
 
-	// set changes how a double behaves, and returns its state.
-	set := func(name, change string) (state double.State) {
+	var state double.State
+	Eventually(func() error {
+		var err error
+		state, err = double.Remote(control, url, change)
+		return err
+	}).Should(Succeed())
+	return state
+}
+
+func datacenterOf(box harness.Sandbox, name replicationv1.ObjectName) replicationv1.Datacenter {
+	return replicationv1.Datacenter{
+		MasterEndpoint: []string{double.Endpoint(box.Namespace, string(name))},
+		Auth:           replicationv1.Auth{KeyfileSecretName: name + "-auth"},
+		TLS:            replicationv1.TLS{CASecretName: name + "-ca"},
+	}
+}
+
+// Serial, because it kills the controller.
+var _ = Describe("A replication between two doubles", Ordered, Serial, harness.Needs(arango), func() {
+	var (
+		box         harness.Sandbox
+		control     *http.Client
+		replication *replicationv1.ArangoDeploymentReplication
+	)
+	cleanStop := And(HaveField("Drained", true), HaveField("Force", false))
+
+	set := func(name, change string) double.State {
 		GinkgoHelper()
-		Eventually(func() (err error) {
-			state, err = double.Remote(control, fmt.Sprintf("http://%s:%d", name, double.ControlPort), change)
-			return err
+		return setDouble(control, name, change)
+	}
+	state := func(name string) double.State {
+		GinkgoHelper()
+		return setDouble(control, name, "{}")
+	}
+	awaitStep := func(step replicationv1.Step) {
+		GinkgoHelper()
+		Eventually(func(g Gomega) {
+			g.Expect(harness.Reload(replication)).To(Succeed())
+			g.Expect(replication.Status.Lifecycle.Step).To(Equal(step))
 		}).Should(Succeed())
-		return state
 	}
-	state := func(name string) double.State { return set(name, "{}") }
-	lifecycle := func() (replicationv1.Lifecycle, error) {
-		err := kittest.Reload(ctx, harness.Cluster, resource)
-		return resource.Status.Lifecycle, err
-	}
-	kill := func(step replicationv1.Step) {
+	killControllerAt := func(step replicationv1.Step) {
 		GinkgoHelper()
-		Eventually(lifecycle).Should(HaveField("Step", step))
+		awaitStep(step)
 		arango.Kill()
-		// Spares the test the wait for it to expire.
-		harness.Do("kubectl", "delete", "lease", "--wait=false", "--namespace", harness.System, "arango-replication-controller.flotilla.dev")
+		// Without the Lease, the next pod does not have to wait for it to expire.
+		harness.KubectlIn(harness.System, "delete", "lease", "--wait=false", arango.Release()+".flotilla.dev")
 		arango.Leader()
 	}
-	remove := func() { Expect(harness.Cluster.Delete(ctx, resource)).To(Succeed()) }
-	awaitGone := func() { kittest.AwaitGone(ctx, harness.Cluster, resource) }
 
 	BeforeAll(func() {
 		box = harness.NewSandbox()
-		control = &http.Client{Transport: &http.Transport{DialContext: func(_ context.Context, _, address string) (net.Conn, error) { return box.Dial(address) }}}
-		DeferCleanup(control.CloseIdleConnections)
+		control = &http.Client{Transport: box.Transport()}
 		for _, name := range []string{"east", "west"} {
-			for _, object := range double.Objects(box.Namespace, name, harness.Env("FLOTILLA_REPOSITORY")+"/syncmaster-double:dev") {
-				Expect(harness.Cluster.Create(ctx, object.(client.Object))).To(Succeed())
+			for _, object := range double.Objects(box.Namespace, name, harness.Image("syncmaster-double:dev")) {
+				harness.Create(object.(client.Object))
 			}
 		}
 	})
 
 	BeforeEach(func() {
-		side := func(name replicationv1.ObjectName) replicationv1.Datacenter {
-			return replicationv1.Datacenter{
-				MasterEndpoint: []string{double.Endpoint(box.Namespace, string(name))},
-				Auth:           replicationv1.Auth{KeyfileSecretName: name + "-auth"},
-				TLS:            replicationv1.TLS{CASecretName: name + "-ca"},
-			}
+		replication = &replicationv1.ArangoDeploymentReplication{
+			ObjectMeta: box.Meta("copy"),
+			Spec:       replicationv1.Spec{Source: datacenterOf(box, "east"), Destination: datacenterOf(box, "west")},
 		}
-		resource = &replicationv1.ArangoDeploymentReplication{ObjectMeta: box.Meta("copy"), Spec: replicationv1.Spec{Source: side("east"), Destination: side("west")}}
 		set("east", `{"Dead": false}`)
 		set("west", `{"Paused": false}`)
 	})
 
 	It("comes into sync, and stops cleanly when deleted", func() {
-		harness.Create(resource)
-		Expect(resource.Status.Incoming).To(And(HaveField("AllInSync", true), HaveField("Progress", 1.0)))
-		remove()
-		awaitGone()
-		Expect(state("west")).To(And(HaveField("Status", "inactive"), HaveField("Stops", ConsistOf(And(HaveField("Drained", true), HaveField("Force", false))))))
+		harness.CreateReady(replication)
+		Expect(replication.Status.Incoming).To(And(HaveField("AllInSync", true), HaveField("Progress", 1.0)))
+
+		harness.Delete(replication)
+		harness.AwaitGone(replication)
+		Expect(state("west")).To(And(HaveField("Status", "inactive"), HaveField("Stops", ConsistOf(cleanStop))))
 		Expect(state("east")).To(And(HaveField("ReadOnly", false), HaveField("Outgoing", BeEmpty())))
 	})
 
 	It("loses no write, though the controller is killed at each step", func() {
-		stops := len(set("west", `{"Answers": {"POST /_api/sync": {"Code": 503}}}`).Stops)
-		resource.Spec.Cancellation.SourceReadOnly = new(true)
-		Expect(harness.Cluster.Create(ctx, resource)).To(Succeed())
-		kill(replicationv1.Configuring)
-		set("west", `{"Answers": null, "Lag": 1000000000}`)
-		kill(replicationv1.Replicating)
-		harness.AwaitReady(resource)
+		earlierStops := len(state("west").Stops)
 
-		remove()
+		By("starting the replication")
+		set("west", `{"Answers": {"POST /_api/sync": {"Code": 503}}}`)
+		replication.Spec.Cancellation.SourceReadOnly = new(true)
+		harness.Create(replication)
+		killControllerAt(replicationv1.Configuring)
+		set("west", `{"Answers": null, "Lag": 1000000000}`)
+		killControllerAt(replicationv1.Replicating)
+		harness.AwaitReady(replication)
+
+		By("draining it")
+		harness.Delete(replication)
 		Eventually(state).WithArguments("east").Should(HaveField("ReadOnly", true))
-		kill(replicationv1.Draining)
-		Expect(set("west", `{"Lag": 0, "Answers": {"DELETE /_api/sync": {"Code": 503}}}`).Stops).To(HaveLen(stops))
-		Eventually(lifecycle).Should(HaveField("Step", replicationv1.Stopping))
+		killControllerAt(replicationv1.Draining)
+		west := set("west", `{"Lag": 0, "Answers": {"DELETE /_api/sync": {"Code": 503}}}`)
+		Expect(west.Stops).To(HaveLen(earlierStops))
+
+		By("stopping it")
+		awaitStep(replicationv1.Stopping)
 		set("west", `{"Paused": true, "Answers": null}`)
 		Eventually(state).WithArguments("west").Should(HaveField("Status", "cancelling"))
-		kill(replicationv1.Stopping)
+		killControllerAt(replicationv1.Stopping)
 		set("west", `{"Paused": false}`)
-		awaitGone()
+		harness.AwaitGone(replication)
 
-		Expect(state("west").Stops[stops:]).To(ConsistOf(And(HaveField("Drained", true), HaveField("Force", false))))
+		Expect(state("west").Stops[earlierStops:]).To(ConsistOf(cleanStop))
 		Expect(state("east")).To(And(HaveField("ReadOnly", true), HaveField("Writes", state("west").Received)))
 	})
 
 	It("is forced with the source dead, though the controller is killed at each step", func() {
-		resource.Spec.Cancellation = replicationv1.Cancellation{TimeoutSeconds: new(int32(3)), CleanUpSource: true}
-		harness.Create(resource)
+		replication.Spec.Cancellation = replicationv1.Cancellation{TimeoutSeconds: new(int32(3)), CleanUpSource: true}
+		harness.CreateReady(replication)
+
 		set("east", `{"Dead": true}`)
 		set("west", `{"Paused": true}`)
-		remove()
-		kill(replicationv1.Forcing)
+		harness.Delete(replication)
+		killControllerAt(replicationv1.Forcing)
+
 		set("west", `{"Paused": false}`)
 		Eventually(state).WithArguments("west").Should(HaveField("Status", "inactive"))
-		kill(replicationv1.Thawing)
-		awaitGone()
-		Expect(harness.Do("kubectl", "events", "--namespace", box.Namespace, "--types", "Warning")).To(ContainSubstring("writes may be lost"))
+		killControllerAt(replicationv1.Thawing)
+
+		harness.AwaitGone(replication)
+		Expect(box.Kubectl("events", "--types", "Warning")).To(ContainSubstring("writes may be lost"))
 	})
 })

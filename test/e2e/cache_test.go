@@ -14,54 +14,63 @@ import (
 
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
-	"github.com/flotilla/flotilla/libs/kit/kittest"
 	"github.com/flotilla/flotilla/libs/kit/labels"
-	"github.com/flotilla/flotilla/libs/kit/workload"
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-// children lists what the cache controllers made in a namespace, as kind/name.
-func children(namespace string) []string {
+// cacheChildren lists what the cache controllers created in a namespace, as kind/name.
+func cacheChildren(namespace string) []string {
 	GinkgoHelper()
-	return strings.Fields(harness.Do("kubectl", "get", "--namespace", namespace, "--selector", labels.Controller, "--output", "name",
-		"mcrouters,statefulsets,deployments,services,configmaps,poddisruptionbudgets,podmonitors,prometheusrules"))
+	const kinds = "mcrouters,statefulsets,deployments,services,configmaps,poddisruptionbudgets,podmonitors,prometheusrules"
+	return strings.Fields(harness.KubectlIn(namespace, "get", kinds, "--selector", labels.Controller, "--output", "name"))
 }
 
-// behind lists the pods that a Service sends new connections to.
-func behind(box harness.Sandbox, service string) []string {
+// readyEndpoints lists the pods that a Service sends new connections to.
+func readyEndpoints(box harness.Sandbox, service string) []string {
 	GinkgoHelper()
-	return strings.Fields(harness.Do("kubectl", "get", "endpointslices", "--namespace", box.Namespace, "--selector", "kubernetes.io/service-name="+service,
+	return strings.Fields(box.Kubectl("get", "endpointslices",
+		"--selector", "kubernetes.io/service-name="+service,
 		"--output", "jsonpath={.items[*].endpoints[?(@.conditions.ready==true)].targetRef.name}"))
 }
 
+// readySince returns when a pod's Ready condition last changed.
+func readySince(pod corev1.Pod) time.Time {
+	GinkgoHelper()
+	var ready corev1.PodCondition
+	Expect(pod.Status.Conditions).To(ContainElement(HaveField("Type", corev1.PodReady), &ready))
+	return ready.LastTransitionTime.Time
+}
+
 var _ = Describe("A cache behind its router", Ordered, ContinueOnFailure, harness.Needs(memcached, mcrouter), func() {
-	const endpoint = "mcrouter-memcached-carts:11211"
 	var (
 		box   harness.Sandbox
 		cache *v1alpha1.Memcached
 	)
+
 	// fill writes through the router, and returns the keys that each shard got.
-	fill := func(router harness.Memcached, count int) (first, second []string) {
+	fill := func(router harness.Memcached, count int) (onFirst, onSecond []string) {
 		GinkgoHelper()
-		// This router may still shun a shard that an earlier spec took away.
+		// The router may still have a shard marked bad from an earlier spec.
 		for i := range 20 {
 			Eventually(router.Send).WithArguments(fmt.Sprint("mg absent-", i)).Should(Equal("EN"))
 		}
+
 		keys := router.Fill(count)
-		return box.Shard(cache, 0).Holding(keys), box.Shard(cache, 1).Holding(keys)
+		return box.Shard(cache, 0).Hits(keys), box.Shard(cache, 1).Hits(keys)
 	}
 
 	BeforeAll(func() {
 		box = harness.NewSandbox()
 		cache = box.Cache("carts")
-		harness.Create(cache)
+		harness.CreateReady(cache)
 	})
 	BeforeEach(func() { harness.AwaitReady(cache) })
 
 	It("spreads 1,000 keys over both shards, one copy each, the same way in every router", func() {
-		first, second := fill(box.Memcached(endpoint), 1000)
-		Expect(len(first)).To(BeNumerically("~", 500, 100))
-		keys := slices.Concat(first, second)
+		onFirst, onSecond := fill(box.Memcached(cartsEndpoint), 1000)
+		Expect(len(onFirst)).To(BeNumerically("~", 500, 100))
+
+		keys := slices.Concat(onFirst, onSecond)
 		slices.Sort(keys)
 		Expect(keys).To(HaveLen(1000))
 		Expect(slices.Compact(slices.Clone(keys))).To(Equal(keys))
@@ -69,111 +78,103 @@ var _ = Describe("A cache behind its router", Ordered, ContinueOnFailure, harnes
 		routers := box.PodsOf(mcrouter)
 		Expect(routers).To(HaveLen(2))
 		for _, pod := range routers {
-			Expect(box.Memcached(pod.Status.PodIP + ":11211").Holding(keys)).To(Equal(keys))
+			Expect(box.Memcached(pod.Status.PodIP + ":11211").Hits(keys)).To(Equal(keys))
 		}
 		Expect(box.Memcached(cache.Status.Endpoint).Send("mg key-1 s")).To(Equal("HD s1"))
 	})
 
 	It("shows one cache through all routers, and has nothing else behind their Service", func() {
 		routers := box.PodsOf(mcrouter)
-		a, b := box.Memcached(routers[0].Status.PodIP+":11211"), box.Memcached(routers[1].Status.PodIP+":11211")
-		keys := a.Fill(50)
-		Expect(b.Holding(keys)).To(Equal(keys))
-		b.Delete(keys)
-		Expect(a.Holding(keys)).To(BeEmpty())
-		Expect(behind(box, "mcrouter-memcached-carts")).To(ConsistOf(routers[0].Name, routers[1].Name))
+		first := box.Memcached(routers[0].Status.PodIP + ":11211")
+		second := box.Memcached(routers[1].Status.PodIP + ":11211")
+
+		keys := first.Fill(50)
+		Expect(second.Hits(keys)).To(Equal(keys))
+		second.Delete(keys)
+		Expect(first.Hits(keys)).To(BeEmpty())
+
+		Expect(readyEndpoints(box, cartsRouter)).To(ConsistOf(routers[0].Name, routers[1].Name))
 	})
 
 	It("fails no request of a client that reconnects while the routers restart", func() {
-		old := box.PodsOf(mcrouter)
-		stop := box.LoadMemcached(endpoint)
-		harness.Do("kubectl", "rollout", "restart", "--namespace", box.Namespace, "deployment/mcrouter-memcached-carts")
-		for i := range old {
-			kittest.AwaitGone(ctx, harness.Cluster, &old[i])
+		oldRouters := box.PodsOf(mcrouter)
+		stopLoad := box.StartMemcachedLoad(cartsEndpoint)
+
+		box.Kubectl("rollout", "restart", "deployment/"+cartsRouter)
+		for _, pod := range oldRouters {
+			harness.AwaitGone(&pod)
 		}
 		harness.AwaitReady(cache)
-		Expect(stop()).To(And(HaveField("Failed", 0), HaveField("Stale", 0)))
-	})
 
-	It("writes nothing in a settled minute, nor after a restart or an upgrade, which restart no pod", harness.Slow, func() {
-		lives := harness.Lives(harness.Pods(box.Namespace))
-		harness.ExpectNoWrites(box.Namespace, func() {
-			time.Sleep(time.Minute)
-			next := harness.Env("FLOTILLA_MEMCACHED_NEXT_IMAGE")
-			DeferCleanup(memcached.Install)
-			DeferCleanup(mcrouter.Install)
-			memcached.Install("defaultImages.memcached=" + next)
-			mcrouter.Install("defaultImages.proxy=" + next)
-			time.Sleep(10 * time.Second)
-		})
-		Expect(harness.Lives(harness.Pods(box.Namespace))).To(Equal(lives))
+		Expect(stopLoad()).To(And(HaveField("Failed", 0), HaveField("Stale", 0)))
 	})
 
 	It("puts a replaced shard back in its position", func() {
-		router := box.Memcached(endpoint)
-		first, second := fill(router, 100)
-		routers := harness.Lives(box.PodsOf(mcrouter))
+		router := box.Memcached(cartsEndpoint)
+		onFirst, onSecond := fill(router, 100)
+		routerContainers := harness.ContainerIDs(box.PodsOf(mcrouter))
 
-		shard := box.Pod("memcached-carts-0")
-		Expect(harness.Cluster.Delete(ctx, shard)).To(Succeed())
-		harness.AwaitSuccessor(shard)
-		// Sooner than the cluster's DNS forgets the old pod.
-		Eventually(router.Set, "20s").WithArguments(first[0]).Should(Equal("STORED"))
-		Expect(box.Shard(cache, 0).Holding(first)).To(Equal(first[:1]))
-		Expect(router.Holding(second)).To(Equal(second))
-		Expect(harness.Lives(box.PodsOf(mcrouter))).To(Equal(routers))
+		harness.Replace(box.Pod("memcached-carts-0"))
+
+		// This is sooner than the cluster's DNS forgets the old pod's address.
+		Eventually(router.Set, "20s").WithArguments(onFirst[0]).Should(Equal("STORED"))
+		Expect(box.Shard(cache, 0).Hits(onFirst)).To(Equal(onFirst[:1]))
+		Expect(router.Hits(onSecond)).To(Equal(onSecond))
+		Expect(harness.ContainerIDs(box.PodsOf(mcrouter))).To(Equal(routerContainers))
 	})
 
 	It("fails the requests for a frozen shard, serves the other, says so, and uses it again once thawed", func() {
-		router := box.Memcached(endpoint)
-		first, second := fill(router, 100)
+		router := box.Memcached(cartsEndpoint)
+		onFirst, onSecond := fill(router, 100)
 		shard := harness.ProcessOf(box.Pod("memcached-carts-0"), "memcached")
+
 		shard.Signal("STOP")
 		DeferCleanup(shard.Signal, "CONT")
-
-		Expect(router.Send("mg " + first[0])).To(HavePrefix("SERVER_ERROR"))
-		Expect(router.Holding(second)).To(Equal(second))
-		Expect(kittest.Await(ctx, harness.Cluster, cache, common.Ready, "ShardUnreachable").Message).To(ContainSubstring("memcached-carts-0"))
+		Expect(router.Send("mg " + onFirst[0])).To(HavePrefix("SERVER_ERROR"))
+		Expect(router.Hits(onSecond)).To(Equal(onSecond))
+		Expect(harness.Await(cache, common.Ready, "ShardUnreachable")).To(ContainSubstring("memcached-carts-0"))
 
 		shard.Signal("CONT")
-		Eventually(router.Send).WithArguments("mg " + first[0]).Should(Equal("HD"))
+		Eventually(router.Send).WithArguments("mg " + onFirst[0]).Should(Equal("HD"))
 	})
 
 	It("rolls a new image to one shard at a time, with a pause and an unchanged server list", func() {
-		router := kittest.Fetch[v1alpha1.Mcrouter](ctx, harness.Cluster, box.Namespace, "memcached-carts")
-		servers, generation := cache.Status.Servers, router.Generation
-		next := harness.Env("FLOTILLA_MEMCACHED_NEXT_IMAGE")
-		kittest.Edit(ctx, harness.Cluster, cache, func() { cache.Spec.Image = next })
+		router := harness.Fetch[v1alpha1.Mcrouter](box.Namespace, cartsShards)
+		routerGeneration := router.Generation
+		servers := cache.Status.Servers
+		image := harness.Env("FLOTILLA_MEMCACHED_NEXT_IMAGE")
+
+		harness.Edit(cache, func() { cache.Spec.Image = image })
 
 		var shards []corev1.Pod
+		hasImage := HaveField("Spec.Containers", ContainElement(HaveField("Image", image)))
 		Eventually(func() []corev1.Pod {
-			shards = box.PodsOf(memcached)
-			shards = slices.DeleteFunc(shards, func(pod corev1.Pod) bool { return !workload.PodReady(&pod) })
+			shards = harness.ReadyPods(box.PodsOf(memcached))
 			Expect(shards).NotTo(BeEmpty(), "both shards are down")
-			Expect(kittest.Reload(ctx, harness.Cluster, cache)).To(Succeed())
+			Expect(harness.Reload(cache)).To(Succeed())
 			Expect(cache.Status.Servers).To(Equal(servers))
 			return shards
-		}).Should(And(HaveLen(2), HaveEach(HaveField("Spec.Containers", ContainElement(HaveField("Image", next))))))
+		}).Should(And(HaveLen(2), HaveEach(hasImage)))
 
-		ready := slices.IndexFunc(shards[1].Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady })
-		pause := shards[0].CreationTimestamp.Sub(shards[1].Status.Conditions[ready].LastTransitionTime.Time)
+		// A StatefulSet replaces its last pod first.
+		pause := shards[0].CreationTimestamp.Sub(readySince(shards[1]))
 		Expect(pause).To(BeNumerically(">=", time.Duration(cache.Spec.RolloutPauseSeconds)*time.Second))
-		Expect(kittest.Reload(ctx, harness.Cluster, router)).To(Succeed())
-		Expect(router.Generation).To(Equal(generation))
+		Expect(harness.Reload(router)).To(Succeed())
+		Expect(router.Generation).To(Equal(routerGeneration))
 	})
 
 	It("repairs an edited child, and leaves alone what others added", func() {
-		routers := kittest.Fetch[appsv1.Deployment](ctx, harness.Cluster, box.Namespace, "mcrouter-memcached-carts")
-		kittest.Edit(ctx, harness.Cluster, routers, func() {
-			routers.Spec.Replicas, routers.Annotations["theirs"] = new(int32(1)), "kept"
+		routers := harness.Fetch[appsv1.Deployment](box.Namespace, cartsRouter)
+		harness.Edit(routers, func() {
+			routers.Spec.Replicas = new(int32(1))
+			routers.Annotations["theirs"] = "kept"
 		})
-		service := kittest.Fetch[corev1.Service](ctx, harness.Cluster, box.Namespace, "memcached-carts")
-		kittest.Edit(ctx, harness.Cluster, service, func() { service.Spec.Selector["stray"] = "label" })
+		service := harness.Fetch[corev1.Service](box.Namespace, cartsShards)
+		harness.Edit(service, func() { service.Spec.Selector["stray"] = "label" })
 
 		Eventually(func(g Gomega) {
-			for _, child := range []client.Object{routers, service} {
-				g.Expect(kittest.Reload(ctx, harness.Cluster, child)).To(Succeed())
-			}
+			g.Expect(harness.Reload(routers)).To(Succeed())
+			g.Expect(harness.Reload(service)).To(Succeed())
 			g.Expect(routers.Spec.Replicas).To(HaveValue(BeEquivalentTo(2)))
 			g.Expect(service.Spec.Selector).NotTo(HaveKey("stray"))
 		}).Should(Succeed())
@@ -181,41 +182,64 @@ var _ = Describe("A cache behind its router", Ordered, ContinueOnFailure, harnes
 	})
 
 	It("makes each deleted child again", func() {
-		all := children(box.Namespace)
-		Expect(all).To(HaveLen(14))
-		for _, child := range all {
+		children := cacheChildren(box.Namespace)
+		Expect(children).To(HaveLen(14))
+
+		for _, child := range children {
 			By(child)
-			// The Mcrouter takes its own children with it, so one may be gone already.
-			harness.Do("kubectl", "delete", "--namespace", box.Namespace, "--wait=false", "--ignore-not-found", child)
-			Eventually(children).WithArguments(box.Namespace).Should(Equal(all))
+			// The Mcrouter takes its own children with it, so this one may be gone already.
+			box.Kubectl("delete", "--wait=false", "--ignore-not-found", child)
+			Eventually(cacheChildren).WithArguments(box.Namespace).Should(Equal(children))
 		}
-		Eventually(func(g Gomega) {
-			g.Expect(box.Client("memcached", "prove", endpoint).Run()).To(Succeed())
-		}).Should(Succeed())
+		Eventually(func() error { return box.Client("memcached", "prove", cartsEndpoint).Run() }).Should(Succeed())
 	})
 
 	It("leaves nothing behind when it is deleted", func() {
-		Expect(harness.Cluster.Delete(ctx, cache)).To(Succeed())
-		Eventually(children).WithArguments(box.Namespace).Should(BeEmpty())
+		harness.Delete(cache)
+		Eventually(cacheChildren).WithArguments(box.Namespace).Should(BeEmpty())
 		Eventually(harness.Pods).WithArguments(box.Namespace, client.HasLabels{labels.Controller}).Should(BeEmpty())
 	})
 })
 
-var _ = Describe("A small shard", harness.Needs(memcached), harness.Slow, func() {
+var _ = Describe("A cache behind its router", Serial, harness.Slow, harness.Needs(memcached, mcrouter), func() {
+	It("writes nothing in a settled minute, nor after a restart or an upgrade, which restart no pod", func() {
+		box := harness.NewSandbox()
+		harness.CreateReady(box.Cache("carts"))
+		box.Memcached(cartsEndpoint).Fill(1000)
+		containers := harness.ContainerIDs(harness.Pods(box.Namespace))
+
+		harness.ExpectNoWrites(box.Namespace, func() {
+			time.Sleep(time.Minute)
+
+			image := harness.Env("FLOTILLA_MEMCACHED_NEXT_IMAGE")
+			DeferCleanup(memcached.Install)
+			DeferCleanup(mcrouter.Install)
+			memcached.Install("defaultImages.memcached=" + image)
+			mcrouter.Install("defaultImages.proxy=" + image)
+			time.Sleep(10 * time.Second)
+		})
+		Expect(harness.ContainerIDs(harness.Pods(box.Namespace))).To(Equal(containers))
+	})
+})
+
+// Serial, because 500 writers take every core.
+var _ = Describe("A small shard", Serial, harness.Slow, harness.Needs(memcached), func() {
 	It("stays within its memory limit when filled past eviction over 500 connections", func() {
 		box := harness.NewSandbox()
 		cache := box.Cache("small")
-		cache.Spec.Shards, cache.Spec.Router.Enabled = 1, new(false)
-		harness.Create(cache)
-		lives := harness.Lives(box.PodsOf(memcached))
+		cache.Spec.Shards = 1
+		cache.Spec.Router.Enabled = new(false)
+		harness.CreateReady(cache)
+		containers := harness.ContainerIDs(box.PodsOf(memcached))
 
 		shard := box.Memcached(cache.Status.Endpoint)
 		Expect(box.Client("memcached", "fill", cache.Status.Endpoint).Run()).To(Succeed())
 		Expect(shard.Send("stats")).To(MatchRegexp(`STAT evictions [1-9]`))
-		Expect(harness.Lives(box.PodsOf(memcached))).To(Equal(lives))
+		Expect(harness.ContainerIDs(box.PodsOf(memcached))).To(Equal(containers))
 
 		pod := box.Pod("memcached-small-0")
-		peak, limit := harness.ProcessOf(pod, "memcached").PeakMemory(), pod.Spec.Containers[0].Resources.Limits.Memory().Value()
+		peak := harness.ProcessOf(pod, "memcached").PeakMemory()
+		limit := pod.Spec.Containers[0].Resources.Limits.Memory().Value()
 		GinkgoWriter.Printf("A shard of %d MiB peaked at %d of %d MiB.\n", *cache.Spec.ShardMegabytes, peak>>20, limit>>20)
 		Expect(peak).To(BeNumerically("<", limit))
 	})

@@ -11,67 +11,77 @@ import (
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-// remove takes a controller and its CRD out of the cluster until the end of the spec.
-func remove(controller harness.Controller) {
+// removeController removes a cache controller and its CRD from the cluster until the end of the spec.
+func removeController(controller harness.Controller) {
 	GinkgoHelper()
 	DeferCleanup(func() {
 		controller.Install()
-		harness.Do("kubectl", "apply", "--namespace", "default", "--filename", harness.Root+"deploy/"+string(controller)+"-controller/examples/basic.yaml")
+		example := harness.Root + "deploy/" + controller.Release() + "/examples/basic.yaml"
+		harness.KubectlIn("default", "apply", "--filename", example)
 	})
+
 	controller.Uninstall()
-	harness.Do("kubectl", "delete", "crd", string(controller)+"s.infrastructure.vexxhost.cloud")
+	harness.Kubectl("delete", "crd", string(controller)+"s.infrastructure.vexxhost.cloud")
 }
 
-// removeMonitoring takes the monitoring CRDs out of the cluster, until install or the end of the spec.
-func removeMonitoring() (install func()) {
+// removeMonitoringCRDs removes those CRDs from the cluster, until install is called or the spec ends.
+func removeMonitoringCRDs() (install func()) {
 	GinkgoHelper()
 	crds := kittest.Tool("monitoring-crds") + "/"
-	install = func() { harness.Do("kubectl", "apply", "--server-side", "--force-conflicts", "--filename", crds) }
+	install = func() { harness.Kubectl("apply", "--server-side", "--force-conflicts", "--filename", crds) }
+
 	DeferCleanup(func() {
 		install()
-		harness.Do("kubectl", "wait", "--for=condition=Established", "--filename", crds)
-		// The charts' monitors went with the CRDs, and no controller brings those back.
-		for _, release := range strings.Fields(harness.Do("helm", "list", "--namespace", harness.System, "--short")) {
+		harness.Kubectl("wait", "--for=condition=Established", "--filename", crds)
+
+		// The charts' monitors were deleted with the CRDs, and only Helm brings those back.
+		releases := harness.MustRun("helm", "list", "--namespace", harness.System, "--short")
+		for release := range strings.FieldsSeq(releases) {
 			harness.Controller(strings.TrimSuffix(release, "-controller")).Install()
 		}
 	})
-	harness.Do("kubectl", "delete", "--filename", crds)
+
+	harness.Kubectl("delete", "--filename", crds)
 	return install
 }
 
-// expectSharedRestored checks, once the spec has cleaned up, that the charts' monitors and the
-// examples are back: deleting a CRD takes them along, and other specs read them.
-func expectSharedRestored() {
+// expectSharedObjectsRestored checks, after the spec's own cleanup, that the charts' monitors and the examples
+// are back. Deleting a CRD deletes them, and other specs read them.
+func expectSharedObjectsRestored() {
 	GinkgoHelper()
-	shared := func() []string {
-		monitors := harness.Do("kubectl", "get", "podmonitors,prometheusrules", "--namespace", harness.System, "--output", "name")
-		return append(children("default"), strings.Fields(monitors)...)
+	sharedObjects := func() []string {
+		monitors := harness.KubectlIn(harness.System, "get", "podmonitors,prometheusrules", "--output", "name")
+		return append(cacheChildren("default"), strings.Fields(monitors)...)
 	}
-	before := shared()
+
+	before := sharedObjects()
 	DeferCleanup(func() {
-		Eventually(shared).Should(ContainElements(before))
-		harness.Do("kubectl", "wait", "--namespace", "default", "--for=condition=Ready", "--timeout=3m", "--all", "mcrouters,memcacheds")
+		Eventually(sharedObjects).Should(ContainElements(before))
+		harness.KubectlIn("default", "wait", "--for=condition=Ready", "--timeout=3m", "--all", "mcrouters,memcacheds")
 	})
 }
 
-var _ = Describe("Each cache controller", harness.Needs(memcached, mcrouter), func() {
+// Serial, because it removes controllers and CRDs.
+var _ = Describe("Each cache controller", Serial, harness.Needs(memcached, mcrouter), func() {
 	var box harness.Sandbox
 	BeforeEach(func() {
-		expectSharedRestored()
+		expectSharedObjectsRestored()
 		box = harness.NewSandbox()
 	})
 
 	It("runs shards without mcrouter-controller, and adds the router when it arrives", func() {
-		remove(mcrouter)
-		memcached.Scale(0)
-		memcached.Scale(1)
+		removeController(mcrouter)
+		memcached.Restart()
 
-		plain, routed := box.Cache("plain"), box.Cache("routed")
+		routed := box.Cache("routed")
+		harness.Create(routed)
+		plain := box.Cache("plain")
 		plain.Spec.Router.Enabled = new(false)
-		Expect(harness.Cluster.Create(ctx, routed)).To(Succeed())
-		harness.Create(plain)
+		harness.CreateReady(plain)
+
 		Expect(box.Memcached(plain.Status.Servers[0]).Set("key")).To(Equal("STORED"))
-		Expect(kittest.Await(ctx, harness.Cluster, routed, common.Stalled, "RouterNotInstalled").Message).To(ContainSubstring("install mcrouter-controller"))
+		message := harness.Await(routed, common.Stalled, "RouterNotInstalled")
+		Expect(message).To(ContainSubstring("install mcrouter-controller"))
 
 		mcrouter.Install()
 		harness.AwaitReady(routed)
@@ -79,36 +89,38 @@ var _ = Describe("Each cache controller", harness.Needs(memcached, mcrouter), fu
 	})
 
 	It("routes without memcached-controller, and reaches its shards when it arrives", harness.Slow, func() {
-		remove(memcached)
-		mcrouter.Scale(0)
-		mcrouter.Scale(1)
+		removeController(memcached)
+		mcrouter.Restart()
 
 		box.RunMemcached("own")
-		own, early := box.Router("own", "own:11211"), box.Router("early", "memcached-late-0.memcached-late:11211")
-		harness.Create(own)
-		harness.Create(early)
+		own := box.Router("own", "own:11211")
+		harness.CreateReady(own)
+		early := box.Router("early", "memcached-late-0.memcached-late:11211")
+		harness.CreateReady(early)
 		Eventually(box.Memcached(own.Status.Endpoint).Set).WithArguments("key").Should(Equal("STORED"))
 
 		memcached.Install()
-		harness.Create(box.Cache("late"))
+		harness.CreateReady(box.Cache("late"))
 		Eventually(box.Memcached(early.Status.Endpoint).Set).WithArguments("key").Should(Equal("STORED"))
 	})
 
 	It("works without the monitoring CRDs, and adds monitors when they arrive", func() {
-		install := removeMonitoring()
+		installCRDs := removeMonitoringCRDs()
 		// One controller sees them go, and the other starts without them.
-		mcrouter.Scale(0)
-		mcrouter.Scale(1)
+		mcrouter.Restart()
 
 		cache := box.Cache("carts")
-		harness.Create(cache)
-		kittest.Await(ctx, harness.Cluster, cache, common.Monitored, "CRDsMissing")
+		harness.CreateReady(cache)
+		harness.Await(cache, common.Monitored, "CRDsMissing")
 		Expect(box.Memcached(cache.Status.Endpoint).Set("key")).To(Equal("STORED"))
 
-		install()
-		kittest.Await(ctx, harness.Cluster, cache, common.Monitored, "Applied")
-		Eventually(children).WithArguments(box.Namespace).Should(ContainElements(
-			"podmonitor.monitoring.coreos.com/memcached-carts", "prometheusrule.monitoring.coreos.com/memcached-carts",
-			"podmonitor.monitoring.coreos.com/mcrouter-memcached-carts", "prometheusrule.monitoring.coreos.com/mcrouter-memcached-carts"))
+		installCRDs()
+		harness.Await(cache, common.Monitored, "Applied")
+		Eventually(cacheChildren).WithArguments(box.Namespace).Should(ContainElements(
+			"podmonitor.monitoring.coreos.com/memcached-carts",
+			"prometheusrule.monitoring.coreos.com/memcached-carts",
+			"podmonitor.monitoring.coreos.com/mcrouter-memcached-carts",
+			"prometheusrule.monitoring.coreos.com/mcrouter-memcached-carts",
+		))
 	})
 })

@@ -20,111 +20,146 @@ import (
 	"github.com/flotilla/flotilla/test/internal/promql"
 )
 
-// These watch the examples that `make up` leaves.
-var _ = Describe("Prometheus", Ordered, ContinueOnFailure, func() {
-	const examples = metav1.NamespaceDefault
-	var server harness.Prometheus
+// labelValuesQuery matches the query of a dashboard variable, and captures its selector and label.
+var labelValuesQuery = regexp.MustCompile(`^label_values\((.+), (\w+)\)$`)
 
-	BeforeAll(func() { server = harness.NewSandbox().Prometheus(examples, harness.System) })
+// monitoringChecks compares alerts and dashboards with the series that a Prometheus server has.
+type monitoringChecks struct {
+	server harness.Prometheus
+}
 
-	// expectSeries waits until each query has an answer, and lists those that have none.
-	expectSeries := func(queries []string) {
-		GinkgoHelper()
-		Expect(queries).NotTo(BeEmpty())
-		Eventually(func(g Gomega) []string {
-			queries = slices.DeleteFunc(slices.Clone(queries), func(query string) bool {
-				series, err := server.Query(query)
-				g.Expect(err).NotTo(HaveOccurred(), query)
-				return len(series) > 0
-			})
-			return queries
-		}).WithPolling(time.Second).Should(BeEmpty(), "these give nothing")
-	}
-
-	// expectMetrics looks for each metric among the series of the resource in question. Other
-	// matchers are dropped, since they may describe a fault.
-	expectMetrics := func(ctx context.Context, queries []string) {
-		GinkgoHelper()
-		expectSeries(slices.DeleteFunc(promql.Selectors(ctx, queries, "job", "kind", "namespace", "name"), func(selector string) bool {
-			unseen := strings.HasPrefix(selector, "libvirtd_")
-			if unseen {
-				AddReportEntry("Not checked, since the example cloud has no hypervisor", selector)
+// expectSeries waits until each query has had a result.
+func (m monitoringChecks) expectSeries(queries []string) {
+	GinkgoHelper()
+	Expect(queries).NotTo(BeEmpty())
+	Eventually(func(g Gomega) []string {
+		var empty []string
+		for _, query := range queries {
+			series, err := m.server.Query(query)
+			g.Expect(err).NotTo(HaveOccurred(), query)
+			if len(series) == 0 {
+				empty = append(empty, query)
 			}
-			return unseen
-		}))
-	}
-
-	expectAlerts := func(ctx context.Context, object client.Object) {
-		GinkgoHelper()
-		var queries []string
-		Eventually(func(g Gomega) {
-			rules, err := server.Rules(object)
-			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(rules).NotTo(BeEmpty(), "PrometheusRule %s is not loaded", object.GetName())
-			queries = nil
-			for _, rule := range rules {
-				g.Expect(rule.Health).To(Equal("ok"), "%s: %s", rule.Name, rule.LastError)
-				// What another spec left in its sandbox may well be stalled.
-				g.Expect(rule.Alerts).NotTo(ContainElement(HaveField("Labels", HaveKeyWithValue("namespace", object.GetNamespace()))), rule.Name)
-				queries = append(queries, rule.Query)
-			}
-		}).WithPolling(time.Second).Should(Succeed())
-		expectMetrics(ctx, queries)
-	}
-
-	read := func(folder, namespace, name string) grafana.Dashboard {
-		GinkgoHelper()
-		dashboard, err := grafana.Read(harness.Root+"deploy/"+folder+"/dashboard.json", namespace, name)
-		Expect(err).NotTo(HaveOccurred())
-		return dashboard
-	}
-
-	// choices returns the values that a dashboard offers for a variable.
-	choices := func(dashboard grafana.Dashboard, variable string) func() ([]string, error) {
-		GinkgoHelper()
-		var found grafana.Variable
-		Expect(dashboard.Templating.List).To(ContainElement(HaveField("Name", variable), &found))
-		parts := regexp.MustCompile(`^label_values\((.+), (\w+)\)$`).FindStringSubmatch(found.Query)
-		Expect(parts).NotTo(BeNil(), found.Query)
-		return func() (values []string, err error) {
-			series, err := server.Query(fmt.Sprintf("group by (%s) (%s)", parts[2], parts[1]))
-			for _, each := range series {
-				values = append(values, each[parts[2]])
-			}
-			return values, err
 		}
+
+		queries = empty
+		return empty
+	}).WithPolling(time.Second).Should(BeEmpty(), "these queries have no result")
+}
+
+// expectMetrics looks for each metric of the queries among the series of their resource. It drops the other
+// matchers, because those may describe a fault.
+func (m monitoringChecks) expectMetrics(ctx context.Context, queries []string) {
+	GinkgoHelper()
+	var selectors []string
+	for _, selector := range promql.Selectors(ctx, queries, "job", "kind", "namespace", "name") {
+		if strings.HasPrefix(selector, "libvirtd_") {
+			AddReportEntry("Not checked, since the example cloud has no hypervisor", selector)
+			continue
+		}
+		selectors = append(selectors, selector)
+	}
+	m.expectSeries(selectors)
+}
+
+// expectAlerts checks that the alerts of a PrometheusRule evaluate, do not fire, and read metrics that exist.
+func (m monitoringChecks) expectAlerts(ctx context.Context, prometheusRule client.Object) {
+	GinkgoHelper()
+	// Alerts about other namespaces are ignored, because what another spec left in its sandbox may be stalled.
+	inOwnNamespace := HaveField("Labels", HaveKeyWithValue("namespace", prometheusRule.GetNamespace()))
+
+	var queries []string
+	Eventually(func(g Gomega) {
+		rules, err := m.server.Rules(prometheusRule)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(rules).NotTo(BeEmpty(), "PrometheusRule %s is not loaded", prometheusRule.GetName())
+
+		queries = nil
+		for _, rule := range rules {
+			g.Expect(rule.Health).To(Equal("ok"), "%s: %s", rule.Name, rule.LastError)
+			g.Expect(rule.Alerts).NotTo(ContainElement(inOwnNamespace), rule.Name)
+			queries = append(queries, rule.Query)
+		}
+	}).WithPolling(time.Second).Should(Succeed())
+
+	m.expectMetrics(ctx, queries)
+}
+
+// variableValues returns the values that a dashboard offers for a variable.
+func (m monitoringChecks) variableValues(dashboard grafana.Dashboard, name string) ([]string, error) {
+	GinkgoHelper()
+	var variable grafana.Variable
+	Expect(dashboard.Templating.List).To(ContainElement(HaveField("Name", name), &variable))
+	match := labelValuesQuery.FindStringSubmatch(variable.Query)
+	Expect(match).NotTo(BeNil(), variable.Query)
+	selector := match[1]
+	label := match[2]
+
+	series, err := m.server.Query(fmt.Sprintf("group by (%s) (%s)", label, selector))
+	if err != nil {
+		return nil, err
 	}
 
-	expectDashboard := func(ctx context.Context, folder, namespace, name string) {
-		GinkgoHelper()
-		dashboard := read(folder, namespace, name)
-		Eventually(choices(dashboard, "namespace")).Should(ContainElement(namespace))
-		Eventually(choices(dashboard, "name")).Should(ContainElement(name))
-		expectMetrics(ctx, dashboard.Queries())
-		dashboard.Panels = slices.DeleteFunc(dashboard.Panels, func(panel grafana.Panel) bool { return panel.FieldConfig.Defaults.NoValue != "" })
-		expectSeries(dashboard.Queries())
+	var values []string
+	for _, seriesLabels := range series {
+		values = append(values, seriesLabels[label])
 	}
+	return values, nil
+}
+
+// expectDashboard checks that a dashboard offers a resource, and has data for it in each panel that must have some.
+func (m monitoringChecks) expectDashboard(ctx context.Context, folder, namespace, name string) {
+	GinkgoHelper()
+	dashboard := readDashboard(folder, namespace, name)
+	Eventually(m.variableValues).WithArguments(dashboard, "namespace").Should(ContainElement(namespace))
+	Eventually(m.variableValues).WithArguments(dashboard, "name").Should(ContainElement(name))
+	m.expectMetrics(ctx, dashboard.Queries())
+
+	mayBeEmpty := func(panel grafana.Panel) bool { return panel.FieldConfig.Defaults.NoValue != "" }
+	dashboard.Panels = slices.DeleteFunc(dashboard.Panels, mayBeEmpty)
+	m.expectSeries(dashboard.Queries())
+}
+
+func readDashboard(folder, namespace, name string) grafana.Dashboard {
+	GinkgoHelper()
+	dashboard, err := grafana.Read(harness.Root+"deploy/"+folder+"/dashboard.json", namespace, name)
+	Expect(err).NotTo(HaveOccurred())
+	return dashboard
+}
+
+// Serial, because it reads the metrics of the controllers, and of the examples that `make up` leaves.
+var _ = Describe("Prometheus", Ordered, Serial, ContinueOnFailure, func() {
+	const examples = metav1.NamespaceDefault
+	var checks monitoringChecks
+
+	BeforeAll(func() { checks.server = harness.NewSandbox().StartPrometheus(examples, harness.System) })
 
 	DescribeTable("has all that the alerts and dashboards read",
 		func(ctx SpecContext, controller harness.Controller) {
-			release := string(controller) + "-controller"
-			expectAlerts(ctx, &monitoringv1.PrometheusRule{ObjectMeta: metav1.ObjectMeta{Namespace: harness.System, Name: release}})
-			expectDashboard(ctx, "common", harness.System, string(controller))
+			By("checking those of the controller")
+			chartRule := metav1.ObjectMeta{Namespace: harness.System, Name: controller.Release()}
+			checks.expectAlerts(ctx, &monitoringv1.PrometheusRule{ObjectMeta: chartRule})
+			checks.expectDashboard(ctx, "common", harness.System, string(controller))
 
+			By("checking the alerts of its examples")
 			var rules monitoringv1.PrometheusRuleList
-			Expect(harness.Cluster.List(ctx, &rules, client.InNamespace(examples), client.MatchingLabels{labels.Controller: string(controller)})).To(Succeed())
+			ofController := client.MatchingLabels{labels.Controller: string(controller)}
+			Expect(harness.Cluster.List(ctx, &rules, client.InNamespace(examples), ofController)).To(Succeed())
 			Expect(rules.Items).NotTo(BeEmpty())
 			for _, rule := range rules.Items {
-				expectAlerts(ctx, &rule)
+				checks.expectAlerts(ctx, &rule)
 			}
+
+			By("checking the dashboard for each example")
 			var names []string
-			Eventually(choices(read(release, examples, ""), "name")).Should(ContainElement(Not(BeEmpty()), &names))
+			dashboard := readDashboard(controller.Release(), examples, "")
+			Eventually(checks.variableValues).WithArguments(dashboard, "name").Should(ContainElement(Not(BeEmpty()), &names))
 			for _, name := range names {
-				expectDashboard(ctx, release, examples, name)
+				checks.expectDashboard(ctx, controller.Release(), examples, name)
 			}
 		},
 		Entry(nil, harness.Needs(memcached), memcached),
-		// Alone, its example has no servers, and the alerts say so.
+		// Without memcached-controller, the example has no servers, and its alerts fire.
 		Entry(nil, harness.Needs(mcrouter, memcached), mcrouter),
 		Entry(nil, harness.Needs(redis), redis),
 		Entry(nil, harness.Needs(arango), arango),

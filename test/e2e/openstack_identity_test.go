@@ -12,102 +12,137 @@ import (
 
 	"github.com/flotilla/flotilla/libs/apis/common"
 	identityv1 "github.com/flotilla/flotilla/libs/apis/identity/v1alpha1"
-	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
-	"github.com/flotilla/flotilla/libs/kit/kittest"
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-// registrations are specs for the identity kinds, on a cloud of Keystone and Glance.
-func registrations(running func() (harness.Shell, *v1alpha1.OpenStack)) {
-	var (
-		shell harness.Shell
-		in    identityv1.Registration
-	)
-	create := func(resource common.Resource, name, reason string) {
-		GinkgoHelper()
-		resource.SetName(name)
-		Expect(harness.Cluster.Create(ctx, resource)).To(Succeed())
-		DeferCleanup(func() error { return client.IgnoreNotFound(harness.Cluster.Delete(ctx, resource)) })
-		kittest.Await(ctx, harness.Cluster, resource, common.Ready, reason)
-	}
-	remove := func(resources ...client.Object) {
-		GinkgoHelper()
-		for _, resource := range resources {
-			Expect(harness.Cluster.Delete(ctx, resource)).To(Succeed())
-			kittest.AwaitGone(ctx, harness.Cluster, resource)
-		}
-	}
-	public := func() []string {
-		return strings.Split(shell.Run("openstack endpoint list --interface public -f value -c 'Service Type' -c URL"), "\n")
-	}
-	BeforeEach(func() {
-		var cloud *v1alpha1.OpenStack
-		if shell, cloud = running(); cloud != nil {
-			in.CloudRef = identityv1.CloudRef(client.ObjectKeyFromObject(cloud))
-		}
-	})
+// createIdentity creates an identity resource for the rest of the spec, and waits for Ready to have that reason.
+func createIdentity(resource common.Resource, name, reason string) {
+	GinkgoHelper()
+	resource.SetName(name)
+	harness.Create(resource)
+	DeferCleanup(func() error { return client.IgnoreNotFound(harness.Cluster.Delete(ctx, resource)) })
+	harness.Await(resource, common.Ready, reason)
+}
 
+func deleteIdentity(resource client.Object) {
+	GinkgoHelper()
+	harness.Delete(resource)
+	harness.AwaitGone(resource)
+}
+
+// registration returns the fields by which an identity resource names this cloud.
+func (c *testCloud) registration() identityv1.Registration {
+	return identityv1.Registration{CloudRef: identityv1.CloudRef{Namespace: c.Namespace, Name: c.Name}}
+}
+
+// publicEndpoints returns a line with the type and URL of each public endpoint in the catalog.
+func (c *testCloud) publicEndpoints() []string {
+	GinkgoHelper()
+	return strings.Split(c.shell.Run("openstack endpoint list --interface public -f value -c 'Service Type' -c URL"), "\n")
+}
+
+// accepts reports whether Keystone issues a token for the application credential in a Secret.
+func (c *testCloud) accepts(secret *corev1.Secret) bool {
+	GinkgoHelper()
+	const script = `env -i HOME=/tmp openstack --os-auth-url $OS_AUTH_URL --os-auth-type v3applicationcredential \
+		--os-application-credential-id "$1" --os-application-credential-secret="$2" token issue >&2 && echo yes || echo no`
+	return c.shell.Run(script, string(secret.Data["id"]), string(secret.Data["secret"])) == "yes"
+}
+
+// identitySpecs adds the specs of the identity kinds to a container that has a running cloud of Keystone and Glance.
+func identitySpecs(runningCloud func() *testCloud) {
 	It("registers a service and its endpoint, follows changes at once, and removes both", func() {
-		endpoint := &identityv1.Endpoint{Spec: identityv1.EndpointSpec{Service: "dns", Interface: "public", URL: "https://a.example/$(project_id)s", Registration: in}}
-		create(endpoint, "dns-public", "ServiceMissing")
-		service := &identityv1.Service{Spec: identityv1.ServiceSpec{Type: "dns", Description: "Names", Registration: in}}
-		create(service, "designate", "Ready")
-		harness.AwaitReady(endpoint)
-		id := endpoint.Status.ID
+		cloud := runningCloud()
+		endpoint := &identityv1.Endpoint{Spec: identityv1.EndpointSpec{
+			Service:      "dns",
+			Interface:    "public",
+			URL:          "https://a.example/$(project_id)s",
+			Registration: cloud.registration(),
+		}}
+		createIdentity(endpoint, "dns-public", "ServiceMissing")
 
-		rival := &identityv1.Endpoint{Spec: endpoint.Spec}
-		create(rival, "dns-public-too", "Conflict")
-		remove(rival)
-		kittest.Edit(ctx, harness.Cluster, endpoint, func() { endpoint.Spec.URL = "https://b.example" })
-		kittest.Edit(ctx, harness.Cluster, service, func() { service.Spec.Description = "abc #def" })
+		service := &identityv1.Service{Spec: identityv1.ServiceSpec{
+			Type:         "dns",
+			Description:  "Names",
+			Registration: cloud.registration(),
+		}}
+		createIdentity(service, "designate", "Ready")
+		harness.AwaitReady(endpoint)
+		endpointID := endpoint.Status.ID
+
+		By("refusing a second resource for the same endpoint")
+		duplicate := &identityv1.Endpoint{Spec: endpoint.Spec}
+		createIdentity(duplicate, "dns-public-too", "Conflict")
+		deleteIdentity(duplicate)
+
+		By("following changes")
+		harness.Edit(endpoint, func() { endpoint.Spec.URL = "https://b.example" })
+		harness.Edit(service, func() { service.Spec.Description = "abc #def" })
 		harness.AwaitReady(endpoint)
 		harness.AwaitReady(service)
-		Expect(endpoint.Status.ID).To(Equal(id))
-		Expect(public()).To(And(HaveLen(3), ContainElement("dns https://b.example")))
-		Expect(shell.Run("openstack service show designate -f value -c description")).To(Equal("abc #def"))
+		Expect(endpoint.Status.ID).To(Equal(endpointID))
+		Expect(cloud.publicEndpoints()).To(And(HaveLen(3), ContainElement("dns https://b.example")))
+		Expect(cloud.shell.Run("openstack service show designate -f value -c description")).To(Equal("abc #def"))
 
-		remove(endpoint)
-		Expect(public()).To(HaveLen(2))
-		remove(service)
-		Expect(shell.Run("openstack service list -f value -c Type")).NotTo(ContainSubstring("dns"))
+		By("removing both")
+		deleteIdentity(endpoint)
+		Expect(cloud.publicEndpoints()).To(HaveLen(2))
+		deleteIdentity(service)
+		Expect(cloud.shell.Run("openstack service list -f value -c Type")).NotTo(ContainSubstring("dns"))
 	})
 
 	It("leaves the cloud's own entries alone when the predecessor's resources for them are deleted", func() {
-		theirs := metav1.ObjectMeta{Finalizers: []string{"kopf.zalando.org/KopfFinalizerMarker"}}
-		service := &identityv1.Service{ObjectMeta: *theirs.DeepCopy(), Spec: identityv1.ServiceSpec{Type: "image", Registration: in}}
-		endpoint := &identityv1.Endpoint{ObjectMeta: theirs, Spec: identityv1.EndpointSpec{Service: "image", Interface: "public", URL: "https://old", Registration: in}}
-		create(service, "glance", "ListedByCloud")
-		create(endpoint, "image-public", "ListedByCloud")
-		remove(endpoint, service)
-		Expect(public()).To(ContainElement(HavePrefix("image http://glance.")))
+		const predecessorFinalizer = "kopf.zalando.org/KopfFinalizerMarker"
+		cloud := runningCloud()
+		service := &identityv1.Service{
+			ObjectMeta: metav1.ObjectMeta{Finalizers: []string{predecessorFinalizer}},
+			Spec:       identityv1.ServiceSpec{Type: "image", Registration: cloud.registration()},
+		}
+		endpoint := &identityv1.Endpoint{
+			ObjectMeta: metav1.ObjectMeta{Finalizers: []string{predecessorFinalizer}},
+			Spec: identityv1.EndpointSpec{
+				Service:      "image",
+				Interface:    "public",
+				URL:          "https://old",
+				Registration: cloud.registration(),
+			},
+		}
+		createIdentity(service, "glance", "ListedByCloud")
+		createIdentity(endpoint, "image-public", "ListedByCloud")
+
+		deleteIdentity(endpoint)
+		deleteIdentity(service)
+		Expect(cloud.publicEndpoints()).To(ContainElement(HavePrefix("image http://glance.")))
 	})
 
 	It("makes an application credential, replaces it when its Secret is lost, and revokes it", func() {
-		credential := &identityv1.ApplicationCredential{Spec: identityv1.ApplicationCredentialSpec{Registration: in}}
-		shell.Run("openstack application credential create billing")
-		create(credential, "billing", "NameTaken")
-		shell.Run("openstack application credential delete billing")
-		// Spares the test the minute until the next look.
-		kittest.Edit(ctx, harness.Cluster, credential, func() { credential.Labels = map[string]string{"looked": "again"} })
+		const secretName = "billing-application-credential"
+		cloud := runningCloud()
+		credential := &identityv1.ApplicationCredential{
+			Spec: identityv1.ApplicationCredentialSpec{Registration: cloud.registration()},
+		}
+
+		By("waiting while somebody else's credential has the name")
+		cloud.shell.Run("openstack application credential create billing")
+		createIdentity(credential, "billing", "NameTaken")
+		cloud.shell.Run("openstack application credential delete billing")
+		// An edit saves waiting a minute for the controller's next check.
+		harness.Edit(credential, func() { credential.Labels = map[string]string{"looked": "again"} })
 		harness.AwaitReady(credential)
-		fetch := func() *corev1.Secret {
-			return kittest.Fetch[corev1.Secret](ctx, harness.Cluster, in.CloudRef.Namespace, "billing-application-credential")
-		}
-		works := func(secret *corev1.Secret) bool {
-			return shell.Run(`env -i HOME=/tmp openstack --os-auth-url $OS_AUTH_URL --os-auth-type v3applicationcredential \
-				--os-application-credential-id "$1" --os-application-credential-secret="$2" token issue >&2 && echo yes || echo no`,
-				string(secret.Data["id"]), string(secret.Data["secret"])) == "yes"
-		}
-		lost := fetch()
-		replaced := lost
-		// A pass that has just read the Secret puts it back as it was.
+
+		By("deleting the Secret")
+		lost := cloud.secret(secretName)
+		current := lost
+		// A reconcile that has just read the Secret puts it back as it was, so this may take several tries.
 		Eventually(func() []byte {
-			Expect(harness.Cluster.Delete(ctx, replaced)).To(Succeed())
-			replaced = fetch()
-			return replaced.Data["id"]
+			harness.Delete(current)
+			current = cloud.secret(secretName)
+			return current.Data["id"]
 		}).WithPolling(2 * time.Second).ShouldNot(Equal(lost.Data["id"]))
-		Expect([]bool{works(lost), works(replaced)}).To(Equal([]bool{false, true}))
-		remove(credential)
-		Expect(works(replaced)).To(BeFalse())
+		Expect(cloud.accepts(lost)).To(BeFalse())
+		Expect(cloud.accepts(current)).To(BeTrue())
+
+		deleteIdentity(credential)
+		Expect(cloud.accepts(current)).To(BeFalse())
 	})
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,91 +19,175 @@ import (
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-// The predecessor does not run on this Kubernetes. So its chart and its objects are rebuilt
-// around a real Keystone, whose database another cloud provides.
-var _ = It("moves a running cloud from the predecessor, as the docs say", harness.Needs(openstack), harness.Slow, func() {
-	const origin, namespace = "openstack-operator", "openstack"
-	donor := harness.NewSandbox()
-	first := smallCloud(donor.Meta("cloud"))
-	Expect(harness.Cluster.Create(ctx, first)).To(Succeed())
-	harness.AwaitCloud(first)
-	shell := donor.Shell(first)
-	access := shell.Run("openstack ec2 credentials create -f value -c access")
-	kittest.Edit(ctx, harness.Cluster, first, func() { first.Spec.Suspend = true })
+// The predecessor cannot run on today's Kubernetes. So this file rebuilds its chart and its objects around a real
+// Keystone, whose configuration and database come from another cloud.
+
+const predecessorNamespace = "openstack"
+
+const predecessorConfigMap = `apiVersion: v1
+kind: ConfigMap
+metadata: {name: operator-config}
+data:
+  operator-config.yaml: |
+    keystone: {workers: 1}
+    chronyd: {enabled: false}
+    libvirtd_exporter: {enabled: false}
+    cache: {replicas: 1}
+`
+
+func predecessorMeta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: predecessorNamespace, Name: name}
+}
+
+func predecessorKeystoneLabels() map[string]string {
+	return map[string]string{labels.Name: "keystone", labels.Instance: "keystone", labels.ManagedBy: openstackOperator}
+}
+
+// installPredecessorChart installs a release that owns its ConfigMap, one of our CRDs and one of Prometheus's.
+// Uninstalling it would delete all three.
+func installPredecessorChart() {
+	GinkgoHelper()
+	serviceCRD, err := os.ReadFile(harness.Root + "deploy/openstack-controller/chart/generated/crds/services.yaml")
+	Expect(err).NotTo(HaveOccurred())
+	ruleCRD, err := os.ReadFile(kittest.Tool("monitoring-crds/monitoring.coreos.com_prometheusrules.yaml"))
+	Expect(err).NotTo(HaveOccurred())
+
+	unprotectedCRD := strings.ReplaceAll(string(serviceCRD), "helm.sh/resource-policy", "unused")
+	files := map[string]string{
+		"Chart.yaml":            "{apiVersion: v2, name: " + openstackOperator + ", version: 0.0.0}",
+		"crds.txt":              unprotectedCRD + string(ruleCRD),
+		"templates/crds.yaml":   `{{ .Files.Get "crds.txt" }}`,
+		"templates/config.yaml": predecessorConfigMap,
+	}
+	chart := GinkgoT().TempDir()
+	Expect(os.Mkdir(filepath.Join(chart, "templates"), 0o700)).To(Succeed())
+	for name, text := range files {
+		Expect(os.WriteFile(filepath.Join(chart, name), []byte(text), 0o600)).To(Succeed())
+	}
+
+	harness.MustRun("helm", "install", openstackOperator, chart,
+		"--namespace", harness.System, "--take-ownership", "--force-conflicts")
+}
+
+// predecessorDaemonSet turns our pod template for Keystone into the predecessor's DaemonSet.
+func predecessorDaemonSet(ours corev1.PodTemplateSpec) *appsv1.DaemonSet {
+	template := ours.DeepCopy()
+	template.Labels = predecessorKeystoneLabels()
+	template.Spec.NodeSelector = map[string]string{corev1.LabelHostname: "flotilla-worker2"}
+	template.Spec.Volumes[0].Secret.SecretName = "keystone-config"
+
+	container := &template.Spec.Containers[0]
+	container.Image = harness.Image("openstack-keystone:next")
+	container.Ports[0].Name = "keystone"
+	container.LivenessProbe = nil
+	container.ReadinessProbe.HTTPGet.Port = intstr.FromString("keystone")
+
+	daemonSet := &appsv1.DaemonSet{
+		ObjectMeta: predecessorMeta("keystone"),
+		Spec: appsv1.DaemonSetSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: predecessorKeystoneLabels()},
+			Template: *template,
+		},
+	}
+	daemonSet.Labels = predecessorKeystoneLabels()
+	return daemonSet
+}
+
+// createPredecessorKeystone starts Keystone as the predecessor would, on the data of donor.
+func createPredecessorKeystone(donor *testCloud) (*appsv1.DaemonSet, *corev1.Service) {
+	GinkgoHelper()
+	asPredecessor := client.FieldOwner(openstackOperator)
+	harness.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: predecessorNamespace}}, asPredecessor)
+
+	template := harness.Fetch[appsv1.Deployment](donor.Namespace, "keystone").Spec.Template
+	daemonSet := predecessorDaemonSet(template)
+	harness.Create(daemonSet, asPredecessor)
+
+	copySecret := func(from, to string, owners ...metav1.OwnerReference) {
+		GinkgoHelper()
+		secret := &corev1.Secret{ObjectMeta: predecessorMeta(to), Data: donor.secret(from).Data}
+		secret.OwnerReferences = owners
+		harness.Create(secret, asPredecessor)
+	}
+	ownedByDaemonSet := *metav1.NewControllerRef(daemonSet, appsv1.SchemeGroupVersion.WithKind("DaemonSet"))
+	copySecret(template.Spec.Volumes[0].Secret.SecretName, "keystone-config")
+	copySecret("keystone-init", "keystone-init")
+	copySecret("keystone-mysql", "keystone-mysql")
+	copySecret("keystone-fernet", "keystone-fernet", ownedByDaemonSet)
+	copySecret("keystone-credential", "keystone-credential", ownedByDaemonSet)
+
+	harness.Create(&corev1.Service{
+		ObjectMeta: predecessorMeta("keystone-mysql-master"),
+		Spec: corev1.ServiceSpec{
+			Type:         corev1.ServiceTypeExternalName,
+			ExternalName: "mariadb." + donor.Namespace + ".svc.cluster.local",
+		},
+	}, asPredecessor)
+
+	service := &corev1.Service{
+		ObjectMeta: predecessorMeta("keystone"),
+		Spec: corev1.ServiceSpec{
+			Selector: predecessorKeystoneLabels(),
+			Ports:    []corev1.ServicePort{{Name: "keystone", Port: 80, TargetPort: intstr.FromString("keystone")}},
+		},
+	}
+	harness.Create(service, asPredecessor)
+
+	harness.Create(&v1alpha1.Memcached{
+		ObjectMeta: predecessorMeta("keystone"),
+		Spec:       v1alpha1.MemcachedSpec{Megabytes: new(int32(128))},
+	}, asPredecessor)
+
+	harness.KubectlIn(predecessorNamespace, "rollout", "status", "daemonset/keystone")
+	return daemonSet, service
+}
+
+var _ = It("moves a running cloud from the predecessor, as the docs say",
+	Serial, harness.Slow, harness.Needs(openstack), moveCloudFromPredecessor)
+
+func moveCloudFromPredecessor() {
+	donor := newKeystoneCloud(harness.NewSandbox())
+	donor.start()
+	accessKey := donor.createEC2Credential()
+	donor.edit(func() { donor.Spec.Suspend = true })
 
 	By("leaving what the predecessor would")
 	openstack.Uninstall()
-	DeferCleanup(func() { openstack.Install() })
-	chart := GinkgoT().TempDir()
-	ours, err := os.ReadFile(harness.Root + "deploy/openstack-controller/chart/generated/crds/services.yaml")
-	Expect(err).NotTo(HaveOccurred())
-	prometheus, err := os.ReadFile(kittest.Tool("monitoring-crds/monitoring.coreos.com_prometheusrules.yaml"))
-	Expect(err).NotTo(HaveOccurred())
-	Expect(os.Mkdir(filepath.Join(chart, "templates"), 0o700)).To(Succeed())
-	for name, text := range map[string]string{
-		"Chart.yaml":          "{apiVersion: v2, name: " + origin + ", version: 0.0.0}",
-		"crds.txt":            strings.ReplaceAll(string(ours), "helm.sh/resource-policy", "unused") + string(prometheus),
-		"templates/crds.yaml": `{{ .Files.Get "crds.txt" }}`,
-		"templates/config.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: operator-config}, data: {operator-config.yaml:
-  "{keystone: {workers: 1}, chronyd: {enabled: false}, libvirtd_exporter: {enabled: false}, cache: {replicas: 1}}"}}`,
-	} {
-		Expect(os.WriteFile(filepath.Join(chart, name), []byte(text), 0o600)).To(Succeed())
-	}
-	harness.Do("helm", "install", origin, chart, "--namespace", harness.System, "--take-ownership", "--force-conflicts")
-	DeferCleanup(harness.Do, "kubectl", "delete", "namespace", namespace)
-	DeferCleanup(harness.Do, "kubectl", "delete", "configmap", "operator-config", "--namespace", harness.System)
-
-	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: namespace, Name: name} }
-	leave := func(object client.Object) {
-		GinkgoHelper()
-		Expect(harness.Cluster.Create(ctx, object, client.FieldOwner(origin))).To(Succeed())
-	}
-	leave(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})
-	selector := map[string]string{labels.Name: "keystone", labels.Instance: "keystone", labels.ManagedBy: origin}
-	template := kittest.Fetch[appsv1.Deployment](ctx, harness.Cluster, donor.Namespace, "keystone").Spec.Template
-	template.Labels, template.Spec.NodeSelector = selector, map[string]string{corev1.LabelHostname: "flotilla-worker2"}
-	container, config := &template.Spec.Containers[0], template.Spec.Volumes[0].Secret
-	container.Image, container.Ports[0].Name, container.LivenessProbe = harness.Image("openstack-keystone:next"), "keystone", nil
-	container.ReadinessProbe.HTTPGet.Port = intstr.FromString("keystone")
-	secrets := map[string]string{"keystone-config": config.SecretName}
-	config.SecretName = "keystone-config"
-	set := &appsv1.DaemonSet{ObjectMeta: named("keystone"), Spec: appsv1.DaemonSetSpec{Selector: &metav1.LabelSelector{MatchLabels: selector}, Template: template}}
-	set.Labels = selector
-	leave(set)
-	for _, name := range []string{"keystone-config", "keystone-init", "keystone-mysql", "keystone-fernet", "keystone-credential"} {
-		secret := &corev1.Secret{ObjectMeta: named(name), Data: kittest.Fetch[corev1.Secret](ctx, harness.Cluster, donor.Namespace, cmp.Or(secrets[name], name)).Data}
-		if name == "keystone-fernet" || name == "keystone-credential" {
-			secret.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(set, appsv1.SchemeGroupVersion.WithKind("DaemonSet"))}
-		}
-		leave(secret)
-	}
-	leave(&corev1.Service{ObjectMeta: named("keystone-mysql-master"), Spec: corev1.ServiceSpec{
-		Type: corev1.ServiceTypeExternalName, ExternalName: "mariadb." + donor.Namespace + ".svc.cluster.local",
-	}})
-	address := &corev1.Service{ObjectMeta: named("keystone"), Spec: corev1.ServiceSpec{
-		Selector: selector, Ports: []corev1.ServicePort{{Name: "keystone", Port: 80, TargetPort: intstr.FromString("keystone")}},
-	}}
-	leave(address)
-	leave(&v1alpha1.Memcached{ObjectMeta: named("keystone"), Spec: v1alpha1.MemcachedSpec{Megabytes: new(int32(128))}})
-	harness.Do("kubectl", "rollout", "status", "--namespace", namespace, "daemonset/keystone")
-	keys := kittest.Fetch[corev1.Secret](ctx, harness.Cluster, namespace, "keystone-credential")
+	DeferCleanup(openstack.Install)
+	installPredecessorChart()
+	DeferCleanup(func() { harness.Kubectl("delete", "namespace", predecessorNamespace) })
+	DeferCleanup(func() { harness.KubectlIn(harness.System, "delete", "configmap", "operator-config") })
+	daemonSet, service := createPredecessorKeystone(donor)
+	keys := harness.Fetch[corev1.Secret](predecessorNamespace, "keystone-credential")
 
 	By("moving, under load")
-	shell.Env = "OS_AUTH_URL=http://keystone." + namespace + ".svc.cluster.local/v3"
-	cloud := &v1alpha1.OpenStack{ObjectMeta: named("openstack")}
+	shell := donor.shell
+	shell.Env = "OS_AUTH_URL=http://keystone." + predecessorNamespace + ".svc.cluster.local/v3"
 	shell.ExpectKeystoneAnswers(func() {
-		harness.Do("kubectl", "delete", "secrets", "--namespace", harness.System, "--selector", "owner=helm,name="+origin)
-		harness.Do("helm", "install", "openstack-controller", harness.Root+"deploy/openstack-controller/chart", "--namespace", harness.System,
-			"--values", harness.Root+".cluster/values/openstack-controller.yaml", "--take-ownership", "--force-conflicts")
-		harness.AwaitCloud(cloud)
-		kittest.AwaitGone(ctx, harness.Cluster, set)
-		Eventually(harness.Pods).WithArguments(namespace, client.MatchingLabels(selector)).Should(HaveLen(1))
+		// This makes Helm forget the release, and deletes none of its objects.
+		harness.KubectlIn(harness.System, "delete", "secrets", "--selector", "owner=helm,name="+openstackOperator)
+		harness.MustRun("helm", "install", "openstack-controller", harness.Root+"deploy/openstack-controller/chart",
+			"--namespace", harness.System,
+			"--values", harness.Root+".cluster/values/openstack-controller.yaml",
+			"--take-ownership", "--force-conflicts")
+
+		harness.AwaitCloud(&v1alpha1.OpenStack{ObjectMeta: predecessorMeta("openstack")})
+		harness.AwaitGone(daemonSet)
+		Eventually(harness.Pods).
+			WithArguments(predecessorNamespace, client.MatchingLabels(predecessorKeystoneLabels())).
+			Should(HaveLen(1))
 	})
 
-	output, _ := harness.Try("helm", "uninstall", origin, "--namespace", harness.System)
+	By("checking that nothing was lost")
+	output, _ := harness.Run("helm", "uninstall", openstackOperator, "--namespace", harness.System)
 	Expect(output).To(ContainSubstring("not found"))
-	harness.Do("kubectl", "get", "crd", "services.identity.openstack.org", "prometheusrules.monitoring.coreos.com")
-	Expect(kittest.Fetch[corev1.Secret](ctx, harness.Cluster, namespace, keys.Name)).To(And(HaveField("UID", keys.UID), HaveField("Data", keys.Data), HaveField("OwnerReferences", BeEmpty())))
-	Expect(kittest.Fetch[corev1.Service](ctx, harness.Cluster, namespace, "keystone").Spec.ClusterIP).To(Equal(address.Spec.ClusterIP))
-	Expect(shell.Run("openstack ec2 credentials list -f value -c Access")).To(Equal(access))
-})
+	harness.Kubectl("get", "crd", "services.identity.openstack.org", "prometheusrules.monitoring.coreos.com")
+	Expect(harness.Fetch[corev1.Secret](predecessorNamespace, keys.Name)).To(And(
+		HaveField("UID", keys.UID),
+		HaveField("Data", keys.Data),
+		HaveField("OwnerReferences", BeEmpty()),
+	))
+	movedService := harness.Fetch[corev1.Service](predecessorNamespace, "keystone")
+	Expect(movedService.Spec.ClusterIP).To(Equal(service.Spec.ClusterIP))
+	Expect(shell.Run("openstack ec2 credentials list -f value -c Access")).To(Equal(accessKey))
+}

@@ -1,3 +1,9 @@
+// Package e2e tests the controllers on the kind cluster that `make up` starts. Each file covers one topic of one
+// controller, and test/internal/harness has what they share.
+//
+// The suite runs in several processes. A spec that changes or reads what others share (a controller, a node, a CRD,
+// the examples), or that needs every core, has to be Serial. Ginkgo only takes that decorator on the outermost Ordered
+// container, so some topics have two containers with the same title: one that runs in parallel, and a Serial one.
 package e2e
 
 import (
@@ -17,4 +23,6 @@ const (
 
 var ctx = context.Background()
 
-func TestSuite(t *testing.T) { harness.Run(t, "End-to-end") }
+func TestSuite(t *testing.T) {
+	harness.RunSuite(t, "End-to-end")
+}

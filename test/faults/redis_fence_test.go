@@ -3,7 +3,6 @@ package faults
 import (
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,46 +13,55 @@ import (
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
+// fillScript writes 20,000 keys of 480 bytes.
 const fillScript = `for i = 1, 20000 do
   redis.call('SET', 'key-' .. ARGV[1] .. '-' .. i, string.rep(redis.sha1hex(i), 12))
 end
 return 1`
 
-// measureBothWays measures an event with the controller up and with it down.
+// measureBothWays adds two specs, which measure an event with the controller up and with it down.
 func measureBothWays(clusters *fleet, event string, want target, action func(r *harness.Redis)) {
 	It(event, func() {
 		want.check(event, clusters.measure(false, action))
 	})
+
 	It(event+", controller down", func() {
-		want := want
-		want.noService = want.loss != "none"
-		want.check("The same, with the controller down", clusters.measure(true, action))
+		// The events that may lose writes are those that replace the master.
+		wantWithoutController := want
+		wantWithoutController.ignoreService = want.loss != noLoss
+		wantWithoutController.check("The same, with the controller down", clusters.measure(true, action))
 	})
 }
 
-func partition(r *harness.Redis, others ...*corev1.Pod) {
-	defer r.Box.Partition(append([]*corev1.Pod{r.Master()}, others...)...)()
+// partitionMaster cuts off the master, together with some other pods, for 30 s.
+func partitionMaster(r *harness.Redis, others ...*corev1.Pod) {
+	pods := append([]*corev1.Pod{r.Master()}, others...)
+	restore := r.Box.Partition(pods...)
+	defer restore()
 	time.Sleep(30 * time.Second)
 }
 
-// keepCoresBusy runs an endless loop for each core on a node, and returns what ends them.
+// keepCoresBusy runs an endless loop for each core on a node, until stop is called.
 func keepCoresBusy(node string) (stop func()) {
-	var ids []string
+	const startLoop = "setsid sh -c 'while :; do :; done' </dev/null >/dev/null 2>&1 & echo $!"
+	var pids []string
 	for range runtime.NumCPU() {
-		id := harness.OnNode(node, "sh", "-c", "setsid sh -c 'while :; do :; done' </dev/null >/dev/null 2>&1 & echo $!")
-		ids = append(ids, strings.TrimSpace(id))
+		pids = append(pids, strings.TrimSpace(harness.OnNode(node, "sh", "-c", startLoop)))
 	}
-	return func() { harness.OnNode(node, "sh", "-c", "kill "+strings.Join(ids, " ")) }
+	return func() { harness.OnNode(node, "sh", "-c", "kill "+strings.Join(pids, " ")) }
 }
 
-// deleteAndWait deletes pods, and waits until their successors have run for a few seconds.
-func deleteAndWait(r *harness.Redis, pods []corev1.Pod) {
-	for i := range pods {
-		Expect(harness.Cluster.Delete(ctx, &pods[i])).To(Succeed())
+// replacePods deletes pods, and waits until their replacements have run for a few seconds, Ready or not.
+func replacePods(r *harness.Redis, pods []corev1.Pod) {
+	for _, pod := range pods {
+		harness.Delete(&pod)
 	}
+
 	for _, old := range pods {
 		Eventually(r.Box.Pod).WithArguments(old.Name).Should(And(
-			HaveField("UID", Not(Equal(old.UID))), HaveField("Status.Phase", corev1.PodRunning)))
+			HaveField("UID", Not(Equal(old.UID))),
+			HaveField("Status.Phase", corev1.PodRunning),
+		))
 	}
 	time.Sleep(3 * time.Second)
 }
@@ -64,51 +72,53 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 		BeforeAll(func() { clusters = startFleet(5) })
 
 		measureBothWays(&clusters, "Master cut off from all but its clients for 30 s", partitioned, func(r *harness.Redis) {
-			partition(r)
+			partitionMaster(r)
 		})
 		measureBothWays(&clusters, "Master cut off with one Sentinel", partitioned, func(r *harness.Redis) {
-			partition(r, &r.Pods("sentinel")[0])
+			partitionMaster(r, &r.Sentinels()[0])
 		})
 		measureBothWays(&clusters, "Master cut off with one replica", partitioned, func(r *harness.Redis) {
-			partition(r, r.Replica())
+			partitionMaster(r, r.Replica())
 		})
 	})
 
-	// These have the machine to themselves. A script takes a whole core, and one cluster's recovery
-	// would fall into the next one's failover.
+	// A script takes a whole core, and with several clusters one's recovery would overlap the next one's failover.
 	Context("on one cluster:", func() {
 		var clusters fleet
 		BeforeAll(func() { clusters = startFleet(1) })
 
-		measureBothWays(&clusters, "Master frozen for 10 s", stalled, func(r *harness.Redis) {
-			process := harness.ProcessOf(r.Master(), "redis").Child()
-			process.Signal("STOP")
+		measureBothWays(&clusters, "Master frozen for 10 s", frozen, func(r *harness.Redis) {
+			server := harness.ProcessOf(r.Master(), "redis").Child()
+			server.Signal("STOP")
 			time.Sleep(10 * time.Second)
-			process.Signal("CONT")
+			server.Signal("CONT")
 		})
+
 		It("controller stopped", func() {
-			unnoticed.check("The controller stopped", clusters.measure(true, func(*harness.Redis) { time.Sleep(5 * time.Second) }))
+			results := clusters.measure(true, func(*harness.Redis) { time.Sleep(5 * time.Second) })
+			unnoticed.check("The controller stopped", results)
 		})
+
 		for _, seconds := range []int{6, 15} {
-			measureBothWays(&clusters, fmt.Sprintf("A script of %d s", seconds), stalled, func(r *harness.Redis) {
+			measureBothWays(&clusters, fmt.Sprintf("A script of %d s", seconds), frozen, func(r *harness.Redis) {
 				// Whether its reply arrives depends on whether the master has been replaced.
-				_ = r.RunScript(r.Master(), time.Duration(seconds)*time.Second)
+				_ = r.RunSlowScript(r.Master(), time.Duration(seconds)*time.Second)
 				time.Sleep(3 * time.Second)
 			})
 		}
 	})
 
-	// Starting one cluster's pods already fills two cores.
+	// Starting the pods of one cluster already takes two cores.
 	Context("when the master's peers go:", func() {
 		var clusters fleet
 		BeforeAll(func() { clusters = startFleet(1) })
 
 		measureBothWays(&clusters, "All Sentinels deleted", unnoticed, func(r *harness.Redis) {
-			deleteAndWait(r, r.Pods("sentinel"))
+			replacePods(r, r.Sentinels())
 		})
 		measureBothWays(&clusters, "All replicas deleted", unnoticed, func(r *harness.Redis) {
 			master := r.Master()
-			deleteAndWait(r, slices.DeleteFunc(r.Pods("redis"), func(pod corev1.Pod) bool { return pod.Name == master.Name }))
+			replacePods(r, harness.PodsExcept(r.Members(), master.Name))
 		})
 	})
 
@@ -116,11 +126,10 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 		var clusters fleet
 		BeforeAll(func() { clusters = startFleet(2) })
 
+		want := target{medianGap: 4 * time.Second, worstGap: 4 * time.Second, loss: noLoss}
 		for _, cascade := range []string{"background", "foreground"} {
-			want := target{median: 4 * time.Second, worst: 4 * time.Second, loss: "none"}
 			measureBothWays(&clusters, "Members' StatefulSet deleted in the "+cascade, want, func(r *harness.Redis) {
-				harness.Do("kubectl", "delete", "statefulset", "--namespace", r.Namespace, "redis-cluster-"+r.Name,
-					"--cascade="+cascade, "--wait=false")
+				r.Box.Kubectl("delete", "statefulset", "redis-cluster-"+r.Name, "--cascade="+cascade, "--wait=false")
 				time.Sleep(5 * time.Second)
 			})
 		}
@@ -129,29 +138,37 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 	It("busy machine", func() {
 		r := harness.NewSandbox().Redis("shop").Start()
 		master := r.Master()
-		// About 100 MB, in parts that each take far less than down-after.
+		// This writes about 100 MB, in parts that each take far less than Sentinel's down-after time.
 		for part := range 10 {
 			r.Do(master, "EVAL", fillScript, 0, part)
 		}
 		r.Settle()
+
 		duration := time.Duration(*runs) * time.Minute
-		fencings := 0
+		var fencings int
 		result := r.UnderLoad(func() {
-			defer keepCoresBusy(master.Spec.NodeName)()
-			for began := time.Now(); time.Since(began) < duration; {
+			stop := keepCoresBusy(master.Spec.NodeName)
+			defer stop()
+
+			start := time.Now()
+			for time.Since(start) < duration {
 				replica := r.Replica()
-				Expect(harness.Cluster.Delete(ctx, replica)).To(Succeed())
-				Expect(r.RunScript(master, 3*time.Second)).To(Succeed())
-				harness.AwaitSuccessor(replica)
+				harness.Delete(replica)
+				Expect(r.RunSlowScript(master, 3*time.Second)).To(Succeed())
+				harness.AwaitReplacement(replica)
+
 				Eventually(func() error { return r.Try(master, "", "BGSAVE").Err() }).Should(Succeed())
-				Expect(r.RunScript(master, 3*time.Second)).To(Succeed())
+				Expect(r.RunSlowScript(master, 3*time.Second)).To(Succeed())
 				r.Settle()
 			}
-			fencings = r.Fencings()
+			fencings = r.CountFencings()
 		})
-		harness.Row("Load | Writes lost | Times that the fence closed | Target",
+
+		harness.AddRow("Load | Writes lost | Times that the fence closed | Target",
 			fmt.Sprintf("%s with every core busy, snapshots, full syncs and scripts of 3 s", duration),
-			fmt.Sprint(result.Lost, " of ", result.Acknowledged), fmt.Sprint(fencings), "0, 0")
+			fmt.Sprintf("%d of %d", result.Lost, result.Acknowledged),
+			fmt.Sprint(fencings),
+			"0, 0")
 		Expect(result.Lost).To(BeZero())
 		Expect(fencings).To(BeZero())
 	})

@@ -10,7 +10,7 @@ import (
 	"github.com/flotilla/flotilla/test/internal/load"
 )
 
-// fleet is a few clusters that share the runs of an event, which then wait for their timeouts together.
+// fleet is a few clusters that share the runs of an event, so that they wait for their timeouts at the same time.
 type fleet []*harness.Redis
 
 // startFleet starts that many clusters, each in a sandbox of its own.
@@ -24,55 +24,53 @@ func startFleet(size int) fleet {
 }
 
 // measure runs an event under load, as often as -runs says.
-func (f fleet) measure(controllerDown bool, action func(*harness.Redis)) (results []load.Result) {
+func (f fleet) measure(controllerDown bool, action func(*harness.Redis)) []load.Result {
 	GinkgoHelper()
+	var results []load.Result
 	for len(results) < *runs {
 		count := min(len(f), *runs-len(results))
-		results = append(results, f[:count].runOnce(controllerDown, action)...)
+		results = append(results, f[:count].measureOnce(controllerDown, action)...)
 	}
+
 	for _, r := range f {
-		r.Data()
+		r.AwaitSameData()
 	}
 	return results
 }
 
-// runOnce runs an event once on each cluster.
-func (f fleet) runOnce(controllerDown bool, action func(*harness.Redis)) (results []load.Result) {
+// measureOnce runs an event under load, once on each cluster.
+func (f fleet) measureOnce(controllerDown bool, action func(*harness.Redis)) []load.Result {
 	GinkgoHelper()
 	var stops []func() load.Result
 	for _, r := range f {
 		stops = append(stops, r.StartLoad())
 	}
+
 	if controllerDown {
-		withoutController(func() { f.each(action) })
+		redis.WhileStopped(func() { f.runConcurrently(action) })
 	} else {
-		f.each(action)
+		f.runConcurrently(action)
 	}
 	for _, r := range f {
 		r.Settle()
 	}
+
+	var results []load.Result
 	for _, stop := range stops {
 		results = append(results, stop())
 	}
 	return results
 }
 
-// each runs action on all clusters at once. They begin 2 s apart, so that their failovers do not coincide.
-func (f fleet) each(action func(*harness.Redis)) {
-	var acting sync.WaitGroup
+// runConcurrently runs action on all clusters. They begin 2 s apart, so that their failovers do not coincide.
+func (f fleet) runConcurrently(action func(*harness.Redis)) {
+	var group sync.WaitGroup
 	for i, r := range f {
-		acting.Go(func() {
+		group.Go(func() {
 			defer GinkgoRecover()
 			time.Sleep(time.Duration(i) * 2 * time.Second)
 			action(r)
 		})
 	}
-	acting.Wait()
-}
-
-func withoutController(action func()) {
-	GinkgoHelper()
-	redis.Scale(0)
-	defer redis.Scale(1)
-	action()
+	group.Wait()
 }

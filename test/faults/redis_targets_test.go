@@ -11,69 +11,119 @@ import (
 	"github.com/flotilla/flotilla/test/internal/load"
 )
 
-// target is what an event may cost. A zero gap is only reported.
+const redisHeader = "Event | Runs | Writes lost | Of those, on a replica | " +
+	"Gap by Sentinel: median, worst | Gap by Service | Target"
+
+// allowedLoss says which acknowledged writes an event may lose.
+type allowedLoss int
+
+const (
+	// anyLoss only reports the figure.
+	anyLoss allowedLoss = iota
+	noLoss
+	// unreplicatedLoss allows the writes that no replica had confirmed.
+	unreplicatedLoss
+	// briefLoss allows each client's writes of 1.5 s.
+	briefLoss
+	// inFlightLoss allows two writes of each client: the one that no replica had yet when the master stopped,
+	// and the one that was waiting for the master.
+	inFlightLoss
+)
+
+// target is what an event may cost.
 type target struct {
-	median, worst time.Duration
-	// loss says what may be lost: "none", only writes that are not "replicated", "1.5 s" of them, those
-	// "under way", or "" to report it.
-	loss string
-	// noService leaves out the gap of the master Service, which needs the controller.
-	noService bool
+	// medianGap and worstGap limit the time in which no write succeeds. If they are zero, the gap is only reported.
+	medianGap time.Duration
+	worstGap  time.Duration
+	loss      allowedLoss
+	// ignoreService leaves out the gap of the master Service, which only the controller can move.
+	ignoreService bool
 }
 
 var (
-	planned = target{median: 2 * time.Second, worst: 4 * time.Second, loss: "none"}
-	// crashed is down-after plus 3 s, and plus 10 s.
-	crashed = target{median: 8 * time.Second, worst: 15 * time.Second}
-	stalled = target{median: crashed.median, worst: crashed.worst, loss: "under way"}
-	// partitioned is down-after plus 3 s.
-	partitioned = target{median: 8 * time.Second, worst: 8 * time.Second, loss: "1.5 s"}
-	unnoticed   = target{median: time.Second, worst: time.Second, loss: "none"}
+	planned = target{medianGap: 2 * time.Second, worstGap: 4 * time.Second, loss: noLoss}
+	// crashed allows Sentinel's down-after time plus 3 s, and plus 10 s at worst.
+	crashed = target{medianGap: 8 * time.Second, worstGap: 15 * time.Second}
+	frozen  = target{medianGap: crashed.medianGap, worstGap: crashed.worstGap, loss: inFlightLoss}
+	// partitioned allows Sentinel's down-after time plus 3 s.
+	partitioned = target{medianGap: 8 * time.Second, worstGap: 8 * time.Second, loss: briefLoss}
+	unnoticed   = target{medianGap: time.Second, worstGap: time.Second, loss: noLoss}
 )
 
-// check adds the runs of an event to the table, and fails if they miss the target.
-func (want target) check(event string, results []load.Result) {
-	GinkgoHelper()
-	var sum load.Result
-	var sentinel, service harness.Times
+// summary combines the runs of an event.
+type summary struct {
+	// writes has the sums of the counts, and the largest MostLost and LostSpan.
+	writes       load.Result
+	sentinelGaps harness.Times
+	serviceGaps  harness.Times
+}
+
+func summarize(results []load.Result) summary {
+	var sum summary
 	for _, result := range results {
-		sum.Acknowledged += result.Acknowledged
-		sum.Lost += result.Lost
-		sum.LostReplicated += result.LostReplicated
-		sum.MostLost = max(sum.MostLost, result.MostLost)
-		sum.LostSpan = max(sum.LostSpan, result.LostSpan)
-		sentinel = append(sentinel, result.SentinelGap)
-		service = append(service, result.ServiceGap)
+		sum.writes.Acknowledged += result.Acknowledged
+		sum.writes.Lost += result.Lost
+		sum.writes.LostReplicated += result.LostReplicated
+		sum.writes.MostLost = max(sum.writes.MostLost, result.MostLost)
+		sum.writes.LostSpan = max(sum.writes.LostSpan, result.LostSpan)
+		sum.sentinelGaps = append(sum.sentinelGaps, result.SentinelGap)
+		sum.serviceGaps = append(sum.serviceGaps, result.ServiceGap)
+	}
+	return sum
+}
+
+// check adds the runs of an event to the table, and fails if they miss the target.
+func (t target) check(event string, results []load.Result) {
+	GinkgoHelper()
+	sum := summarize(results)
+	t.addRow(event, sum)
+
+	t.checkLoss(sum.writes)
+	t.checkGaps(sum.sentinelGaps)
+	if !t.ignoreService {
+		t.checkGaps(sum.serviceGaps)
+	}
+}
+
+func (t target) addRow(event string, sum summary) {
+	lost := fmt.Sprintf("%d of %d", sum.writes.Lost, sum.writes.Acknowledged)
+	if t.loss == briefLoss {
+		lost += fmt.Sprintf(", %.2f s at worst", sum.writes.LostSpan.Seconds())
 	}
 
-	gaps, shown, goal := []harness.Times{sentinel, service}, service.String(), "none"
-	if want.noService {
-		gaps, shown = gaps[:1], "waits for the controller"
+	serviceGaps := sum.serviceGaps.String()
+	if t.ignoreService {
+		serviceGaps = "waits for the controller"
 	}
-	if want.worst > 0 {
-		goal = fmt.Sprint(want.median.Seconds(), " s, ", want.worst.Seconds(), " s")
+
+	limits := "none"
+	if t.worstGap > 0 {
+		limits = fmt.Sprintf("%v s, %v s", t.medianGap.Seconds(), t.worstGap.Seconds())
 	}
-	lost := fmt.Sprint(sum.Lost, " of ", sum.Acknowledged)
-	if want.loss == "1.5 s" {
-		lost += fmt.Sprintf(", %.2f s at worst", sum.LostSpan.Seconds())
+
+	harness.AddRow(redisHeader, event, fmt.Sprint(len(sum.sentinelGaps)), lost, fmt.Sprint(sum.writes.LostReplicated),
+		sum.sentinelGaps.String(), serviceGaps, limits)
+}
+
+func (t target) checkLoss(writes load.Result) {
+	GinkgoHelper()
+	switch t.loss {
+	case anyLoss:
+	case noLoss:
+		Expect(writes.Lost).To(BeZero(), "writes were lost")
+	case unreplicatedLoss:
+		Expect(writes.LostReplicated).To(BeZero(), "writes that a replica had were lost")
+	case briefLoss:
+		Expect(writes.LostSpan).To(BeNumerically("<=", 1500*time.Millisecond), "too many writes were lost")
+	case inFlightLoss:
+		Expect(writes.MostLost).To(BeNumerically("<=", 2), "a client lost more writes than it had in flight")
 	}
-	harness.Row("Event | Runs | Writes lost | Of those, on a replica | Gap by Sentinel: median, worst | Gap by Service | Target",
-		event, fmt.Sprint(len(results)), lost, fmt.Sprint(sum.LostReplicated), sentinel.String(), shown, goal)
-	switch want.loss {
-	case "none":
-		Expect(sum.Lost).To(BeZero(), "writes were lost")
-	case "replicated":
-		Expect(sum.LostReplicated).To(BeZero(), "writes that a replica had were lost")
-	case "1.5 s":
-		Expect(sum.LostSpan).To(BeNumerically("<=", 1500*time.Millisecond), "too many writes were lost")
-	case "under way":
-		// The one that no replica had yet as the master stopped, and the one that waited for it.
-		Expect(sum.MostLost).To(BeNumerically("<=", 2), "a client lost more writes than it had under way")
-	}
-	for _, times := range gaps {
-		if want.worst > 0 {
-			Expect(times.Median()).To(BeNumerically("<=", want.median))
-			Expect(times.Worst()).To(BeNumerically("<=", want.worst))
-		}
+}
+
+func (t target) checkGaps(gaps harness.Times) {
+	GinkgoHelper()
+	if t.worstGap > 0 {
+		Expect(gaps.Median()).To(BeNumerically("<=", t.medianGap))
+		Expect(gaps.Worst()).To(BeNumerically("<=", t.worstGap))
 	}
 }

@@ -15,7 +15,9 @@ var _ = Describe("The dashboards", func() {
 		for _, values := range glob("*/values.yaml") {
 			dashboard, err := grafana.Read(filepath.Join(filepath.Dir(values), "dashboard.json"), "shop", "carts")
 			Expect(err).NotTo(HaveOccurred())
-			Expect(promql.Selectors(ctx, dashboard.Queries(), "job", "namespace")).To(HaveEach(ContainSubstring(`"shop`)), dashboard.Title)
+
+			selectors := promql.Selectors(ctx, dashboard.Queries(), "job", "namespace")
+			Expect(selectors).To(HaveEach(ContainSubstring(`"shop`)), dashboard.Title)
 		}
 	})
 

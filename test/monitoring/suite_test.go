@@ -1,4 +1,5 @@
-// Package monitoring tests, without a cluster, what deploy/ gives to Prometheus, Grafana and Argo CD.
+// Package monitoring tests what deploy/ gives to Prometheus, Grafana and Argo CD, with no cluster.
+// chart_test.go covers the alerts, dashboards_test.go the dashboards, and argocd_test.go the health checks.
 package monitoring
 
 import (
@@ -16,6 +17,7 @@ func TestSuite(t *testing.T) {
 	RunSpecs(t, "monitoring")
 }
 
+// glob returns the paths under deploy/ that match a pattern. There has to be at least one.
 func glob(pattern string) []string {
 	GinkgoHelper()
 	paths, err := filepath.Glob(deploy + pattern)

@@ -1,8 +1,11 @@
-// Package upgrade takes a cluster from an earlier commit to the working tree, and back.
+// Package upgrade takes a cluster from an earlier commit to the working tree, one controller at a time, and back.
+// test/cluster/upgrade-test.sh installs the earlier commit first.
+//
+// The one spec is in upgrade_test.go. It checks that data stays (data_test.go), and that no field, flag, chart
+// value or metric goes (surface_test.go).
 package upgrade
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,88 +18,124 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-// settle is longer than any controller takes to look at a resource again.
-const settle = 20 * time.Second
+// settleTime is longer than any controller takes to reconcile a resource again.
+const settleTime = 20 * time.Second
 
-var ctx = context.Background()
-
-func TestSuite(t *testing.T) { harness.Run(t, "Upgrade") }
-
-// workloads identifies the processes of the long-running pods of some controllers.
-func workloads(controllers ...harness.Controller) []string {
-	return harness.Lives(slices.DeleteFunc(harness.Pods("", client.HasLabels{labels.Controller}), func(pod corev1.Pod) bool {
-		theirs := slices.Contains(controllers, harness.Controller(pod.Labels[labels.Controller]))
-		return !theirs || pod.Spec.RestartPolicy != corev1.RestartPolicyAlways
-	}))
-}
-
-// replacesPods reports whether the changelog has announced new pods for a controller since the earlier commit.
-func replacesPods(controller harness.Controller) bool {
-	GinkgoHelper()
-	count := func(root string) int {
-		text, err := os.ReadFile(filepath.Join(root, "CHANGELOG.md"))
-		Expect(err).To(Or(Succeed(), MatchError(fs.ErrNotExist)))
-		return strings.Count(string(text), fmt.Sprintf("Upgrading %s-controller replaces pods", controller))
-	}
-	return count(harness.Root) > count(harness.Env("FLOTILLA_EARLIER"))
-}
-
-// affectedBy lists the controllers whose pods can change with one: its own, and those of the resources that it makes.
+// affectedBy lists, for a controller, the others whose pods can change with it because they serve the same resource.
 var affectedBy = map[harness.Controller][]harness.Controller{
 	"memcached": {"mcrouter"},
 	"mcrouter":  {"memcached"},
 	"openstack": {"memcached", "mcrouter"},
 }
 
-var _ = It("Upgrading one controller at a time, and rolling back, loses nothing, and replaces only announced pods", func() {
-	box := harness.NewSandbox()
+func TestSuite(t *testing.T) {
+	harness.RunSuite(t, "Upgrade")
+}
+
+func installedControllers() []harness.Controller {
+	GinkgoHelper()
 	var controllers []harness.Controller
-	var checks []func()
 	for name := range strings.FieldsSeq(harness.Env("FLOTILLA_CONTROLLERS")) {
-		By("storing data with " + name)
-		Expect(stores).To(HaveKey(name))
 		controllers = append(controllers, harness.Controller(name))
-		checks = append(checks, stores[name](box))
 	}
-	expectWholeAfter := func(controller harness.Controller, change func()) {
-		GinkgoHelper()
-		untouched := controllers
-		if replacesPods(controller) {
-			untouched = slices.DeleteFunc(slices.Clone(controllers), func(other harness.Controller) bool {
-				return other == controller || slices.Contains(affectedBy[controller], other)
-			})
+	return controllers
+}
+
+// workloadContainers identifies the containers of the long-running pods that some controllers manage.
+func workloadContainers(controllers []harness.Controller) []string {
+	GinkgoHelper()
+	var pods []corev1.Pod
+	for _, pod := range harness.Pods(metav1.NamespaceAll, client.HasLabels{labels.Controller}) {
+		manager := harness.Controller(pod.Labels[labels.Controller])
+		if slices.Contains(controllers, manager) && pod.Spec.RestartPolicy == corev1.RestartPolicyAlways {
+			pods = append(pods, pod)
 		}
-		lives := workloads(untouched...)
-		change()
-		Eventually(func(g Gomega) {
-			before := workloads(controllers...)
-			g.Consistently(func() []string { return workloads(controllers...) }, settle, time.Second).Should(ConsistOf(before))
-		}, 15*time.Minute).Should(Succeed(), "pods are still being replaced")
-		for _, check := range checks {
+	}
+	return harness.ContainerIDs(pods)
+}
+
+// awaitStablePods waits until no container of those controllers has been replaced for settleTime.
+func awaitStablePods(controllers []harness.Controller) {
+	GinkgoHelper()
+	Eventually(func(g Gomega) {
+		before := workloadContainers(controllers)
+		g.Consistently(workloadContainers, settleTime, time.Second).WithArguments(controllers).Should(ConsistOf(before))
+	}, 15*time.Minute).Should(Succeed(), "pods are still being replaced")
+}
+
+// announcesNewPods reports whether the changelog has announced new pods for a controller since the earlier commit.
+func announcesNewPods(controller harness.Controller) bool {
+	GinkgoHelper()
+	announcements := func(root string) int {
+		text, err := os.ReadFile(filepath.Join(root, "CHANGELOG.md"))
+		Expect(err).To(Or(Succeed(), MatchError(fs.ErrNotExist)))
+		return strings.Count(string(text), "Upgrading "+controller.Release()+" replaces pods")
+	}
+	return announcements(harness.Root) > announcements(harness.Env("FLOTILLA_EARLIER"))
+}
+
+// unaffectedBy returns the controllers whose pods have to keep running when one controller changes version.
+func unaffectedBy(changed harness.Controller) []harness.Controller {
+	GinkgoHelper()
+	if !announcesNewPods(changed) {
+		return installedControllers()
+	}
+
+	return slices.DeleteFunc(installedControllers(), func(other harness.Controller) bool {
+		return other == changed || slices.Contains(affectedBy[changed], other)
+	})
+}
+
+var _ = It("Upgrading one controller at a time, and rolling back, loses nothing, and replaces only announced pods",
+	upgradeAndRollBack)
+
+func upgradeAndRollBack() {
+	box := harness.NewSandbox()
+	controllers := installedControllers()
+
+	var dataChecks []func()
+	for _, controller := range controllers {
+		By(fmt.Sprint("storing data with ", controller))
+		Expect(storeData).To(HaveKey(controller))
+		dataChecks = append(dataChecks, storeData[controller](box))
+	}
+
+	expectNothingLost := func(controller harness.Controller, changeVersion func()) {
+		GinkgoHelper()
+		unaffected := unaffectedBy(controller)
+		containers := workloadContainers(unaffected)
+
+		changeVersion()
+		awaitStablePods(controllers)
+
+		for _, check := range dataChecks {
 			check()
 		}
-		Expect(workloads(untouched...)).To(ConsistOf(lives))
+		Expect(workloadContainers(unaffected)).To(ConsistOf(containers))
 	}
 
 	for _, controller := range controllers {
 		By(fmt.Sprint("upgrading ", controller))
 		before := surface(controller, harness.Env("FLOTILLA_EARLIER"))
-		expectWholeAfter(controller, func() { controller.Install() })
+		expectNothingLost(controller, func() { controller.Install() })
+
 		Eventually(func() []string {
 			after := surface(controller, harness.Root)
 			return slices.DeleteFunc(slices.Clone(before), func(name string) bool { return slices.Contains(after, name) })
 		}, time.Minute, 5*time.Second).Should(BeEmpty(), "these are gone")
 		AddReportEntry(string(controller), fmt.Sprint(len(before), " fields, flags, values and metrics are kept"))
 	}
-	// In reverse, since a controller may by now ask its peers for what only their later version has.
+
+	// The order is reversed, because an upgraded controller may ask its peers for what only their later version has.
 	for _, controller := range slices.Backward(controllers) {
 		By(fmt.Sprint("rolling back ", controller))
-		expectWholeAfter(controller, controller.RollBack)
+		expectNothingLost(controller, controller.RollBack)
 	}
-})
+}

@@ -1,4 +1,5 @@
-// Package grafana is the part of Grafana's dashboard format that ours use.
+// Package grafana has Go types for the part of Grafana's dashboard format that Flotilla uses.
+// test/cmd/dashboards writes them, and the suites read them back to check their queries. Start with Dashboard.
 package grafana
 
 // Dashboard is a whole file.

@@ -1,13 +1,12 @@
 package harness
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -15,74 +14,89 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
-// Browser is the URL of a WebDriver session in headless Chromium.
-type Browser string
+// newSession asks for a headless Chromium that waits two minutes for an element, and resolves no host name.
+const newSession = `{"capabilities": {"alwaysMatch": {
+	"timeouts": {"implicit": 120000},
+	"goog:chromeOptions": {"args": [
+		"--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1280,800",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+	]}
+}}}`
 
-// NewBrowser opens one that lasts until the end of the spec.
+// elementKey is the name under which the WebDriver protocol returns an element's ID.
+const elementKey = "element-6066-11e4-a52e-4f735466cecf"
+
+// Browser is a WebDriver session in headless Chromium.
+type Browser struct {
+	sessionURL string
+}
+
+// NewBrowser opens a browser, which is closed after the spec.
 func NewBrowser() Browser {
 	GinkgoHelper()
 	address := kittest.FreeAddress()
-	_, port, _ := net.SplitHostPort(address)
-	kittest.StartServer(address, "chromedriver", "--port="+port)
-	var session struct{ SessionID string }
-	driver := Browser("http://" + address + "/session")
-	driver.call(http.MethodPost, "", `{"capabilities": {"alwaysMatch": {"timeouts": {"implicit": 120000}, "goog:chromeOptions": {"args": [
-		"--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1280,800", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]}}}}`, &session)
-	browser := driver + "/" + Browser(session.SessionID)
-	DeferCleanup(func() { browser.call(http.MethodDelete, "", "", nil) })
+	kittest.StartServer(address, "chromedriver", "--port="+portOf(address))
+
+	sessionsURL := "http://" + address + "/session"
+	session := callWebDriver[struct{ SessionID string }](http.MethodPost, sessionsURL, newSession)
+	browser := Browser{sessionURL: sessionsURL + "/" + session.SessionID}
+	DeferCleanup(func() { callWebDriver[json.RawMessage](http.MethodDelete, browser.sessionURL, "") })
 	return browser
 }
 
-func (b Browser) call(method, path, body string, value any) {
+// callWebDriver sends a command, and returns the "value" field of the response.
+func callWebDriver[T any](method, url, body string) T {
 	GinkgoHelper()
-	request, err := http.NewRequestWithContext(ctx, method, string(b)+path, bytes.NewBufferString(body))
+	request, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
 	Expect(err).NotTo(HaveOccurred())
 	response, err := http.DefaultClient.Do(request)
 	Expect(err).NotTo(HaveOccurred())
 	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
+
+	text, err := io.ReadAll(response.Body)
 	Expect(err).NotTo(HaveOccurred())
-	Expect(response.StatusCode).To(Equal(http.StatusOK), "%s", answer)
-	Expect(json.Unmarshal(answer, &struct{ Value any }{value})).To(Succeed())
+	Expect(response.StatusCode).To(Equal(http.StatusOK), "%s", text)
+
+	var result struct{ Value T }
+	Expect(json.Unmarshal(text, &result)).To(Succeed())
+	return result.Value
 }
 
-// find waits for an element to match a CSS selector.
-func (b Browser) find(selector string) Browser {
+// find waits for an element to match a CSS selector, and returns its WebDriver URL.
+func (b Browser) find(selector string) string {
 	GinkgoHelper()
-	var element map[string]string
-	b.call(http.MethodPost, "/element", fmt.Sprintf(`{"using": "css selector", "value": %q}`, selector), &element)
-	return b + "/element/" + Browser(element["element-6066-11e4-a52e-4f735466cecf"])
+	query := fmt.Sprintf(`{"using": "css selector", "value": %q}`, selector)
+	element := callWebDriver[map[string]string](http.MethodPost, b.sessionURL+"/element", query)
+	return b.sessionURL + "/element/" + element[elementKey]
 }
 
 // Open loads a page.
 func (b Browser) Open(url string) {
 	GinkgoHelper()
-	b.call(http.MethodPost, "/url", fmt.Sprintf(`{"url": %q}`, url), nil)
+	callWebDriver[json.RawMessage](http.MethodPost, b.sessionURL+"/url", fmt.Sprintf(`{"url": %q}`, url))
 }
 
 // Type types into an element.
 func (b Browser) Type(selector, text string) {
 	GinkgoHelper()
-	b.find(selector).call(http.MethodPost, "/value", fmt.Sprintf(`{"text": %q}`, text), nil)
+	callWebDriver[json.RawMessage](http.MethodPost, b.find(selector)+"/value", fmt.Sprintf(`{"text": %q}`, text))
 }
 
 // Click clicks an element.
 func (b Browser) Click(selector string) {
 	GinkgoHelper()
-	b.find(selector).call(http.MethodPost, "/click", "{}", nil)
+	callWebDriver[json.RawMessage](http.MethodPost, b.find(selector)+"/click", "{}")
 }
 
-// Text returns what an element shows.
-func (b Browser) Text(selector string) (text string) {
+// Text returns the text that an element shows.
+func (b Browser) Text(selector string) string {
 	GinkgoHelper()
-	b.find(selector).call(http.MethodGet, "/text", "", &text)
-	return text
+	return callWebDriver[string](http.MethodGet, b.find(selector)+"/text", "")
 }
 
 // Screenshot saves the window as a PNG file.
 func (b Browser) Screenshot(path string) {
 	GinkgoHelper()
-	var image []byte
-	b.call(http.MethodGet, "/screenshot", "", &image)
+	image := callWebDriver[[]byte](http.MethodGet, b.sessionURL+"/screenshot", "")
 	Expect(os.WriteFile(path, image, 0o600)).To(Succeed())
 }

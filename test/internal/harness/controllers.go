@@ -1,11 +1,9 @@
 package harness
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -13,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/flotilla/flotilla/libs/kit/kittest"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
@@ -21,30 +18,41 @@ import (
 // System is the namespace of the controllers.
 const System = "flotilla-system"
 
-// Controller is the short name of an installed controller.
+// Controller is the short name of an installed controller, such as "redis".
+//
+// All specs share the controllers. So the methods that change one fail in a spec that is not Serial,
+// if the suite runs in several processes.
 type Controller string
 
-func (c Controller) release() string { return string(c) + "-controller" }
+// Release returns the name of the controller's Helm release, Deployment and folder under deploy/.
+func (c Controller) Release() string {
+	return string(c) + "-controller"
+}
 
-// Install installs or upgrades the chart as `make up` does, with settings such as
-// "replicas=2" on top, and waits until the controller leads.
+// Install installs or upgrades the chart as `make up` does, with extra settings such as "replicas=2",
+// and waits for a leader.
 func (c Controller) Install(settings ...string) {
 	GinkgoHelper()
+	requireSerial()
 	args := []string{
-		"upgrade", "--install", c.release(), Root + "deploy/" + c.release() + "/chart", "--namespace", System,
-		"--values", Root + ".cluster/values/" + c.release() + ".yaml", "--force-conflicts", "--wait",
+		"upgrade", "--install", c.Release(), Root + "deploy/" + c.Release() + "/chart",
+		"--namespace", System,
+		"--values", Root + ".cluster/values/" + c.Release() + ".yaml",
+		"--force-conflicts", "--wait",
 	}
 	for _, setting := range settings {
 		args = append(args, "--set", setting)
 	}
-	Do("helm", args...)
+
+	MustRun("helm", args...)
 	c.Leader()
 }
 
-// RollBack returns the chart to its last revision.
+// RollBack returns the chart to its previous revision.
 func (c Controller) RollBack() {
 	GinkgoHelper()
-	Do("helm", "rollback", c.release(), "--namespace", System, "--force-conflicts", "--wait")
+	requireSerial()
+	MustRun("helm", "rollback", c.Release(), "--namespace", System, "--force-conflicts", "--wait")
 	Eventually(c.pods).Should(HaveLen(1))
 	c.Leader()
 }
@@ -52,80 +60,72 @@ func (c Controller) RollBack() {
 // Uninstall removes the chart, which leaves the CRDs.
 func (c Controller) Uninstall() {
 	GinkgoHelper()
-	Do("helm", "uninstall", c.release(), "--namespace", System, "--wait")
+	requireSerial()
+	MustRun("helm", "uninstall", c.Release(), "--namespace", System, "--wait")
 	Eventually(c.pods).Should(BeEmpty())
 }
 
-// Scale sets the number of the controller's pods. With 0, it waits until they are gone.
+// Scale sets the number of the controller's pods, and waits for that many and for a leader among them.
 func (c Controller) Scale(replicas int) {
 	GinkgoHelper()
-	Do("kubectl", "scale", "--namespace", System, "deployment/"+c.release(), fmt.Sprintf("--replicas=%d", replicas))
+	requireSerial()
+	KubectlIn(System, "scale", "deployment/"+c.Release(), fmt.Sprintf("--replicas=%d", replicas))
 	Eventually(c.pods).Should(HaveLen(replicas))
 	if replicas > 0 {
 		c.Leader()
 	}
 }
 
-// Kill ends the leader with no chance to finish anything.
-func (c Controller) Kill() {
+// Restart stops the controller, and then starts one pod of it.
+func (c Controller) Restart() {
 	GinkgoHelper()
-	leader := c.Leader()
-	ProcessOf(&leader, leader.Spec.Containers[0].Name).Signal("KILL")
-	// Spares the test the kubelet's backoff.
-	Expect(Cluster.Delete(ctx, &leader)).To(Succeed())
+	c.Scale(0)
+	c.Scale(1)
 }
 
-// Leader waits for a running pod to hold the controller's Lease, and returns it.
-func (c Controller) Leader() (leader corev1.Pod) {
+// WhileStopped stops the controller, runs action, and starts the controller again even if action fails.
+func (c Controller) WhileStopped(action func()) {
 	GinkgoHelper()
+	c.Scale(0)
+	defer c.Scale(1)
+	action()
+}
+
+// Kill sends SIGKILL to the leader.
+func (c Controller) Kill() {
+	GinkgoHelper()
+	requireSerial()
+	leader := c.Leader()
+	ProcessOf(leader, leader.Spec.Containers[0].Name).Signal("KILL")
+	// A new pod starts without the kubelet's restart backoff.
+	Delete(leader)
+}
+
+// Leader waits for a Ready pod to hold the controller's Lease, and returns it.
+func (c Controller) Leader() *corev1.Pod {
+	GinkgoHelper()
+	var leader *corev1.Pod
 	Eventually(func(g Gomega) {
-		lease := kittest.Fetch[coordinationv1.Lease](ctx, Cluster, System, c.release()+".flotilla.dev")
-		g.Expect(lease.Spec.HolderIdentity).NotTo(BeNil())
-		pods := c.pods()
-		at := slices.IndexFunc(pods, func(pod corev1.Pod) bool {
-			return pod.DeletionTimestamp == nil && workload.PodReady(&pod) && strings.HasPrefix(*lease.Spec.HolderIdentity, pod.Name+"_")
-		})
-		g.Expect(at).To(BeNumerically(">=", 0), "no pod holds the Lease")
-		leader = pods[at]
+		holder := Fetch[coordinationv1.Lease](System, c.Release()+".flotilla.dev").Spec.HolderIdentity
+		g.Expect(holder).NotTo(BeNil())
+
+		pods := ReadyPods(workload.NotTerminating(c.pods()))
+		index := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return strings.HasPrefix(*holder, pod.Name+"_") })
+		g.Expect(index).To(BeNumerically(">=", 0), "no pod holds the Lease")
+		leader = &pods[index]
 	}).Should(Succeed())
 	return leader
 }
 
 func (c Controller) pods() []corev1.Pod {
-	return Pods(System, client.MatchingLabels{labels.Name: c.release()})
+	return Pods(System, client.MatchingLabels{labels.Name: c.Release()})
 }
 
-// Writes returns every write of a controller in namespace so far, as the API
-// server's audit log has it.
-func Writes(namespace string) (writes []string) {
+// requireSerial fails a spec that could disturb the specs of another Ginkgo process.
+func requireSerial() {
 	GinkgoHelper()
-	for line := range strings.Lines(OnNode("flotilla-control-plane", "cat", "/var/log/kubernetes/audit.log")) {
-		if !strings.HasSuffix(line, "\n") {
-			break // Still being written.
-		}
-		var entry struct {
-			Verb, RequestURI string
-			ObjectRef        struct{ Namespace string }
-		}
-		Expect(json.Unmarshal([]byte(line), &entry)).To(Succeed())
-		if entry.ObjectRef.Namespace == namespace {
-			writes = append(writes, entry.Verb+" "+entry.RequestURI)
-		}
+	spec := CurrentSpecReport()
+	if spec.RunningInParallel && !spec.IsSerial {
+		Fail("this spec changes a controller that other specs use: mark it, or its Ordered container, Serial")
 	}
-	return writes
-}
-
-// ExpectNoWrites waits for the writes under way in namespace, and checks that none
-// follows while action runs.
-func ExpectNoWrites(namespace string, action func()) {
-	GinkgoHelper()
-	var before []string
-	Eventually(func() []string {
-		before = Writes(namespace)
-		time.Sleep(5 * time.Second)
-		return Writes(namespace)[len(before):]
-	}).Should(BeEmpty(), "the controllers never stop writing")
-	Expect(before).NotTo(BeEmpty(), "the audit log misses the writes that made the resources")
-	action()
-	Expect(Writes(namespace)[len(before):]).To(BeEmpty())
 }

@@ -14,35 +14,56 @@ import (
 
 var hiddenField = regexp.MustCompile(`<input type="hidden" name="(\w+)" value="([^"]*)"`)
 
-// LogInToHorizon fills in the login form without a browser, and returns what fetches a page. It follows no redirect.
-func LogInToHorizon(base, user, password string) (page func(path string) *http.Response) {
+// Horizon is a user's session in the dashboard, without a browser. It follows no redirect.
+type Horizon struct {
+	client  *http.Client
+	baseURL string
+}
+
+// Page is a response of the dashboard.
+type Page struct {
+	Status int
+	Body   string
+}
+
+// LogInToHorizon submits the login form.
+func LogInToHorizon(baseURL, user, password string) Horizon {
 	GinkgoHelper()
 	jar, err := cookiejar.New(nil)
 	Expect(err).NotTo(HaveOccurred())
-	session := &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error {
-		return http.ErrUseLastResponse
-	}}
-	send := func(method, path string, form url.Values) *http.Response {
-		GinkgoHelper()
-		request, err := http.NewRequestWithContext(ctx, method, base+path, strings.NewReader(form.Encode()))
-		Expect(err).NotTo(HaveOccurred())
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		response, err := session.Do(request)
-		Expect(err).NotTo(HaveOccurred())
-		DeferCleanup(response.Body.Close)
-		return response
+	horizon := Horizon{
+		baseURL: baseURL,
+		client: &http.Client{
+			Jar:           jar,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
 	}
 
-	loginPage := send(http.MethodGet, "/auth/login/", nil)
-	defer loginPage.Body.Close()
-	login, err := io.ReadAll(loginPage.Body)
-	Expect(err).NotTo(HaveOccurred())
 	form := url.Values{"username": {user}, "password": {password}}
-	for _, field := range hiddenField.FindAllStringSubmatch(string(login), -1) {
+	for _, field := range hiddenField.FindAllStringSubmatch(horizon.Get("/auth/login/").Body, -1) {
 		form.Set(field[1], field[2])
 	}
-	loggedIn := send(http.MethodPost, "/auth/login/", form)
-	defer loggedIn.Body.Close()
-	Expect(loggedIn).To(HaveHTTPStatus(http.StatusFound))
-	return func(path string) *http.Response { return send(http.MethodGet, path, nil) }
+	Expect(horizon.send(http.MethodPost, "/auth/login/", form)).To(HaveField("Status", http.StatusFound))
+	return horizon
+}
+
+// Get fetches a page.
+func (h Horizon) Get(path string) Page {
+	GinkgoHelper()
+	return h.send(http.MethodGet, path, nil)
+}
+
+func (h Horizon) send(method, path string, form url.Values) Page {
+	GinkgoHelper()
+	request, err := http.NewRequestWithContext(ctx, method, h.baseURL+path, strings.NewReader(form.Encode()))
+	Expect(err).NotTo(HaveOccurred())
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+
+	response, err := h.client.Do(request)
+	Expect(err).NotTo(HaveOccurred())
+	defer response.Body.Close()
+
+	body, err := io.ReadAll(response.Body)
+	Expect(err).NotTo(HaveOccurred())
+	return Page{Status: response.StatusCode, Body: string(body)}
 }

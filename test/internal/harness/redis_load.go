@@ -15,22 +15,28 @@ import (
 // StartLoad starts clients that write to the cluster. stop ends them, and returns what they saw.
 func (r *Redis) StartLoad() (stop func() load.Result) {
 	GinkgoHelper()
-	command := r.Box.Client("redis", "write", strings.Join(append([]string{r.Name}, r.Passwords...), ","))
+	nameAndPasswords := append([]string{r.Name}, r.Passwords...)
+	command := r.Box.Client("redis", "write", strings.Join(nameAndPasswords, ","))
+
 	input, err := command.StdinPipe()
 	Expect(err).NotTo(HaveOccurred())
-	// For a spec that fails before it calls stop.
+	// The spec may fail before it calls stop.
 	DeferCleanup(func() { _ = input.Close() })
+
 	pipe, err := command.StdoutPipe()
 	Expect(err).NotTo(HaveOccurred())
-	Expect(command.Start()).To(Succeed())
 	output := bufio.NewReader(pipe)
-	giveUp := time.AfterFunc(time.Minute, func() { _ = command.Process.Kill() })
-	Expect(output.ReadString('\n')).To(Equal("writing\n"))
-	giveUp.Stop()
 
-	return func() (result load.Result) {
+	Expect(command.Start()).To(Succeed())
+	timeout := time.AfterFunc(time.Minute, func() { _ = command.Process.Kill() })
+	Expect(output.ReadString('\n')).To(Equal("writing\n"))
+	timeout.Stop()
+
+	return func() load.Result {
 		GinkgoHelper()
 		Expect(input.Close()).To(Succeed())
+
+		var result load.Result
 		Expect(json.NewDecoder(output).Decode(&result)).To(Succeed())
 		Expect(command.Wait()).To(Succeed())
 		GinkgoWriter.Printf("%+v\n", result)
@@ -46,11 +52,13 @@ func (r *Redis) UnderLoad(action func()) load.Result {
 	return stop()
 }
 
-// Lossless is UnderLoad for an action that must lose nothing. It lets the cluster settle.
-func (r *Redis) Lossless(action func()) {
+// ExpectNoLostWrites runs action while clients write, lets the cluster settle, and checks that the master
+// has every write that was acknowledged.
+func (r *Redis) ExpectNoLostWrites(action func()) {
 	GinkgoHelper()
-	Expect(r.UnderLoad(func() {
+	result := r.UnderLoad(func() {
 		action()
 		r.Settle()
-	}).Lost).To(BeZero(), "acknowledged writes were lost")
+	})
+	Expect(result.Lost).To(BeZero(), "acknowledged writes were lost")
 }

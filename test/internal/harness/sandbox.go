@@ -1,10 +1,12 @@
 package harness
 
 import (
+	"context"
+	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os/exec"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -19,46 +21,50 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// Instant is the polling interval for what is timed.
-const Instant = 25 * time.Millisecond
+const (
+	clientPod   = "client"
+	nonRootUser = 65532
+)
 
-const clientPod = "client"
-
-// Sandbox is a restricted namespace with a pod that clients run in.
+// Sandbox is a namespace with a generated name that enforces the restricted Pod Security Standard.
+// It has a pod in which test/cmd/test-client runs.
 type Sandbox struct {
 	Namespace string
 }
 
-// current is the sandbox to describe when a spec fails.
-var current *Sandbox
+// latestNamespace is the namespace whose state is printed when a spec fails.
+var latestNamespace string
 
 var _ = JustAfterEach(func() {
-	if current == nil || !CurrentSpecReport().Failed() {
+	if latestNamespace == "" || !CurrentSpecReport().Failed() {
 		return
 	}
-	for _, args := range [][]string{
+
+	commands := [][]string{
 		{"get", "flotilla,pods", "--output", "wide"},
 		{"logs", "--selector", labels.Controller, "--prefix", "--tail=10"},
-	} {
-		output, _ := Try("kubectl", append(args, "--namespace", current.Namespace)...)
+	}
+	for _, args := range commands {
+		// If kubectl fails, its output says why.
+		output, _ := Run("kubectl", append(args, "--namespace", latestNamespace)...)
 		GinkgoWriter.Println(output)
 	}
 })
 
-// NewSandbox makes a sandbox that lasts until the end of the current node.
+// NewSandbox creates a sandbox. It is deleted after the spec, or after the container if called from BeforeAll.
 func NewSandbox() Sandbox {
 	GinkgoHelper()
-	sandbox := Sandbox{kittest.Namespace(ctx, Cluster)}
-	current = &sandbox
+	sandbox := Sandbox{Namespace: kittest.Namespace(ctx, Cluster)}
+	latestNamespace = sandbox.Namespace
 	DeferCleanup(func() {
-		current = nil
-		Expect(Cluster.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: sandbox.Namespace}})).To(Succeed())
+		latestNamespace = ""
+		Delete(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: sandbox.Namespace}})
 	})
 
-	sandbox.pod(clientPod, corev1.Container{
+	sandbox.runOnControlPlane(corev1.Container{
 		Name:  clientPod,
 		Image: Env("FLOTILLA_TEST_CLIENT_IMAGE"),
-		// The clients share a node with the API server. With no request they would stand still while it
+		// The clients share a node with the API server. With no request they would get no CPU while it
 		// is busy, and report that as a gap in the service.
 		Resources: corev1.ResourceRequirements{
 			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m")},
@@ -67,21 +73,35 @@ func NewSandbox() Sandbox {
 	return sandbox
 }
 
-// pod runs a container until it is Ready.
-func (s Sandbox) pod(name string, container corev1.Container) *corev1.Pod {
+// runOnControlPlane is runPod for one container, on the node that specs never drain or pause.
+func (s Sandbox) runOnControlPlane(container corev1.Container) *corev1.Pod {
 	GinkgoHelper()
-	// Out of the way of what tests do to the workers.
-	return s.run(name, corev1.PodSpec{Containers: []corev1.Container{container}, NodeName: "flotilla-control-plane"})
+	return s.runPod(container.Name, corev1.PodSpec{
+		Containers: []corev1.Container{container},
+		NodeName:   controlPlaneNode,
+	})
 }
 
-func (s Sandbox) run(name string, spec corev1.PodSpec) *corev1.Pod {
+// runPod creates a pod with a restricted security context, and returns it once it is Ready.
+func (s Sandbox) runPod(name string, spec corev1.PodSpec) *corev1.Pod {
 	GinkgoHelper()
 	pod := &corev1.Pod{ObjectMeta: s.Meta(name)}
 	pod.Labels = map[string]string{"run": name}
-	pod.Spec = workload.Template(labels.Identity{Parent: pod}, spec, 65532, common.PodSettings{}).Spec
-	// Refused until the namespace has its ServiceAccount.
+	pod.Spec = workload.Template(labels.Identity{Parent: pod}, spec, nonRootUser, common.PodSettings{}).Spec
+
+	// The API server refuses pods until the namespace has its ServiceAccount.
 	Eventually(func() error { return Cluster.Create(ctx, pod) }).Should(Succeed())
-	return AwaitSuccessor(&corev1.Pod{ObjectMeta: s.Meta(name)})
+	return s.AwaitPodReady(name)
+}
+
+func emptyDir(name string) corev1.Volume {
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}
+}
+
+// ConfigMapVolume returns a volume that holds a ConfigMap.
+func ConfigMapVolume(name, configMap string) corev1.Volume {
+	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}}
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{ConfigMap: source}}
 }
 
 // Meta names an object in the sandbox.
@@ -89,59 +109,90 @@ func (s Sandbox) Meta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: s.Namespace, Name: name}
 }
 
+// Kubectl runs a kubectl command in the sandbox's namespace. It has to succeed.
+func (s Sandbox) Kubectl(args ...string) string {
+	GinkgoHelper()
+	return KubectlIn(s.Namespace, args...)
+}
+
 // Pod waits for a pod to exist, and returns it.
 func (s Sandbox) Pod(name string) *corev1.Pod {
 	GinkgoHelper()
-	return kittest.Fetch[corev1.Pod](ctx, Cluster, s.Namespace, name)
+	return Fetch[corev1.Pod](s.Namespace, name)
 }
 
-// PodsOf returns the pods of one controller.
+// AwaitPodReady waits for a pod to exist and be Ready, and returns it.
+func (s Sandbox) AwaitPodReady(name string) *corev1.Pod {
+	GinkgoHelper()
+	// Every real pod replaces one that has no UID.
+	return AwaitReplacement(&corev1.Pod{ObjectMeta: s.Meta(name)})
+}
+
+// PodsOf returns the pods that one controller manages in the sandbox.
 func (s Sandbox) PodsOf(controller Controller) []corev1.Pod {
 	GinkgoHelper()
 	return Pods(s.Namespace, client.MatchingLabels{labels.Controller: string(controller)})
 }
 
+// Claims returns the sandbox's PersistentVolumeClaims.
+func (s Sandbox) Claims() []corev1.PersistentVolumeClaim {
+	GinkgoHelper()
+	var claims corev1.PersistentVolumeClaimList
+	Expect(Cluster.List(ctx, &claims, client.InNamespace(s.Namespace))).To(Succeed())
+	return claims.Items
+}
+
 // Client returns a command that runs test-client in the sandbox.
 func (s Sandbox) Client(args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, "kubectl",
-		append([]string{"exec", "--stdin", "--namespace", s.Namespace, clientPod, "--", "/test-client"}, args...)...)
+	kubectlArgs := []string{"exec", "--stdin", "--namespace", s.Namespace, clientPod, "--", "/test-client"}
+	command := exec.CommandContext(ctx, "kubectl", append(kubectlArgs, args...)...)
 	command.Stderr = GinkgoWriter
 	return command
 }
 
-// Dial opens one connection from within the sandbox.
+// Dial opens a TCP connection from the sandbox's client pod. If that fails, the connection is found closed.
 func (s Sandbox) Dial(address string) (net.Conn, error) {
-	ours, theirs := net.Pipe()
+	local, remote := net.Pipe()
 	command := s.Client("dial", address)
-	command.Stdout = theirs
+	command.Stdout = remote
+
 	input, err := command.StdinPipe()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("dialling %s: %w", address, err)
 	}
 	if err := command.Start(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("dialling %s: %w", address, err)
 	}
-	// Either end learns of a failure by finding the connection closed.
+
 	go func() {
-		_, _ = io.Copy(input, theirs)
+		_, _ = io.Copy(input, remote)
 		_ = input.Close()
 	}()
 	go func() {
 		_ = command.Wait()
-		_ = theirs.Close()
+		_ = remote.Close()
 	}()
-	return ours, nil
+	return local, nil
 }
 
-// Create creates a resource and waits until it is Ready.
-func Create(resource common.Resource) {
-	GinkgoHelper()
-	Expect(Cluster.Create(ctx, resource)).To(Succeed())
-	AwaitReady(resource)
+// Transport returns an HTTP transport that connects from the sandbox's client pod.
+func (s Sandbox) Transport() *http.Transport {
+	transport := &http.Transport{
+		DialContext: func(_ context.Context, _, address string) (net.Conn, error) {
+			return s.Dial(address)
+		},
+	}
+	DeferCleanup(transport.CloseIdleConnections)
+	return transport
 }
 
-// AwaitReady waits until the current generation of resource is Ready.
-func AwaitReady(resource common.Resource) {
+// StartHTTPSink starts an HTTP server. It returns the address, and a function that reads the requests so far.
+func (s Sandbox) StartHTTPSink() (address string, received func() string) {
 	GinkgoHelper()
-	kittest.Await(ctx, Cluster, resource, common.Ready, "Ready")
+	pod := s.runOnControlPlane(corev1.Container{
+		Name:  "sink",
+		Image: Env("FLOTILLA_TEST_CLIENT_IMAGE"),
+		Args:  []string{"http", "sink", ":8080"},
+	})
+	return pod.Status.PodIP + ":8080", func() string { return s.Kubectl("logs", pod.Name) }
 }

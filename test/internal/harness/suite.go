@@ -1,12 +1,13 @@
-// Package harness drives the kind cluster for the end-to-end and fault suites.
+// Package harness drives the kind cluster for the suites in test/e2e, test/cloud, test/faults and test/upgrade.
+//
+// Start with RunSuite in suite.go, and then Sandbox in sandbox.go: a namespace in which a spec creates its
+// resources, and from which it connects to them. The other files each cover one service or one kind of fault.
+// A function that returns no error fails the current spec instead.
 package harness
 
 import (
 	"context"
-	"errors"
 	"os"
-	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,44 +27,62 @@ import (
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
 
-// Root is the repository, seen from a suite's folder.
+// Root is the repository's root, relative to the working directory of a suite.
 const Root = "../../"
 
-// Cluster is an administrator's client. It is set before any spec runs.
+// FastPolling is the polling interval for waits whose duration is measured.
+const FastPolling = 25 * time.Millisecond
+
+const controlPlaneNode = "flotilla-control-plane"
+
+// Cluster is an administrator's client. RunSuite sets it before any spec runs.
 var Cluster client.Client
+
+// Slow labels the end-to-end specs that `make test` leaves to `make e2e-slow`. A slow spec must not depend
+// on a quick one in the same Ordered container, nor the other way round, because either set runs alone.
+var Slow = Label("slow")
 
 var ctx = context.Background()
 
-// Run runs the specs whose controllers are all in FLOTILLA_CONTROLLERS.
-func Run(t *testing.T, title string) {
+// RunSuite runs the specs that match Ginkgo's label filter and need only the controllers in FLOTILLA_CONTROLLERS.
+func RunSuite(t *testing.T, title string) {
 	g := NewWithT(t)
-	// Without this, the suite would act on whatever cluster the shell points at.
+
+	// Only test/cluster/suite.sh sets the variable. Without this check, a plain `go test` would act on
+	// whichever cluster the shell points at.
 	controllers := strings.Fields(os.Getenv("FLOTILLA_CONTROLLERS"))
-	g.Expect(controllers).NotTo(BeEmpty(), "run this suite with `make e2e` or `make faults`")
+	g.Expect(controllers).NotTo(BeEmpty(), "run this suite with make: see docs/development.md")
 
 	log.SetLogger(GinkgoLogr)
 	scheme := runtime.NewScheme()
-	g.Expect(errors.Join(clientscheme.AddToScheme(scheme), monitoringv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme),
-		v1beta1.AddToScheme(scheme), identityv1.AddToScheme(scheme), replicationv1.AddToScheme(scheme))).To(Succeed())
+	builder := runtime.NewSchemeBuilder(
+		clientscheme.AddToScheme,
+		monitoringv1.AddToScheme,
+		v1alpha1.AddToScheme,
+		v1beta1.AddToScheme,
+		identityv1.AddToScheme,
+		replicationv1.AddToScheme,
+	)
+	g.Expect(builder.AddToScheme(scheme)).To(Succeed())
+
 	server, err := config.GetConfig()
 	g.Expect(err).NotTo(HaveOccurred())
 	Cluster, err = client.New(server, client.Options{Scheme: scheme})
 	g.Expect(err).NotTo(HaveOccurred())
 
 	RegisterFailHandler(Fail)
-	// Generous, since these bound failures and are no speed targets.
+	// The timeout is long because it only ends a spec that has failed. It is not a speed target.
 	SetDefaultEventuallyTimeout(3 * time.Minute)
 	SetDefaultEventuallyPollingInterval(250 * time.Millisecond)
+
 	suite, reporter := GinkgoConfiguration()
-	suite.LabelFilter = "controller: isSubsetOf {" + strings.Join(controllers, ", ") + "}"
-	if os.Getenv("FLOTILLA_QUICK") != "" {
-		suite.LabelFilter += " && !" + Slow[0]
+	filter := "controller: isSubsetOf {" + strings.Join(controllers, ", ") + "}"
+	if suite.LabelFilter != "" {
+		filter += " && (" + suite.LabelFilter + ")"
 	}
+	suite.LabelFilter = filter
 	RunSpecs(t, title, suite, reporter)
 }
-
-// Slow marks the specs that `make e2e` runs and `make test` leaves out.
-var Slow = Label("slow")
 
 // Needs labels specs with the controllers that they need.
 func Needs(controllers ...Controller) Labels {
@@ -74,7 +93,7 @@ func Needs(controllers ...Controller) Labels {
 	return labels
 }
 
-// Env returns a variable of .cluster/env.
+// Env returns an environment variable that .cluster/env or a script in test/cluster has set.
 func Env(name string) string {
 	GinkgoHelper()
 	value := os.Getenv(name)
@@ -82,34 +101,8 @@ func Env(name string) string {
 	return value
 }
 
-// Try runs a program, and returns all that it printed.
-func Try(program string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
-	defer cancel()
-	output, err := exec.CommandContext(ctx, program, args...).CombinedOutput()
-	return string(output), err
-}
-
-// Do is Try for a program that has to succeed.
-func Do(program string, args ...string) string {
+// Image returns the full name of a locally built image, such as "openstack-nova:next".
+func Image(name string) string {
 	GinkgoHelper()
-	output, err := Try(program, args...)
-	Expect(err).NotTo(HaveOccurred(), "%s %s: %s", program, strings.Join(args, " "), output)
-	return output
-}
-
-// Delete removes what kubectl's arguments select, dependents first, and waits until it is gone.
-// kubectl's own wait can hang for ever on an object that is made again under its name.
-func Delete(namespace string, selection ...string) {
-	GinkgoHelper()
-	kubectl := func(args ...string) string {
-		return Do("kubectl", slices.Concat(args, selection, []string{"--namespace", namespace})...)
-	}
-	uids := func() []string {
-		return strings.Fields(kubectl("get", "--ignore-not-found", "--no-headers", "--output=custom-columns=:metadata.uid"))
-	}
-	old := uids()
-	Expect(old).NotTo(BeEmpty(), "%s selects nothing", selection)
-	kubectl("delete", "--wait=false", "--cascade=foreground")
-	Eventually(uids).ShouldNot(ContainElement(BeElementOf(old)))
+	return Env("FLOTILLA_REPOSITORY") + "/" + name
 }

@@ -1,4 +1,4 @@
-// Package promql finds what queries read.
+// Package promql finds the series that PromQL queries read, so that suites can check that they exist.
 package promql
 
 import (
@@ -12,31 +12,44 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
-const text = `"(?:\\.|[^"\\])*"`
+const stringLiteral = `"(?:\\.|[^"\\])*"`
 
 var (
-	// A string on its own is matched too, so that nothing within it is.
-	selector = regexp.MustCompile(text + `|([\w:]*)\{((?:[^"}]|` + text + `)*)\}`)
-	matcher  = regexp.MustCompile(`(\w+)[=!~]+` + text)
+	// selectorPattern captures a metric's name and its matchers. It also matches a string on its own,
+	// with no captures, so that braces inside a string are not taken for a selector.
+	selectorPattern = regexp.MustCompile(stringLiteral + `|([\w:]*)\{((?:[^"}]|` + stringLiteral + `)*)\}`)
+	// matcherPattern captures the name of a matcher's label.
+	matcherPattern = regexp.MustCompile(`(\w+)[=!~]+` + stringLiteral)
 )
 
-// Selectors returns the selectors in queries, sorted, with only their matchers on the labels in keep.
-func Selectors(ctx context.Context, queries []string, keep ...string) (found []string) {
+// Selectors returns the selectors in queries, sorted. It drops the matchers on labels other than those in keep.
+func Selectors(ctx context.Context, queries []string, keep ...string) []string {
 	ginkgo.GinkgoHelper()
-	// promtool parses the query and adds a matcher to each selector, so that all have braces.
-	marked := kittest.Promtool(ctx, nil, "--experimental", "promql", "label-matchers", "set", "("+strings.Join(queries, ") or (")+")", "mark", "1")
-	for _, parts := range selector.FindAllStringSubmatch(marked, -1) {
-		if parts[2] == "" {
-			continue
+
+	// promtool parses the query and adds a matcher to each selector, so that all of them have braces.
+	query := "(" + strings.Join(queries, ") or (") + ")"
+	query = kittest.Promtool(ctx, nil, "--experimental", "promql", "label-matchers", "set", query, "mark", "1")
+
+	var selectors []string
+	for _, match := range selectorPattern.FindAllStringSubmatch(query, -1) {
+		metric := match[1]
+		matchers := match[2]
+		if matchers != "" {
+			selectors = append(selectors, metric+"{"+filterMatchers(matchers, keep)+"}")
 		}
-		var kept []string
-		for _, each := range matcher.FindAllStringSubmatch(parts[2], -1) {
-			if each[1] == "__name__" || slices.Contains(keep, each[1]) {
-				kept = append(kept, each[0])
-			}
-		}
-		found = append(found, parts[1]+"{"+strings.Join(kept, ",")+"}")
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+
+	slices.Sort(selectors)
+	return slices.Compact(selectors)
+}
+
+func filterMatchers(matchers string, keep []string) string {
+	var kept []string
+	for _, match := range matcherPattern.FindAllStringSubmatch(matchers, -1) {
+		label := match[1]
+		if label == "__name__" || slices.Contains(keep, label) {
+			kept = append(kept, match[0])
+		}
+	}
+	return strings.Join(kept, ",")
 }

@@ -1,0 +1,114 @@
+package cloud
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/test/internal/harness"
+)
+
+// readConsoleTitle logs in to a console as a browser would, and prints the name of the guest that answers.
+const readConsoleTitle = `import socket, sys, urllib.parse
+url = urllib.parse.urlparse(sys.argv[1])
+path = urllib.parse.parse_qs(url.query)["path"][0]
+connection = socket.create_connection((url.hostname, 80), 60)
+stream = connection.makefile("rb")
+connection.sendall(f"GET /{path} HTTP/1.1\r\nHost: {url.hostname}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+    "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n".encode())
+while stream.readline().strip():
+    pass
+def receive():
+    return stream.read(stream.read(2)[1])
+for message in (b"RFB 003.008\n", b"\x01", b"\x01"):
+    receive()
+    connection.sendall(bytes([0x82, 0x80 + len(message), 0, 0, 0, 0]) + message)
+seen = b""
+while b")" not in seen[24:]:
+    seen += receive()
+print(seen[24:].decode())`
+
+// countCacheRequests prints how many requests a router has served.
+const countCacheRequests = `import memcache, sys
+print(memcache.Client([sys.argv[1]]).get_stats()[0][1]["proxy_conn_requests"])`
+
+// exposeConsole restarts the server $1 with its console on every address.
+const exposeConsole = `virsh dumpxml --inactive "$1" | sed "/<graphics\|<listen/s/127.0.0.1/0.0.0.0/" >/tmp/open.xml
+	virsh destroy "$1"
+	virsh define /tmp/open.xml
+	virsh start "$1"`
+
+func expectConsoleThroughProxy(server string) {
+	GinkgoHelper()
+	Expect(admin.Python(readConsoleTitle, consoleURL(server))).To(ContainSubstring("QEMU (instance-"))
+}
+
+// consolePort returns the port on which QEMU serves a server's console.
+func consolePort(server string) string {
+	GinkgoHelper()
+	return runIn("libvirt", `virsh dumpxml "$1" | sed -n "s/.*<graphics type='vnc' port='\([0-9]*\)'.*/\1/p"`, server)
+}
+
+var _ = Describe("A pod in another namespace", Ordered, ContinueOnFailure, harness.Needs(openstack), func() {
+	var (
+		outsider     harness.Outsider
+		hypervisorIP string
+	)
+	beRefused := HaveEach("refused")
+
+	BeforeAll(func() {
+		outsider = harness.NewSandbox().StartOutsider()
+		hypervisorIP = podOf("nova-compute").Status.HostIP
+	})
+
+	It("gets nothing from the caches, which the services do use", func() {
+		outsider.ExpectCachesClosed(namespace)
+
+		workloads := map[string]string{"keystone": "keystone", "glance": "glance", "nova": "nova-compute-api"}
+		for service, instance := range workloads {
+			requests := pythonIn(instance, countCacheRequests, "mcrouter-memcached-"+service+":11211")
+			Expect(requests).To(MatchRegexp(`^[1-9]\d+$`), service)
+		}
+	})
+
+	It("cannot join a broker, whose own pod can with the Secret's cookie", func() {
+		for _, pod := range runningPods(labels.Name, "rabbitmq") {
+			// These are the ports of Erlang's port mapper and of its distribution protocol.
+			Expect(outsider.Send(pod.Status.PodIP, "4369", "")).To(beRefused, pod.Name)
+			Expect(outsider.Send(pod.Status.PodIP, "25672", "")).To(beRefused, pod.Name)
+		}
+
+		cookie := harness.Fetch[corev1.Secret](namespace, "rabbitmq-nova-cell1").Data["erlang-cookie"]
+		Expect(runIn("nova-cell1", `rabbitmqctl eval 'erlang:get_cookie().'`)).To(ContainSubstring(string(cookie)))
+	})
+
+	It("cannot open a console, which the proxy can", func() {
+		server := admin.Run("openstack server show -f value -c id first")
+		Expect(outsider.Send(hypervisorIP, consolePort(server), "")).To(beRefused)
+
+		// The proxy's way in listens on this port, and must not answer with a VNC greeting.
+		replies := outsider.Send(hypervisorIP, "5899", "\x17\x0cmore")
+		Expect(replies).To(HaveEach(Not(Or(Equal("refused"), ContainSubstring("RFB")))))
+		expectConsoleThroughProxy(server)
+	})
+
+	It("loses a console that was open, with no restart of the server", func() {
+		server := bootOnNetwork("private")
+		runIn("libvirt", exposeConsole, server)
+		port := consolePort(server)
+		// A domain gets a new ID each time that it starts.
+		domainID := runIn("libvirt", `virsh domid "$1"`, server)
+		Expect(outsider.Send(hypervisorIP, port, "")).To(ContainElement(ContainSubstring("RFB")))
+
+		harness.DeleteAndWait(namespace, "pods", "--selector", labels.Instance+"=nova-compute")
+
+		Eventually(outsider.Send).WithArguments(hypervisorIP, port, "").Should(beRefused)
+		Expect(runIn("libvirt", `virsh domid "$1"`, server)).To(Equal(domainID))
+		Expect(runIn("libvirt", `virsh dumpxml --inactive "$1"`, server)).NotTo(ContainSubstring("0.0.0.0"))
+		Eventually(admin.Run).
+			WithArguments(`openstack console url show "$1" 2>&1 || true`, server).
+			Should(ContainSubstring("novnc"))
+		expectConsoleThroughProxy(server)
+	})
+})

@@ -1,0 +1,139 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/redis/go-redis/v9"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/libs/kit/labels"
+)
+
+// digestScript hashes the keys, the strings and the sizes of the sets, which is all that specs write.
+const digestScript = `local keys, sum = redis.call('KEYS', '*'), ''
+table.sort(keys)
+for _, key in ipairs(keys) do
+  local read = redis.call('TYPE', key).ok == 'set' and 'SCARD' or 'GET'
+  sum = redis.sha1hex(sum .. key .. redis.call(read, key))
+end
+return #keys .. ' keys ' .. sum`
+
+// slowScript runs for ARGV[1] milliseconds. TIME stands still during a script's first 5 s, so it reads how long
+// its own commands have taken instead. It writes first, because Sentinel kills a script that has not written.
+const slowScript = `redis.call('SETRANGE', 'script', 4000000, 'x')
+local function work()
+  for _ = 1, 20 do redis.call('BITCOUNT', 'script') end
+  return redis.call('INFO', 'commandstats'):match('cmdstat_bitcount:calls=%d+,usec=(%d+)') / 1000
+end
+local finish = work() + tonumber(ARGV[1])
+while work() < finish do end
+return redis.call('DEL', 'script')`
+
+func isSentinel(pod *corev1.Pod) bool {
+	return pod.Labels[labels.Component] == "sentinel"
+}
+
+func (r *Redis) send(pod *corev1.Pod, user, password string, command ...any) *redis.Cmd {
+	port := "6379"
+	if isSentinel(pod) {
+		port = "26379"
+	}
+
+	conn := redis.NewClient(&redis.Options{
+		Addr:            net.JoinHostPort(pod.Status.PodIP, port),
+		Username:        user,
+		Password:        password,
+		Protocol:        2,
+		DisableIdentity: true,
+		MaxRetries:      -1,
+		ReadTimeout:     20 * time.Second,
+		Dialer: func(_ context.Context, _, address string) (net.Conn, error) {
+			return r.Box.Dial(address)
+		},
+	})
+	defer conn.Close()
+	return conn.Do(ctx, command...)
+}
+
+// Try sends one command to the server in a pod, as a client with that password would.
+func (r *Redis) Try(pod *corev1.Pod, password string, command ...any) *redis.Cmd {
+	return r.send(pod, "", password, command...)
+}
+
+// Do sends a command that has to succeed, and returns the reply as text. It gives spec.password to a member.
+func (r *Redis) Do(pod *corev1.Pod, command ...any) string {
+	GinkgoHelper()
+	password := r.Spec.Password
+	if isSentinel(pod) {
+		password = ""
+	}
+
+	reply, err := r.Try(pod, password, command...).Result()
+	Expect(err).NotTo(HaveOccurred(), "%v on %s", command, pod.Name)
+	return fmt.Sprint(reply)
+}
+
+// DoAsController sends a command that has to succeed, as the controller's user. It is for commands that
+// clients may not send.
+func (r *Redis) DoAsController(pod *corev1.Pod, command ...any) {
+	GinkgoHelper()
+	secret := Fetch[corev1.Secret](r.Namespace, "redis-settings-"+r.Name)
+	var settings struct{ SystemPassword string }
+	Expect(json.Unmarshal(secret.Data["settings.json"], &settings)).To(Succeed())
+
+	reply := r.send(pod, "flotilla", settings.SystemPassword, command...)
+	Expect(reply.Err()).To(Succeed(), "%v on %s", command, pod.Name)
+}
+
+// Info returns the lines of a server's INFO that start with one of the prefixes.
+func (r *Redis) Info(pod *corev1.Pod, prefixes ...string) []string {
+	GinkgoHelper()
+	var lines []string
+	for line := range strings.Lines(r.Do(pod, "INFO", "all")) {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) }) {
+			lines = append(lines, strings.TrimSpace(line))
+		}
+	}
+	return lines
+}
+
+// RunSlowScript keeps a member busy with one script. The error is nil only if the script's reply arrived.
+func (r *Redis) RunSlowScript(pod *corev1.Pod, duration time.Duration) error {
+	if err := r.Try(pod, r.Spec.Password, "EVAL", slowScript, 0, duration.Milliseconds()).Err(); err != nil {
+		return fmt.Errorf("running a script of %s on %s: %w", duration, pod.Name, err)
+	}
+	return nil
+}
+
+// AwaitSameData waits until there is one master, the master Service selects it, and all members hold the same
+// data. It returns a digest of that data, such as "100 keys 5ba9…".
+func (r *Redis) AwaitSameData() string {
+	GinkgoHelper()
+	var digest string
+	Eventually(func(g Gomega) {
+		var masters, digests []string
+		for _, pod := range r.Members() {
+			role, err := r.Try(&pod, r.Spec.Password, "ROLE").Slice()
+			g.Expect(err).NotTo(HaveOccurred())
+			if role[0] == "master" {
+				masters = append(masters, pod.Name)
+			}
+
+			digest, err = r.Try(&pod, r.Spec.Password, "EVAL", digestScript, 0).Text()
+			g.Expect(err).NotTo(HaveOccurred())
+			digests = append(digests, digest)
+		}
+
+		g.Expect(masters).To(And(HaveLen(1), Equal(r.LabelledMasters())))
+		g.Expect(digests).To(HaveEach(digest))
+	}).Should(Succeed())
+	return digest
+}
