@@ -1,6 +1,6 @@
 # docs/development.md is the manual. This file has to suit the GNU Make 3.81 of macOS.
 
-# A cloud takes minutes to start, so it runs only when asked for. Checks cover it anyway.
+# A cloud takes minutes to start, so `make up` leaves out OpenStack unless it is asked for. The checks include it.
 checked := $(or $(CONTROLLERS),memcached mcrouter redis arango-replication openstack)
 CONTROLLERS ?= memcached mcrouter redis arango-replication
 
@@ -20,13 +20,15 @@ modules := $(unit_modules) $(call modules_in,test)
 charts := $(checked:%=deploy/%-controller/chart)
 shell_scripts = .ci/run $(shell find deploy images test -type f \( -name '*.sh' -o -perm -100 \))
 
-# Unexpanded, so that a $ in the expression arrives as typed.
+# These are not expanded, so that a $ in a regular expression reaches the scripts as it was typed.
 override FOCUS := $(value FOCUS)
-export FOCUS
+override LABELS := $(value LABELS)
+export FOCUS LABELS
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: help up cluster down test unit e2e cloud cloud-test tempest faults bench build dist dist-test upgrade-test images tools generate check-generated lint
+.PHONY: help up cluster down cloud build dist images tools generate check-generated lint
+.PHONY: test unit e2e e2e-slow cloud-test tempest faults bench dist-test upgrade-test
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -42,16 +44,19 @@ cluster: ## Start the cluster alone
 down: ## Remove all that up started; caches stay
 	@$(scripts)/down.sh
 
-test: unit ## Run unit, then e2e; remove the cluster afterwards unless it was up before
+test: unit ## Run unit, then the quick specs of e2e; remove the cluster afterwards unless it was up before
 	@FLOTILLA_QUICK=yes $(scripts)/with-cluster.sh $(MAKE) e2e CONTROLLERS="$(checked)"
 
 unit: tools ## Run the unit and envtest suites
 	@# These suites mostly wait for servers.
 	@JOBS=3 $(run) $(unit_modules) -- go test ./...
-	@$(run) test -- go test ./charts ./monitoring
+	@$(run) test -- go test ./charts ./monitoring ./cmd/... ./internal/...
 
-e2e: up ## Run the end-to-end suite and leave the cluster up; FOCUS=regex picks specs
+e2e: up ## Run the end-to-end suite and leave the cluster up; FOCUS=regex and LABELS=filter pick specs
 	@$(scripts)/suite.sh e2e $(CONTROLLERS)
+
+e2e-slow: ## Run the specs of e2e that test leaves out, also for OpenStack; FOCUS=regex picks specs
+	@$(MAKE) e2e CONTROLLERS="$(checked)" LABELS=slow
 
 cloud: ## Start an OpenStack cloud of all thirteen services, and boot a server in it
 	@FLOTILLA_CLOUD=yes $(scripts)/up.sh openstack
@@ -101,5 +106,5 @@ lint: ## Run shellcheck, actionlint, helm lint, go vet and golangci-lint
 	@$(run) -- actionlint .github/workflows/*.yaml
 	@$(run) $(charts) -- helm lint --strict --quiet .
 	@$(run) $(modules) -- go vet ./...
-	@# As one workspace: its cache is keyed by go.mod, so each module would analyse Kubernetes anew.
+	@# One run covers the workspace. The linter's cache is keyed by go.mod, so separate runs would each analyse Kubernetes.
 	@$(run) -- env GOWORK="$(CURDIR)/go.work" golangci-lint run --allow-serial-runners $(modules:%=./%/...)

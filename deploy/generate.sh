@@ -1,17 +1,18 @@
 #!/usr/bin/env bash
-# Writes every generated file: deep copies, each chart's CRDs, role, templates and values,
-# and the plain YAML of it. A chart must stand alone, so it gets its own copy of deploy/common.
+# Writes every generated file: deep copies, charts, plain YAML, dashboards and the API reference.
+# A chart has to stand alone, so each gets its own copy of deploy/common.
+
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# Saying preserveUnknownFields: false lets a CRD apply over a predecessor's. The "dangerous"
-# type is the float that a replication's progress has always been.
-(cd libs/apis && controller-gen object paths=./... \
-  crd:deprecatedV1beta1CompatibilityPreserveUnknownFields=false,generateEmbeddedObjectMeta=true,allowDangerousTypes=true \
-  output:crd:dir="$scratch")
+# With preserveUnknownFields: false, a CRD can be applied over a predecessor's.
+crd_options=deprecatedV1beta1CompatibilityPreserveUnknownFields=false,generateEmbeddedObjectMeta=true
+# The "dangerous" type is the float in a replication's progress, which the predecessor's API has too.
+crd_options=$crd_options,allowDangerousTypes=true
+(cd libs/apis && controller-gen object paths=./... "crd:$crd_options" output:crd:dir="$scratch")
 
 # Argo CD applies on the client side unless told otherwise, and the larger CRDs do not fit in
 # the annotation that this takes: https://argo-cd.readthedocs.io/en/stable/user-guide/sync-options/
@@ -19,9 +20,11 @@ perl -pi -e 's{^    argocd\.argoproj\.io/sync-options: .*}{$&,ServerSideApply=tr
 
 # chart NAME PLURAL... fills the chart of a controller that ships those CRDs.
 chart() {
-  local name=$1-controller plural file images
+  local name=$1-controller
   local chart=$PWD/deploy/$name/chart
+  local plural file images
   shift
+
   rm -rf "$chart/generated" "$chart/templates"
   mkdir -p "$chart/generated/crds" "$chart/templates"
 
@@ -32,14 +35,20 @@ chart() {
     paths=./... paths=github.com/flotilla/flotilla/libs/kit/reconciler)
 
   for file in deploy/common/templates/*; do
-    { echo "{{- /* Generated from $file. DO NOT EDIT. */}}"; cat "$file"; } >"$chart/templates/${file##*/}"
+    {
+      echo "{{- /* Generated from $file. DO NOT EDIT. */}}"
+      cat "$file"
+    } >"$chart/templates/${file##*/}"
   done
+
   {
     printf '# Generated from deploy/%s/values.yaml and deploy/common/values.yaml. DO NOT EDIT.\n\n' "$name"
     cat "deploy/$name/values.yaml"
     echo
     cat deploy/common/values.yaml
   } >"$chart/values.yaml"
+
+  # The schema allows only the keys that the controller has under defaultImages.
   images=$(sed -n '/^defaultImages:/,/^$/s/^  \([A-Za-z]*\):.*/\1/p' "deploy/$name/values.yaml" | paste -s -d '|' -)
   sed "s/@IMAGES@/$images/" deploy/common/values.schema.json >"$chart/values.schema.json"
 
@@ -63,7 +72,7 @@ chart arango-replication arangodeploymentreplications
   go run ./cmd/shrink-crd "$scratch"/*_openstacks.yaml internal/document/zz_generated.schema.json)
 chart openstack openstacks rabbitmqs services endpoints applicationcredentials
 
-# Anything left is a CRD that no controller ships.
+# This fails if a CRD is left that no controller ships.
 rmdir "$scratch"
 
 go run -C test ./cmd/dashboards "$PWD/deploy"
@@ -71,5 +80,6 @@ go run -C test ./cmd/dashboards "$PWD/deploy"
 rm -f docs/api/*.md
 go run -C test ./cmd/api-reference "$PWD/docs/api" "$PWD"/deploy/*/chart/generated/crds/*.yaml
 
-(cd test/example-controller && controller-gen object crd rbac:roleName=website-controller output:crd:dir=generated output:rbac:dir=generated \
+(cd test/example-controller && controller-gen object crd rbac:roleName=website-controller \
+  output:crd:dir=generated output:rbac:dir=generated \
   paths=./... paths=github.com/flotilla/flotilla/libs/kit/reconciler)

@@ -1,22 +1,31 @@
 # shellcheck shell=bash
-# What the scripts that build a release share.
+# Variables and functions that the scripts which build a release share.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../test/cluster/lib.sh"
 
 module=github.com/flotilla/flotilla
-released=ghcr.io/${module#*/}
+release_registry=ghcr.io/${module#*/}
 
-# version_of NAME prints X.Y.Z at the tag controllers/NAME-controller/vX.Y.Z, and elsewhere adds
-# the distance and the commit. VERSION overrides it, for a tree without history.
+# version_of NAME prints X.Y.Z at the tag controllers/NAME-controller/vX.Y.Z. At other commits, it adds the
+# distance from that tag and the commit. VERSION overrides it, for a tree without history.
 version_of() {
-  local prefix=controllers/$1-controller/v version=${VERSION:-}
+  local prefix=controllers/$1-controller/v
+  local version=${VERSION:-}
+  local commit
+
   if [ -z "$version" ]; then
-    version=$(git -C "$root" describe --tags --dirty --match "${prefix}[0-9]*" 2>/dev/null) ||
-      version=0.0.0-g$(git -C "$root" describe --always --dirty --exclude '*' 2>/dev/null || echo unknown)
-    version=${version#"$prefix"}
+    if version=$(git -C "$root" describe --tags --dirty --match "${prefix}[0-9]*" 2>/dev/null); then
+      version=${version#"$prefix"}
+    else
+      commit=$(git -C "$root" describe --always --dirty --exclude '*' 2>/dev/null || echo unknown)
+      version=0.0.0-g$commit
+    fi
   fi
-  [[ $version =~ ^[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]] || die "The version of $1-controller is '$version': use the form X.Y.Z or X.Y.Z-rc.1."
+
+  if [[ ! $version =~ ^[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]]; then
+    die "The version of $1-controller is '$version': use the form X.Y.Z or X.Y.Z-rc.1."
+  fi
   echo "$version"
 }
 
@@ -25,15 +34,19 @@ build_binary() {
   go build -C "$root/$1" -buildvcs=false -ldflags="-s -w -X $module/libs/kit/release.Version=$2" -o "$3" .
 }
 
-# static_main IMAGE prints the main package of an image that holds nothing else.
-static_main() {
-  # shellcheck source=/dev/null
-  [ -f "$root/images/$1/Containerfile" ] || (go_main='' && . "$root/images/$1/recipe.sh" && echo "$go_main")
-}
+# static_main IMAGE prints the main package of an image that holds only that binary, and nothing for other images.
+static_main() (
+  if [ ! -f "$root/images/$1/Containerfile" ]; then
+    go_main=''
+    # shellcheck source=/dev/null
+    . "$root/images/$1/recipe.sh"
+    echo "$go_main"
+  fi
+)
 
-# our_images FILE prints those in a list of images that we build.
+# our_images FILE prints those images of a list that this repository builds.
 our_images() {
-  grep "^$released/" "$1"
+  grep "^$release_registry/" "$1"
 }
 
 # name_of REFERENCE prints the image's folder under images/.

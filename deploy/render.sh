@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: render.sh CHART
-# Prints a chart's defaults as plain YAML, without its CRDs and without Helm's marks.
+# Prints a chart's defaults as plain YAML, without its CRDs and without Helm's comments and label.
+
 set -euo pipefail
 
 name=$(helm show chart "$1" | sed -n 's/^name: //p')

@@ -13,7 +13,7 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
-  # As .ci/run, but by the Docker route, since these runners are not Debian.
+  # This does what .ci/run does, but by the Docker route, because these runners are not Debian.
   check:
     runs-on: ubuntu-24.04
     timeout-minutes: 90

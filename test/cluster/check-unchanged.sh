@@ -9,10 +9,11 @@
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# An index of its own leaves what the user has staged alone.
+# snapshot prints a hash of the working tree. It uses an index of its own, so that what the user has staged stays.
 snapshot() (
   export GIT_INDEX_FILE=$scratch/index
-  git -C "$root" add --all && git -C "$root" write-tree
+  git -C "$root" add --all || exit
+  git -C "$root" write-tree
 )
 
 before=$(snapshot)

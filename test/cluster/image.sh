@@ -1,17 +1,16 @@
 #!/usr/bin/env bash
 # Usage: image.sh NAME
-# Builds images/NAME as localhost/flotilla/NAME:HASH, unless the engine has it. HASH covers all
-# that goes into the image. images/NAME/recipe.sh says what that is, with any of:
+# Builds images/NAME as localhost/flotilla/NAME:HASH, unless the engine already has it. HASH covers all that
+# goes into the image, including every byte of its folder. images/NAME/recipe.sh can set:
 #
-#   from      the image to build on, which the Containerfile receives as the argument FROM
-#   embeds    other images that stage() needs
-#   pins      versions of things fetched from outside the repository
-#   stage()   adds files to the build context, its working directory; runs only for a rebuild
-#   go_main   a main package to compile: without a Containerfile, the image holds that alone
-#   go_tool   likewise, for a program that tools.sh installs
-#   tags      stable tags to give the image as well
-#
-# With workers_only=yes, load.sh spares the control-plane node a large image.
+#   from           the image to build on, which the Containerfile receives as the argument FROM
+#   embeds         other images that stage() needs
+#   pins           versions of things that are fetched from outside the repository
+#   stage()        adds files to the build context, which is its working directory; it runs only for a rebuild
+#   go_main        a main package to compile; without a Containerfile, the image holds only that binary
+#   go_tool        the same, for a program that tools.sh installs
+#   tags           stable tags to give the image as well
+#   workers_only   if set, load.sh does not load the image into the control-plane node
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -20,12 +19,18 @@ name=${1:?Usage: image.sh NAME}
 folder=$root/images/$name
 [ -f "$folder/recipe.sh" ] || die "There is no image named '$name': see images/."
 
-from='' embeds='' pins='' go_main='' go_tool='' tags='' binary=''
+from=''
+embeds=''
+pins=''
+go_main=''
+go_tool=''
+tags=''
+binary=''
 stage() { :; }
 # shellcheck source=/dev/null
 . "$folder/recipe.sh"
 
-# For recipes: copies tools into the build context.
+# stage_tools NAME... copies tools into the build context. Recipes call it.
 stage_tools() {
   local tool
   "$scripts/tools.sh" "$@"
@@ -35,6 +40,7 @@ stage_tools() {
   done
 }
 
+# reference NAME prints the full name of another image that has been built. Recipes call it too.
 reference() {
   echo "$repository/$1:$(image_tag "$1")"
 }
@@ -46,48 +52,68 @@ compile() {
   else
     arch=$(go env GOHOSTARCH)
   fi
-  # Go does not link again when the output is current. A commit stamp would change every image
-  # with every commit.
+
+  # Go does not link again when the output is current. A VCS stamp would change every image with every commit.
   GOOS=linux GOARCH=$arch go build -C "$root/$go_main" -buildvcs=false -ldflags='-s -w' -o "$binary" .
 }
 
-inputs() {
+# print_inputs prints what the hash covers. Any change to its output rebuilds every cached image.
+print_inputs() {
   local other file
   echo "$pins"
   for other in $from $embeds; do
     reference "$other"
   done
+
   (cd "$folder" && find . -type f | LC_ALL=C sort) | while read -r file; do
     echo "$file"
     cat "$folder/$file"
   done
-  [ -z "$binary" ] || cat "$root/images/binary.Containerfile" "$binary"
+
+  if [ -n "$binary" ]; then
+    cat "$root/images/binary.Containerfile" "$binary"
+  fi
 }
 
+# build REFERENCE
 build() {
-  local context=$FLOTILLA_CACHE/contexts/$name options=(--file Containerfile --tag "$1")
+  local context=$FLOTILLA_CACHE/contexts/$name
+  local options=(--file Containerfile --tag "$1")
+
   rm -rf "$context"
   mkdir -p "$context"
   cd "$context"
   cp -R "$folder/." .
   if [ -n "$binary" ]; then
     install -m 0755 "$binary" "$name"
-    [ -f Containerfile ] || sed "s/@NAME@/$name/g" "$root/images/binary.Containerfile" >Containerfile
+    if [ ! -f Containerfile ]; then
+      sed "s/@NAME@/$name/g" "$root/images/binary.Containerfile" >Containerfile
+    fi
   fi
   stage
-  [ -z "$from" ] || options+=(--build-arg "FROM=$(reference "$from")")
-  [ $engine = docker ] || options+=(--network=host --pull=never)
+
+  if [ -n "$from" ]; then
+    options+=(--build-arg "FROM=$(reference "$from")")
+  fi
+  if [ $engine = podman ]; then
+    options+=(--network=host --pull=never)
+  fi
   $engine build "${options[@]}" .
+
   cd "$root"
   rm -rf "$context"
 }
 
-# Every edit to a controller makes a new image, so only the latest few are kept.
-forget_old_builds() {
+# remove_old_builds HASH keeps that build and the latest three, since every edit to a controller makes a new one.
+remove_old_builds() {
   local old
   for old in $($engine images --format '{{.Tag}}' "$repository/$name" | grep -E '^[0-9a-f]{16}$' | tail -n +4); do
-    [ "$old" = "$1" ] || $engine rmi "$repository/$name:$old" >/dev/null ||
+    if [ "$old" = "$1" ]; then
+      continue
+    fi
+    if ! $engine rmi "$repository/$name:$old" >/dev/null; then
       echo "Keeping $repository/$name:$old, which is in use." >&2
+    fi
   done
 }
 
@@ -102,16 +128,16 @@ update() {
     binary=$FLOTILLA_CACHE/bin/$go_tool
   fi
 
-  hash=$(inputs | digest)
+  hash=$(print_inputs | digest)
   if ! $engine image inspect "$repository/$name:$hash" >/dev/null 2>&1; then
     step "image-$name" "Building the $name image" build "$repository/$name:$hash"
-    forget_old_builds "$hash"
+    remove_old_builds "$hash"
   fi
   for tag in $tags; do
     $engine tag "$repository/$name:$hash" "$repository/$name:$tag"
   done
 
-  # Builds of other images read this file meanwhile.
+  # The file is renamed into place, because builds of other images may be reading it.
   mkdir -p "$state/images"
   echo "$hash" >"$state/images/.$name"
   mv "$state/images/.$name" "$state/images/$name"

@@ -9,8 +9,11 @@ check_controllers "$@"
 require_engine
 
 images=$(images_for "$@")
-[ "$FLOTILLA_ROUTE" = docker ] || images="node $images"
-[ -n "$images" ] || exit 0
+if on_package_route; then
+  images="node $images"
+fi
 
-# Two at a time, so that downloads for one overlap with compiling for the other.
-xargs -n 1 -P 2 "$scripts/image.sh" <<<"$images" || exit 1
+if [ -n "$images" ]; then
+  # Two at a time, so that the downloads for one overlap with compiling for the other.
+  xargs -n 1 -P 2 "$scripts/image.sh" <<<"$images" || exit 1
+fi

@@ -11,7 +11,7 @@ install_chart() {
   kubectl delete secrets --namespace flotilla-system \
     --selector "owner=helm,name=$1,status in (pending-install,pending-upgrade,pending-rollback,uninstalling)"
 
-  # Conflicts come from edits by hand or by a test, which a new run should undo.
+  # Field conflicts come from edits by hand or by a test, and a new run should undo those.
   if ! helm upgrade --install "$1" "$root/deploy/$1/chart" --namespace flotilla-system --create-namespace \
     --values "$state/values/$1.yaml" --force-conflicts --wait --timeout 5m; then
     kubectl get pods --namespace flotilla-system

@@ -1,35 +1,46 @@
 #!/usr/bin/env bash
 # Usage: load.sh IMAGE...
-# Loads into the nodes those of the built images that they do not have yet.
+# Loads locally built images into the nodes, unless the nodes already have the same build.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# Holds a file for each image, with the hash of the build that was loaded last.
+# This folder on the control-plane node has a file for each image, with the hash of the build that was loaded last.
 records=/kind/flotilla-images
 archive=$state/images.tar
 
-# setting IMAGE NAME prints a variable of a recipe.
-setting() {
+# recipe_setting IMAGE NAME prints a variable of the image's recipe.
+recipe_setting() (
+  unset "$2"
   # shellcheck source=/dev/null
-  (unset "$2" && . "$root/images/$1/recipe.sh" && echo "${!2:-}")
+  . "$root/images/$1/recipe.sh"
+  echo "${!2:-}"
+)
+
+is_loaded() {
+  [ "$($engine exec $control_plane cat "$records/$1" 2>/dev/null)" = "$(image_tag "$1")" ]
 }
 
 # load NODES IMAGE...
 load() {
-  local nodes=${1// /,} name tag tags options=() references=()
+  local nodes=${1// /,}
+  local options=(--output "$archive")
+  local references=()
+  local name tag tags
   shift
+
   for name; do
-    tags=$(setting "$name" tags)
+    tags=$(recipe_setting "$name" tags)
     for tag in ${tags:-$(image_tag "$name")}; do
       $engine tag "$repository/$name:$(image_tag "$name")" "$repository/$name:$tag"
       references+=("$repository/$name:$tag")
     done
   done
 
-  # In one archive, layers that the images share travel once.
-  options=(--output "$archive")
-  [ $engine = docker ] || options+=(--multi-image-archive)
+  # In one archive, the layers that the images share are copied only once.
+  if [ $engine = podman ]; then
+    options+=(--multi-image-archive)
+  fi
   rm -f "$archive"
   $engine save "${options[@]}" "${references[@]}"
   kind load image-archive --nodes "$nodes" "$archive"
@@ -41,15 +52,24 @@ load() {
 }
 
 enter_cluster
-everywhere=() on_workers=()
+
+for_all_nodes=()
+for_workers=()
 for name; do
-  if [ "$($engine exec $control_plane cat "$records/$name" 2>/dev/null)" = "$(image_tag "$name")" ]; then
+  if is_loaded "$name"; then
     continue
-  elif [ -n "$(setting "$name" workers_only)" ]; then
-    on_workers+=("$name")
+  fi
+
+  if [ -n "$(recipe_setting "$name" workers_only)" ]; then
+    for_workers+=("$name")
   else
-    everywhere+=("$name")
+    for_all_nodes+=("$name")
   fi
 done
-[ ${#everywhere[@]} -eq 0 ] || step load "Loading images: ${everywhere[*]}" load "$node_names" "${everywhere[@]}"
-[ ${#on_workers[@]} -eq 0 ] || step load "Loading images: ${on_workers[*]}" load "${node_names#* }" "${on_workers[@]}"
+
+if [ ${#for_all_nodes[@]} -gt 0 ]; then
+  step load "Loading images: ${for_all_nodes[*]}" load "$node_names" "${for_all_nodes[@]}"
+fi
+if [ ${#for_workers[@]} -gt 0 ]; then
+  step load "Loading images: ${for_workers[*]}" load "$worker_names" "${for_workers[@]}"
+fi

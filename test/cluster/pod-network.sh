@@ -7,20 +7,25 @@
 
 enter_cluster
 
-# First, so that CoreDNS finds it when the network lets it start.
-kubectl apply --server-side --force-conflicts -f "$scripts/config/coredns.yaml"
+# This comes first, so that CoreDNS has it as soon as the network lets it start.
+kubectl apply --server-side --force-conflicts --filename "$scripts/config/coredns.yaml"
 
 for node in $node_names; do
   kubectl wait "node/$node" --for='jsonpath={.spec.podCIDR}' --timeout=3m
 done
-table=$(kubectl get nodes -o 'jsonpath={range .items[*]}{.metadata.name} {.spec.podCIDR} {.status.addresses[?(@.type=="InternalIP")].address}{"\n"}{end}')
+
+# The table has a line for each node, with its name, its pod range and its address.
+columns='{.metadata.name} {.spec.podCIDR} {.status.addresses[?(@.type=="InternalIP")].address}'
+table=$(kubectl get nodes --output "jsonpath={range .items[*]}$columns"'{"\n"}{end}')
 
 while read -r node range _; do
   while read -r other other_range other_address; do
-    [ "$other" = "$node" ] || podman exec "$node" ip route replace "$other_range" via "$other_address"
+    if [ "$other" != "$node" ]; then
+      podman exec "$node" ip route replace "$other_range" via "$other_address"
+    fi
   done <<<"$table"
 
-  # Written in place: containerd does not notice a file that is renamed into the folder.
+  # The file is written in place, because containerd does not notice a file that is renamed into the folder.
   podman exec --interactive "$node" sh -c 'cat >/etc/cni/net.d/10-pods.conflist' <<END
 {
   "cniVersion": "1.0.0",

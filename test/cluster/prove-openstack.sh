@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Leaves a pod with the openstack client beside the example cloud, and shows that it works.
+# Starts a pod with the openstack client beside the example cloud, and shows that it works.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 enter_cluster
 start_client default example
-kubectl exec --namespace default client -- openstack endpoint list --interface public --column 'Service Type' --column URL
+kubectl exec --namespace default client -- \
+  openstack endpoint list --interface public --column 'Service Type' --column URL
 
 cat <<'END'
 
@@ -19,5 +20,5 @@ if [ "$FLOTILLA_ROUTE" = docker ]; then
   echo '  kubectl port-forward service/horizon 8000:80'
 else
   echo '  kubectl port-forward service/horizon 8000:80 &'
-  echo '  in-cluster-network chromium --no-sandbox http://localhost:8000    # or curl: the network is sealed'
+  echo '  in-cluster-network chromium --no-sandbox http://localhost:8000    # or curl: the network is isolated'
 fi

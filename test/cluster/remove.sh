@@ -1,26 +1,29 @@
 #!/usr/bin/env bash
-# Removes the nodes and whatever seal.sh set up. It needs no tools and nothing from .cluster, so
-# it works from any clone, and after a run that stopped anywhere.
+# Removes the nodes and whatever seal.sh set up. It needs no tools and nothing from .cluster, so it works from
+# any clone, and after a run that stopped at any point.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 choose_engine
 
-if [ "$FLOTILLA_ROUTE" = docker ]; then
+if ! on_package_route; then
   for node in $(nodes); do
     docker rm --force --volumes "$node"
   done
   exit 0
 fi
 
-[ -e $sealed_network ] || [ -e $saved_sysctls ] || has_nodes || exit 0
+if [ ! -e $isolated_network ] && [ ! -e $saved_sysctls ] && ! has_nodes; then
+  exit 0
+fi
 [ "$(id -u)" = 0 ] || die "The cluster belongs to root: run this as root."
 
-# Podman takes its network apart in the namespace in which it runs, so there has to be one.
+# Podman removes its network from the namespace in which it runs, so that namespace has to exist.
 "$scripts/seal.sh"
 "$scripts/write-env.sh"
 enter_cluster
+
 for node in $(nodes); do
   podman rm --force --time 0 --volumes "$node"
 done

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: [JOBS=n] run.sh [DIRECTORY...] -- COMMAND...
-# Runs a command with the pinned tools and the shared Go settings: in each directory if some are
-# given, and then in all of them even if it fails in one. JOBS says in how many at a time.
+# Runs a command with the pinned tools and the shared Go settings. If directories are given, it runs the command
+# in all of them, even if it fails in one. JOBS says in how many at a time.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -14,16 +14,26 @@ done
 shift
 
 use_go
-[ ${#directories[@]} -gt 0 ] || exec "$@"
+if [ ${#directories[@]} -eq 0 ]; then
+  exec "$@"
+fi
 
-failed=$(mktemp)
-trap 'rm -f "$failed"' EXIT
-# Each one's output is held until it ends, so that it stays together.
-# shellcheck disable=SC2016
-printf '%s\0' "${directories[@]}" | xargs -0 -P "${JOBS:-1}" -I {} bash -c '
-  directory=$1 failed=$2
+failures=$(mktemp)
+trap 'rm -f "$failures"' EXIT
+
+# The output of each run is held until it ends, so that those of parallel runs do not mix.
+# shellcheck disable=SC2016 # The inner shell expands these.
+run_in_directory='
+  directory=$1
+  failures=$2
   shift 2
-  output=$(cd "$directory" && "$@" 2>&1) || echo "$directory" >>"$failed"
+  if ! output=$(cd "$directory" && "$@" 2>&1); then
+    echo "$directory" >>"$failures"
+  fi
   printf "%s\n" "- $directory: $*" ${output:+"$output"}
-' bash {} "$failed" "$@"
-[ ! -s "$failed" ] || die "'$*' failed in: $(paste -s -d ' ' "$failed")"
+'
+printf '%s\0' "${directories[@]}" | xargs -0 -P "${JOBS:-1}" -I {} bash -c "$run_in_directory" bash {} "$failures" "$@"
+
+if [ -s "$failures" ]; then
+  die "'$*' failed in: $(paste -s -d ' ' "$failures")"
+fi

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Prepares the host for the package route's nodes: a network namespace with no way out, and a
-# record of the settings that they will change. remove.sh undoes it.
+# Prepares the host for the package route's nodes: it creates a network namespace with no route to the outside,
+# and saves the kernel settings that the nodes will change. remove.sh undoes both.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -14,9 +14,9 @@ fi
 # kind mounts it into every node.
 mkdir -p /lib/modules
 
-if ! nsenter --net=$sealed_network true 2>/dev/null; then
+if ! nsenter --net=$isolated_network true 2>/dev/null; then
   # The file can outlive its namespace.
-  rm -f $sealed_network
+  rm -f $isolated_network
   ip netns add $cluster
 fi
-nsenter --net=$sealed_network ip link set lo up
+nsenter --net=$isolated_network ip link set lo up

@@ -1,41 +1,90 @@
 #!/usr/bin/env bash
-# Usage: [FOCUS=regex] [RUNS=n] [SEED=n] suite.sh e2e|cloud|faults|upgrade CONTROLLER...
-# Runs a suite against the cluster, which has to be up.
+# Usage: suite.sh e2e|cloud|faults|upgrade CONTROLLER...
+# Runs a Ginkgo suite against the cluster, which has to be up. These variables adjust it:
+#
+#   FOCUS    a regular expression that selects specs by their text
+#   LABELS   a Ginkgo label filter, such as slow or '!slow'; with FLOTILLA_QUICK, the default is '!slow'
+#   PROCS    how many processes run e2e, by default 2; the other suites always use one
+#   RUNS     how often faults measures each event, by default 10
+#   SEED     the seed for the order of the specs; it is fixed by default, so that a failure can be repeated
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-suite=$1
+suite=${1:?Usage: suite.sh e2e|cloud|faults|upgrade CONTROLLER...}
 shift
 
-use_go
-# Compiled out here, because the sealed network reaches no modules.
-step "compile-$suite" "Compiling the $suite suite" go test -C "$root/test/$suite" -c -o "$state/$suite.test" .
+# The ginkgo command runs a binary in the folder that holds it. Like test/e2e, this folder is two levels
+# below the repository's root, so the suite's relative paths work in both.
+binaries=$state/suites
 
-# On the Docker route, the nodes pull these.
-choose_route
-if [ "$FLOTILLA_ROUTE" = packages ]; then
-  for name; do
-    describe_controller "$name"
-    [ -z "$test_packages" ] || xargs "$scripts/host.sh" <<<"$test_packages"
-    [ -n "$test_images" ] || continue
-    xargs -n 1 "$scripts/image.sh" <<<"$test_images"
-    xargs "$scripts/load.sh" <<<"$test_images"
-  done
+procs=1
+if [ "$suite" = e2e ]; then
+  procs=${PROCS:-2}
+fi
+[[ $procs =~ ^[1-9][0-9]*$ ]] || die "PROCS is '$procs': set it to a number from 1 up."
+
+labels=${LABELS:-}
+if [ -z "$labels" ] && [ -n "${FLOTILLA_QUICK:-}" ]; then
+  labels='!slow'
 fi
 
+# This runs outside the isolated network, which cannot download modules.
+compile() {
+  mkdir -p "$binaries"
+  go test -C "$root/test/$suite" -c -o "$binaries/$suite.test" .
+  if [ "$procs" -gt 1 ]; then
+    # Building it inside the module gives it the same version as the library.
+    go build -C "$root/test" -o "$binaries/ginkgo" github.com/onsi/ginkgo/v2/ginkgo
+  fi
+}
+
+# provide_test_dependencies CONTROLLER installs the packages, and loads the images, that only its specs need.
+provide_test_dependencies() {
+  describe_controller "$1"
+  if [ -n "$test_packages" ] && on_package_route; then
+    xargs "$scripts/host.sh" <<<"$test_packages"
+  fi
+  if [ -n "$test_images" ]; then
+    xargs -n 1 "$scripts/image.sh" <<<"$test_images"
+    xargs "$scripts/load.sh" <<<"$test_images"
+  fi
+}
+
+use_go
+step "compile-$suite" "Compiling the $suite suite" compile
+
+choose_route
+for name; do
+  provide_test_dependencies "$name"
+done
 if [ "$suite" = e2e ]; then
   "$scripts/image.sh" prometheus
   "$scripts/load.sh" prometheus
 fi
 
+# These have no prefix yet, because the ginkgo command and the test binary each want another.
+options=(v timeout=3h fail-on-empty silence-skips "seed=${SEED:-1}")
+if [ ! -t 1 ]; then
+  options+=(no-color)
+fi
+if [ -n "${FOCUS:-}" ]; then
+  options+=("focus=$FOCUS")
+fi
+if [ -n "$labels" ]; then
+  options+=("label-filter=$labels")
+fi
+
+if [ "$procs" -gt 1 ]; then
+  command=("$binaries/ginkgo" run "--procs=$procs" "${options[@]/#/--}" "$binaries/$suite.test")
+else
+  command=("$binaries/$suite.test" "${options[@]/#/-ginkgo.}")
+fi
+if [ "$suite" = faults ]; then
+  command+=("-runs=${RUNS:-10}")
+fi
+
 enter_cluster
 export FLOTILLA_CONTROLLERS=$*
-options=(-ginkgo.v -ginkgo.timeout=3h -ginkgo.fail-on-empty -ginkgo.silence-skips)
-# One order unless another is asked for, so that a failure can be seen again.
-options+=("-ginkgo.seed=${SEED:-1}")
-[ -t 1 ] || options+=(-ginkgo.no-color)
-[ -z "${FOCUS:-}" ] || options+=("-ginkgo.focus=$FOCUS")
-[ "$suite" != faults ] || options+=("-runs=${RUNS:-10}")
 cd "$root/test/$suite"
-exec in-cluster-network "$state/$suite.test" "${options[@]}"
+exec in-cluster-network "${command[@]}"

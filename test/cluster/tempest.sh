@@ -8,28 +8,41 @@
 "$scripts/image.sh" tempest
 "$scripts/load.sh" tempest
 enter_cluster
-# Every test class makes users, and at full strength their passwords take most of the run.
-# Together they also start more servers than Nova would put on two cores.
+
+smoke_tests='^tempest\.api\.(identity|image|network|compute|volume)\..*\[.*\bsmoke\b'
+
+# Every test class creates users, and hashing their passwords at full strength would take most of the run.
+# Together the classes also start more servers than Nova would put on two cores.
 kubectl patch --namespace cloud openstack cloud --type merge --patch '{"spec": {
   "keystone": {"settings": {"identity": {"password_hash_rounds": 4}}},
   "nova": {"settings": {"DEFAULT": {"cpu_allocation_ratio": 16}}}
 }}'
 kubectl wait --namespace cloud --for=condition=Ready --timeout=10m openstack/cloud
+
 start_client cloud cloud tempest
 kubectl cp --namespace cloud "$scripts/config/tempest-exclusions.txt" tempest:/tmp/exclusions
 
-kubectl exec --stdin --namespace cloud tempest -- \
-  sh -es "${FOCUS:-^tempest\.api\.(identity|image|network|compute|volume)\..*\[.*\bsmoke\b}" <<'END' | tee "$state/tempest.log"
+kubectl exec --stdin --namespace cloud tempest -- sh -es "${FOCUS:-$smoke_tests}" <<'END' | tee "$state/tempest.log"
 cd /tmp
-id_of() { openstack "$@" --format value --column id 2>/dev/null; }
-public=$(id_of network show public || id_of network create --external --provider-network-type flat --provider-physical-network public public)
-id_of subnet show public >/dev/null || id_of subnet create --network public --no-dhcp --subnet-range 198.51.100.0/24 public >/dev/null
-# For servers that ask for a network to be made.
+
+# Each resource is looked up first, so that the script can run again.
+id_of() {
+  openstack "$@" --format value --column id 2>/dev/null
+}
+
+public=$(id_of network show public ||
+  id_of network create --external --provider-network-type flat --provider-physical-network public public)
+id_of subnet show public >/dev/null ||
+  id_of subnet create --network public --no-dhcp --subnet-range 198.51.100.0/24 public >/dev/null
+
+# These are for servers that ask Neutron to allocate a network.
 openstack network set --external --default public
 id_of subnet pool show default >/dev/null ||
   id_of subnet pool create --default --share --pool-prefix 203.0.113.0/24 --default-prefix-length 26 default >/dev/null
+
 larger=$(id_of flavor show small || id_of flavor create --ram 192 --disk 1 --vcpus 1 small)
-# No system runs on an empty disk. So nothing would answer a request to shut down, or release a PCI disk.
+
+# An empty disk has no operating system, so nothing would answer a request to shut down or to release a PCI disk.
 truncate --size 8M empty
 make_image() {
   id_of image show "$1" || id_of image create --public --disk-format raw --file empty \

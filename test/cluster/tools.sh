@@ -28,8 +28,10 @@ tool() {
   envtest | memcached | promtool)
     choose_route
     "$1_for_$FLOTILLA_ROUTE"
-    # The router's suite runs a real client against it.
-    [ "$1" != memcached ] || tool pymemcache
+    # The router's suite runs a real client against memcached.
+    if [ "$1" = memcached ]; then
+      tool pymemcache
+    fi
     ;;
 
   # What the package route's images are made of.
@@ -38,8 +40,12 @@ tool() {
     ;;
   coredns) conda_tool "$1" coredns "$coredns_version" ;;
   crictl) go_tool "$1" sigs.k8s.io/cri-tools/cmd/crictl "$crictl_version" ;;
-  local-path-provisioner) go_tool "$1" github.com/rancher/local-path-provisioner "$local_path_provisioner_version" ;;
-  memcached_exporter) go_tool "$1" github.com/prometheus/memcached_exporter/cmd/memcached_exporter "$memcached_exporter_version" ;;
+  local-path-provisioner)
+    go_tool "$1" github.com/rancher/local-path-provisioner "$local_path_provisioner_version"
+    ;;
+  memcached_exporter)
+    go_tool "$1" github.com/prometheus/memcached_exporter/cmd/memcached_exporter "$memcached_exporter_version"
+    ;;
   redis_exporter) go_tool "$1" github.com/oliver006/redis_exporter "$redis_exporter_version" ;;
 
   *) die "There is no tool named '$1': see test/cluster/tools.sh." ;;
@@ -49,14 +55,20 @@ tool() {
 # provide ID COMMAND... sets $dir to the folder for ID, and has COMMAND fill it the first time.
 provide() {
   dir=$FLOTILLA_CACHE/tools/$1
-  [ -e "$dir/.complete" ] || with_lock "tool-$1" fill "$@"
+  if [ ! -e "$dir/.complete" ]; then
+    with_lock "tool-$1" fill "$@"
+  fi
 }
 
 fill() {
   local id=$1
   shift
+
   # Another process may have done the work while this one waited for the lock.
-  [ ! -e "$dir/.complete" ] || return 0
+  if [ -e "$dir/.complete" ]; then
+    return 0
+  fi
+
   rm -rf "$dir"
   mkdir -p "${dir%/*}"
   step "tool-$id" "Installing $id" "$@"
@@ -66,7 +78,10 @@ fill() {
 # link TARGET PATH points $FLOTILLA_CACHE/PATH at TARGET.
 link() {
   local path=$FLOTILLA_CACHE/$2
-  [ "$(readlink "$path")" != "$1" ] || return 0
+  if [ "$(readlink "$path")" = "$1" ]; then
+    return 0
+  fi
+
   mkdir -p "${path%/*}"
   with_lock links ln -sfn "$1" "$path"
 }
@@ -84,7 +99,9 @@ go_install() {
 
 # conda_tool NAME PACKAGE VERSION
 conda_tool() {
-  [ -e "$FLOTILLA_CACHE/tools/$2-$3/.complete" ] || need micromamba "micromamba, which fetches $1 from conda-forge"
+  if [ ! -e "$FLOTILLA_CACHE/tools/$2-$3/.complete" ]; then
+    need micromamba "micromamba, which fetches $1 from conda-forge"
+  fi
   provide "$2-$3" conda_install "$2=$3"
   link "$dir/bin/$1" "bin/$1"
 }
@@ -94,15 +111,17 @@ conda_install() {
 }
 
 monitoring_crds() {
-  local module=github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring version
+  local module=github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring
+  local version
   version=$(awk -v module=$module '$1 == module { print $2 }' "$root/libs/kit/go.mod")
   [ -n "$version" ] || die "libs/kit/go.mod does not require $module."
+
   tool controller-gen
   provide "monitoring-crds-${version#v}-$controller_gen_version" generate_crds "$module/v1" "$version"
   link "$dir/crds" monitoring-crds
 }
 
-# A module of its own keeps the result independent of the state of the working tree.
+# generate_crds PACKAGE VERSION works in a module of its own, so that the working tree cannot affect the result.
 generate_crds() {
   mkdir -p "$dir/crds" "$dir/module"
   cd "$dir/module"
@@ -139,20 +158,29 @@ wrap_unpacked() {
 # The host's apt fetches memcached and its libraries from another suite than the host's. It gets
 # lists and a package database of its own, so nothing on the host changes.
 unpack_memcached() {
-  local apt=$dir/apt options libraries package
+  local apt=$dir/apt
+  local options libraries package
+
   mkdir -p "$apt/lists/partial" "$apt/archives/partial" "$apt/parts"
   touch "$apt/status"
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
     "http://deb.debian.org/debian $memcached_suite main" >"$apt/sources.list"
-  options=(-o "Dir::Etc::sourcelist=$apt/sources.list" -o "Dir::Etc::sourceparts=$apt/parts"
-    -o "Dir::State::lists=$apt/lists" -o "Dir::State::status=$apt/status" -o "Dir::Cache=$apt"
-    -o Acquire::Languages=none -o Acquire::IndexTargets::deb::DEP-11::DefaultEnabled=false)
+  options=(
+    -o "Dir::Etc::sourcelist=$apt/sources.list"
+    -o "Dir::Etc::sourceparts=$apt/parts"
+    -o "Dir::State::lists=$apt/lists"
+    -o "Dir::State::status=$apt/status"
+    -o "Dir::Cache=$apt"
+    -o Acquire::Languages=none
+    -o Acquire::IndexTargets::deb::DEP-11::DefaultEnabled=false
+  )
 
   apt-get "${options[@]}" update --error-on=any
   libraries=$(apt-cache "${options[@]}" depends memcached | awk '$1 == "Depends:" && $2 ~ /^lib/ { print $2 }')
   # shellcheck disable=SC2086 # One word for each library.
   apt-get "${options[@]}" install --download-only --yes --no-install-recommends $libraries
   (cd "$apt/archives" && apt-get "${options[@]}" download memcached)
+
   for package in "$apt"/archives/*.deb; do
     dpkg-deb --extract "$package" "$dir/root"
   done
@@ -160,7 +188,7 @@ unpack_memcached() {
   wrap_unpacked memcached
 }
 
-# conda-forge has none.
+# conda-forge has no memcached.
 memcached_for_packages() {
   "$scripts/host.sh" debian-archive-keyring
   provide "debian-$memcached_suite-memcached" unpack_memcached
@@ -168,7 +196,9 @@ memcached_for_packages() {
 }
 
 memcached_for_docker() {
-  provide "memcached-in-docker-${upstream_memcached_image##*:}-$(digest <"$scripts/memcached-in-docker.sh")" wrap_memcached_image
+  local script_hash
+  script_hash=$(digest <"$scripts/memcached-in-docker.sh")
+  provide "memcached-in-docker-${upstream_memcached_image##*:}-$script_hash" wrap_memcached_image
   link "$dir/memcached" bin/memcached
 }
 
@@ -179,7 +209,7 @@ wrap_memcached_image() {
   chmod +x "$dir/memcached"
 }
 
-# conda-forge's is old, and for Linux on amd64 alone.
+# conda-forge's promtool is old, and only for Linux on amd64.
 promtool_for_packages() {
   debian_tool promtool promtool
   link "$dir/promtool" bin/promtool
@@ -206,7 +236,7 @@ envtest_for_packages() {
   tool kube-apiserver
   link "$dir/bin/kube-apiserver" envtest/kube-apiserver
   link "$dir/bin/kubectl" envtest/kubectl
-  # conda-forge's is too old for this API server.
+  # conda-forge's etcd is too old for this API server.
   debian_tool etcd etcd-server
   link "$dir/etcd" envtest/etcd
 }
@@ -223,7 +253,7 @@ envtest_for_docker() {
 download_envtest() {
   local assets
   assets=$(setup-envtest use "$envtest_kubernetes_version" --bin-dir "$dir" --print path)
-  # They arrive read-only, which would get in the way of clearing the cache.
+  # The files arrive read-only, which would make the cache hard to delete.
   chmod -R u+w "$dir"
   ln -s "$assets" "$dir/current"
 }

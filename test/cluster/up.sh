@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: up.sh [CONTROLLER...]
-# Brings up the cluster with these controllers and an example of each, doing only what is missing.
+# Brings up the cluster with these controllers and an example of each. It skips whatever is already done.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -9,7 +9,10 @@ up() {
   "$scripts/tools.sh" kubectl helm kind monitoring-crds
   "$scripts/images.sh" "$@"
   "$scripts/create.sh"
-  [ $# -gt 0 ] || return 0
+  if [ $# -eq 0 ]; then
+    return 0
+  fi
+
   images_for "$@" | xargs "$scripts/load.sh"
   with_needs "$@" | xargs "$scripts/install.sh"
   "$scripts/prove.sh" "$@"

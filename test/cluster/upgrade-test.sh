@@ -10,27 +10,30 @@ commit=$(git -C "$root" rev-parse --verify --quiet "$1^{commit}") || die "FROM i
 shift
 
 FLOTILLA_EARLIER=$(mktemp -d)
-export FLOTILLA_EARLIER FLOTILLA_QUICK=yes
+export FLOTILLA_EARLIER
+export FLOTILLA_QUICK=yes
 trap 'rm -rf "$FLOTILLA_EARLIER"' EXIT
+
 git -C "$root" archive "$commit" | tar -x -C "$FLOTILLA_EARLIER"
-# One cluster has to serve both trees, and a change of its configuration would replace it.
+# One cluster has to serve both trees, and a different configuration would replace it.
 cp "$scripts"/config/{kind,kind-packages,audit-policy,coredns}.yaml "$FLOTILLA_EARLIER/test/cluster/config/"
 
-shared=()
+in_both_trees=()
 for name in $(with_needs "$@"); do
   if [ -d "$FLOTILLA_EARLIER/controllers/$name-controller" ]; then
-    shared+=("$name")
+    in_both_trees+=("$name")
   else
     echo "Leaving out $name-controller, which $commit does not have."
   fi
 done
-[ ${#shared[@]} -gt 0 ] || die "There is nothing to upgrade."
+[ ${#in_both_trees[@]} -gt 0 ] || die "There is nothing to upgrade."
 
-# The outer make's variables would override the earlier Makefile's.
-MAKEFLAGS='' make -C "$FLOTILLA_EARLIER" up CONTROLLERS="${shared[*]}"
+# The outer make's variables would override those of the earlier Makefile.
+MAKEFLAGS='' make -C "$FLOTILLA_EARLIER" up CONTROLLERS="${in_both_trees[*]}"
 
 "$scripts/up.sh"
-"$scripts/images.sh" "${shared[@]}"
-images_for "${shared[@]}" | xargs "$scripts/load.sh"
-"$scripts/values.sh" "${shared[@]}"
-"$scripts/suite.sh" upgrade "${shared[@]}"
+"$scripts/images.sh" "${in_both_trees[@]}"
+choose_route
+images_for "${in_both_trees[@]}" | xargs "$scripts/load.sh"
+"$scripts/values.sh" "${in_both_trees[@]}"
+"$scripts/suite.sh" upgrade "${in_both_trees[@]}"

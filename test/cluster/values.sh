@@ -1,19 +1,24 @@
 #!/usr/bin/env bash
 # Usage: values.sh CONTROLLER...
-# Writes to .cluster/values what points each chart at the images that were built here.
+# Writes to .cluster/values the Helm values that point each chart at the locally built images.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-values() {
+# print_values RELEASE uses the variables that describe_controller has set.
+print_values() {
   local pair
-  # A standby would only slow a small machine. The specs that need one add it.
+
+  # A standby would only slow down a small machine. The specs that need one add it.
   echo "replicas: 1"
   echo "image:"
   echo "  repository: $repository/$1"
   echo "  tag: \"$(image_tag "$1")\""
+
   # On the Docker route, the nodes pull the controller's own defaults.
-  [ "$FLOTILLA_ROUTE" = packages ] || default_images=''
+  if ! on_package_route; then
+    default_images=''
+  fi
   if [ -n "$own_images$default_images" ]; then
     echo "defaultImages:"
     for pair in $own_images $default_images; do
@@ -26,5 +31,5 @@ choose_route
 mkdir -p "$state/values"
 for name; do
   describe_controller "$name"
-  values "$name-controller" >"$state/values/$name-controller.yaml"
+  print_values "$name-controller" >"$state/values/$name-controller.yaml"
 done

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: with-cluster.sh COMMAND...
-# Runs a command that brings the cluster up, and takes the cluster down afterwards, however the
-# command ends, unless it was there before.
+# Runs a command that brings the cluster up, and removes the cluster afterwards however the command ends.
+# A cluster that was already running is left alone.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -13,11 +13,15 @@ save_logs() {
 }
 
 clean_up() {
-  local status=$? logs=$FLOTILLA_CACHE/logs/cluster
+  local status=$?
+  local logs=$FLOTILLA_CACHE/logs/cluster
+
+  # A status from 128 up means a signal, such as that of Ctrl-C.
   if [ $status -ne 0 ] && [ $status -lt 128 ] && has_nodes; then
-    # In a subshell, so that the cluster goes even if this fails.
+    # The subshell makes sure that the cluster is removed even if this step fails.
     (step save-logs "Saving the cluster's logs in $logs" save_logs "$logs") || true
   fi
+
   "$scripts/down.sh"
   exit $status
 }

@@ -7,24 +7,27 @@
 choose_engine
 mkdir -p "$state/bin"
 
-# script NAME makes a command of standard input. Renaming spares a copy that is running.
-script() {
-  { echo '#!/usr/bin/env bash' && cat; } >"$state/bin/.$1"
+# write_script NAME turns standard input into a command. It is renamed into place, because an older copy may be running.
+write_script() {
+  {
+    echo '#!/usr/bin/env bash'
+    cat
+  } >"$state/bin/.$1"
   chmod +x "$state/bin/.$1"
   mv "$state/bin/.$1" "$state/bin/$1"
 }
 
-# wrap NAME PROGRAM
+# wrap NAME PROGRAM writes a command that runs PROGRAM where it reaches the cluster.
 wrap() {
-  printf 'exec %q %q "$@"\n' "$state/bin/in-cluster-network" "$2" | script "$1"
+  printf 'exec %q %q "$@"\n' "$state/bin/in-cluster-network" "$2" | write_script "$1"
 }
 
 if [ "$FLOTILLA_ROUTE" = docker ]; then
   memcached_image=$upstream_memcached_image
-  # Another spelling changes a pod template just as well, and needs no second download.
+  # Another spelling of the name changes a pod template too, and needs no second download.
   memcached_next_image=docker.io/library/$upstream_memcached_image
   redis_images="redis:8.2.11 redis:$oldest_redis_version valkey/valkey:8.1"
-  script in-cluster-network <<'END'
+  write_script in-cluster-network <<'END'
 export KIND_EXPERIMENTAL_PROVIDER=docker
 exec "$@"
 END
@@ -39,12 +42,12 @@ else
     ln -sf /usr/sbin/xtables-legacy-multi "$state/iptables/$name"
   done
 
-  # Not `ip netns exec`: it mounts a fresh /sys, without the cgroups that podman needs.
-  script in-cluster-network <<END
+  # `ip netns exec` would mount a fresh /sys, without the cgroups that podman needs.
+  write_script in-cluster-network <<END
 export KIND_EXPERIMENTAL_PROVIDER=podman KIND_EXPERIMENTAL_PODMAN_NETWORK=$cluster
 export CONTAINERS_CONF=$(printf %q "$CONTAINERS_CONF") PATH=$(printf %q "$state/iptables"):\$PATH
 unset HTTP_PROXY HTTPS_PROXY http_proxy https_proxy
-exec nsenter --net=$sealed_network -- "\$@"
+exec nsenter --net=$isolated_network -- "\$@"
 END
   wrap podman "$(command -v podman)"
 fi

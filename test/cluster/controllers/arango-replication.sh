@@ -2,6 +2,6 @@
 
 client_images=syncmaster-double
 
-# The example needs its doubles first.
-example=
+# The script applies the example itself, after it has started the doubles.
+example=''
 proof_script=$scripts/prove-arango.sh

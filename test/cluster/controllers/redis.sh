@@ -2,6 +2,10 @@
 
 own_images="agent=redis-agent"
 workload_images="redis redis-exporter"
-test_images="redis-6 valkey"
 default_images="redis=redis exporter=redis-exporter"
 proof="redis prove redis-sentinel-example:26379"
+
+# On the Docker route, the nodes pull the upstream images.
+if on_package_route; then
+  test_images="redis-6 valkey"
+fi
