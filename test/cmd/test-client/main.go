@@ -1,4 +1,5 @@
-// Command test-client is the client that proofs and tests run inside the cluster.
+// Command test-client is the client that `make up` and the suites run inside the cluster.
+// Start with commands, which lists what it can do.
 package main
 
 import (
@@ -12,14 +13,17 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-// commands each take one argument: an address, unless they say otherwise.
+// commands each take one argument. That is an address, except for "redis write".
 var commands = map[string]func(ctx context.Context, argument string) error{
 	"dial":              dial,
 	"http sink":         sinkHTTP,
 	"memcached prove":   proveMemcached,
-	"memcached version": memcachedVersion,
+	"memcached version": pingMemcached,
 	"memcached fill":    fillMemcached,
 	"memcached load":    loadMemcached,
 	"redis crowd":       crowdRedis,
@@ -37,11 +41,13 @@ func main() {
 func run(args []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
+
+	// With no arguments, it only keeps a pod running for `kubectl exec`.
 	if len(args) == 0 {
-		// Keeps a pod alive for `kubectl exec`.
 		<-ctx.Done()
 		return nil
 	}
+
 	last := len(args) - 1
 	command, known := commands[strings.Join(args[:last], " ")]
 	if !known {
@@ -50,13 +56,14 @@ func run(args []string) error {
 	return command(ctx, args[last])
 }
 
-// dial joins standard input and output to one connection, and ends with it.
+// dial joins standard input and output to one TCP connection, and returns when either direction ends.
 func dial(ctx context.Context, address string) error {
 	conn, err := (&net.Dialer{}).DialContext(ctx, "tcp", address)
 	if err != nil {
-		return err
+		return fmt.Errorf("connecting: %w", err)
 	}
 	defer conn.Close()
+
 	ended := make(chan error, 2)
 	pipe := func(to io.Writer, from io.Reader) {
 		_, err := io.Copy(to, from)
@@ -65,4 +72,24 @@ func dial(ctx context.Context, address string) error {
 	go pipe(conn, os.Stdin)
 	go pipe(os.Stdout, conn)
 	return <-ended
+}
+
+// retry repeats attempt for up to 30 s, since a new Service takes a moment to reach every node.
+// It returns the last attempt's error.
+func retry(ctx context.Context, attempt func() error) error {
+	var err error
+	_ = wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, 30*time.Second, true, func(context.Context) (bool, error) {
+		err = attempt()
+		return err == nil, nil
+	})
+	return err
+}
+
+// awaitEndOfInput returns when standard input ends or fails. That is how a suite stops a command.
+func awaitEndOfInput() {
+	_, _ = io.Copy(io.Discard, os.Stdin)
+}
+
+func greeting() string {
+	return "hello at " + time.Now().UTC().Format(time.TimeOnly)
 }
