@@ -11,6 +11,7 @@ import (
 
 func main() {
 	application := controller.App(os.Getenv)
-	application.Usage, application.Command = cli.Usage, cli.Run
+	application.Usage = cli.Usage
+	application.Command = cli.Run
 	application.Main()
 }

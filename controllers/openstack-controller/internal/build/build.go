@@ -1,61 +1,49 @@
-// Package build turns OpenStack and Rabbitmq resources into Kubernetes objects.
+// Package build turns service descriptions into Kubernetes objects. Every builder is a pure function:
+// the same input gives the same bytes. Package plan decides which objects are wanted, and when.
+//
+// Start at [Service]. This file has the parts that the packages mariadb and rabbitmq use too.
 package build
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
-	"github.com/flotilla/flotilla/libs/kit/release"
 )
 
 const (
 	// Name is the controller's short name.
 	Name = "openstack"
-	// Predecessor is the operator that ran these clouds before.
+	// Predecessor is the operator that this controller takes over from.
 	Predecessor = "openstack-operator"
 )
 
-// DefaultImage returns the built-in image of that name.
-func DefaultImage(name string) string {
-	const repository = release.Repository
-	switch name {
-	case MariaDBName:
-		return repository + "mariadb:11.8"
-	case RabbitmqName:
-		return repository + "rabbitmq:4.0"
-	case "chronyd":
-		return repository + "chronyd:4.6"
-	// These two hold programs of ours, and so have the controller's version.
-	case BackupName:
-		return release.Image("openstack-backup")
-	case "libvirtd-exporter":
-		return release.Image(name)
-	}
-	return repository + "openstack-" + name + ":2025.1"
-}
-
-// identity leaves the parent's name out of the selector, so that a cloud of any name
-// finds the Secrets and claims that an earlier one left in the namespace.
-func identity(parent metav1.Object, name, instance string) labels.Identity {
+// Identity labels the objects of one workload. The selector leaves out the parent's name, so that a
+// cloud of any name finds the Secrets and claims that an earlier one left in the namespace.
+func Identity(parent metav1.Object, name, instance string) labels.Identity {
 	return labels.Identity{
 		Controller: Name,
 		Parent:     parent,
-		Selector:   map[string]string{labels.Name: name, labels.Instance: instance, labels.ManagedBy: Predecessor},
+		Selector: map[string]string{
+			labels.Name:      name,
+			labels.Instance:  instance,
+			labels.ManagedBy: Predecessor,
+		},
 	}
 }
 
-// Digest identifies values. Where one is a user's password, another has to be a
-// generated secret, or the password could be guessed from the result.
+// Digest returns a short hash of values. If one of them is a password that the user chose, another
+// must be a generated secret, or the password could be guessed from the hash.
 func Digest(values ...any) string {
-	// Only plain data is passed, which always encodes.
+	// Callers pass plain data, which always encodes.
 	encoded, _ := json.Marshal(values)
 	sum := sha256.Sum256(encoded)
 	return hex.EncodeToString(sum[:5])
@@ -70,9 +58,9 @@ func Secret(id labels.Identity, name string, entries map[string]string) *corev1.
 	return secret
 }
 
-// versioned returns a Secret that is named by its entries. Pods then roll when those change,
-// and a pod that is not replaced yet restarts with the files that it knows.
-func versioned(id labels.Identity, prefix string, entries map[string]string) *corev1.Secret {
+// VersionedSecret returns a Secret whose name ends in a digest of its entries. A change to them
+// therefore replaces the pods, and a pod that is not replaced yet restarts with the files that it had.
+func VersionedSecret(id labels.Identity, prefix string, entries map[string]string) *corev1.Secret {
 	return Secret(id, prefix+"-"+Digest(entries), entries)
 }
 
@@ -85,49 +73,50 @@ func Entries(secret *corev1.Secret) map[string]string {
 	return entries
 }
 
-// Claim is a volume claim that outlives its resource.
+// Claim is a PersistentVolumeClaim that outlives its resource, with what messages need to know about it.
 type Claim struct {
 	*corev1.PersistentVolumeClaim
-	// Field is where the spec describes it, and Sized says whether it gives a size there.
+	// Field is the path at which the spec describes the claim.
 	Field string
-	Sized bool
+	// SizeFromSpec is false if the claim has the default size.
+	SizeFromSpec bool
 }
 
-func claim(meta metav1.ObjectMeta, field string, volume v1alpha1.Volume, size resource.Quantity) Claim {
-	built := &corev1.PersistentVolumeClaim{ObjectMeta: meta, Spec: corev1.PersistentVolumeClaimSpec{
-		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *cmp.Or(volume.Size, &size)}},
-	}}
+// NewClaim returns the claim for volume, which is at field in the spec.
+func NewClaim(object metav1.ObjectMeta, field string, volume v1alpha1.Volume, defaultSize resource.Quantity) Claim {
+	size := defaultSize
+	if volume.Size != nil {
+		size = *volume.Size
+	}
+
+	claim := &corev1.PersistentVolumeClaim{
+		ObjectMeta: object,
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			Resources: corev1.VolumeResourceRequirements{
+				Requests: corev1.ResourceList{corev1.ResourceStorage: size},
+			},
+		},
+	}
 	if volume.StorageClassName != "" {
-		built.Spec.StorageClassName = new(string(volume.StorageClassName))
+		claim.Spec.StorageClassName = new(string(volume.StorageClassName))
 	}
-	return Claim{built, field, volume.Size != nil}
+	return Claim{PersistentVolumeClaim: claim, Field: field, SizeFromSpec: volume.Size != nil}
 }
 
-// mount adds a volume to pod, and mounts it in every container.
-func mount(pod *corev1.PodSpec, name, path string, source corev1.VolumeSource) {
-	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: source})
-	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
-		for i := range containers {
-			containers[i].VolumeMounts = append(containers[i].VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path})
-		}
+// StartFirst replaces one pod at a time, and starts the new pod before it stops the old one.
+func StartFirst() appsv1.DeploymentStrategy { return rollingUpdate(1, 0) }
+
+// StopFirst replaces one pod at a time, and stops the old pod first. That suits a volume that only
+// one node can attach.
+func StopFirst() appsv1.DeploymentStrategy { return rollingUpdate(0, 1) }
+
+func rollingUpdate(maxSurge, maxUnavailable int32) appsv1.DeploymentStrategy {
+	return appsv1.DeploymentStrategy{
+		Type: appsv1.RollingUpdateDeploymentStrategyType,
+		RollingUpdate: &appsv1.RollingUpdateDeployment{
+			MaxSurge:       new(intstr.FromInt32(maxSurge)),
+			MaxUnavailable: new(intstr.FromInt32(maxUnavailable)),
+		},
 	}
-}
-
-func scratch() corev1.VolumeSource {
-	return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
-}
-
-func fromSecret(name string) corev1.VolumeSource {
-	return corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name, DefaultMode: new(int32(0o440))}}
-}
-
-func fromKey(variable, secret, key string) corev1.EnvVar {
-	return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{
-		SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: secret}, Key: key},
-	}}
-}
-
-func fromClaim(name string) corev1.VolumeSource {
-	return corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}}
 }

@@ -9,73 +9,37 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/certs"
 )
 
-const authorityEntry = "ca.crt"
+const authorityKey = "ca.crt"
 
-// Certificates describes a Secret with an authority of its own, and what that has signed.
-type Certificates struct {
-	Secret string
-	// Requests are stored as <Name>.crt and <Name>.key.
-	Requests []certs.Request
-}
-
-// Certificates returns those that the service's pods need.
-func (s Service) Certificates() (needed []Certificates) {
+// AllCertificates returns the certificates that the service's pods need, including that of its cache.
+func (s Service) AllCertificates() []service.Certificates {
+	var needed []service.Certificates
 	if s.hasOwnCache() {
-		// One certificate serves the shards, the router and their clients, which all see the same entries.
-		namespace := s.Context.Cloud.Namespace
-		hosts := []string{
-			fmt.Sprintf("*.memcached-%s.%s.svc", s.Name, namespace),
-			fmt.Sprintf("%s.%s.svc", s.cacheService(), namespace),
-		}
-		request := certs.Request{Name: "tls", Hosts: hosts, Server: true, Client: true}
-		needed = append(needed, Certificates{s.cacheSecret(), []certs.Request{request}})
+		needed = append(needed, s.cacheCertificate())
 	}
-	if s.Service == service.Nova {
-		needed = append(needed, Certificates{service.ConsoleSecret, []certs.Request{
-			{Name: service.ConsoleRelay, Server: true},
-			{Name: service.ConsoleProxy, Client: true},
-		}})
-	}
-	return needed
+	return append(needed, s.Certificates...)
 }
 
-// Keys returns the names of the Secret's entries.
-func (c Certificates) Keys() []string {
-	keys := []string{authorityEntry}
-	for _, request := range c.Requests {
-		keys = append(keys, request.Name+".crt", request.Name+".key")
+// CertificateKeys returns the keys that the Secret of some certificates must have.
+func CertificateKeys(wanted service.Certificates) []string {
+	names := []string{authorityKey}
+	for _, request := range wanted.Requests {
+		names = append(names, request.Name+".crt", request.Name+".key")
 	}
-	return keys
+	return names
 }
 
-// Issue returns the entries of a new Secret.
-func (c Certificates) Issue() (map[string]string, error) {
-	authority, pairs, err := certs.Issue(c.Secret, c.Requests...)
+// IssueCertificates returns their Secret. Unlike the other builders, it gives a different result each time.
+func (s Service) IssueCertificates(wanted service.Certificates) (*corev1.Secret, error) {
+	authority, pairs, err := certs.Issue(wanted.Secret, wanted.Requests...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("issuing the certificates of Secret %s: %w", wanted.Secret, err)
 	}
-	entries := map[string]string{authorityEntry: string(authority)}
-	for i, request := range c.Requests {
+
+	entries := map[string]string{authorityKey: string(authority)}
+	for i, request := range wanted.Requests {
 		entries[request.Name+".crt"] = string(pairs[i].Certificate)
 		entries[request.Name+".key"] = string(pairs[i].Key)
 	}
-	return entries, nil
-}
-
-func (s Service) hasOwnCache() bool {
-	return s.Needs.Cache && len(s.Context.Cloud.Spec.Cache.Servers) == 0
-}
-
-func (s Service) cacheService() string { return "mcrouter-memcached-" + s.Name }
-
-func (s Service) cacheSecret() string { return s.Name + "-cache-tls" }
-
-// mountCacheCertificate gives a pod what service/python/flotilla_cache.py looks for.
-func (s Service) mountCacheCertificate(pod *corev1.PodSpec) {
-	if !s.hasOwnCache() || s.PlainCache {
-		return
-	}
-	mount(pod, "flotilla-cache", "/etc/flotilla/cache", fromSecret(s.cacheSecret()))
-	main := &pod.Containers[0]
-	main.Env = append(main.Env, corev1.EnvVar{Name: "FLOTILLA_CACHE_SERVICE", Value: s.cacheService()})
+	return s.Secret(wanted.Secret, entries), nil
 }

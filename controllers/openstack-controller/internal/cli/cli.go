@@ -1,26 +1,17 @@
-// Package cli holds the commands that need no cluster.
+// Package cli holds the commands that need no cluster, validate and render. Start at [Run].
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
-	"sigs.k8s.io/yaml"
-
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/document"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
-	"github.com/flotilla/flotilla/libs/kit/app"
 )
 
 // Usage describes the commands.
@@ -33,97 +24,86 @@ predecessor's chart values. - is standard input.
 
 `
 
-// Run runs a command, and returns the exit status: 1 for a bad file, 2 for a bad command line.
+const (
+	exitOK       = 0
+	exitBadFile  = 1
+	exitBadUsage = 2
+)
+
+// commands print something about a cloud that has been read and found valid.
+var commands = map[string]func(io.Writer, *v1alpha1.OpenStack) error{
+	"validate": printSummary,
+	"render":   printObjects,
+}
+
+// Run runs the command in args, which must not be empty, and returns the exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	if len(args) == 2 && (args[1] == "--help" || args[1] == "-h") || args[0] == "help" {
+	if asksForHelp(args) {
 		fmt.Fprint(stdout, Usage)
-		return 0
+		return exitOK
 	}
-	if len(args) != 2 || args[0] != "validate" && args[0] != "render" {
+	command, known := commands[args[0]]
+	if !known || len(args) != 2 {
 		fmt.Fprint(stderr, Usage)
-		return 2
+		return exitBadUsage
 	}
-	say := func(text string) {
-		for line := range strings.SplitSeq(text, "\n") {
-			fmt.Fprintf(stderr, "%s: %s\n", args[1], line)
-		}
-	}
-	clouds, err := read(args[1], stdin)
+	fileName := args[1]
+
+	clouds, err := readClouds(fileName, stdin)
 	if err != nil {
-		say(err.Error())
-		return 1
+		printDiagnostic(stderr, fileName, err.Error())
+		return exitBadFile
 	}
 	for _, parsed := range clouds {
 		for _, warning := range parsed.Warnings {
-			say("warning: " + warning)
+			printDiagnostic(stderr, fileName, "warning: "+warning)
 		}
-		if args[0] == "validate" {
-			_, err = fmt.Fprintln(stdout, summary(parsed.Cloud))
-		} else {
-			err = render(stdout, parsed.Cloud)
-		}
-		if err != nil {
-			say(err.Error())
-			return 1
+		if err := command(stdout, parsed.Cloud); err != nil {
+			printDiagnostic(stderr, fileName, err.Error())
+			return exitBadFile
 		}
 	}
-	return 0
+	return exitOK
 }
 
-func read(name string, stdin io.Reader) ([]document.Parsed, error) {
-	if name == "-" {
+func asksForHelp(args []string) bool {
+	if args[0] == "help" {
+		return true
+	}
+	return len(args) == 2 && (args[1] == "--help" || args[1] == "-h")
+}
+
+// printDiagnostic starts each line with the file's name.
+func printDiagnostic(stderr io.Writer, fileName, text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		fmt.Fprintf(stderr, "%s: %s\n", fileName, line)
+	}
+}
+
+func readClouds(fileName string, stdin io.Reader) ([]document.Parsed, error) {
+	if fileName == "-" {
 		return document.FromFile(stdin)
 	}
-	file, err := os.Open(name)
+
+	file, err := os.Open(fileName)
 	if err != nil {
+		// The wrapper only adds the file's name, which the diagnostic has already.
 		return nil, errors.Unwrap(err)
 	}
 	defer file.Close()
 	return document.FromFile(file)
 }
 
-func summary(cloud *v1alpha1.OpenStack) string {
+func printSummary(out io.Writer, cloud *v1alpha1.OpenStack) error {
 	var names []string
-	for _, each := range service.Wanted(&cloud.Spec) {
-		names = append(names, each.Name)
+	for _, s := range service.Wanted(&cloud.Spec) {
+		names = append(names, s.Name)
 	}
-	if names == nil {
-		names = []string{"no service"}
-	}
-	return fmt.Sprintf("OpenStack %s/%s is valid, and runs %s", cloud.Namespace, cloud.Name, strings.Join(names, ", "))
-}
+	services := cmp.Or(strings.Join(names, ", "), "no service")
 
-func render(out io.Writer, cloud *v1alpha1.OpenStack) error {
-	scheme, err := app.App{AddToScheme: v1alpha1.AddToScheme}.Scheme()
+	_, err := fmt.Fprintf(out, "OpenStack %s/%s is valid, and runs %s\n", cloud.Namespace, cloud.Name, services)
 	if err != nil {
-		return err
+		return fmt.Errorf("writing the summary: %w", err)
 	}
-	var text bytes.Buffer
-	for _, object := range build.Render(cloud) {
-		manifest, err := manifestOf(object, scheme)
-		if err != nil {
-			return err
-		}
-		text.WriteString("---\n")
-		text.Write(manifest)
-	}
-	_, err = text.WriteTo(out)
-	return err
-}
-
-func manifestOf(object client.Object, scheme *runtime.Scheme) ([]byte, error) {
-	kind, err := apiutil.GVKForObject(object, scheme)
-	if err != nil {
-		return nil, err
-	}
-	object.GetObjectKind().SetGroupVersionKind(kind)
-	if secret, ok := object.(*corev1.Secret); ok {
-		secret.StringData, secret.Data = build.Entries(secret), nil
-	}
-	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
-	if err != nil {
-		return nil, err
-	}
-	unstructured.RemoveNestedField(fields, "status")
-	return yaml.Marshal(fields)
+	return nil
 }

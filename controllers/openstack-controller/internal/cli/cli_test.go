@@ -11,8 +11,9 @@ import (
 )
 
 func run(input string, args ...string) (status int, stdout, stderr string) {
-	var out, errs strings.Builder
-	return cli.Run(args, strings.NewReader(input), &out, &errs), out.String(), errs.String()
+	var out, diagnostics strings.Builder
+	status = cli.Run(args, strings.NewReader(input), &out, &diagnostics)
+	return status, out.String(), diagnostics.String()
 }
 
 var _ = Describe("The commands", func() {
@@ -20,6 +21,7 @@ var _ = Describe("The commands", func() {
 		files, err := filepath.Glob("../../../../deploy/openstack-controller/examples/*.yaml")
 		Expect(err).NotTo(HaveOccurred())
 		Expect(files).NotTo(BeEmpty())
+
 		for _, file := range files {
 			status, stdout, stderr := run("", "validate", file)
 			Expect(stderr).To(BeEmpty())
@@ -33,7 +35,10 @@ var _ = Describe("The commands", func() {
 		status, stdout, stderr := run(text, "render", "-")
 		Expect(status).To(BeZero())
 		Expect(stderr).To(BeEmpty())
-		Expect(stdout).To(And(ContainSubstring("kind: Deployment"), ContainSubstring("kek = PLACEHOLDER"), Not(ContainSubstring("key@sentry"))))
+		Expect(stdout).To(ContainSubstring("kind: Deployment"))
+		Expect(stdout).To(ContainSubstring("kek = PLACEHOLDER"))
+		Expect(stdout).NotTo(ContainSubstring("key@sentry"))
+
 		_, again, _ := run(text, "render", "-")
 		Expect(again).To(Equal(stdout))
 	})

@@ -1,7 +1,7 @@
 package controller
 
 import (
-	"context"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -13,43 +13,55 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
+// eventNotes returns each event in the namespace as its object's name, its reason and its note.
+func eventNotes() []string {
+	GinkgoHelper()
+	var list eventsv1.EventList
+	Expect(cluster.List(ctx, &list, client.InNamespace(namespace))).To(Succeed())
+
+	var notes []string
+	for _, event := range list.Items {
+		notes = append(notes, event.Regarding.Name+" "+event.Reason+" "+event.Note)
+	}
+	return notes
+}
+
 var _ = It("follows the predecessor's ConfigMap, and outlasts a bad edit and its deletion", func() {
 	const key = "operator-config.yaml"
 	env := map[string]string{"OPERATOR_NAMESPACE": namespace, "OS_PASSWORD": "123456", "OS_REGION_NAME": "north"}
+	getenv := func(name string) string { return env[name] }
 	var writes kittest.Writes
-	running, stop := context.WithCancel(ctx)
-	DeferCleanup(start(running, writes.Watch(cluster.Config), func(name string) string { return env[name] }, "--namespaces=openstack"))
-	DeferCleanup(stop)
-	notes := func() (notes []string) {
-		var events eventsv1.EventList
-		Expect(cluster.List(ctx, &events, client.InNamespace(namespace))).To(Succeed())
-		for _, event := range events.Items {
-			notes = append(notes, event.Regarding.Name+" "+event.Reason+" "+event.Note)
-		}
-		return notes
-	}
+	runAsAdmin(writes.Watch(cluster.Config), getenv, "--namespaces=openstack")
 
-	configMap := &corev1.ConfigMap{ObjectMeta: named("operator-config"), Data: map[string]string{key: "\ufeffkeystone:\r\n  configDir: /etc\r\nglance:\r\n"}}
+	configMap := &corev1.ConfigMap{
+		ObjectMeta: named("operator-config"),
+		Data:       map[string]string{key: "\ufeffkeystone:\r\n  configDir: /etc\r\nglance:\r\n"},
+	}
 	Expect(cluster.Create(ctx, configMap)).To(Succeed())
 	cloud := kittest.Fetch[v1alpha1.OpenStack](ctx, cluster, "openstack", "openstack")
-	Expect(kittest.Await(ctx, cluster, cloud, configAccepted, "Accepted").Message).To(ContainSubstring("configDir: is retired"))
-	Eventually(notes).Should(ContainElement(HavePrefix("operator-config KeysIgnored line 2")))
+	Expect(await(cloud, "ConfigAccepted", "Accepted")).To(ContainSubstring("configDir: is retired"))
+	Eventually(eventNotes).Should(ContainElement(HavePrefix("operator-config KeysIgnored line 2")))
 	Expect(cloud.OwnerReferences).To(BeEmpty())
-	Expect(kittest.Fetch[corev1.Secret](ctx, cluster, "openstack", string(cloud.Spec.Admin.PasswordSecretRef.Name)).Data).
-		To(HaveKeyWithValue("password", []byte("123456")))
+
+	By("taking the admin from the environment")
+	password := kittest.Fetch[corev1.Secret](ctx, cluster, "openstack", string(cloud.Spec.Admin.PasswordSecretRef.Name))
+	Expect(password.Data).To(HaveKeyWithValue("password", []byte("123456")))
 	Expect(cloud.Spec.Region).To(BeEquivalentTo("north"))
 
+	By("leaving the cloud as it is after a bad edit")
 	before := cloud.Spec.DeepCopy()
-	kittest.Edit(ctx, cluster, configMap, func() { configMap.Data[key] = "keystone:\nglanse:\n" })
-	Expect(kittest.Await(ctx, cluster, cloud, configAccepted, "InvalidConfig").Message).To(ContainSubstring(`line 2: unknown key "glanse"`))
-	Eventually(notes).Should(ContainElement(HavePrefix("operator-config InvalidConfig line 2")))
+	edit(configMap, func() { configMap.Data[key] = "keystone:\nglanse:\n" })
+	Expect(await(cloud, "ConfigAccepted", "InvalidConfig")).To(ContainSubstring(`line 2: unknown key "glanse"`))
+	Eventually(eventNotes).Should(ContainElement(HavePrefix("operator-config InvalidConfig line 2")))
 	Expect(&cloud.Spec).To(Equal(before))
 
-	kittest.Edit(ctx, cluster, configMap, func() { configMap.Data[key] = "keystone:\n" })
-	kittest.Await(ctx, cluster, cloud, configAccepted, "Accepted")
+	By("following a good one")
+	edit(configMap, func() { configMap.Data[key] = "keystone:\n" })
+	await(cloud, "ConfigAccepted", "Accepted")
 	Expect(cloud.Spec.Glance).To(BeNil())
 
-	Eventually(writes.Take).WithPolling(recheck / 10).MustPassRepeatedly(2).Should(BeEmpty())
+	By("writing nothing when the ConfigMap is deleted")
+	Eventually(writes.Take).WithPolling(1500 * time.Millisecond).MustPassRepeatedly(2).Should(BeEmpty())
 	Expect(cluster.Delete(ctx, configMap)).To(Succeed())
 	Consistently(writes.Take, "1s").Should(BeEmpty())
 })

@@ -1,12 +1,10 @@
 package controller
 
 import (
-	"database/sql"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-sql-driver/mysql"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -19,71 +17,68 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
-// adminSession connects as the server's admin, until the end of the spec.
-func adminSession() *sql.DB {
+// loseDatabase removes a service's database and user, as if the server were new.
+func loseDatabase(serviceName string) {
 	GinkgoHelper()
-	config := mysql.NewConfig()
-	config.Net, config.Addr, config.User, config.Passwd = "tcp", root.Address, root.User, root.Password
-	config.MultiStatements = true
-	connector, err := mysql.NewConnector(config)
-	Expect(err).NotTo(HaveOccurred())
-	db := sql.OpenDB(connector)
-	DeferCleanup(db.Close)
-	return db
-}
-
-func administer(statements string) error {
-	_, err := adminSession().ExecContext(ctx, statements)
-	return err
-}
-
-// loseDatabase leaves a service's database and user as a new server has them: not at all.
-func loseDatabase(service string) {
-	GinkgoHelper()
-	account := accountOf(service)
-	Expect(administer("DROP DATABASE `" + account.Database + "`; DROP USER '" + account.User + "'")).To(Succeed())
+	account := accountOf(serviceName)
+	Expect(executeAs(root, "DROP DATABASE `"+account.Database+"`; DROP USER '"+account.User+"'")).To(Succeed())
 }
 
 // deleteCloud also does the garbage collector's work.
 func deleteCloud(cloud *v1alpha1.OpenStack) {
 	GinkgoHelper()
 	Expect(cluster.Delete(ctx, cloud)).To(Succeed())
-	here, background := client.InNamespace(namespace), client.PropagationPolicy(metav1.DeletePropagationBackground)
+
+	here := client.InNamespace(namespace)
+	background := client.PropagationPolicy(metav1.DeletePropagationBackground)
 	for _, kind := range []client.Object{
 		&appsv1.Deployment{}, &batchv1.Job{}, &batchv1.CronJob{}, &corev1.Service{}, &v1alpha1.Memcached{},
 		&policyv1.PodDisruptionBudget{}, &monitoringv1.PrometheusRule{},
 	} {
 		Expect(cluster.DeleteAllOf(ctx, kind, here, background)).To(Succeed())
 	}
-	var secrets corev1.SecretList
-	Expect(cluster.List(ctx, &secrets, here)).To(Succeed())
-	for _, each := range secrets.Items {
-		if len(each.OwnerReferences) > 0 {
-			Expect(cluster.Delete(ctx, &each)).To(Succeed())
+
+	var list corev1.SecretList
+	Expect(cluster.List(ctx, &list, here)).To(Succeed())
+	for _, secret := range list.Items {
+		if len(secret.OwnerReferences) > 0 {
+			Expect(cluster.Delete(ctx, &secret)).To(Succeed())
 		}
 	}
 }
 
-// deleteClaim also does the work of the controller that holds a claim back while pods use it.
+// deleteClaim also does the work of the controller that protects claims in use.
 func deleteClaim(name string) *corev1.PersistentVolumeClaim {
 	GinkgoHelper()
-	claim := kittest.Fetch[corev1.PersistentVolumeClaim](ctx, cluster, namespace, name)
-	kittest.Edit(ctx, cluster, claim, func() { claim.Finalizers = nil })
+	claim := fetchClaim(name)
+	edit(claim, func() { claim.Finalizers = nil })
 	Expect(cluster.Delete(ctx, claim)).To(Succeed())
 	return claim
 }
 
-func bindClaim(name string) {
+func deleteLedger() {
 	GinkgoHelper()
-	claim := kittest.Fetch[corev1.PersistentVolumeClaim](ctx, cluster, namespace, name)
-	claim.Status.Phase = corev1.ClaimBound
-	Expect(cluster.Status().Update(ctx, claim)).To(Succeed())
+	ledger := &corev1.Secret{ObjectMeta: named(plan.LedgerSecret)}
+	Expect(client.IgnoreNotFound(cluster.Delete(ctx, ledger))).To(Succeed())
+}
+
+func ledgerEntries() map[string]string {
+	GinkgoHelper()
+	return build.Entries(fetchSecret(plan.LedgerSecret))
+}
+
+// backupSeries returns the flag that tells one series of backups from another.
+func backupSeries(cronJob *batchv1.CronJob) string {
+	command := cronJob.Spec.JobTemplate.Spec.Template.Spec.Containers[0].Command
+	at := slices.IndexFunc(command, func(arg string) bool { return strings.HasPrefix(arg, "--cloud=") })
+	return command[at]
 }
 
 var _ = Describe("A cloud whose data is missing", func() {
@@ -91,30 +86,34 @@ var _ = Describe("A cloud whose data is missing", func() {
 		controller *kittest.Controller
 		cloud      *v1alpha1.OpenStack
 	)
-	await := func(condition, reason string) string {
+	BeforeEach(func() { controller = runController() })
+
+	// populate gives a service's database a table, and waits until the controller has seen it.
+	populate := func(serviceName string) {
 		GinkgoHelper()
-		return kittest.Await(ctx, cluster, cloud, condition, reason).Message
+		Expect(execute(serviceName, createTable)).To(Succeed())
+		awaitServiceStatus(cloud, HaveField("Name", serviceName), HaveField("Populated", true))
 	}
-	edit := func(change func()) { GinkgoHelper(); kittest.Edit(ctx, cluster, cloud, change) }
-	// fill gives a service's database a table, and waits until the controller has seen it.
-	fill := func(service string) {
-		GinkgoHelper()
-		Expect(execute(service, "CREATE TABLE t (a INT)")).To(Succeed())
-		Eventually(func() ([]v1alpha1.ServiceStatus, error) {
-			err := kittest.Reload(ctx, cluster, cloud)
-			return cloud.Status.Services, err
-		}).Should(ContainElement(And(HaveField("Name", service), HaveField("Populated", true))))
-	}
-	run := func(spec string) {
+	runWithData := func(spec string) {
 		GinkgoHelper()
 		cloud = submit(spec)
 		deployed("keystone")
-		fill("keystone")
+		populate("keystone")
 	}
-	// expectStopped returns the message of a cloud that runs no step, also after a restart of the controller.
+	// runWithUserDatabase returns the user's file, which names a database that the controller cannot see.
+	runWithUserDatabase := func() *corev1.Secret {
+		GinkgoHelper()
+		const config = "[database]\nconnection = mysql://mine/k"
+		files := createSecret("keystone-config", map[string]string{"keystone.conf": config})
+		cloud = submit("keystone: {}")
+		deployed("keystone")
+		Eventually(ledgerEntries).Should(HaveKeyWithValue("keystone", ContainSubstring("elsewhere")))
+		return files
+	}
+	// expectStopped returns the message of a cloud that runs no step, even after the controller restarts.
 	expectStopped := func() string {
 		GinkgoHelper()
-		message := await(common.Stalled, "DataMissing")
+		message := await(cloud, common.Stalled, "DataMissing")
 		controller.ExpectNoWrites()
 		Expect(jobs("keystone")).To(BeEmpty())
 		return message
@@ -122,62 +121,66 @@ var _ = Describe("A cloud whose data is missing", func() {
 	// giveUp sets the annotation that a message ends with.
 	giveUp := func(message string) {
 		GinkgoHelper()
-		name, value, _ := strings.Cut(message[strings.LastIndex(message, " ")+1:], "=")
-		edit(func() { cloud.Annotations = map[string]string{name: value} })
+		lastWord := message[strings.LastIndex(message, " ")+1:]
+		name, value, _ := strings.Cut(lastWord, "=")
+		edit(cloud, func() { cloud.Annotations = map[string]string{name: value} })
 	}
-	ledgerSecret := func() *corev1.Secret { return &corev1.Secret{ObjectMeta: named(build.LedgerName)} }
-
-	BeforeEach(func() { controller = cluster.Run(ctx, App(noEnv), namespace, role) })
 
 	It("writes, backs up and prunes nothing until the user gives the data up, which holds for that loss alone", func() {
-		run("keystone: {}, backup: {url: 's3://a'}")
+		runWithData("keystone: {}, backup: {url: 's3://a'}")
 		backups := kittest.Fetch[batchv1.CronJob](ctx, cluster, namespace, "keystone-backup")
-		reloaded := func() *batchv1.CronJob { Expect(kittest.Reload(ctx, cluster, backups)).To(Succeed()); return backups }
-		series := func() string {
-			command := backups.Spec.JobTemplate.Spec.Template.Spec.Containers[0].Command
-			return command[slices.IndexFunc(command, func(word string) bool { return strings.HasPrefix(word, "--cloud=") })]
+		goodSeries := backupSeries(backups)
+		suspended := func() *bool {
+			Expect(kittest.Reload(ctx, cluster, backups)).To(Succeed())
+			return backups.Spec.Suspend
 		}
-		good := series()
 
 		loseDatabase("keystone")
 		message := expectStopped()
 		Expect(message).To(ContainSubstring("no tables for the data of keystone"))
-		await("BackupReady", "DataMissing")
-		Expect(reloaded().Spec.Suspend).To(HaveValue(BeTrue()))
-		Expect(administer("USE `" + accountOf("keystone").Database + "`")).To(MatchError(ContainSubstring("Unknown database")))
+		await(cloud, "BackupReady", "DataMissing")
+		Expect(suspended()).To(HaveValue(BeTrue()))
+		use := "USE `" + accountOf("keystone").Database + "`"
+		Expect(executeAs(root, use)).To(MatchError(ContainSubstring("Unknown database")))
 
 		giveUp(message)
-		Expect(await("KeystoneReady", "JobRunning")).To(ContainSubstring("keystone-db-sync"))
-		Expect(reloaded().Spec.Suspend).To(HaveValue(BeTrue()))
-		fill("keystone")
-		Eventually(func() *bool { finishJobs("keystone"); return reloaded().Spec.Suspend }).Should(HaveValue(BeFalse()))
-		Expect(series()).NotTo(Equal(good))
+		Expect(await(cloud, "KeystoneReady", "JobRunning")).To(ContainSubstring("keystone-db-sync"))
+		Expect(suspended()).To(HaveValue(BeTrue()))
+		populate("keystone")
+		Eventually(func() *bool {
+			finishJobs("keystone")
+			return suspended()
+		}).Should(HaveValue(BeFalse()))
+		Expect(backupSeries(backups)).NotTo(Equal(goodSeries))
 
 		Expect(execute("keystone", "DROP TABLE t")).To(Succeed())
 		Expect(expectStopped()).NotTo(Equal(message))
 	})
 
 	It("goes on by itself, with no step, when the data is back", func() {
-		run("keystone: {}")
-		before, login := deployed("keystone"), secret("keystone-mysql")
+		runWithData("keystone: {}")
+		before := deployed("keystone")
+		login := fetchSecret("keystone-mysql")
 		name := login.Data["DATABASE"]
-		kittest.Edit(ctx, cluster, login, func() { login.Data["DATABASE"] = []byte(namespace + "_other") })
+
+		edit(login, func() { login.Data["DATABASE"] = []byte(namespace + "_other") })
 		expectStopped()
-		kittest.Edit(ctx, cluster, login, func() { login.Data["DATABASE"] = name })
-		await("KeystoneReady", "MemcachedNotReady")
+
+		edit(login, func() { login.Data["DATABASE"] = name })
+		await(cloud, "KeystoneReady", "MemcachedNotReady")
 		Expect(jobs("keystone")).To(BeEmpty())
 		Expect(deployed("keystone")).To(Equal(before))
 	})
 
-	It("makes a lost user again while the tables are there", func() {
-		run("keystone: {}")
-		Expect(administer("DROP USER '" + accountOf("keystone").User + "'")).To(Succeed())
+	It("creates a lost user again while the tables are there", func() {
+		runWithData("keystone: {}")
+		Expect(executeAs(root, "DROP USER '"+accountOf("keystone").User+"'")).To(Succeed())
 		Eventually(execute).WithArguments("keystone", "SELECT * FROM t").Should(Succeed())
 	})
 
-	DescribeTable("is stopped though it was lost while nobody looked, along with",
+	DescribeTable("is stopped although it was lost while the controller was down, along with",
 		func(alsoLose func()) {
-			run("keystone: {}")
+			runWithData("keystone: {}")
 			controller.Stop()
 			loseDatabase("keystone")
 			alsoLose()
@@ -190,23 +193,24 @@ var _ = Describe("A cloud whose data is missing", func() {
 		}),
 		Entry("the resource and the database's login", func() {
 			deleteCloud(cloud)
-			Expect(cluster.Delete(ctx, secret("keystone-mysql"))).To(Succeed())
+			Expect(cluster.Delete(ctx, fetchSecret("keystone-mysql"))).To(Succeed())
 			cloud = submit("keystone: {}")
 		}),
-		// That is also what the first release leaves.
-		Entry("the ledger", func() { Expect(client.IgnoreNotFound(cluster.Delete(ctx, ledgerSecret()))).To(Succeed()) }),
+		// A cloud from the first release has no ledger either.
+		Entry("the ledger", deleteLedger),
 		Entry("the ledger and the resource", func() {
-			Expect(client.IgnoreNotFound(cluster.Delete(ctx, ledgerSecret()))).To(Succeed())
+			deleteLedger()
 			deleteCloud(cloud)
 			cloud = submit("keystone: {}")
 		}),
 	)
 
-	It("is not one that never had any, when its resource is made again", func() {
+	It("is not one that never had any, when its resource is created again", func() {
 		cloud = submit("keystone: {}")
-		await("KeystoneReady", "JobRunning")
+		await(cloud, "KeystoneReady", "JobRunning")
 		controller.Stop()
 		deleteCloud(cloud)
+
 		cloud = submit("keystone: {}")
 		controller.Start()
 		deployed("keystone")
@@ -215,114 +219,119 @@ var _ = Describe("A cloud whose data is missing", func() {
 	It("is restored when the user asks, and not by a restore that was left in the spec", func() {
 		restore := func() {
 			GinkgoHelper()
-			edit(func() { cloud.Spec.Restore = &v1alpha1.Restore{URL: "s3://a"} })
+			edit(cloud, func() { cloud.Spec.Restore = &v1alpha1.Restore{URL: "s3://a"} })
 			Eventually(jobs).WithArguments("keystone-restore").ShouldNot(BeEmpty())
 			Expect(accountOf("keystone").BeginRestore(ctx)).To(BeTrue())
-			Expect(execute("keystone", "CREATE TABLE t (a INT)")).To(Succeed())
+			Expect(execute("keystone", createTable)).To(Succeed())
 			Expect(accountOf("keystone").FinishRestore(ctx, database.Restore{Backup: "the-backup"})).To(Succeed())
+
 			Eventually(jobs).WithArguments("keystone-db-sync").ShouldNot(BeEmpty())
-			Eventually(func() []batchv1.Job { finishJobs("keystone"); return jobs("keystone") }).Should(BeEmpty())
-			await("KeystoneReady", "MemcachedNotReady")
+			Eventually(func() []batchv1.Job {
+				finishJobs("keystone")
+				return jobs("keystone")
+			}).Should(BeEmpty())
+			await(cloud, "KeystoneReady", "MemcachedNotReady")
 		}
-		run("keystone: {}")
+
+		runWithData("keystone: {}")
 		loseDatabase("keystone")
 		expectStopped()
 		restore()
-		edit(func() { cloud.Spec.Restore.Namespace = "edited" })
-		await("KeystoneReady", "MemcachedNotReady")
+		edit(cloud, func() { cloud.Spec.Restore.Namespace = "edited" })
+		await(cloud, "KeystoneReady", "MemcachedNotReady")
 
 		loseDatabase("keystone")
 		Expect(expectStopped()).To(ContainSubstring("spec.restore, which was used before"))
-		edit(func() { cloud.Spec.Restore = nil })
+		edit(cloud, func() { cloud.Spec.Restore = nil })
 		Expect(expectStopped()).NotTo(ContainSubstring("used before"))
 		restore()
 	})
 
 	It("does not move to an empty database when the user's file, which named another, is lost", func() {
-		written := createSecret("keystone-config", map[string]string{"keystone.conf": "[database]\nconnection = mysql://mine/k"})
-		cloud = submit("keystone: {}")
+		files := runWithUserDatabase()
 		before := deployed("keystone")
-		Eventually(func() []byte { return secret(build.LedgerName).Data["keystone"] }).Should(ContainSubstring("elsewhere"))
-		Expect(cluster.Delete(ctx, written)).To(Succeed())
+		Expect(cluster.Delete(ctx, files)).To(Succeed())
 		expectStopped()
 		Expect(deployed("keystone")).To(Equal(before))
 	})
 
-	It("makes no new key for data in the user's own database, also under a new resource", func() {
-		createSecret("keystone-config", map[string]string{"keystone.conf": "[database]\nconnection = mysql://mine/k"})
-		cloud = submit("keystone: {}")
-		deployed("keystone")
-		Eventually(func() []byte { return secret(build.LedgerName).Data["keystone"] }).Should(ContainSubstring("elsewhere"))
+	It("generates no key for data in the user's own database, even under a new resource", func() {
+		runWithUserDatabase()
 		controller.Stop()
 		deleteCloud(cloud)
-		key := secret("keystone-credential")
+		key := fetchSecret("keystone-credential")
 		Expect(cluster.Delete(ctx, key)).To(Succeed())
+
 		cloud = submit("keystone: {}")
 		controller.Start()
-		await(common.Stalled, "KeyMissing")
+		await(cloud, common.Stalled, "KeyMissing")
 		expectAbsent(key)
 	})
 
 	It("does not replace the predecessor's pods, which serve, with ours on an empty database", func() {
 		selector := map[string]string{labels.Name: "keystone", labels.ManagedBy: build.Predecessor}
-		set := &appsv1.DaemonSet{ObjectMeta: named("keystone")}
-		set.Labels, set.Spec.Template.Labels = selector, selector
-		set.Spec.Selector = &metav1.LabelSelector{MatchLabels: selector}
-		set.Spec.Template.Spec.Containers = []corev1.Container{{Name: "keystone", Image: "old"}}
+		set := oldDaemonSet("keystone", "keystone", selector)
 		Expect(cluster.Create(ctx, set)).To(Succeed())
 		set.Status.NumberReady = 1
 		Expect(cluster.Status().Update(ctx, set)).To(Succeed())
+
 		cloud = submit("keystone: {}")
 		expectStopped()
 		expectAbsent(&appsv1.Deployment{ObjectMeta: named("keystone")})
 	})
 
-	It("makes no empty claim in place of its own server's, nor when spec.database is changed to that", func() {
-		run("keystone: {}")
+	It("creates no empty claim in place of the built-in server's, nor when spec.database is changed to that", func() {
+		runWithData("keystone: {}")
 		before := deployed("keystone")
-		edit(func() { cloud.Spec.Database.External = nil })
+		edit(cloud, func() { cloud.Spec.Database.External = nil })
 		message := expectStopped()
 		Expect(message).To(HavePrefix("claim mariadb does not exist"))
 		expectAbsent(&corev1.PersistentVolumeClaim{ObjectMeta: named("mariadb")})
 		Expect(deployed("keystone")).To(Equal(before))
 
 		giveUp(message)
-		await("KeystoneReady", "DatabaseStarting")
+		await(cloud, "KeystoneReady", "DatabaseStarting")
+
 		controller.Stop()
 		claim := deleteClaim("mariadb")
-		edit(func() { cloud.Annotations = nil })
+		edit(cloud, func() { cloud.Annotations = nil })
 		controller.Start()
 		expectStopped()
 		expectAbsent(claim)
 		kittest.Fetch[appsv1.StatefulSet](ctx, cluster, namespace, "mariadb")
 	})
 
-	It("makes no empty claim in place of Glance's, and keeps its other objects", func() {
+	It("creates no empty claim in place of Glance's, and keeps its other objects", func() {
 		cloud = submit("keystone: {}, glance: {}")
 		deployed("keystone")
 		before := deployed("glance")
 		bindClaim("glance")
-		Eventually(func() map[string][]byte { return secret(build.LedgerName).Data }).Should(HaveKey("claim-glance"))
+		Eventually(ledgerEntries).Should(HaveKey("claim-glance"))
+
 		claim := deleteClaim("glance")
 		message := expectStopped()
 		expectAbsent(claim)
 		Expect(deployed("glance")).To(Equal(before))
-		secret(before.Spec.Template.Spec.Volumes[0].Secret.SecretName)
+		filesOf(before.Spec.Template)
 
 		giveUp(message)
-		kittest.Fetch[corev1.PersistentVolumeClaim](ctx, cluster, namespace, "glance")
-		await("GlanceReady", "MemcachedNotReady")
+		fetchClaim("glance")
+		await(cloud, "GlanceReady", "MemcachedNotReady")
 	})
 
 	It("stops only the service that lost it", func() {
-		run("keystone: {}, placement: {}")
+		runWithData("keystone: {}, placement: {}")
 		deployed("placement")
-		fill("placement")
+		populate("placement")
 		loseDatabase("placement")
-		await("PlacementReady", "DataMissing")
-		edit(func() { cloud.Spec.Keystone.Replicas = 2 })
+		await(cloud, "PlacementReady", "DataMissing")
+
+		edit(cloud, func() { cloud.Spec.Keystone.Replicas = 2 })
 		Eventually(func() *int32 { return deployed("keystone").Spec.Replicas }).Should(HaveValue(BeEquivalentTo(2)))
 		Consistently(jobs, time.Second).WithArguments("placement").Should(BeEmpty())
-		Expect(secret(build.LedgerName)).To(And(HaveField("OwnerReferences", BeEmpty()), HaveField("Labels", HaveKey(labels.Controller))))
+
+		ledger := fetchSecret(plan.LedgerSecret)
+		Expect(ledger.OwnerReferences).To(BeEmpty())
+		Expect(ledger.Labels).To(HaveKey(labels.Controller))
 	})
 })

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
@@ -14,8 +15,11 @@ import (
 var _ = Describe("The schema", func() {
 	DescribeTable("refuses a bad spec by its field, as validate does",
 		func(spec, field string) {
-			Expect(cluster.Submit(ctx, v1alpha1.GroupVersion.WithKind("OpenStack"), namespace, "cloud", spec)).To(MatchError(ContainSubstring(field)))
-			file := "{apiVersion: " + v1alpha1.GroupVersion.String() + ", kind: OpenStack, metadata: {name: cloud}, spec: " + spec + "}"
+			err := cluster.Submit(ctx, v1alpha1.GroupVersion.WithKind("OpenStack"), namespace, "cloud", spec)
+			Expect(err).To(MatchError(ContainSubstring(field)))
+
+			const format = "{apiVersion: %s, kind: OpenStack, metadata: {name: cloud}, spec: %s}"
+			file := fmt.Sprintf(format, v1alpha1.GroupVersion, spec)
 			Expect(document.FromFile(strings.NewReader(file))).Error().To(MatchError(ContainSubstring(field)))
 		},
 		Entry(nil, "{glance: {}}", "spec.keystone"),
@@ -41,7 +45,8 @@ var _ = Describe("The schema", func() {
 
 	DescribeTable("refuses a Rabbitmq",
 		func(name, spec, field string) {
-			Expect(cluster.Submit(ctx, v1alpha1.GroupVersion.WithKind("Rabbitmq"), namespace, name, spec)).To(MatchError(ContainSubstring(field)))
+			err := cluster.Submit(ctx, v1alpha1.GroupVersion.WithKind("Rabbitmq"), namespace, name, spec)
+			Expect(err).To(MatchError(ContainSubstring(field)))
 		},
 		Entry("without a login", "broker", "{}", "spec.authSecret"),
 		Entry("with a name too long for its children", strings.Repeat("a", 55), "{authSecret: a}", "metadata.name"),

@@ -4,94 +4,79 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/oslo"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-// defaultKeep is a week of hourly backups.
-const defaultKeep = 168
+// defaultBackupsKept is a week of hourly backups.
+const defaultBackupsKept = 168
 
-// BackupPlan says how one database is backed up.
-type BackupPlan struct {
-	Location    backup.Location
-	Schedule    backup.Schedule
-	Keep        int32
+// BackupSettings say how one database is backed up.
+type BackupSettings struct {
+	Location backup.Location
+	Schedule backup.Schedule
+	Keep     int32
+	// Credentials names the Secret with the login to a bucket, if there is one.
 	Credentials v1alpha1.ObjectName
 	Passphrase  *v1alpha1.SecretKey
 }
 
-// BackupPlan returns nil if the spec names no url for the service. Its error is a Fault.
-func (s *Service) BackupPlan(spec *v1alpha1.OpenStackSpec, database Database) (*BackupPlan, error) {
-	given, shared := s.MySQL(spec), cmp.Or(spec.Backup, &v1alpha1.MySQL{})
-	path := func(sharedValue, key string) string {
+// BackupSettings returns the settings for one of the service's databases, or nil if spec has no
+// backup URL for it. An error is a Fault.
+func (s *Service) BackupSettings(spec *v1alpha1.OpenStackSpec, db Database) (*BackupSettings, error) {
+	given := s.MySQL(spec)
+	shared := cmp.Or(spec.Backup, &v1alpha1.MySQL{})
+
+	// A fault names the field that the value came from.
+	fault := func(field, sharedValue string, err error) Fault {
 		if sharedValue != "" {
-			return "backup." + key
+			return Fault{Path: "backup." + field, Message: err.Error()}
 		}
-		return s.Name + ".mysql." + key
+		return Fault{Path: s.Name + ".mysql." + field, Message: err.Error()}
 	}
-	schedule, err := backup.ParseSchedule(cmp.Or(given.Schedule, fmt.Sprint(database.BackupMinute, " * * * *")))
+
+	hourly := fmt.Sprintf("%d * * * *", db.BackupMinute)
+	schedule, err := backup.ParseSchedule(cmp.Or(given.Schedule, hourly))
 	if err != nil {
-		return nil, Fault{path(shared.Schedule, "schedule"), err.Error()}
+		return nil, fault("schedule", shared.Schedule, err)
 	}
 	if given.URL == "" {
 		return nil, nil
 	}
 	location, err := backup.ParseLocation(given.URL)
 	if err != nil {
-		return nil, Fault{path(shared.URL, "url"), err.Error()}
+		return nil, fault("url", shared.URL, err)
 	}
-	return &BackupPlan{location, schedule, cmp.Or(given.Keep, defaultKeep), given.SecretName, given.PassphraseSecretRef}, nil
+
+	return &BackupSettings{
+		Location:    location,
+		Schedule:    schedule,
+		Keep:        cmp.Or(given.Keep, defaultBackupsKept),
+		Credentials: given.SecretName,
+		Passphrase:  given.PassphraseSecretRef,
+	}, nil
 }
 
-// RestorePassphrase returns the passphrase that opens the dump of the named database: that of
-// spec.restore, or else the one that its backups are made with. spec must have a restore.
-func RestorePassphrase(spec *v1alpha1.OpenStackSpec, name string) *v1alpha1.SecretKey {
-	if spec.Restore.PassphraseSecretRef != nil {
-		return spec.Restore.PassphraseSecretRef
-	}
+// BackupFaults returns the mistakes that keep databases from being backed up. Unlike those of
+// Validate, they do not stop the services.
+func BackupFaults(spec *v1alpha1.OpenStackSpec) []Fault {
+	var faults []Fault
 	for _, s := range Wanted(spec) {
-		for _, database := range s.Needs.Databases {
-			if database.Name == name {
-				return s.MySQL(spec).PassphraseSecretRef
-			}
-		}
-	}
-	return nil
-}
-
-// BackupFaults returns what keeps databases from being backed up. The services run all the same.
-func BackupFaults(spec *v1alpha1.OpenStackSpec) (faults []Fault) {
-	seen := map[Fault]bool{}
-	for _, s := range Wanted(spec) {
-		for _, database := range s.Needs.Databases {
-			_, err := s.BackupPlan(spec, database)
-			if fault, ok := errors.AsType[Fault](err); ok && !seen[fault] {
-				faults, seen[fault] = append(faults, fault), true
+		for _, db := range s.Needs.Databases {
+			_, err := s.BackupSettings(spec, db)
+			fault, isFault := errors.AsType[Fault](err)
+			if isFault && !slices.Contains(faults, fault) {
+				faults = append(faults, fault)
 			}
 		}
 	}
 	return faults
 }
 
-// AdminPasswordSecret holds the admin's password, unless the spec names another Secret.
-const AdminPasswordSecret = "keystone-init"
-
-// LastingSecrets names the Secrets that are backed up with the service's first database.
-func (s *Service) LastingSecrets(c Context, written map[string]string) (names []string) {
-	for _, key := range s.Keys {
-		_, inFile := oslo.Lookup(written[s.ConfigFile], key.Section, key.Option)
-		switch {
-		case key.Opens == "" && !key.Rotates:
-		case key.Option == "" || !s.Overridden(c, written, key.Section, key.Option):
-			names = append(names, key.Secret)
-		case inFile:
-			names = append(names, s.Name+"-config")
-		}
-	}
-	if s == Keystone && c.Cloud.Spec.Admin.PasswordSecretRef == nil {
-		names = append(names, AdminPasswordSecret)
-	}
-	return names
+// RestorePassphrase returns the passphrase that decrypts the service's dumps: that of spec.restore,
+// which must be set, or else the one that its backups are made with.
+func (s *Service) RestorePassphrase(spec *v1alpha1.OpenStackSpec) *v1alpha1.SecretKey {
+	return cmp.Or(spec.Restore.PassphraseSecretRef, s.MySQL(spec).PassphraseSecretRef)
 }

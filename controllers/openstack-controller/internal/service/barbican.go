@@ -6,8 +6,8 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-// barbicanPolicy lets a reader see what its project has stored, as in the other services. Barbican's own rules
-// show a reader nothing. A payload is guarded by secret:decrypt, which stays with members.
+// barbicanPolicy lets a reader list what its project has stored, as in the other services. Barbican's
+// own rules show a reader nothing. Reading a payload needs secret:decrypt, which only members have.
 const barbicanPolicy = `secrets:get: role:reader
 containers:get: role:reader
 secret:get: >-
@@ -18,25 +18,47 @@ container:get: >-
   (role:reader and rule:container_project_match and (rule:container_owner or rule:container_is_not_private))
 `
 
+// barbican is the key manager.
 var barbican = &Service{
-	Name:    "barbican",
-	Section: func(spec *v1alpha1.OpenStackSpec) *Section { return apiSection("barbican", spec.Barbican) },
-	Needs:   Needs{Databases: oneDatabase("barbican", 5), Cache: true, User: true},
+	Name: "barbican",
+	Section: func(spec *v1alpha1.OpenStackSpec) *Section {
+		return apiSection("barbican", spec.Barbican)
+	},
+	Needs: Needs{
+		Databases: []Database{{Name: "barbican", Section: "database", BackupMinute: 5}},
+		Cache:     true,
+		User:      true,
+	},
 	Keys: []Key{{
-		Secret: "barbican-kek", Entry: "kek", Section: "simple_crypto_plugin", Option: "kek",
-		Generate: keys.Fernet, Check: keys.CheckFernet, Opens: "stored secrets",
+		Secret:   "barbican-kek",
+		Entry:    "kek",
+		Section:  "simple_crypto_plugin",
+		Option:   "kek",
+		Generate: keys.Fernet,
+		Check:    keys.CheckFernet,
+		Encrypts: "stored secrets",
 	}},
 	ConfigFile: "barbican.conf",
 	Configure: func(Context) oslo.File {
 		return oslo.File{
-			// With no host_href, links follow the request, and so suit both endpoints.
-			"DEFAULT":     {"host_href": "", "db_auto_create": "false"},
-			"oslo_policy": standardRoles(),
+			"DEFAULT": {
+				// Links then use the host of the request, which suits both the public and the internal endpoint.
+				"host_href":      "",
+				"db_auto_create": "false",
+			},
+			"oslo_policy": standardRoleOptions(),
 		}
 	},
-	Files:     func(Context) map[string]string { return map[string]string{"policy.yaml": barbicanPolicy} },
-	Steps:     steps(upgradeCheck("barbican-status"), Step{Name: "db-sync", Command: []string{"barbican-manage", "db", "upgrade", "-v", "head"}}),
-	Processes: []Process{{Name: "barbican", Port: 9311, WSGI: "/usr/bin/barbican-wsgi-api", Health: "/healthcheck"}},
-	Catalog:   []Entry{{Name: "barbican", Type: "key-manager", Address: "barbican"}},
-	Proof:     "/v1/secrets?limit=1",
+	Files: func(Context) map[string]string {
+		return map[string]string{"policy.yaml": barbicanPolicy}
+	},
+	Steps: steps(
+		upgradeCheck("barbican-status"),
+		Step{Name: "db-sync", Command: []string{"barbican-manage", "db", "upgrade", "-v", "head"}},
+	),
+	Processes: []Process{
+		{Name: "barbican", Port: 9311, WSGI: "/usr/bin/barbican-wsgi-api", ReadinessPath: "/healthcheck"},
+	},
+	Catalog:         []CatalogEntry{{Name: "barbican", Type: "key-manager", ServiceName: "barbican"}},
+	HealthCheckPath: "/v1/secrets?limit=1",
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/oslo"
@@ -12,7 +12,7 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// eventDefinitions give an instance's events the traits that the predecessor's had.
+// eventDefinitions give an instance's events the same traits as under openstack-operator.
 const eventDefinitions = `- event_type: compute.instance.*
   traits:
     resource_id: {fields: payload.instance_id}
@@ -22,78 +22,105 @@ const eventDefinitions = `- event_type: compute.instance.*
     deleted_at: {fields: payload.deleted_at, type: datetime}
 `
 
+// hasTCPConnection succeeds if the pod has an established TCP connection.
+const hasTCPConnection = `cat /proc/net/tcp* | awk '$4 == "01" { up = 1 } END { exit !up }'`
+
+// ceilometer turns Nova's notifications into events, and publishes them.
 var ceilometer = &Service{
-	Name: "ceilometer",
-	Section: func(spec *v1alpha1.OpenStackSpec) *Section {
-		own := spec.Ceilometer
-		if own == nil {
-			return nil
-		}
-		return &Section{
-			OsloService: v1alpha1.OsloService{ServicePods: own.ServicePods, Settings: own.Settings},
-			MaxReplicas: cmp.Or(own.MaxReplicas, max(10, own.Replicas)),
-		}
-	},
-	Needs:      Needs{Notifications: true},
-	ConfigFile: "ceilometer.conf",
-	Configure: func(c Context) oslo.File {
-		urls := slices.Concat([]string{durably(c.Notifications)}, c.Cloud.Spec.Ceilometer.Transports)
-		return oslo.File{"notification": {
-			"messaging_urls": strings.Join(urls, "\n"), "pipelines": "event", "workers": c.Workers(),
-			// An event that could not be published stays in the broker.
-			"ack_on_event_error": "false",
-		}}
-	},
-	// Left to itself, the agent would look for a broker on localhost.
-	Check: func(_ Context, file string) error {
-		if url, _ := oslo.Lookup(file, "notification", "messaging_urls"); url == "" {
-			return errors.New("transports is empty, and the cloud has no Nova to listen to; name a broker")
-		}
-		return nil
-	},
+	Name:        "ceilometer",
+	Section:     ceilometerSection,
+	Needs:       Needs{NotificationsFrom: nova},
+	ConfigFile:  "ceilometer.conf",
+	Configure:   configureCeilometer,
+	CheckConfig: checkTransports,
 	Files: func(c Context) map[string]string {
-		publishers := c.Cloud.Spec.Ceilometer.Publishers
-		if len(publishers) == 0 {
-			publishers = []string{"file:///dev/stdout?json"}
+		return map[string]string{
+			"event_pipeline.yaml":    eventPipeline(c.Cloud.Spec.Ceilometer.Publishers),
+			"event_definitions.yaml": eventDefinitions,
 		}
-		// JSON is YAML, and nothing in it can fail to encode.
-		pipeline, _ := json.Marshal(map[string][]pipelinePart{
-			"sources": {{Name: "all", Events: []string{"*"}, Sinks: []string{"publishers"}}},
-			"sinks":   {{Name: "publishers", Publishers: publishers}},
-		})
-		return map[string]string{"event_pipeline.yaml": string(pipeline) + "\n", "event_definitions.yaml": eventDefinitions}
 	},
 	Steps: steps(upgradeCheck("ceilometer-status")),
 	Processes: []Process{{
-		Name: "ceilometer-agent-notification", Instance: "ceilometer", Command: command("ceilometer-agent-notification"),
-		// It serves nothing to ask, but is connected to a broker when it works.
-		Probe: []string{"sh", "-c", `cat /proc/net/tcp* | awk '$4 == "01" { up = 1 } END { exit !up }'`},
-		// The autoscaler measures against the request.
+		Name:     "ceilometer-agent-notification",
+		Instance: "ceilometer",
+		Command:  command("ceilometer-agent-notification"),
+		// The agent has no API, but is connected to a broker whenever it works.
+		ReadinessCommand: []string{"sh", "-c", hasTCPConnection},
+		// The autoscaler's target is a share of the CPU request.
 		Resources: new(workload.DefaultResources("200m", "256Mi", "1Gi")),
 	}},
-	Remark: func(c Context) string {
-		if own := c.Cloud.Spec.Ceilometer; len(own.Publishers) == 0 {
-			return "events go to the agent's log only, until spec.ceilometer.publishers names a receiver"
+	ReadyNote: func(c Context) string {
+		if len(c.Cloud.Spec.Ceilometer.Publishers) > 0 {
+			return ""
 		}
-		return ""
+		return "events go to the agent's log only, until spec.ceilometer.publishers names a receiver"
 	},
 }
 
-// durably has the queues of one transport be durable, as Nova's are. The agent's other transports are not ours, and
-// their publishers may refuse that.
-func durably(transport string) string {
+func ceilometerSection(spec *v1alpha1.OpenStackSpec) *Section {
+	given := spec.Ceilometer
+	if given == nil {
+		return nil
+	}
+	return &Section{
+		OsloService: v1alpha1.OsloService{ServicePods: given.ServicePods, Settings: given.Settings},
+		MaxReplicas: cmp.Or(given.MaxReplicas, max(10, given.Replicas)),
+	}
+}
+
+func configureCeilometer(c Context) oslo.File {
+	transports := []string{withDurableQueues(c.NotificationsURL)}
+	transports = append(transports, c.Cloud.Spec.Ceilometer.Transports...)
+	return oslo.File{"notification": {
+		"messaging_urls": strings.Join(transports, "\n"),
+		"pipelines":      "event",
+		"workers":        strconv.Itoa(c.Workers()),
+		// An event that could not be published stays in the broker.
+		"ack_on_event_error": "false",
+	}}
+}
+
+// withDurableQueues makes the queues of one transport durable, as Nova's are. The option is not set
+// for the whole agent, because the publishers on the user's other transports may refuse it.
+func withDurableQueues(transport string) string {
 	switch {
 	case transport == "" || strings.Contains(transport, "amqp_durable_queues="):
 		return transport
 	case strings.Contains(transport, "?"):
 		return transport + "&amqp_durable_queues=true"
+	default:
+		return transport + "?amqp_durable_queues=true"
 	}
-	return transport + "?amqp_durable_queues=true"
 }
 
+// checkTransports refuses an agent without a broker, which would look for one on localhost.
+func checkTransports(_ Context, file string) error {
+	transport, _ := oslo.Lookup(file, "notification", "messaging_urls")
+	if transport == "" {
+		return errors.New("transports is empty, and the cloud has no Nova to listen to; name a broker")
+	}
+	return nil
+}
+
+// pipelinePart is a source or a sink in event_pipeline.yaml.
 type pipelinePart struct {
 	Name       string   `json:"name"`
 	Events     []string `json:"events,omitempty"`
 	Sinks      []string `json:"sinks,omitempty"`
 	Publishers []string `json:"publishers,omitempty"`
+}
+
+// eventPipeline sends every event to publishers, or to the log if there are none.
+func eventPipeline(publishers []string) string {
+	if len(publishers) == 0 {
+		publishers = []string{"file:///dev/stdout?json"}
+	}
+	pipeline := map[string][]pipelinePart{
+		"sources": {{Name: "all", Events: []string{"*"}, Sinks: []string{"publishers"}}},
+		"sinks":   {{Name: "publishers", Publishers: publishers}},
+	}
+
+	// JSON is valid YAML, and encoding these types cannot fail.
+	text, _ := json.Marshal(pipeline)
+	return string(text) + "\n"
 }

@@ -2,57 +2,98 @@ package service
 
 import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/oslo"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/podspec"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
 const cinderState = "/var/lib/cinder"
 
+// cinder is the block storage service. Its default backend is Ceph.
 var cinder = &Service{
-	Name:       "cinder",
-	Section:    func(spec *v1alpha1.OpenStackSpec) *Section { return apiSection("cinder", spec.Cinder) },
-	Needs:      Needs{Databases: oneDatabase("cinder", 10), Cache: true, Broker: "cinder", User: true},
-	After:      []string{Ceph.Name},
-	ConfigFile: "cinder.conf",
-	Configure: func(c Context) oslo.File {
-		return oslo.File{
-			"DEFAULT": {
-				"state_path": cinderState, "api_paste_config": "/etc/cinder/api-paste.ini",
-				"enabled_backends": "ceph", "glance_catalog_info": "image::internalURL",
-			},
-			"ceph": {
-				"volume_driver": "cinder.volume.drivers.rbd.RBDDriver", "volume_backend_name": "ceph",
-				"rbd_ceph_conf": "/etc/ceph/ceph.conf", "rbd_pool": "volumes", "rbd_user": cephUser, "rados_connect_timeout": "10",
-			},
-			"service_user": c.serviceToken("cinder"),
-			"nova":         c.login("cinder").With(oslo.Section{"interface": "internal"}),
-			"barbican":     c.keyManager(),
-			"oslo_policy":  standardRoles(),
-			// With Ceph, its privileged helper only reads the pod's own files, and so needs no privilege.
-			"cinder_sys_admin": {"capabilities": "", "helper_command": "privsep-helper --config-file /etc/cinder/cinder.conf"},
-		}
+	Name: "cinder",
+	Section: func(spec *v1alpha1.OpenStackSpec) *Section {
+		return apiSection("cinder", spec.Cinder)
 	},
-	// By default, locks are files that each pod has for itself.
-	Safeguards: oslo.File{"coordination": {"backend_url": "mysql://"}},
-	Patches:    []string{"flotilla_locks"},
-	Files:      func(Context) map[string]string { return map[string]string{"rootwrap.conf": rootwrap("cinder")} },
-	Mounts:     func(Context) []Mount { return []Mount{cephMount(), {"state", cinderState, scratchVolume()}} },
+	Needs: Needs{
+		Databases: []Database{{Name: "cinder", Section: "database", BackupMinute: 10}},
+		Cache:     true,
+		Broker:    "cinder",
+		User:      true,
+	},
+	DependsOn:  []*Service{ceph},
+	ConfigFile: "cinder.conf",
+	Configure:  configureCinder,
+	// The default locks are files, which pods do not share.
+	SafeDefaults:  oslo.File{"coordination": {"backend_url": "mysql://"}},
+	PythonPatches: []string{"flotilla_locks"},
+	Files: func(Context) map[string]string {
+		return map[string]string{"rootwrap.conf": rootwrapConfig("cinder")}
+	},
+	Mounts: func(Context) []Mount {
+		return []Mount{cephClientMount(), {Name: "state", Path: cinderState, Source: podspec.EmptyDir()}}
+	},
 	Steps: steps(
 		upgradeCheck("cinder-status"),
 		Step{Name: "db-sync", Command: []string{"cinder-manage", "db", "sync"}},
 		Step{Name: "data-migrations", Command: []string{"cinder-manage", "db", "online_data_migrations"}, When: AfterRollout},
 	),
-	Repins: true,
+	PinsRPCVersions: true,
 	Processes: []Process{
-		{Name: "cinder-api", Service: "cinder", Port: 8776, WSGI: "cinder.wsgi.api", Health: "/healthcheck", Wave: 1},
-		{Name: "cinder-scheduler", Command: command("cinder-scheduler"), Reports: true},
-		// Two of one name would undo each other's work.
-		{Name: "cinder-volume", Command: command("cinder-volume"), Single: true, GraceSeconds: 300, Reports: true},
+		{
+			Name:          "cinder-api",
+			Service:       "cinder",
+			Port:          8776,
+			WSGI:          "cinder.wsgi.api",
+			ReadinessPath: "/healthcheck",
+			UpgradeOrder:  1,
+		},
+		{
+			Name:            "cinder-scheduler",
+			Command:         command("cinder-scheduler"),
+			SendsHeartbeats: true,
+		},
+		{
+			Name:            "cinder-volume",
+			Command:         command("cinder-volume"),
+			GraceSeconds:    300,
+			SendsHeartbeats: true,
+			// Two with the same host name would undo each other's work.
+			Singleton: true,
+		},
 	},
-	// Clients look for the first type, and Nova and Glance for the second.
-	Catalog: []Entry{
-		{Name: "cinder", Type: "block-storage", Address: "cinder", Path: "/v3/$(project_id)s"},
-		{Name: "cinderv3", Type: "volumev3", Address: "cinder", Path: "/v3/$(project_id)s"},
+	// Clients look for the first type. Nova and Glance look for the second.
+	Catalog: []CatalogEntry{
+		{Name: "cinder", Type: "block-storage", ServiceName: "cinder", Path: "/v3/$(project_id)s"},
+		{Name: "cinderv3", Type: "volumev3", ServiceName: "cinder", Path: "/v3/$(project_id)s"},
 	},
-	Proof: "/v3/$(project_id)s/volumes?limit=1",
-	Roll:  []string{"/v3/$(project_id)s/os-services"},
+	HealthCheckPath: "/v3/$(project_id)s/volumes?limit=1",
+	HeartbeatPaths:  []string{"/v3/$(project_id)s/os-services"},
+}
+
+func configureCinder(c Context) oslo.File {
+	return oslo.File{
+		"DEFAULT": {
+			"state_path":          cinderState,
+			"api_paste_config":    "/etc/cinder/api-paste.ini",
+			"enabled_backends":    "ceph",
+			"glance_catalog_info": "image::internalURL",
+		},
+		"ceph": {
+			"volume_driver":         "cinder.volume.drivers.rbd.RBDDriver",
+			"volume_backend_name":   "ceph",
+			"rbd_ceph_conf":         "/etc/ceph/ceph.conf",
+			"rbd_pool":              "volumes",
+			"rbd_user":              cephUser,
+			"rados_connect_timeout": "10",
+		},
+		"service_user": c.serviceTokenOptions("cinder"),
+		"nova":         c.loginOptions("cinder").With(oslo.Section{"interface": "internal"}),
+		"barbican":     c.keyManagerOptions(),
+		"oslo_policy":  standardRoleOptions(),
+		// With Ceph, the privsep helper only reads the pod's own files, and so needs no privilege.
+		"cinder_sys_admin": {
+			"capabilities":   "",
+			"helper_command": "privsep-helper --config-file /etc/cinder/cinder.conf",
+		},
+	}
 }

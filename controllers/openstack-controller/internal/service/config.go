@@ -2,155 +2,109 @@ package service
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/oslo"
 )
 
-// Project is the project of the services' own users.
-const Project = "service"
-
-// Configuration returns the files of /etc/<name>. A file that the user wrote replaces
-// ours of the same name whole: merged, two ways to log in or to store images would mix.
-func (s *Service) Configuration(c Context, written map[string]string) map[string]string {
+// Configuration returns the files of /etc/<name>, by name.
+//
+// A file from the user replaces ours of the same name as a whole. Merging the two would mix two ways
+// to log in, or to store images.
+func (s *Service) Configuration(c Context) map[string]string {
 	files := map[string]string{}
 	if s.Files != nil {
 		files = s.Files(c)
 	}
-	maps.Copy(files, written)
+	maps.Copy(files, c.UserFiles)
 	if s.ConfigFile == "" {
 		return files
 	}
 
-	// A service that finds no key falls back to one that everybody knows, so the user's file gets ours too.
-	added := oslo.File{}
-	for _, key := range s.Keys {
-		if key.Option != "" && !s.Overridden(c, written, key.Section, key.Option) {
-			added = added.With(oslo.File{key.Section: {key.Option: c.Keys[key.Secret]}})
+	files[s.ConfigFile] = s.ConfigText(c)
+	if s.DerivedFiles == nil {
+		return files
+	}
+
+	for name, text := range s.DerivedFiles(files[s.ConfigFile]) {
+		if userFile, replaced := c.UserFiles[name]; replaced {
+			text = userFile + "\n" + c.settings().String()
 		}
-	}
-	// With the pods' own names, every restart would strand Cinder's volumes and leave a dead service listed.
-	if len(s.Roll) > 0 && !s.Overridden(c, written, "DEFAULT", "host") {
-		added = added.With(oslo.File{"DEFAULT": {"host": s.Name}})
-	}
-	for section, options := range s.safeguards(written) {
-		for option, value := range options {
-			if !s.Overridden(c, written, section, option) {
-				added = added.With(oslo.File{section: {option: value}})
-			}
-		}
-	}
-	added = added.With(c.settings())
-	if theirs, replaced := written[s.ConfigFile]; !replaced {
-		files[s.ConfigFile] = s.own(c).With(added).String()
-	} else if len(added) > 0 {
-		files[s.ConfigFile] = theirs + "\n" + added.String()
-	}
-	if s.Derive != nil {
-		for name, text := range s.Derive(files[s.ConfigFile]) {
-			if theirs, replaced := written[name]; replaced {
-				text = theirs + "\n" + c.settings().String()
-			}
-			files[name] = text
-		}
+		files[name] = text
 	}
 	return files
 }
 
-// safeguards returns the service's own, and durable queues. Those are left out if the user's file names another
-// broker, whose other clients may refuse them.
-func (s *Service) safeguards(written map[string]string) oslo.File {
-	if s.Needs.Broker == "" {
-		return s.Safeguards
+// ConfigText returns the finished oslo.config file, or "" for a service that has none.
+func (s *Service) ConfigText(c Context) string {
+	if s.ConfigFile == "" {
+		return ""
 	}
-	theirs, replaced := written[s.ConfigFile]
-	transport, _ := oslo.Lookup(theirs, "DEFAULT", "transport_url")
-	if replaced && !strings.Contains(transport, "@rabbitmq-"+s.Needs.Broker) {
-		return s.Safeguards
+
+	additions := s.requiredOptions(c).With(c.settings())
+	userFile, replaced := c.UserFiles[s.ConfigFile]
+	switch {
+	case !replaced:
+		return s.defaultConfig(c).With(additions).String()
+	case len(additions) == 0:
+		return userFile
+	default:
+		return userFile + "\n" + additions.String()
 	}
-	return s.Safeguards.With(oslo.File{"oslo_messaging_rabbit": {"amqp_durable_queues": "true"}})
 }
 
-// Overridden reports whether the user gives an option a value, in their file or in settings.
-func (s *Service) Overridden(c Context, written map[string]string, section, option string) bool {
-	value, _ := oslo.Lookup(written[s.ConfigFile]+"\n"+c.settings().String(), section, option)
+// requiredOptions returns the options that even a file from the user gets, unless the user sets them.
+func (s *Service) requiredOptions(c Context) oslo.File {
+	required := oslo.File{}
+	require := func(section, option, value string) {
+		if !s.userSets(c, section, option) {
+			required = required.With(oslo.File{section: {option: value}})
+		}
+	}
+
+	// A service that finds no key falls back to a publicly known one.
+	for _, key := range s.Keys {
+		if key.Option != "" {
+			require(key.Section, key.Option, c.Keys[key.Secret])
+		}
+	}
+
+	// The default is the pod's name. Each restart would then leave a dead daemon in the service's list,
+	// and Cinder's volumes without a host.
+	if len(s.HeartbeatPaths) > 0 {
+		require("DEFAULT", "host", s.Name)
+	}
+
+	for section, options := range s.SafeDefaults {
+		for option, value := range options {
+			require(section, option, value)
+		}
+	}
+
+	// The other clients of the user's own broker may refuse durable queues.
+	if s.Needs.Broker != "" && !s.userFileNamesOtherBroker(c) {
+		require("oslo_messaging_rabbit", "amqp_durable_queues", "true")
+	}
+	return required
+}
+
+func (s *Service) userFileNamesOtherBroker(c Context) bool {
+	userFile, replaced := c.UserFiles[s.ConfigFile]
+	if !replaced {
+		return false
+	}
+	transport, _ := oslo.Lookup(userFile, "DEFAULT", "transport_url")
+	return !strings.Contains(transport, "@"+BrokerServiceName(s.Needs.Broker))
+}
+
+// userSets reports whether the user gives an option a value, in their file or in the spec's settings.
+func (s *Service) userSets(c Context, section, option string) bool {
+	userConfig := c.UserFiles[s.ConfigFile] + "\n" + c.settings().String()
+	value, _ := oslo.Lookup(userConfig, section, option)
 	return value != ""
 }
 
-// Connection returns the database URLs in the finished file, and whether they are those of c.
-func (s *Service) Connection(c Context, written map[string]string) (urls string, ours bool) {
-	var given, own []string
-	for i, database := range s.Needs.Databases {
-		if database.Section != "" {
-			given, own = append(given, s.ConnectionTo(database, c, written)), append(own, c.databaseURL(i))
-		}
-	}
-	return strings.Join(given, " "), slices.Equal(given, own)
-}
-
-// ConnectionTo returns the URL that the finished file has for one database.
-func (s *Service) ConnectionTo(database Database, c Context, written map[string]string) string {
-	url, _ := oslo.Lookup(s.Configuration(c, written)[s.ConfigFile], database.Section, "connection")
-	return url
-}
-
-// UsesAccount reports whether the finished file logs in to Keystone with the password of c.
-func (s *Service) UsesAccount(c Context, written map[string]string) bool {
-	given, _ := oslo.Lookup(s.Configuration(c, written)[s.ConfigFile], "keystone_authtoken", "password")
-	ours, _ := oslo.Lookup(s.own(c).String(), "keystone_authtoken", "password")
-	return ours != "" && given == ours
-}
-
-// databaseURL is empty for a context that is only used to check a spec.
-func (c Context) databaseURL(i int) string {
-	if i < len(c.DatabaseURLs) {
-		return c.DatabaseURLs[i]
-	}
-	return ""
-}
-
-// login returns a section with which the service calls another one as its own user.
-func (c Context) login(user string) oslo.Section {
-	return oslo.Section{
-		"auth_type": "password", "auth_url": c.AuthURL(), "region_name": c.Region(),
-		"username": user, "password": c.Password, "user_domain_id": "default",
-		"project_name": Project, "project_domain_id": "default",
-	}
-}
-
-// serviceToken has a service vouch for the requests that it makes for a user. Cinder demands that of Nova.
-func (c Context) serviceToken(user string) oslo.Section {
-	return c.login(user).With(oslo.Section{"send_service_user_token": "true"})
-}
-
-func (c Context) cacheSection() oslo.Section {
-	return oslo.Section{
-		"enabled": "true", "backend": "oslo_cache.memcache_pool", "memcache_servers": strings.Join(c.Cache, ","),
-		// A process that goes without the cache does not invalidate what the others read from it. So it is slow to
-		// give up, and soon tries again.
-		"memcache_socket_timeout": "3", "memcache_dead_retry": "5",
-	}
-}
-
-// keyManager returns the section with which a service finds Barbican.
-func (c Context) keyManager() oslo.Section {
-	return oslo.Section{
-		"auth_endpoint": c.AuthURL(), "barbican_endpoint_type": "internal", "barbican_region_name": c.Region(),
-	}
-}
-
-// standardRoles has member and reader mean what they do in the services where this is the default.
-func standardRoles() oslo.Section { return oslo.Section{"enforce_new_defaults": "true"} }
-
-// rootwrap returns the rootwrap.conf of a service. The images have none.
-func rootwrap(name string) string {
-	return oslo.File{"DEFAULT": {
-		"filters_path": "/etc/" + name + "/rootwrap.d,/usr/share/" + name + "/rootwrap",
-		"exec_dirs":    "/usr/sbin,/usr/bin",
-	}}.String()
-}
-
+// settings returns the options that the spec sets.
 func (c Context) settings() oslo.File {
 	settings := oslo.File{}
 	for name, options := range c.Section.Settings {
@@ -162,36 +116,37 @@ func (c Context) settings() oslo.File {
 	return settings
 }
 
-// own returns the sections that follow from the service's needs, and those particular to it.
-func (s *Service) own(c Context) oslo.File {
-	file := oslo.File{
-		"DEFAULT":          {"use_stderr": "true"},
-		"oslo_concurrency": {"lock_path": "/tmp"},
-		"oslo_middleware":  {"enable_proxy_headers_parsing": "true"},
-	}
-	for i, database := range s.Needs.Databases {
-		if database.Section != "" {
-			// A pool of a fixed size, so that the server's limit can be planned.
-			file[database.Section] = oslo.Section{"connection": c.databaseURL(i), "max_pool_size": "5", "max_overflow": "10", "connection_recycle_time": "600"}
+// Connection returns the URL that the finished file has for a database.
+func (s *Service) Connection(c Context, db Database) string {
+	connection, _ := oslo.Lookup(s.ConfigText(c), db.Section, "connection")
+	return connection
+}
+
+// Connections returns the URLs that the finished file has for the service's databases.
+func (s *Service) Connections(c Context) []string {
+	var connections []string
+	for _, db := range s.Needs.Databases {
+		if db.Section != "" {
+			connections = append(connections, s.Connection(c, db))
 		}
 	}
-	if s.Needs.Broker != "" {
-		file["DEFAULT"]["transport_url"] = c.TransportURL
+	return connections
+}
+
+// UsesProvidedDatabases reports whether the finished file has exactly the database URLs of c.
+func (s *Service) UsesProvidedDatabases(c Context) bool {
+	for i, db := range s.Needs.Databases {
+		if db.Section != "" && s.Connection(c, db) != c.databaseURL(i) {
+			return false
+		}
 	}
-	if s.Needs.User {
-		file["keystone_authtoken"] = c.login(s.Name).With(oslo.Section{
-			"www_authenticate_uri":         c.AuthURL(),
-			"interface":                    "internal",
-			"service_token_roles":          "service",
-			"service_token_roles_required": "true",
-			"memcached_servers":            strings.Join(c.Cache, ","),
-			// Outside servers may be open to others.
-			"memcache_security_strategy": "ENCRYPT",
-			"memcache_secret_key":        c.Password,
-		})
-	}
-	if s.Configure != nil {
-		return file.With(s.Configure(c))
-	}
-	return file
+	return true
+}
+
+// UsesProvidedAccount reports whether the finished file logs in to Keystone with the password of c.
+func (s *Service) UsesProvidedAccount(c Context) bool {
+	// Both values are read back from a file, so that they are quoted alike.
+	configured, _ := oslo.Lookup(s.ConfigText(c), "keystone_authtoken", "password")
+	provided, _ := oslo.Lookup(s.defaultConfig(c).String(), "keystone_authtoken", "password")
+	return provided != "" && configured == provided
 }

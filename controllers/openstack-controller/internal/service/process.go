@@ -4,86 +4,105 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/podspec"
 )
 
-// Process is one workload: a DaemonSet if it has a Node, and else a Deployment.
+// Process is one workload of a service: a DaemonSet if Agent is set, and otherwise a Deployment.
 type Process struct {
 	Name string
-	// Instance is its label, and Service the name of its Service, where those are not Name.
-	Instance, Service string
-	// Port gives a Deployment a Service, at ServicePort or else at 80.
-	Port, ServicePort int32
-	// PortName names the port, if it serves neither an API nor metrics.
+	// Instance is the value of its instance label, if that is not Name.
+	Instance string
+
+	// Port is where it listens. A Deployment with a port gets a Service.
+	Port int32
+	// PortName names the port, if that serves neither an API nor metrics.
 	PortName string
-	// WSGI, a module or the path of a file, makes it an API under uWSGI.
+	// Service is the name of its Service, if that is not Name.
+	Service string
+	// ServicePort is the port of its Service, if that is not APIPort.
+	ServicePort int32
+
+	// WSGI, a Python module or the path of a file, makes the process an API that runs under uWSGI.
 	WSGI string
-	// Threads is the number of threads in each worker, if more than one.
+	// Threads is the number of threads in each uWSGI worker, if more than one.
 	Threads int
-	// Health is a path that answers 200 without a token. Probe is a command to run in its place.
-	Health string
-	Probe  []string
-	// Command is the program or, for an API, further options of uWSGI. Init runs before it.
-	Command, Init func(Context) []string
-	Env           []corev1.EnvVar
+	// Command returns the command or, for an API, further options of uWSGI.
+	Command func(Context) []string
+	// Init returns the command of an init container.
+	Init func(Context) []string
+	Env  []corev1.EnvVar
 	// Resources replace those that follow from the number of workers.
 	Resources *corev1.ResourceRequirements
-	// GraceSeconds is how long it may take to finish its work, if not the default.
+	// GraceSeconds is how long it may take to stop, if not the default.
 	GraceSeconds int64
-	// Narrow, if set, takes out of the service's files what the process has no use for.
-	Narrow func(files map[string]string)
-	// Mounts are added to those of the service. A Standalone process gets neither those nor the service's files.
-	Mounts     []Mount
+
+	// ReadinessPath is a path that answers 200 without a token.
+	ReadinessPath string
+	// ReadinessCommand is the readiness probe of a process that has no such path.
+	ReadinessCommand []string
+	// SendsHeartbeats says that Service.HeartbeatPaths list the process, as a binary of the same name.
+	SendsHeartbeats bool
+
+	// FilterFiles removes from the service's files whatever the process does not need.
+	FilterFiles func(files map[string]string)
+	// Mounts are added to those of the service.
+	Mounts []Mount
+	// Standalone gives the process neither the service's files nor its mounts.
 	Standalone bool
 
-	Node *Node
-	// Single keeps it to one pod, whatever replicas says.
-	Single bool
-	// Reports says that it shows in the service's Roll, as a binary of its own name.
-	Reports bool
-	// Wave orders the rollout of a new image. Lower ones finish first.
-	Wave int
+	Agent *Agent
+	// Singleton limits it to one pod, whatever the spec's replicas say.
+	Singleton bool
+	// UpgradeOrder orders the processes in an upgrade. Those with a lower number finish first.
+	UpgradeOrder int
 }
 
-// Address is the name of its Service.
-func (p Process) Address() string { return cmp.Or(p.Service, p.Name) }
+// ServiceName returns the name of the process's Service.
+func (p Process) ServiceName() string { return cmp.Or(p.Service, p.Name) }
 
-// Nodes is a set of the groups in spec.nodes. The empty set stands for every node.
-type Nodes int
-
-// The groups.
-const (
-	ComputeNodes Nodes = 1 << iota
-	NetworkNodes
-)
-
-// Node says where an agent runs, and what it needs of the host.
-type Node struct {
-	On Nodes
-	// Movable lets the section's own nodeSelector and tolerations win.
-	Movable bool
+// Agent says on which nodes a process runs, and what it needs from the host.
+type Agent struct {
+	On NodeGroups
+	// OwnPlacement lets the scheduling and security settings in the service's section apply to the agent.
+	// Without it, they are meant for the service's control plane only.
+	OwnPlacement bool
 	// Privileged runs it as root, with every capability, in the host's network.
 	Privileged bool
 	// HostNetwork gives it the host's network, and no other privilege.
 	HostNetwork bool
-	// Clock lets it set the time, unless the cloud is a trial.
-	Clock bool
-	// Paths are mounted from the host, at the same place.
-	Paths []string
+	// SetsClock lets it set the host's time, unless the cloud is a trial.
+	SetsClock bool
+	// HostPaths are mounted from the host, each at the same path.
+	HostPaths []string
 }
 
-// The host's paths that several agents share.
+// NodeGroups is a set of the groups in spec.nodes.
+type NodeGroups int
+
 const (
-	switchSockets  = "/run/openvswitch"
+	// AllNodes is every node of the cluster, in a group or not.
+	AllNodes NodeGroups = 0
+	// ComputeNodes is spec.nodes.compute.
+	ComputeNodes NodeGroups = 1 << 0
+	// NetworkNodes is spec.nodes.network.
+	NetworkNodes NodeGroups = 1 << 1
+)
+
+// The host paths that several agents share.
+const (
+	ovsSockets     = "/run/openvswitch"
 	libvirtSockets = "/run/libvirt"
-	// NetworkNamespaces has to pass mounts both ways, so that routers outlive their agent's pod.
+	// NetworkNamespaces needs bidirectional mount propagation, so that routers outlive their agent's pod.
 	NetworkNamespaces = "/run/netns"
 )
 
-func command(words ...string) func(Context) []string { return func(Context) []string { return words } }
-
-func fromPod(name, field string) corev1.EnvVar {
-	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: field}}}
+// command is a Process.Command that does not depend on the Context.
+func command(args ...string) func(Context) []string {
+	return func(Context) []string { return args }
 }
 
-// nodeName is what an agent goes by. Servers and routers are recorded under it.
-func nodeName() corev1.EnvVar { return fromPod("OS_DEFAULT__HOST", "spec.nodeName") }
+// hostFromNodeName names an agent after its node. OpenStack records servers and routers under that name.
+func hostFromNodeName() corev1.EnvVar {
+	return podspec.EnvFromField("OS_DEFAULT__HOST", "spec.nodeName")
+}

@@ -8,82 +8,137 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/podspec"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// The trial profile runs what a production cloud finds on its hosts. The commands are in images/openstack-trial.
+// spec.trial runs what a production cloud has on its hosts or nearby: Open vSwitch, libvirt and Ceph.
+// Their commands are in images/openstack-trial.
 
 const (
+	// trial is both their field in the spec and the name of their image.
 	trial = "trial"
-	// CephSecret holds ceph.conf and keyrings.
-	CephSecret = "ceph-config"
+
+	// cephSecret holds ceph.conf and the keyrings, of the trial's Ceph or of the user's own.
+	cephSecret = "ceph-config"
 	cephUser   = "cinder"
 	cephPort   = 6789
-	// cephID is fixed, so that a Secret that is made again still fits the volume.
-	cephID = "f107111a-0000-4000-8000-00000000ce9f"
+	// cephFSID is fixed, so that a Secret that is generated again still matches the data on the volume.
+	cephFSID = "f107111a-0000-4000-8000-00000000ce9f"
 )
 
-func trialSection(spec *v1alpha1.OpenStackSpec, needed bool) *Section {
-	if spec.Trial == nil || !needed {
-		return nil
-	}
-	return podsOnly(spec.Trial.PodSettings)
-}
-
-// unlimited suits a pod that holds servers, which bring their own sizes.
-func unlimited() *corev1.ResourceRequirements {
-	return &corev1.ResourceRequirements{Requests: workload.DefaultResources("10m", "64Mi", "64Mi").Requests}
-}
-
 var openvswitch = &Service{
-	Name: "openvswitch", Field: trial, ImageName: trial,
-	Section: func(spec *v1alpha1.OpenStackSpec) *Section { return trialSection(spec, spec.Neutron != nil) },
+	Name:      "openvswitch",
+	Field:     trial,
+	ImageName: trial,
+	Section: func(spec *v1alpha1.OpenStackSpec) *Section {
+		if spec.Neutron == nil {
+			return nil
+		}
+		return trialSection(spec)
+	},
 	Processes: []Process{{
-		Name: "openvswitch", Command: command("trial-openvswitch"), Probe: []string{"ovs-appctl", "version"}, Resources: unlimited(),
-		Node: &Node{On: ComputeNodes | NetworkNodes, Privileged: true, Paths: []string{switchSockets}},
+		Name:             "openvswitch",
+		Command:          command("trial-openvswitch"),
+		ReadinessCommand: []string{"ovs-appctl", "version"},
+		Resources:        trialResources(),
+		Agent:            &Agent{On: ComputeNodes | NetworkNodes, Privileged: true, HostPaths: []string{ovsSockets}},
 	}},
 }
 
 var libvirt = &Service{
-	Name: "libvirt", Field: trial, ImageName: trial,
+	Name:      "libvirt",
+	Field:     trial,
+	ImageName: trial,
 	Section: func(spec *v1alpha1.OpenStackSpec) *Section {
-		return trialSection(spec, spec.Nova != nil || spec.LibvirtdExporter.On())
+		if spec.Nova == nil && !spec.LibvirtdExporter.On() {
+			return nil
+		}
+		return trialSection(spec)
 	},
-	Mounts: func(Context) []Mount { return []Mount{cephMount()} },
+	Mounts: func(Context) []Mount { return []Mount{cephClientMount()} },
 	Processes: []Process{{
-		Name: "libvirt", Command: command("trial-libvirt"), Probe: []string{"virsh", "version"}, Resources: unlimited(),
-		Node: &Node{On: ComputeNodes, Privileged: true, Paths: []string{novaState, "/dev/pts", libvirtSockets, switchSockets}},
+		Name:             "libvirt",
+		Command:          command("trial-libvirt"),
+		ReadinessCommand: []string{"virsh", "version"},
+		Resources:        trialResources(),
+		Agent:            hypervisorAgent(),
 	}},
 }
 
-// Ceph is a cluster of one pod.
-var Ceph = &Service{
-	Name: "ceph", Field: trial, ImageName: trial,
+// ceph is a Ceph cluster in one pod.
+var ceph = &Service{
+	Name:      "ceph",
+	Field:     trial,
+	ImageName: trial,
 	Section: func(spec *v1alpha1.OpenStackSpec) *Section {
-		section := trialSection(spec, spec.Cinder != nil)
-		if section != nil {
-			section.Storage = &v1alpha1.ImageStorage{Volume: spec.Trial.Volume}
+		if spec.Cinder == nil || spec.Trial == nil {
+			return nil
 		}
+		section := trialSection(spec)
+		section.Storage = &v1alpha1.ImageStorage{Volume: spec.Trial.Volume}
 		return section
 	},
+	ClientSecret: &ClientSecret{
+		Name:     cephSecret,
+		Generate: generateCephClient,
+		ConflictMessage: "Secret " + cephSecret + " names a Ceph of your own, and spec.trial runs another; " +
+			"remove one of the two",
+	},
 	Mounts: func(Context) []Mount {
-		claim := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "ceph"}}
-		return []Mount{{"ceph", "/etc/ceph", secretVolume(CephSecret)}, {"data", "/var/lib/ceph", claim}}
+		return []Mount{
+			{Name: "ceph", Path: "/etc/ceph", Source: podspec.SecretVolume(cephSecret)},
+			{Name: "data", Path: "/var/lib/ceph", Source: podspec.ClaimVolume("ceph")},
+		}
 	},
 	Processes: []Process{{
-		Name: "ceph", Port: cephPort, ServicePort: cephPort, Command: command("trial-ceph"), Probe: []string{"test", "-e", "/tmp/ready"},
-		Env: []corev1.EnvVar{fromPod("POD_IP", "status.podIP")}, Resources: unlimited(),
+		Name:             "ceph",
+		Port:             cephPort,
+		ServicePort:      cephPort,
+		Command:          command("trial-ceph"),
+		ReadinessCommand: []string{"test", "-e", "/tmp/ready"},
+		Env:              []corev1.EnvVar{podspec.EnvFromField("POD_IP", "status.podIP")},
+		Resources:        trialResources(),
 	}},
 }
 
-// CephClient returns the entries of CephSecret for the trial's cluster, with a new key.
-func CephClient(c Context) map[string]string {
-	// A key is its type, the time it was made, its length and its bytes.
-	key := binary.LittleEndian.AppendUint16([]byte{1, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 16)
-	key = append(key, keys.Password()[:16]...)
+func trialSection(spec *v1alpha1.OpenStackSpec) *Section {
+	if spec.Trial == nil {
+		return nil
+	}
+	return podSettingsSection(spec.Trial.PodSettings)
+}
+
+// trialResources have no limits, because what these pods need depends on the servers that users start.
+func trialResources() *corev1.ResourceRequirements {
+	resources := workload.DefaultResources("10m", "64Mi", "64Mi")
+	return &corev1.ResourceRequirements{Requests: resources.Requests}
+}
+
+// cephClientMount is optional, since a cloud need not use Ceph.
+func cephClientMount() Mount {
+	volume := podspec.SecretVolume(cephSecret)
+	volume.Secret.Optional = new(true)
+	return Mount{Name: "ceph", Path: "/etc/ceph", Source: volume}
+}
+
+// generateCephClient returns the files of cephSecret for the trial's cluster, with a random key.
+func generateCephClient(c Context) map[string]string {
+	const (
+		typeAES   = 1
+		keyLength = 16
+	)
+	// A Ceph key is encoded as its type, its creation time, its length and its bytes.
+	key := binary.LittleEndian.AppendUint16(nil, typeAES)
+	key = binary.LittleEndian.AppendUint64(key, 0)
+	key = binary.LittleEndian.AppendUint16(key, keyLength)
+	key = append(key, keys.Password()[:keyLength]...)
+
+	config := fmt.Sprintf("[global]\nfsid = %s\nmon_host = %s\n", cephFSID, c.Address("ceph", cephPort))
+	keyring := fmt.Sprintf("[client.%s]\nkey = %s\n", cephUser, base64.StdEncoding.EncodeToString(key))
 	return map[string]string{
-		"ceph.conf":                            fmt.Sprintf("[global]\nfsid = %s\nmon_host = %s:%d\n", cephID, c.Host("ceph"), cephPort),
-		"ceph.client." + cephUser + ".keyring": fmt.Sprintf("[client.%s]\nkey = %s\n", cephUser, base64.StdEncoding.EncodeToString(key)),
+		"ceph.conf":                            config,
+		"ceph.client." + cephUser + ".keyring": keyring,
 	}
 }

@@ -1,0 +1,89 @@
+package cloud
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/store"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+)
+
+// deployService takes one service as far as it can go without waiting. What it does not reach stays as it is.
+func deployService(ctx context.Context, pass store.Pass, s *plan.Service, ledger *storedLedger) *plan.Outcome {
+	outcome := &plan.Outcome{Service: s, Nodes: map[string][]string{}}
+	if s.LostData() {
+		// Nothing else is as important to report.
+		outcome.AddProblem(s.DatabaseErr)
+	}
+
+	backingProblem, err := prepareService(ctx, pass, s, ledger)
+	if err != nil {
+		keep(pass, plan.KeepService(s, plan.AllKinds))
+		outcome.AddProblem(err)
+		return outcome
+	}
+	outcome.Prepared = true
+
+	stoppedAt, err := applySteps(ctx, pass, outcome, plan.Rollout(s))
+	keep(pass, stoppedAt.Keep...)
+
+	// Once the workloads are applied, a database, volume, cache or broker that does not work is the likely
+	// reason for pods that are not ready. So that is reported first.
+	if stoppedAt.WorkloadsApplied {
+		outcome.AddProblem(s.DatabaseErr)
+		outcome.AddProblem(backingProblem)
+	}
+	outcome.AddProblem(err)
+	return outcome
+}
+
+// prepareService puts in place all that the pods need, and observes all that plan.Rollout needs.
+// backingProblem is a problem with the service's volume, cache or broker that the pods need not wait for.
+func prepareService(
+	ctx context.Context, pass store.Pass, s *plan.Service, ledger *storedLedger,
+) (backingProblem, err error) {
+	if err := checkServiceClaim(ctx, pass, s, ledger); err != nil {
+		return nil, err
+	}
+	if err := observeWorkloads(ctx, pass, s); err != nil {
+		return nil, err
+	}
+	if err := ensureCredentials(ctx, pass, s, ledger.Ledger); err != nil {
+		return nil, err
+	}
+
+	backingProblem, err = applyPreparation(ctx, pass, s, plan.Prepare(s))
+	if err != nil {
+		return nil, err
+	}
+	return backingProblem, observeSteps(ctx, pass, s)
+}
+
+// checkServiceClaim returns an error if the service's own claim had data and is gone.
+func checkServiceClaim(ctx context.Context, pass store.Pass, s *plan.Service, ledger *storedLedger) error {
+	claim := s.Claim()
+	if claim == nil {
+		return nil
+	}
+
+	live := &corev1.PersistentVolumeClaim{}
+	found, err := pass.Lookup(ctx, claim.Name, live)
+	if err != nil {
+		return err
+	}
+	if !found {
+		live = nil
+	}
+
+	startsEmpty, err := ledger.RecordClaim(s, live)
+	if err != nil {
+		return err
+	}
+	if startsEmpty {
+		message := "Claim " + claim.Name + " starts empty, as asked"
+		pass.Event(corev1.EventTypeWarning, s.Title()+v1alpha1.ReasonStartedEmpty, message)
+	}
+	return ledger.save(ctx, pass)
+}

@@ -1,0 +1,106 @@
+package cloud
+
+import (
+	"context"
+	"fmt"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/store"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/labels"
+)
+
+// applySteps carries out the plan of plan.Rollout. It returns the step at which it stopped, and why.
+// After a complete rollout, that is the last step and nil.
+func applySteps(ctx context.Context, pass store.Pass, outcome *plan.Outcome, steps []plan.Step) (plan.Step, error) {
+	for _, step := range steps {
+		*outcome.Service.Status = step.Status
+		if err := applyAction(ctx, pass, outcome, step.Action); err != nil {
+			return step, err
+		}
+	}
+	return steps[len(steps)-1], nil
+}
+
+// applyAction returns nil if the action is finished.
+func applyAction(ctx context.Context, pass store.Pass, outcome *plan.Outcome, action plan.Action) error {
+	s := outcome.Service
+
+	switch action := action.(type) {
+	case plan.Block:
+		return action.Err
+
+	case plan.RunJob:
+		err := runJob(ctx, pass, s.SchemaIdentity(), action.Job, s.SecretValues())
+		outcome.Migrating = err != nil && !action.ReadOnly
+		return err
+
+	case plan.ApplyWorkloads:
+		return pass.Apply(ctx, action.Objects()...)
+
+	case plan.AwaitWorkloads:
+		return awaitWorkloads(ctx, pass, outcome, action)
+
+	case plan.RetirePredecessors:
+		return retirePredecessors(ctx, pass, s, action)
+
+	case plan.SaveStatus:
+		return pass.SaveStatus(ctx)
+
+	case plan.Finish:
+		if action.Upgraded {
+			pass.Event(corev1.EventTypeNormal, s.Title()+v1alpha1.ReasonUpgraded, s.Title()+" runs "+s.Image)
+		}
+		return nil
+
+	default:
+		return fmt.Errorf("the plan has an unknown action, %T", action)
+	}
+}
+
+// awaitWorkloads returns the error of the first workload that is not rolled out. It also records where
+// the pods run.
+func awaitWorkloads(ctx context.Context, pass store.Pass, outcome *plan.Outcome, action plan.AwaitWorkloads) error {
+	for _, each := range action.Workloads {
+		pods, err := pass.Pods(ctx, outcome.Service.ProcessIdentity(each.Process))
+		if err != nil {
+			return err
+		}
+		if err := action.Check(each.Object, pods); err != nil {
+			return err
+		}
+
+		var nodes []string
+		for _, pod := range pods {
+			nodes = append(nodes, pod.Spec.NodeName)
+		}
+		outcome.Nodes[each.Process.Name] = nodes
+	}
+	return nil
+}
+
+// runJob returns nil once job has succeeded. It only creates job when no other Job of id has a pod.
+// secrets are kept out of the message about a failure.
+func runJob(ctx context.Context, pass store.Pass, id labels.Identity, job *batchv1.Job, secrets []string) error {
+	pods, err := pass.Pods(ctx, id)
+	if err != nil {
+		return err
+	}
+	var live batchv1.Job
+	if err := pass.Find(ctx, id, job.Name, &live); err != nil {
+		return err
+	}
+
+	if live.Name == "" {
+		if err := plan.CheckJobMayStart(job, pods); err != nil {
+			return err
+		}
+	}
+	if err := pass.Apply(ctx, job); err != nil {
+		return err
+	}
+	return plan.CheckJob(job, pods, secrets)
+}
