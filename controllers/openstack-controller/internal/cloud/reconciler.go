@@ -1,5 +1,5 @@
 // Package cloud reconciles OpenStack resources. It observes, asks package plan what to do, applies
-// that, and reports. It holds no decision that can be made without a request, and names no service.
+// that, and reports. It knows the services only through their descriptions.
 //
 // Start at [Reconciler]. Its method reconcile calls the stages of a pass in order, and each has a file.
 package cloud

@@ -108,8 +108,8 @@ var _ = Describe("Taking over from the predecessor", func() {
 		old := kittest.Start(cluster.Scheme(), crds+"/openstacks.yaml")
 		old.InstallOverLegacyCRD(ctx, crds+"/services.yaml",
 			storedByKopf("nova", `, spec: {type: compute, description: Compute}`))
-		old.InstallOverLegacyCRD(ctx, crds+"/endpoints.yaml",
-			storedByKopf("compute-public", `, spec: {service: compute, interface: public, url: "https://nova.example.com/v2.1"}`))
+		old.InstallOverLegacyCRD(ctx, crds+"/endpoints.yaml", storedByKopf("compute-public",
+			`, spec: {service: compute, interface: public, url: "https://nova.example.com/v2.1"}`))
 		old.InstallOverLegacyCRD(ctx, crds+"/applicationcredentials.yaml", storedByKopf("nova", ""))
 		old.InstallOverLegacyCRD(ctx, crds+"/rabbitmqs.yaml", `{metadata: {namespace: default, name: heat},
   spec: {authSecret: heat-rabbitmq,

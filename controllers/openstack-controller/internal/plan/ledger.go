@@ -19,7 +19,7 @@ const LedgerSecret = "flotilla-data-ledger"
 // data for a new cloud. Status cannot record that: it is deleted with the resource, or with a service's
 // section, and the data is not.
 //
-// The Record methods and the others that change a Ledger do so in memory. The caller stores it.
+// Enter and the Record methods change the Ledger in memory. The caller stores it.
 type Ledger struct {
 	// Entries are keyed by the name of a database, or by "claim-" and the name of a claim.
 	Entries map[string]LedgerEntry

@@ -12,8 +12,8 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-// Service is one service of a cloud, with all that a pass has observed about it. The functions in this
-// package only read it.
+// Service is one service of a cloud, with all that a pass has observed about it. Package cloud fills it
+// in, stage by stage. The functions in this package only read it.
 type Service struct {
 	// Service has the description and the image. Its Context has the credentials and the user's files.
 	build.Service

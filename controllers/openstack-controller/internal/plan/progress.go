@@ -86,9 +86,10 @@ func (a AwaitWorkloads) Check(live client.Object, pods []corev1.Pod) error {
 	)
 	switch live := live.(type) {
 	case *appsv1.Deployment:
-		status := live.Status
 		message = workload.DeploymentRolloutMessage(live, pods)
-		onlyUpToDate = status.Replicas == status.ReadyReplicas && status.Replicas == status.UpdatedReplicas
+		allReady := live.Status.ReadyReplicas == live.Status.Replicas
+		allUpdated := live.Status.UpdatedReplicas == live.Status.Replicas
+		onlyUpToDate = allReady && allUpdated
 	case *appsv1.DaemonSet:
 		message = workload.DaemonSetRolloutMessage(live, pods)
 		onlyUpToDate = live.Status.NumberReady >= live.Status.DesiredNumberScheduled
