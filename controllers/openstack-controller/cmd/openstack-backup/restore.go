@@ -42,7 +42,7 @@ func restore(ctx context.Context, cfg config) error {
 // copies the last lines of a failed Job into a condition.
 func withAdvice(err error, folder backup.Folder) error {
 	switch {
-	case errors.Is(err, backup.ErrNone):
+	case errors.Is(err, backup.ErrNoBackup):
 		path := strings.TrimPrefix(string(folder), backup.S3Prefix)
 		return fmt.Errorf("%w in %s; correct spec.restore, or remove it to start this database empty", err, path)
 	case errors.Is(err, backup.ErrPassphrase):

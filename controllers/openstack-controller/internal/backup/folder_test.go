@@ -44,14 +44,14 @@ var _ = Describe("A folder of backups", func() {
 	}
 
 	It("finds the latest backup up to a time", func() {
-		Expect(folder.Latest(ctx, noon)).Error().To(MatchError(backup.ErrNone))
+		Expect(folder.Latest(ctx, noon)).Error().To(MatchError(backup.ErrNoBackup))
 
 		early := save("a", noon, "early")
 		late := save("b", noon.Add(time.Hour), "late")
 
 		Expect(folder.Latest(ctx, noon.Add(time.Hour))).To(Equal(late))
 		Expect(folder.Latest(ctx, noon.Add(time.Minute))).To(Equal(early))
-		Expect(folder.Latest(ctx, noon.Add(-time.Second))).Error().To(MatchError(backup.ErrNone))
+		Expect(folder.Latest(ctx, noon.Add(-time.Second))).Error().To(MatchError(backup.ErrNoBackup))
 		Expect(readDump(folder, early, "")).To(Equal("early"))
 
 		By("refusing to choose between two series when no time is given")

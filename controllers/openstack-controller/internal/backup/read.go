@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// ErrNone means that [Folder.Latest] found no backup.
-var ErrNone = errors.New("there is no such backup")
+// ErrNoBackup means that [Folder.Latest] found no backup.
+var ErrNoBackup = errors.New("there is no such backup")
 
 // Load reads a database's contents from a dump.
 type Load func(ctx context.Context, dump io.Reader) error
@@ -36,7 +36,7 @@ func (f Folder) Latest(ctx context.Context, notAfter time.Time) (Manifest, error
 		}
 	}
 	if len(newestFirst) == 0 {
-		return Manifest{}, ErrNone
+		return Manifest{}, ErrNoBackup
 	}
 
 	if notAfter.IsZero() {

@@ -69,7 +69,7 @@ func (c *cachedSession) get(ctx context.Context, login identity.Login) (*identit
 	c.session, c.err = identity.Open(ctx, login)
 	switch {
 	case c.err == nil:
-		c.expires = c.session.Renew
+		c.expires = c.session.RenewAt
 	case errors.Is(c.err, identity.ErrRefused):
 		c.expires = time.Now().Add(retryAfterRefusal)
 	default:

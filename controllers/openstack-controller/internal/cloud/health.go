@@ -117,8 +117,8 @@ func (h healthChecker) logIn(ctx context.Context) error {
 
 // refreshSession checks the session's token, and only uses the password if that no longer works.
 func (h healthChecker) refreshSession(ctx context.Context, login identity.Login) error {
-	if h.session != nil && h.session.Login == login && time.Now().Before(h.session.Renew) {
-		err := h.session.Prove(ctx, login.URL+"/auth/projects")
+	if h.session != nil && h.session.Login == login && time.Now().Before(h.session.RenewAt) {
+		err := h.session.CheckAPI(ctx, login.URL+"/auth/projects")
 		if !errors.Is(err, identity.ErrRefused) {
 			return err
 		}
@@ -165,14 +165,14 @@ func (h healthChecker) checkAPI(ctx context.Context, outcome *plan.Outcome) erro
 
 func (h healthChecker) queryAPI(ctx context.Context, outcome *plan.Outcome, baseURL string) error {
 	s := outcome.Service
-	if err := h.session.Prove(ctx, baseURL+s.HealthCheckPath); err != nil {
+	if err := h.session.CheckAPI(ctx, baseURL+s.HealthCheckPath); err != nil {
 		return apiFailing(s, err)
 	}
 	if len(s.HeartbeatPaths) == 0 {
 		return nil
 	}
 
-	up, err := h.session.Roll(ctx, baseURL, s.HeartbeatPaths)
+	up, err := h.session.LiveProcesses(ctx, baseURL, s.HeartbeatPaths)
 	if err != nil {
 		return apiFailing(s, err)
 	}

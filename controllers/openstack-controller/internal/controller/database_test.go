@@ -19,7 +19,7 @@ var _ = Describe("A cloud's database server", func() {
 	It("keeps someone else's user of the same name, if it is external", func() {
 		name := namespace + "_keystone"
 		theirs := database.Account{Address: root.Address, User: name, Password: "theirs", Database: name}
-		Expect(theirs.Provide(ctx, root, false)).To(Succeed())
+		Expect(theirs.Ensure(ctx, root, false)).To(Succeed())
 
 		cloud := submit("keystone: {}")
 		Expect(await(cloud, common.Stalled, "DatabaseRefused")).To(ContainSubstring("Secret keystone-mysql"))

@@ -36,9 +36,9 @@ func escapeForURL(text string) string {
 	return strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
 }
 
-// NamedBy reports whether a connection URL that the user wrote leads to the account's database. The
+// MatchesURL reports whether a connection URL that the user wrote leads to the account's database. The
 // URL may have a short form of the host, such as mariadb for mariadb.openstack.svc.
-func (a Account) NamedBy(connectionURL string) bool {
+func (a Account) MatchesURL(connectionURL string) bool {
 	parsed, err := url.Parse(connectionURL)
 	if err != nil || parsed.Path != "/"+a.Database {
 		return false
@@ -51,9 +51,9 @@ func (a Account) NamedBy(connectionURL string) bool {
 	return strings.HasPrefix(fullHost+".", givenHost+".")
 }
 
-// Provide logs in as admin, and creates the account's database, user and grant where they are
+// Ensure logs in as admin, and creates the account's database, user and grant where they are
 // missing. An existing user keeps its password, unless resetPassword is set.
-func (a Account) Provide(ctx context.Context, admin Account, resetPassword bool) error {
+func (a Account) Ensure(ctx context.Context, admin Account, resetPassword bool) error {
 	name := quoteIdentifier(a.Database)
 
 	return admin.withConnection(ctx, func(ctx context.Context, db *sql.DB) error {

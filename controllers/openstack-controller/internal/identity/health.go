@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxCheckBytes is how much of an answer Prove reads.
+	// maxCheckBytes is how much of an answer CheckAPI reads.
 	maxCheckBytes = 1 << 20
 	// maxListBytes limits an API's list of its processes.
 	maxListBytes = 32 << 20
@@ -21,9 +21,9 @@ const (
 	computeBinary = "nova-compute"
 )
 
-// Prove checks that an API works: it returns an error unless a GET of url with the session's token
+// CheckAPI checks that an API works: it returns an error unless a GET of url with the session's token
 // gets status 200. In url, $(project_id)s stands for the token's project.
-func (s *Session) Prove(ctx context.Context, url string) error {
+func (s *Session) CheckAPI(ctx context.Context, url string) error {
 	body, err := s.get(ctx, url)
 	if err != nil {
 		return err
@@ -34,8 +34,8 @@ func (s *Session) Prove(ctx context.Context, url string) error {
 	return explain(err)
 }
 
-// Report is the state of a process, such as a scheduler or an agent, as its service's API lists it.
-type Report struct {
+// Process is the state of a process, such as a scheduler or an agent, as its service's API lists it.
+type Process struct {
 	Binary string `json:"binary"`
 	Host   string `json:"host"`
 	// State is "up" or "down". Neutron sets Alive instead.
@@ -43,22 +43,22 @@ type Report struct {
 	Alive bool   `json:"alive"`
 }
 
-func (r Report) isUp() bool {
-	return r.State == "up" || r.Alive
+func (p Process) isUp() bool {
+	return p.State == "up" || p.Alive
 }
 
 // processLists has a field for each key under which some API lists its processes.
 type processLists struct {
-	Services       []Report `json:"services"`
-	Agents         []Report `json:"agents"`
-	MagnumServices []Report `json:"mservices"`
+	Services       []Process `json:"services"`
+	Agents         []Process `json:"agents"`
+	MagnumServices []Process `json:"mservices"`
 	Hypervisors    []struct {
-		Service Report `json:"service"`
+		Service Process `json:"service"`
 	} `json:"hypervisors"`
 }
 
-// Roll returns the processes that an API lists as up. paths are where the API lists them.
-func (s *Session) Roll(ctx context.Context, baseURL string, paths []string) ([]Report, error) {
+// LiveProcesses returns the processes that an API lists as up. paths are where the API lists them.
+func (s *Session) LiveProcesses(ctx context.Context, baseURL string, paths []string) ([]Process, error) {
 	var lists processLists
 	for _, path := range paths {
 		if err := s.readProcessLists(ctx, baseURL+path, &lists); err != nil {
@@ -71,7 +71,7 @@ func (s *Session) Roll(ctx context.Context, baseURL string, paths []string) ([]R
 		hasHypervisor[hypervisor.Service.Host] = true
 	}
 
-	var up []Report
+	var up []Process
 	for _, process := range slices.Concat(lists.Services, lists.Agents, lists.MagnumServices) {
 		// nova-compute is listed as up even if it has no hypervisor, or is not in a cell yet.
 		unusable := process.Binary == computeBinary && !hasHypervisor[process.Host]

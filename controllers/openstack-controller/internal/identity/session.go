@@ -34,8 +34,8 @@ type Login struct {
 // safe for concurrent use.
 type Session struct {
 	Login Login
-	// Renew is when half of the token's lifetime is over, and the caller should open another session.
-	Renew time.Time
+	// RenewAt is when half of the token's lifetime is over, and the caller should open another session.
+	RenewAt time.Time
 
 	client    *gophercloud.ServiceClient
 	projectID string
@@ -71,7 +71,7 @@ func Open(ctx context.Context, login Login) (*Session, error) {
 	lifetime := time.Until(token.ExpiresAt)
 	return &Session{
 		Login:     login,
-		Renew:     time.Now().Add(lifetime / 2),
+		RenewAt:   time.Now().Add(lifetime / 2),
 		client:    client,
 		projectID: project.ID,
 		userID:    user.ID,

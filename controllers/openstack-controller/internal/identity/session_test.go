@@ -21,7 +21,7 @@ var _ = Describe("A session", func() {
 
 	It("describes a failed request without its body", func() {
 		keystone.answer("GET /v1/project-id", http.StatusBadGateway, "request 1234 failed")
-		err := session.Prove(ctx, keystone.url+"/v1/$(project_id)s")
+		err := session.CheckAPI(ctx, keystone.url+"/v1/$(project_id)s")
 		Expect(err).To(Equal(identity.Error("answers GET " + keystone.url + "/v1/project-id with status 502")))
 
 		keystone.answer("GET /services", http.StatusUnauthorized, "")
@@ -38,9 +38,10 @@ var _ = Describe("A session", func() {
 			`{"binary": "nova-conductor", "host": "c", "state": "down"}`)
 		keystone.list("/os-hypervisors", "hypervisors", `{"service": {"host": "a"}}`)
 
-		Expect(session.Roll(ctx, keystone.url, []string{"/agents", "/os-services", "/os-hypervisors"})).To(ConsistOf(
-			identity.Report{Binary: "dhcp", Host: "a", Alive: true},
-			identity.Report{Binary: "nova-compute", Host: "a", State: "up"},
+		paths := []string{"/agents", "/os-services", "/os-hypervisors"}
+		Expect(session.LiveProcesses(ctx, keystone.url, paths)).To(ConsistOf(
+			identity.Process{Binary: "dhcp", Host: "a", Alive: true},
+			identity.Process{Binary: "nova-compute", Host: "a", State: "up"},
 		))
 	})
 

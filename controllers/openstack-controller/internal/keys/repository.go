@@ -83,9 +83,9 @@ func (r Repository) sortedNumbers() []int {
 	return numbers
 }
 
-// Count returns how many keys a repository needs so that a token can be decrypted for all of its
+// MaxActiveKeys returns how many keys a repository needs so that a token can be decrypted for all of its
 // lifetime, if the keys rotate at that interval.
-func Count(lifetime, interval time.Duration) int {
+func MaxActiveKeys(lifetime, interval time.Duration) int {
 	// A key has to outlast this many rotations as a secondary key, rounded up.
 	secondaries := int((lifetime + interval - 1) / interval)
 

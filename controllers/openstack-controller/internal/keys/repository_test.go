@@ -22,7 +22,7 @@ func primaryKey(repository keys.Repository) []byte {
 
 // expectSafeRotations rotates a repository for longer than two token lifetimes, and checks each step.
 func expectSafeRotations(lifetime, interval time.Duration) {
-	maxKeys := keys.Count(lifetime, interval)
+	maxKeys := keys.MaxActiveKeys(lifetime, interval)
 	repository := keys.NewRepository()
 	lastUsedAt := map[string]time.Duration{}
 

@@ -187,7 +187,7 @@ func (l Login) create(
 			return database.Contents{}, err
 		}
 	}
-	if err := l.Account.Provide(ctx, admin.Account, admin.BuiltIn); err != nil {
+	if err := l.Account.Ensure(ctx, admin.Account, admin.BuiltIn); err != nil {
 		return database.Contents{}, err
 	}
 

@@ -82,7 +82,7 @@ var _ = Describe("The text of a user's file", func() {
 	})
 
 	It("can lose a section, however often it appears", func() {
-		Expect(oslo.Without(text, "token")).To(Equal("[other]\r\nlife = 2\r\n"))
+		Expect(oslo.WithoutSections(text, "token")).To(Equal("[other]\r\nlife = 2\r\n"))
 	})
 
 	It("can lose an option from every section", func() {

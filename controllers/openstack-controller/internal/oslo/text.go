@@ -23,8 +23,8 @@ func Lookup(text, section, key string) (value string, found bool) {
 	return value, found
 }
 
-// Without returns text without the named sections.
-func Without(text string, sections ...string) string {
+// WithoutSections returns text without the named sections.
+func WithoutSections(text string, sections ...string) string {
 	var kept strings.Builder
 	dropping := false
 	for line := range strings.Lines(text) {

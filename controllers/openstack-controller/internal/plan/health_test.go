@@ -35,10 +35,10 @@ var _ = Describe("A service whose pods run", func() {
 		Expect(plan.Accounts(heat)).To(BeEmpty())
 	})
 
-	conductor := identity.Report{Binary: "nova-conductor", Host: "nova"}
-	computeOn := func(node string) identity.Report { return identity.Report{Binary: "nova-compute", Host: node} }
+	conductor := identity.Process{Binary: "nova-conductor", Host: "nova"}
+	computeOn := func(node string) identity.Process { return identity.Process{Binary: "nova-compute", Host: node} }
 	DescribeTable("must hear from each daemon, and from the agent on each node",
-		func(reason string, up ...identity.Report) {
+		func(reason string, up ...identity.Process) {
 			outcome := plan.Outcome{
 				Service: newService("keystone: {}, nova: {}", "nova"),
 				Nodes:   map[string][]string{"nova-conductor": {"a"}, "nova-compute": {"a", "b"}, "nova-novncproxy": {"a"}},

@@ -96,7 +96,7 @@ func (db *Database) InUse() bool {
 	}
 	connection := db.Owner.Connection(db.Owner.Context, db.Database)
 	return slices.ContainsFunc(db.Owner.Databases, func(provided *Database) bool {
-		return provided.Login.Account.NamedBy(connection)
+		return provided.Login.Account.MatchesURL(connection)
 	})
 }
 

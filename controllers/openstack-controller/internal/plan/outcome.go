@@ -53,7 +53,7 @@ func (o *Outcome) ReadyMessage() string {
 
 // CheckHeartbeats returns a Wait error unless up has each of the service's daemons, and each of its
 // agents on each node that runs one.
-func (o *Outcome) CheckHeartbeats(up []identity.Report) error {
+func (o *Outcome) CheckHeartbeats(up []identity.Process) error {
 	s := o.Service
 	for _, process := range s.Processes {
 		if !process.SendsHeartbeats {
@@ -61,7 +61,7 @@ func (o *Outcome) CheckHeartbeats(up []identity.Report) error {
 		}
 		for _, node := range o.Nodes[process.Name] {
 			// Only an agent goes by the name of its node.
-			isThisPod := func(report identity.Report) bool {
+			isThisPod := func(report identity.Process) bool {
 				return report.Binary == process.Name && (process.Agent == nil || report.Host == node)
 			}
 			if !slices.ContainsFunc(up, isThisPod) {

@@ -110,7 +110,7 @@ func fernetRotation(c Context, file string) (Rotation, error) {
 	}
 
 	interval := time.Duration(cmp.Or(c.Cloud.Spec.Keystone.KeyRotationSeconds, 3600)) * time.Second
-	count := keys.Count(lifetime+grace, interval)
+	count := keys.MaxActiveKeys(lifetime+grace, interval)
 	if count > maxFernetKeys {
 		return Rotation{}, fmt.Errorf(
 			"tokens would need %d Fernet keys, and the limit is %d; raise keyRotationSeconds or shorten their life",

@@ -167,7 +167,7 @@ func filterAgentFiles(kind string, files map[string]string) {
 			continue
 		}
 
-		text = oslo.Without(text, "database", "keystone_authtoken", "nova", "placement", "designate", "ironic")
+		text = oslo.WithoutSections(text, "database", "keystone_authtoken", "nova", "placement", "designate", "ironic")
 		if kind != "metadata" {
 			text = oslo.WithoutOption(text, metadataSecretOption)
 		}

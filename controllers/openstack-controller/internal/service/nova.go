@@ -217,7 +217,7 @@ func novaFiles(c Context) map[string]string {
 // hypervisorFiles derives nova-cpu.conf from nova.conf. A hypervisor must not be able to reach the
 // databases or the cache, or to ask for the metadata of any server that it likes.
 func hypervisorFiles(file string) map[string]string {
-	file = oslo.Without(file, "database", "api_database", "cache", "keystone_authtoken")
+	file = oslo.WithoutSections(file, "database", "api_database", "cache", "keystone_authtoken")
 	file = oslo.WithoutOption(file, metadataSecretOption)
 	return map[string]string{"nova-cpu.conf": file}
 }
