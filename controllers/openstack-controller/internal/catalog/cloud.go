@@ -30,7 +30,7 @@ func getCloud(ctx context.Context, reader client.Reader, ref identityv1.CloudRef
 		return nil, fmt.Errorf("reading OpenStack %s/%s: %w", ref.Namespace, ref.Name, err)
 	}
 
-	if cloud.DeletionTimestamp != nil || cloud.Spec.Keystone == nil {
+	if cloud.DeletionTimestamp != nil || !service.HasIdentity(&cloud.Spec) {
 		return nil, errNoKeystone
 	}
 	return cloud, nil

@@ -32,7 +32,7 @@ func checkSpec(value any, specPath string, found *findings) (v1alpha1.OpenStackS
 	for _, fault := range service.Validate(&spec) {
 		found.addFaultAtPath(joinPath(specPath, fault.Path), fault.Message)
 	}
-	warnAboutCeilometer(&spec, found)
+	addServiceWarnings(&spec, found)
 	checkBackups(&spec, specPath, found)
 	return spec, found.err()
 }
@@ -49,18 +49,14 @@ func convert(value, target any) error {
 	return nil
 }
 
-func warnAboutCeilometer(spec *v1alpha1.OpenStackSpec, found *findings) {
-	if spec.Ceilometer == nil {
-		return
-	}
-
-	if spec.Ceilometer.DBURI != "" {
-		found.addWarning("ceilometer.dbUri has no effect; " +
-			"run the event collector yourself, and name it in ceilometer.publishers")
-	}
-	if len(spec.Ceilometer.Transports) == 0 && spec.Nova == nil {
-		found.addWarning("ceilometer has no Nova and no transports to listen to, " +
-			"unless settings or Secret ceilometer-config name a broker")
+func addServiceWarnings(spec *v1alpha1.OpenStackSpec, found *findings) {
+	for _, wanted := range service.Wanted(spec) {
+		if wanted.Warnings == nil {
+			continue
+		}
+		for _, warning := range wanted.Warnings(spec) {
+			found.addWarning(warning)
+		}
 	}
 }
 

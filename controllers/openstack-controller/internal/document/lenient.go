@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 )
 
 // This file holds what the decoder accepts only in the predecessor's configuration.
@@ -26,7 +28,7 @@ func ignoredKeyWarning(path, key string) string {
 		return ""
 	}
 
-	if key == "configDir" || joinPath(path, key) == "glance.dataDir" {
+	if key == "configDir" || service.IsRetiredKey(path, key) {
 		return "is retired and has no effect; remove it"
 	}
 	if slices.Contains(commonServiceKeys, key) {

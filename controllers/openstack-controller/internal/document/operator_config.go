@@ -113,11 +113,10 @@ func fromConfig(root *yaml.Node) (Parsed, error) {
 
 // setPredecessorDefaults spells out what the predecessor did without being asked.
 func setPredecessorDefaults(spec *v1alpha1.OpenStackSpec) {
-	if spec.Chronyd == nil {
-		spec.Chronyd = &v1alpha1.NodeAgent{}
-	}
-	if spec.LibvirtdExporter == nil {
-		spec.LibvirtdExporter = &v1alpha1.NodeAgent{}
+	for _, s := range service.All {
+		if s.EnableAsPredecessor != nil {
+			s.EnableAsPredecessor(spec)
+		}
 	}
 
 	for _, wanted := range service.Wanted(spec) {

@@ -16,9 +16,6 @@ const (
 	maxCheckBytes = 1 << 20
 	// maxListBytes limits an API's list of its processes.
 	maxListBytes = 32 << 20
-
-	// computeBinary is the process that runs on each hypervisor.
-	computeBinary = "nova-compute"
 )
 
 // CheckAPI checks that an API works: it returns an error unless a GET of url with the session's token
@@ -41,6 +38,8 @@ type Process struct {
 	// State is "up" or "down". Neutron sets Alive instead.
 	State string `json:"state"`
 	Alive bool   `json:"alive"`
+	// HasHypervisor says that the API lists a hypervisor on the same host.
+	HasHypervisor bool `json:"-"`
 }
 
 func (p Process) isUp() bool {
@@ -73,9 +72,8 @@ func (s *Session) LiveProcesses(ctx context.Context, baseURL string, paths []str
 
 	var up []Process
 	for _, process := range slices.Concat(lists.Services, lists.Agents, lists.MagnumServices) {
-		// nova-compute is listed as up even if it has no hypervisor, or is not in a cell yet.
-		unusable := process.Binary == computeBinary && !hasHypervisor[process.Host]
-		if process.isUp() && !unusable {
+		if process.isUp() {
+			process.HasHypervisor = hasHypervisor[process.Host]
 			up = append(up, process)
 		}
 	}

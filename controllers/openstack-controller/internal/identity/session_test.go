@@ -28,7 +28,7 @@ var _ = Describe("A session", func() {
 		Expect(session.SyncCatalog(ctx, "here", nil)).To(Equal(identity.ErrRefused))
 	})
 
-	It("lists the processes that are up, and a compute service only with its hypervisor", func() {
+	It("lists the processes that are up, and says whose host has a hypervisor", func() {
 		keystone.list("/agents", "agents",
 			`{"binary": "dhcp", "host": "a", "alive": true}`,
 			`{"binary": "dhcp", "host": "b", "alive": false}`)
@@ -40,8 +40,9 @@ var _ = Describe("A session", func() {
 
 		paths := []string{"/agents", "/os-services", "/os-hypervisors"}
 		Expect(session.LiveProcesses(ctx, keystone.url, paths)).To(ConsistOf(
-			identity.Process{Binary: "dhcp", Host: "a", Alive: true},
-			identity.Process{Binary: "nova-compute", Host: "a", State: "up"},
+			identity.Process{Binary: "dhcp", Host: "a", Alive: true, HasHypervisor: true},
+			identity.Process{Binary: "nova-compute", Host: "a", State: "up", HasHypervisor: true},
+			identity.Process{Binary: "nova-compute", Host: "b", State: "up"},
 		))
 	})
 

@@ -36,7 +36,9 @@ var _ = Describe("A service whose pods run", func() {
 	})
 
 	conductor := identity.Process{Binary: "nova-conductor", Host: "nova"}
-	computeOn := func(node string) identity.Process { return identity.Process{Binary: "nova-compute", Host: node} }
+	computeOn := func(node string) identity.Process {
+		return identity.Process{Binary: "nova-compute", Host: node, HasHypervisor: true}
+	}
 	DescribeTable("must hear from each daemon, and from the agent on each node",
 		func(reason string, up ...identity.Process) {
 			outcome := plan.Outcome{
@@ -48,6 +50,8 @@ var _ = Describe("A service whose pods run", func() {
 		Entry("when all are up", "", conductor, computeOn("a"), computeOn("b")),
 		Entry("when a daemon is down", "ProcessSilent", computeOn("a"), computeOn("b")),
 		Entry("when one agent is down", "ProcessSilent", conductor, computeOn("a")),
+		Entry("when one agent has no hypervisor", "ProcessSilent",
+			conductor, computeOn("a"), identity.Process{Binary: "nova-compute", Host: "b"}),
 	)
 })
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/identity"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
@@ -60,10 +61,7 @@ func (o *Outcome) CheckHeartbeats(up []identity.Process) error {
 			continue
 		}
 		for _, node := range o.Nodes[process.Name] {
-			// Only an agent goes by the name of its node.
-			isThisPod := func(report identity.Process) bool {
-				return report.Binary == process.Name && (process.Agent == nil || report.Host == node)
-			}
+			isThisPod := func(listed identity.Process) bool { return isHeartbeatOf(listed, process, node) }
 			if !slices.ContainsFunc(up, isThisPod) {
 				return reconciler.Wait(v1alpha1.ReasonProcessSilent, fmt.Sprintf(
 					"%s does not hear from %s on node %s; if that lasts, see the log of its pod", s.Title(), process.Name, node))
@@ -71,4 +69,16 @@ func (o *Outcome) CheckHeartbeats(up []identity.Process) error {
 		}
 	}
 	return nil
+}
+
+// isHeartbeatOf reports whether an entry in an API's list shows that process works on node.
+func isHeartbeatOf(listed identity.Process, process service.Process, node string) bool {
+	if listed.Binary != process.Name {
+		return false
+	}
+	if process.NeedsHypervisor && !listed.HasHypervisor {
+		return false
+	}
+	// Only an agent goes by the name of its node.
+	return process.Agent == nil || listed.Host == node
 }

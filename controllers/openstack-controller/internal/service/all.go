@@ -7,6 +7,8 @@
 package service
 
 import (
+	"slices"
+
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
@@ -53,4 +55,16 @@ func BrokerClients(broker string) []string {
 		}
 	}
 	return names
+}
+
+// IsRetiredKey reports whether key is among the RetiredKeys of the service whose field in the spec is path.
+func IsRetiredKey(path, key string) bool {
+	return slices.ContainsFunc(All, func(s *Service) bool {
+		return s.Path() == path && slices.Contains(s.RetiredKeys, key)
+	})
+}
+
+// HasIdentity reports whether spec asks for the identity service.
+func HasIdentity(spec *v1alpha1.OpenStackSpec) bool {
+	return keystone.Section(spec) != nil
 }

@@ -29,6 +29,7 @@ const hasTCPConnection = `cat /proc/net/tcp* | awk '$4 == "01" { up = 1 } END { 
 var ceilometer = &Service{
 	Name:        "ceilometer",
 	Section:     ceilometerSection,
+	Warnings:    ceilometerWarnings,
 	Needs:       Needs{NotificationsFrom: nova},
 	ConfigFile:  "ceilometer.conf",
 	Configure:   configureCeilometer,
@@ -55,6 +56,19 @@ var ceilometer = &Service{
 		}
 		return "events go to the agent's log only, until spec.ceilometer.publishers names a receiver"
 	},
+}
+
+func ceilometerWarnings(spec *v1alpha1.OpenStackSpec) []string {
+	var warnings []string
+	if spec.Ceilometer.DBURI != "" {
+		warnings = append(warnings, "ceilometer.dbUri has no effect; "+
+			"run the event collector yourself, and name it in ceilometer.publishers")
+	}
+	if len(spec.Ceilometer.Transports) == 0 && spec.Nova == nil {
+		warnings = append(warnings, "ceilometer has no Nova and no transports to listen to, "+
+			"unless settings or Secret ceilometer-config name a broker")
+	}
+	return warnings
 }
 
 func ceilometerSection(spec *v1alpha1.OpenStackSpec) *Section {

@@ -16,6 +16,11 @@ var chronyd = &Service{
 	Section: func(spec *v1alpha1.OpenStackSpec) *Section {
 		return agentSection(spec.Chronyd)
 	},
+	EnableAsPredecessor: func(spec *v1alpha1.OpenStackSpec) {
+		if spec.Chronyd == nil {
+			spec.Chronyd = &v1alpha1.NodeAgent{}
+		}
+	},
 	DefaultImageRef: release.Repository + "chronyd:4.6",
 	Files: func(c Context) map[string]string {
 		return map[string]string{"chrony.conf": chronyConfig(c)}

@@ -15,8 +15,9 @@ const glancePort = 9292
 
 // glance is the image service.
 var glance = &Service{
-	Name:    "glance",
-	Section: glanceSection,
+	Name:        "glance",
+	RetiredKeys: []string{"dataDir"},
+	Section:     glanceSection,
 	Needs: Needs{
 		Databases: []Database{{Name: "glance", Section: "database", BackupMinute: 15}},
 		Cache:     true,

@@ -16,6 +16,11 @@ var libvirtdExporter = &Service{
 	Section: func(spec *v1alpha1.OpenStackSpec) *Section {
 		return agentSection(spec.LibvirtdExporter)
 	},
+	EnableAsPredecessor: func(spec *v1alpha1.OpenStackSpec) {
+		if spec.LibvirtdExporter == nil {
+			spec.LibvirtdExporter = &v1alpha1.NodeAgent{}
+		}
+	},
 	// The program is built from this module, so its image has the controller's version.
 	DefaultImageRef: release.Image("libvirtd-exporter"),
 	DependsOn:       []*Service{libvirt},

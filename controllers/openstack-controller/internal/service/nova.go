@@ -118,6 +118,8 @@ var novaCompute = Process{
 	// A server whose build is interrupted ends up in ERROR.
 	GraceSeconds:    300,
 	SendsHeartbeats: true,
+	// It is listed as up even if it has no hypervisor, or is not in a cell yet.
+	NeedsHypervisor: true,
 	UpgradeOrder:    2,
 }
 

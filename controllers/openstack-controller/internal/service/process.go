@@ -43,6 +43,8 @@ type Process struct {
 	ReadinessCommand []string
 	// SendsHeartbeats says that Service.HeartbeatPaths list the process, as a binary of the same name.
 	SendsHeartbeats bool
+	// NeedsHypervisor says that its heartbeats count only if Service.HeartbeatPaths list a hypervisor on its node.
+	NeedsHypervisor bool
 
 	// FilterFiles removes from the service's files whatever the process does not need.
 	FilterFiles func(files map[string]string)

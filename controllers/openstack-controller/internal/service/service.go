@@ -25,6 +25,13 @@ type Service struct {
 	Field string
 	// Section returns its part of a spec, or nil if the spec does not ask for the service.
 	Section func(*v1alpha1.OpenStackSpec) *Section
+	// Warnings returns remarks on parts of a valid spec that will not work as the user may expect.
+	Warnings func(*v1alpha1.OpenStackSpec) []string
+	// RetiredKeys are keys of its section that openstack-operator accepted, and that have no effect.
+	RetiredKeys []string
+	// EnableAsPredecessor is set if openstack-operator ran the service without being asked. It adds the
+	// service's section to a spec that lacks one.
+	EnableAsPredecessor func(*v1alpha1.OpenStackSpec)
 	// ImageName names its image in flags and in status, if that is not Name.
 	ImageName string
 	// DefaultImageRef is its default image, if that is not openstack-<ImageName> of the current release.
