@@ -7,162 +7,200 @@ import (
 	"fmt"
 	"log"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 )
 
-// adopt takes on the content of the settings file. Of a later release's settings it applies what it
-// knows, such as a new password, and acknowledges nothing.
-func (a *agent) adopt(text []byte) error {
-	read, understood, err := settings.Decode(text)
-	if err != nil {
-		return err
-	}
-	if read.Protocol == 0 {
-		// The controller has been rolled back. Its pods have a default maxmemory only if it gave them one.
-		read.Uncapped = a.settings.Uncapped || a.revision == "" && os.Getenv("FLOTILLA_MAXMEMORY") == ""
-		read.Members = a.settings.Members
-		read.Sentinels = a.settings.Sentinels
-	}
-	a.settings = read
-	a.revision = settings.Revision(text)
-	if !understood {
-		log.Print("Some settings are from a later release, and need its agent")
-		a.revision = "part-of-" + a.revision
-	}
-	return nil
+// abandonedPauseTimeout is longer than any switchover refuses writes.
+const abandonedPauseTimeout = 5 * time.Second
+
+// memberConfig is the state of the Redis settings that come from the spec.
+type memberConfig struct {
+	// atStart is what the server started with, and wanted is what it should have now.
+	atStart validatedConfig
+	wanted  validatedConfig
+	// revision is that of the settings that wanted comes from.
+	revision string
+	// tried and tooLarge are the results of Settings.Fit that were last validated.
+	tried    map[string]string
+	tooLarge map[string]string
+	// needRestart names the changed settings that the server reads only when it starts.
+	needRestart []string
+
+	memoryLimit int64
+	// lastUnpaused is when a server without users was last seen outside a switchover.
+	lastUnpaused time.Time
 }
 
-// vet tries settings that have changed. While the server refuses any, a running one
-// keeps those that it has: a misspelt name must not revert the setting that was meant.
-func (m *member) vet(ctx context.Context) error {
-	// The limit can change under a running container.
-	m.memory.limit = memoryLimit()
-	config, refused := m.settings.Fit(m.memory.limit)
-	if m.vettedRevision != "" && maps.Equal(config, m.wanted.asked) && maps.Equal(refused, m.wanted.tooLarge) {
-		m.vettedRevision = m.revision
+func (c *memberConfig) markNeedsRestart(name string) {
+	if !slices.Contains(c.needRestart, name) {
+		c.needRestart = append(c.needRestart, name)
+	}
+}
+
+// validateSettings tries changed settings on a trial server. While any is refused, a running server
+// keeps all that it has: a misspelt name must not revert the setting that was meant.
+func (m *member) validateSettings(ctx context.Context) error {
+	c := &m.config
+
+	// The limit can change while the container runs.
+	c.memoryLimit = memoryLimit()
+	fitted, tooLarge := m.settings.Fit(c.memoryLimit)
+
+	first := c.revision == ""
+	if !first && maps.Equal(fitted, c.tried) && maps.Equal(tooLarge, c.tooLarge) {
+		c.revision = m.revision
 		return nil
 	}
-	next, err := m.program.vet(ctx, config, slices.Collect(maps.Keys(m.wanted.printed)))
+
+	next, err := m.program.validate(ctx, fitted, slices.Collect(maps.Keys(c.wanted.shown)))
 	if err != nil {
 		return err
 	}
-	next.asked = config
-	next.tooLarge = refused
-	for name, reason := range refused {
-		next.reject(name, reason)
+	maps.Copy(next.refused, tooLarge)
+	for _, name := range slices.Sorted(maps.Keys(next.refused)) {
+		log.Printf("The setting %s is refused: %s", name, next.refused[name])
 	}
-	for _, name := range next.rejected {
-		log.Printf("The setting %s is refused: %s", name, next.reasons[name])
+	if len(next.refused) > 0 && !first {
+		next.accepted = c.wanted.accepted
+		next.shown = c.wanted.shown
 	}
-	if len(next.rejected) > 0 && m.vettedRevision != "" {
-		next.given = m.wanted.given
-		next.printed = m.wanted.printed
-	}
-	m.wanted = next
-	m.vettedRevision = m.revision
-	m.atStart = nil
+
+	c.wanted = next
+	c.revision = m.revision
+	c.tried = fitted
+	c.tooLarge = tooLarge
+	c.needRestart = nil
 	return nil
 }
 
-// describe adds to report what it says about settings and memory.
-func (m *member) describe(report *settings.Report, info server.Info) {
-	report.Protocol = settings.Protocol
-	report.Reasons = m.wanted.reasons
-	report.Memory = m.memory.observe(info)
+// agentSettings returns the settings in which the spec has no say.
+func (m *member) agentSettings() map[string]string {
+	settings := map[string]string{
+		"slave-priority":    "0",
+		"slave-announce-ip": m.ip,
+		"masterauth":        m.settings.Password,
+	}
+	if m.core.Eligible() {
+		settings["slave-priority"] = "1"
+	}
+
+	if !m.program.hasUsers() {
+		settings["requirepass"] = m.settings.Password
+		return settings
+	}
+
+	// This has an effect only while persistence is off.
+	settings["rdb-del-sync-files"] = "yes"
+	settings["masteruser"] = ""
+	if m.settings.Isolated {
+		settings["masteruser"] = protocol.ReplicaUser
+		settings["masterauth"] = m.settings.PasswordOf(protocol.ReplicaUser)
+	}
+	return settings
 }
 
-// eligible is true for a member that Sentinel may promote: one that has been in sync, and stays. Once it
-// has given that up, it has to be in sync again first, which the master's fence relies on.
-func (m *member) eligible() bool { return m.state.Live && !m.leaving && m.resync.rest == 0 }
-
-// ownSettings are those that the spec has no say in.
-func (m *member) ownSettings() map[string]string {
-	own := map[string]string{"slave-priority": "0", "masterauth": m.settings.Password, "slave-announce-ip": m.ip}
-	if m.program.users {
-		// It acts only with persistence off.
-		own["rdb-del-sync-files"] = "yes"
-	}
-	if m.eligible() {
-		own["slave-priority"] = "1"
-	}
-	switch {
-	case !m.program.users:
-		own["requirepass"] = m.settings.Password
-	case m.settings.Isolated:
-		own["masteruser"], own["masterauth"] = settings.ReplicaUser, m.settings.PasswordOf(settings.ReplicaUser)
-	default:
-		own["masteruser"] = ""
-	}
-	return own
-}
-
-// configure sets what differs from the wanted users and settings, and notes what only
-// a restart can change. It sends nothing to a server that has them.
+// configure changes the users and settings that differ from the wanted ones, and notes those that
+// only a restart can change.
 func (m *member) configure(ctx context.Context) error {
-	usersErr := m.keepAccess(ctx)
-	want := m.ownSettings()
-	if m.loaded && !m.state.Loading {
-		maps.Copy(want, m.wanted.printed)
+	errs := []error{m.applyAccess(ctx)}
+
+	wanted := m.agentSettings()
+	if m.core.Loaded() {
+		maps.Copy(wanted, m.config.wanted.shown)
 	}
-	names := inOrder(want)
-	have, err := m.conn.Settings(ctx, names)
+	names := settingOrder(wanted)
+	current, err := m.client.GetConfig(ctx, names...)
 	if err != nil {
-		return errors.Join(usersErr, err)
+		return errors.Join(append(errs, err)...)
 	}
 
-	faults := []error{usersErr}
 	for _, name := range names {
-		if have[name] == want[name] || slices.Contains(m.atStart, name) || server.IsFence(name, have[name]) {
-			continue
-		}
-		switch err := m.conn.ConfigSet(ctx, name, want[name]).Err(); {
-		case err == nil:
-			log.Print("Set ", name)
-		// A custom command never started with the settings, and the controller does not restart it for them.
-		case server.IsReply(err) && (m.wanted.printed[name] != m.booted.printed[name] || len(m.command) > 0 && m.wanted.printed[name] != ""):
-			m.atStart = append(slices.Clone(m.atStart), name)
-		default:
-			// Not the reply, which can quote the value.
-			faults = append(faults, fmt.Errorf("%s cannot be set", name))
+		leaveAlone := slices.Contains(m.config.needRestart, name) || protocol.BlocksWrites(name, current[name])
+		if current[name] != wanted[name] && !leaveAlone {
+			errs = append(errs, m.applySetting(ctx, name, wanted[name]))
 		}
 	}
-	// What the server cannot show, such as a module, is compared with what it started with.
-	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(m.booted.given)), maps.Keys(m.wanted.given)) {
-		if _, shown := m.wanted.printed[name]; !shown && m.wanted.given[name] != m.booted.given[name] && !slices.Contains(m.atStart, name) {
-			m.atStart = append(slices.Clone(m.atStart), name)
-		}
-	}
-	return errors.Join(append(faults, m.liftFence(ctx))...)
+	m.checkHiddenSettings()
+
+	errs = append(errs, m.endAbandonedPause(ctx))
+	return errors.Join(errs...)
 }
 
-// inOrder returns the names of settings in the order in which to set them. Eviction is turned off before
-// maxmemory changes, and on after it, so that no key goes which the new settings would have kept.
-func inOrder(want map[string]string) []string {
+func (m *member) applySetting(ctx context.Context, name, value string) error {
+	err := m.client.SetConfig(ctx, name, value)
+	if err == nil {
+		log.Print("Set ", name)
+		return nil
+	}
+
+	wanted := m.config.wanted.shown[name]
+	changedSinceStart := wanted != m.config.atStart.shown[name]
+	// A custom command starts the server without the settings, and the controller does not restart it for them.
+	neverGiven := m.hasCustomCommand() && wanted != ""
+	if conn.IsReply(err) && (changedSinceStart || neverGiven) {
+		m.config.markNeedsRestart(name)
+		return nil
+	}
+
+	// The server's reply is left out, because it can quote the value.
+	return fmt.Errorf("%s cannot be set", name)
+}
+
+// checkHiddenSettings compares the settings that the server cannot show, such as a module, with
+// those that it started with.
+func (m *member) checkHiddenSettings() {
+	c := &m.config
+	names := slices.Collect(maps.Keys(c.atStart.accepted))
+	names = slices.AppendSeq(names, maps.Keys(c.wanted.accepted))
+
+	for _, name := range names {
+		_, shown := c.wanted.shown[name]
+		if !shown && c.wanted.accepted[name] != c.atStart.accepted[name] {
+			c.markNeedsRestart(name)
+		}
+	}
+}
+
+// settingOrder returns the names of settings in the order in which to set them. Eviction is turned
+// off before maxmemory changes, and on after it, so that no key goes that the new settings would keep.
+func settingOrder(wanted map[string]string) []string {
 	const policy = "maxmemory-policy"
-	names := slices.Sorted(maps.Keys(want))
-	if want[policy] != "noeviction" {
+
+	names := slices.Sorted(maps.Keys(wanted))
+	if wanted[policy] == "noeviction" {
+		return moveToFront(names, policy)
+	}
+	return names
+}
+
+func moveToFront(names []string, first string) []string {
+	at := slices.Index(names, first)
+	if at < 0 {
 		return names
 	}
-	others := slices.DeleteFunc(names, func(name string) bool { return name == policy })
-	return append([]string{policy}, others...)
+	return slices.Concat([]string{first}, names[:at], names[at+1:])
 }
 
-// liftFence undoes the hold on an old server's writes, should a switchover die with it.
-func (m *member) liftFence(ctx context.Context) error {
-	if m.program.users {
+// endAbandonedPause lets a server before 6.2 accept writes again, if a switchover died while it refused them.
+func (m *member) endAbandonedPause(ctx context.Context) error {
+	if m.program.hasUsers() {
 		return nil
 	}
-	have, err := m.conn.Settings(ctx, []string{server.MinReplicasSetting})
-	if have[server.MinReplicasSetting] != server.HeldValue || m.leaving {
-		m.fenced = time.Now()
+
+	const setting = protocol.MinReplicasSetting
+	current, err := m.client.GetConfig(ctx, setting)
+	if current[setting] != protocol.MinReplicasPaused || m.core.Leaving() {
+		m.config.lastUnpaused = time.Now()
 	}
-	if err != nil || time.Since(m.fenced) < 5*time.Second {
+	if err != nil {
 		return err
 	}
-	return m.conn.ConfigSet(ctx, server.MinReplicasSetting, cmp.Or(m.wanted.printed[server.MinReplicasSetting], "0")).Err()
+	if time.Since(m.config.lastUnpaused) < abandonedPauseTimeout {
+		return nil
+	}
+	return m.client.SetConfig(ctx, setting, cmp.Or(m.config.wanted.shown[setting], "0"))
 }

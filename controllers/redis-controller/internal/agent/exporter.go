@@ -12,11 +12,17 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 )
 
-// exporterCommands are all that the exporter may send, as ACL rules name them. None reads or lists keys.
+// The limits of a command from the exporter.
+const (
+	maxCommandWords = 64
+	maxWordLength   = 16 << 10
+)
+
+// exporterCommands returns all that the exporter may send, as ACL rules name it. Nothing reads or lists keys.
 func (p program) exporterCommands() []string {
 	commands := []string{
 		"ping", "info", "client|setname", "command|info", "config|get",
@@ -29,21 +35,24 @@ func (p program) exporterCommands() []string {
 }
 
 func (m *member) renewExporterLogin() {
-	login := server.Login{Password: m.settings.Password}
-	if m.program.users {
-		login = server.Login{User: settings.ExporterUser, Password: m.settings.PasswordOf(settings.ExporterUser)}
+	login := conn.Login{Password: m.settings.Password}
+	if m.program.hasUsers() {
+		login = conn.Login{User: protocol.ExporterUser, Password: m.settings.PasswordOf(protocol.ExporterUser)}
 	}
-	m.exporterLogin.Store(&login)
+	m.exporterDialer.Store(new(conn.ToLocalMember(m.settings).As(login)))
 }
 
-// serveExporter logs the exporter's connections in. With a password of its own, the
-// exporter would need a restart for each new one.
+// serveExporter relays the exporter's connections to the server, and logs them in. If the exporter
+// had the password itself, each new one would restart it.
 func (m *member) serveExporter(ctx context.Context) error {
-	_ = os.Remove(settings.ExporterSocket) // That of an earlier run, if any.
-	listener, err := (&net.ListenConfig{}).Listen(ctx, "unix", settings.ExporterSocket)
+	_ = os.Remove(protocol.ExporterSocket) // An earlier container may have left one.
+
+	var listenConfig net.ListenConfig
+	listener, err := listenConfig.Listen(ctx, "unix", protocol.ExporterSocket)
 	if err != nil {
-		return err
+		return fmt.Errorf("opening the exporter's socket: %w", err)
 	}
+
 	go func() {
 		for {
 			exporter, err := listener.Accept()
@@ -51,96 +60,88 @@ func (m *member) serveExporter(ctx context.Context) error {
 				log.Print(err)
 				return
 			}
-			go relay(ctx, exporter, m.local, m.exporterLogin.Load(), m.program.exporterCommands())
+			go relay(ctx, exporter, *m.exporterDialer.Load(), m.localAddress, m.program.exporterCommands())
 		}
 	}()
 	return nil
 }
 
-// relay shows any failure by closing the connection, which the exporter reports as a server that is down.
-func relay(ctx context.Context, exporter net.Conn, address string, login *server.Login, allowed []string) {
+// relay closes the exporter's connection after any failure. The exporter then reports the server as down.
+func relay(ctx context.Context, exporter net.Conn, dialer conn.Dialer, address string, allowed []string) {
 	defer exporter.Close()
-	conn, err := (&net.Dialer{Timeout: server.Timeout}).DialContext(ctx, "tcp", address)
+
+	stream, err := dialer.DialStream(ctx, address)
 	if err != nil {
 		return
 	}
-	defer conn.Close()
-	replies := bufio.NewReader(conn)
-	if login != nil && login.Password != "" {
-		words := []string{login.Password}
-		if login.User != "" {
-			words = []string{login.User, login.Password}
-		}
-		_, _ = fmt.Fprint(conn, line("AUTH", words...))
-		_, _ = replies.ReadString('\n')
-	}
+	defer stream.Close()
+
 	go func() {
-		_ = forwardCommands(conn, bufio.NewReader(exporter), allowed)
-		_ = conn.Close()
+		_ = forwardCommands(stream, bufio.NewReader(exporter), allowed)
+		_ = stream.Close()
 	}()
-	_, _ = io.Copy(exporter, replies)
+	_, _ = io.Copy(exporter, stream)
 }
 
-// forwardCommands passes on the allowed commands until either side fails. It repeats what the exporter's
-// user enforces, for the servers before 6.2, which have no users.
+// forwardCommands passes on the allowed commands until either side fails. It repeats what the
+// exporter's ACL user enforces, for servers before 6.2, which have no users.
 func forwardCommands(to io.Writer, from *bufio.Reader, allowed []string) error {
 	for {
 		words, err := readCommand(from)
 		if err != nil {
 			return err
 		}
-		name := strings.ToLower(words[0])
-		subcommand := strings.ToLower(strings.Join(words[:min(2, len(words))], "|"))
-		if !slices.Contains(allowed, name) && !slices.Contains(allowed, subcommand) {
-			// The server refuses this one in its place, which keeps the replies in order.
+		if !isAllowed(words, allowed) {
+			// The server refuses this command in its place, which keeps the replies in order.
 			words = []string{"NOT-ALLOWED-FOR-THE-EXPORTER"}
 		}
-		if _, err := io.WriteString(to, encodeCommand(words)); err != nil {
+		if _, err := io.WriteString(to, conn.EncodeCommand(words)); err != nil {
 			return fmt.Errorf("forwarding a command: %w", err)
 		}
 	}
 }
 
-func encodeCommand(words []string) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "*%d\r\n", len(words))
-	for _, word := range words {
-		fmt.Fprintf(&text, "$%d\r\n%s\r\n", len(word), word)
+func isAllowed(words, allowed []string) bool {
+	command := strings.ToLower(words[0])
+	if slices.Contains(allowed, command) {
+		return true
 	}
-	return text.String()
+	return len(words) > 1 && slices.Contains(allowed, command+"|"+strings.ToLower(words[1]))
 }
 
 // readCommand reads one command in the form that client libraries send.
 func readCommand(from *bufio.Reader) ([]string, error) {
-	const mostWords, longestWord = 64, 16 << 10
-	count, err := readLength(from, "*", 1, mostWords)
+	count, err := readLength(from, "*", 1, maxCommandWords)
 	if err != nil {
 		return nil, err
 	}
+
 	words := make([]string, count)
 	for i := range words {
-		size, err := readLength(from, "$", 0, longestWord)
+		length, err := readLength(from, "$", 0, maxWordLength)
 		if err != nil {
 			return nil, err
 		}
-		word := make([]byte, size+len("\r\n"))
+		word := make([]byte, length+len("\r\n"))
 		if _, err := io.ReadFull(from, word); err != nil {
 			return nil, fmt.Errorf("reading a command: %w", err)
 		}
-		words[i] = string(word[:size])
+		words[i] = string(word[:length])
 	}
 	return words, nil
 }
 
-func readLength(from *bufio.Reader, marker string, least, most int) (int, error) {
-	header, err := from.ReadSlice('\n')
+// readLength reads a line such as "*3" or "$4".
+func readLength(from *bufio.Reader, prefix string, minimum, maximum int) (int, error) {
+	line, err := from.ReadSlice('\n')
 	if err != nil {
 		return 0, fmt.Errorf("reading a command: %w", err)
 	}
-	digits, marked := strings.CutPrefix(strings.TrimSpace(string(header)), marker)
+
+	digits, hasPrefix := strings.CutPrefix(strings.TrimSpace(string(line)), prefix)
 	length, err := strconv.Atoi(digits)
-	if !marked || err != nil || length < least || length > most {
-		return 0, fmt.Errorf("expected %s and a length from %d to %d", marker, least, most)
+	if !hasPrefix || err != nil || length < minimum || length > maximum {
+		return 0, fmt.Errorf("expected %s and a length from %d to %d", prefix, minimum, maximum)
 	}
 	return length, nil
 }

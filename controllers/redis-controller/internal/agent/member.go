@@ -1,195 +1,209 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"log"
 	"maps"
-	"os"
-	"path/filepath"
-	"strconv"
+	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/topology"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/core"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/guard"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
 )
 
 const (
-	// localTimeout outlasts a slow command. A connection that was given up could not be made again
-	// while clients use up maxclients.
-	localTimeout = time.Minute
-	// unreadySilence is how long a server may be silent before readiness probes fail.
-	unreadySilence = time.Second
+	// localReplyTimeout outlasts a slow command. A connection that was given up could not be made
+	// again while clients use up maxclients.
+	localReplyTimeout = time.Minute
+	// maxReadySilence is how long the server may be silent before readiness probes fail.
+	maxReadySilence = time.Second
 )
 
-// member is the agent of a Redis server.
+// member is the agent of a Redis server. It performs the actions that its core decides on.
 type member struct {
 	*agent
+	core    *core.Member
+	guard   *guard.Guard
 	volume  volume
 	process *process
 
-	// booted is what the server started with, and wanted what it should have now.
-	booted, wanted vetted
-	// vettedRevision is the revision of the settings that wanted comes from.
-	vettedRevision string
-	users          userKeeper
-	atStart        []string
-	access         access
-	memory         memory
+	// stopping is closed when the pod is being stopped.
+	stopping <-chan struct{}
+	// result is what the agent exits with.
+	result error
 
-	// state is the server at the last look.
-	state  topology.Redis
-	record record
-	// loaded is true once the data on the volume has been read and placed.
-	loaded bool
-	// rewriting is true while the AOF may still hold the data from before a full sync.
-	rewriting bool
-	// feeding is true while a replica is in its first sync from this server.
-	feeding bool
-	// replicated is true once this server has had a replica, or been one.
-	replicated bool
-	// inherited is the replication ID whose history has been taken over from the master.
-	inherited string
-	leaving   bool
-	strays    strays
-	resync    resync
-	// purged is true once the files have gone that were saved before persistence was turned off.
-	purged bool
-	// fenced is when the server was last seen without a fence.
-	fenced time.Time
+	// info is the server's INFO at the last poll.
+	info   replication.Info
+	config memberConfig
+	users  appliedUsers
+	access access
+	memory core.MemoryWatch
 
-	exporterLogin atomic.Pointer[server.Login]
+	// exporterDialer has the login that the server accepts from the exporter.
+	exporterDialer atomic.Pointer[conn.Dialer]
+
+	pollErrors      errorLog
+	lifecycleErrors errorLog
 }
 
+func newMember(a *agent, dataDir string) *member {
+	m := &member{agent: a, volume: volume(dataDir), users: appliedUsers{}}
+	m.core = core.NewMember(time.Now(), core.Options{
+		CustomCommand: a.hasCustomCommand(),
+		HasUsers:      a.program.hasUsers(),
+	})
+	m.guard = &guard.Guard{
+		LocalAddress:    a.localAddress,
+		Address:         m.address(),
+		LookUpSentinels: lookUpSentinels,
+		IsTrusted:       conn.IsTrusted,
+	}
+	// The exporter has no login until the server has its user.
+	m.exporterDialer.Store(new(conn.ToLocalMember(a.settings).As(conn.Login{})))
+	return m
+}
+
+// runMember runs a Redis server until it exits, or the pod is stopped.
 func runMember(stopping context.Context, a *agent) error {
-	m := &member{agent: a, volume: settings.DataDir}
+	a.localAddress = conn.LocalAddress(protocol.RedisPort)
+	m := newMember(a, protocol.DataDir)
+	m.stopping = stopping.Done()
+
+	// The hand-over needs its connections after the signal to stop.
 	ctx := context.WithoutCancel(stopping)
-	m.guard = m.newGuard()
-	m.timeout = localTimeout
-	// The master Service may still select this pod from before a restart.
-	m.strays.expectedUntil = time.Now().Add(strayWindow)
-	if err := m.serve(ctx, settings.RedisPort); err != nil {
+	if err := m.serveHTTP(ctx, protocol.RedisPort, m.isReady); err != nil {
 		return err
 	}
-	if err := m.boot(ctx); err != nil {
-		m.repairVolume(stopping)
+
+	record, err := m.startServer(ctx)
+	if err != nil {
+		m.run(ctx, core.StartFailed{Record: record}, m.lifecycleErrors.report)
 		return err
 	}
+
 	m.configureGuard()
 	go m.guard.Run(ctx)
 	go m.restartIfStuck(ctx)
-	for {
-		m.complain(m.tick(ctx))
-		wait := tickBusy
-		if m.loaded && (m.state.Master || m.state.Linked && !m.strays.arriving() || m.state.Resting) {
-			wait = tickSettled
-		}
-		select {
-		case <-m.process.done:
-			if !m.loaded {
-				m.repairVolume(stopping)
-			}
-			return m.process.ended()
-		case <-stopping.Done():
-			return m.leave(ctx)
-		case <-time.After(wait):
-		}
-	}
+
+	m.run(ctx, core.Started{Record: record}, m.lifecycleErrors.report)
+	return m.result
 }
 
-// boot starts the server as a replica of nobody, at priority 0, with every setting in force.
-func (m *member) boot(ctx context.Context) error {
-	m.preparing.Store(true)
-	defer m.preparing.Store(false)
-	m.complain(m.volume.removeLeftovers())
-	prepareErr := errors.Join(m.vet(ctx), m.volume.reclaim())
-	m.booted = m.wanted
-	m.record = m.volume.read(m.wanted.printed["appendonly"] == "yes")
-	if prepareErr != nil {
-		return prepareErr
-	}
-	if m.settings.Ephemeral && !m.record.AOF {
-		// A snapshot from a sync or an earlier setting would bring back keys that have been deleted since.
-		m.record = record{}
-		if err := m.volume.removeSaved(); err != nil {
-			return fmt.Errorf("removing saved data, since persistence is off: %w", err)
+// run gives the core an event, and performs all that follows from it.
+func (m *member) run(ctx context.Context, event core.Event, onError func(error)) {
+	core.Run(m.core, event, time.Now, func(action core.Action) core.Event {
+		answer, err := m.perform(ctx, action)
+		if err != nil {
+			onError(err)
 		}
-	}
-	m.state.Position = m.record.Position
-
-	command := m.command
-	if len(command) == 0 {
-		config := maps.Clone(m.booted.given)
-		maps.Copy(config, m.ownSettings())
-		// The file that holds the data is read. The wanted setting follows live, which is safe.
-		config["appendonly"] = map[bool]string{true: "yes", false: "no"}[m.record.AOF]
-		config["dir"], config["port"] = string(m.volume), strconv.Itoa(settings.RedisPort)
-		// Written afresh each time, since Sentinel rewrites it.
-		file := filepath.Join(settings.RunDir, "redis.conf")
-		if err := os.WriteFile(file, []byte(directives(config)+"slaveof 127.0.0.1 1\n"+userDirectives(m.wantedUsers())), 0o600); err != nil {
-			return err
-		}
-		command = []string{m.program.path, file}
-	}
-	var err error
-	if m.process, err = start(os.Stdout, command...); err != nil {
-		return err
-	}
-	return m.serveExporter(ctx)
+		return answer
+	})
 }
 
-// tick looks at the server once, and does what is due.
-func (m *member) tick(ctx context.Context) error {
-	reloadErr := m.reload()
-	vetErr := m.vet(ctx)
+// poll reads the settings and the server's state, and does what is due.
+func (m *member) poll(ctx context.Context) error {
+	var errs []error
+	collect := func(err error) { errs = append(errs, err) }
+
+	collect(m.reloadSettings())
+	collect(m.validateSettings(ctx))
 	m.configureGuard()
-	info, err := m.connect(ctx, m.settings.Password)
+	m.run(ctx, core.SettingsRead{Settings: m.settings}, collect)
+
+	info, err := m.connect(ctx, m.localDialer())
 	if err != nil {
-		m.state.Answered = false
+		m.run(ctx, core.Unanswered{}, collect)
 		m.ready.Store(false)
 		return err
 	}
-	if !m.loaded && info["role"] == "master" && len(m.command) > 0 {
-		// Until it has our users, the replicas cannot log in and copy what may be nothing.
-		if info.Int("loading") == 1 {
-			return nil
-		}
-		return m.conn.Follow(ctx, server.Parked)
-	}
 
-	wasMaster := m.state.Master
-	m.feeding = int(info.Int("connected_slaves")) > len(info.Replicas())
-	trackErr := m.track(ctx, info)
-	m.replicated = m.replicated || m.state.Linked || info.Int("connected_slaves") > 0
-	configErr := m.configure(ctx)
-	m.ready.Store(m.state.Live && !m.state.Loading)
-	report := settings.Report{
-		RunID: m.state.RunID, Users: m.program.users, Revision: m.report.Load().Revision,
-		Rejected: m.wanted.rejected, AtStart: m.atStart, Live: m.state.Live, Position: m.state.Position,
-	}
-	report.Identity = m.settings.IdentityOf(m.ip)
-	report.Fenced = m.state.Master && m.guard.Closed()
-	report.AtMaxClients = info.AtMaxClients()
-	report.VolumeFull = m.volume.full() && !m.settings.Ephemeral || m.resync.lacksRoom()
-	if configErr == nil {
-		report.Revision = m.vettedRevision
-	}
-	m.describe(&report, info)
-	m.report.Store(&report)
-	m.renewExporterLogin()
-	return errors.Join(reloadErr, vetErr, trackErr, configErr,
-		m.purge(info), m.dropStrays(ctx, info, wasMaster), m.backOff(ctx, info), m.join(ctx))
+	m.info = info
+	m.run(ctx, core.Observed{Info: info}, collect)
+	return errors.Join(errs...)
 }
 
-// purge removes what was saved before persistence was turned off.
-func (m *member) purge(info server.Info) error {
-	busy := info.Int("aof_enabled")+info.Int("rdb_bgsave_in_progress")+info.Int("master_sync_in_progress") > 0
-	m.purged = m.purged && m.settings.Ephemeral
-	if m.purged || !m.settings.Ephemeral || busy || m.state.Loading {
-		return nil
+// address is the one by which the other pods know the server.
+func (m *member) address() string {
+	return conn.Address(m.ip, protocol.RedisPort)
+}
+
+func (m *member) localDialer() conn.Dialer {
+	return conn.ToLocalMember(m.settings).WithReplyTimeout(localReplyTimeout)
+}
+
+// isReady asks the guard too, because a poll can wait a long time for a silent server.
+func (m *member) isReady() bool {
+	silence, _ := m.guard.Silence()
+	return m.ready.Load() && silence < maxReadySilence
+}
+
+// configureAndReport gives the server its settings, and then tells others how it is.
+func (m *member) configureAndReport(ctx context.Context) error {
+	err := m.configure(ctx)
+
+	revision := m.config.revision
+	if err != nil {
+		revision = m.report.Load().Revision
 	}
-	m.purged = true
-	return m.volume.remove(snapshotFile, aofFile, aofFolder)
+	m.ready.Store(m.core.Ready())
+	m.publishReport(revision)
+	m.renewExporterLogin()
+	return err
+}
+
+func (m *member) publishReport(revision string) {
+	state := m.core.Server()
+	volumeFull := m.volume.isFull() && !m.settings.Ephemeral
+
+	m.report.Store(&protocol.Report{
+		Protocol:     protocol.Version,
+		RunID:        state.RunID,
+		Users:        m.program.hasUsers(),
+		Revision:     revision,
+		Rejected:     slices.Sorted(maps.Keys(m.config.wanted.refused)),
+		Reasons:      m.config.wanted.refused,
+		NeedRestart:  slices.Clone(m.config.needRestart),
+		Memory:       m.memory.Observe(m.info, m.config.memoryLimit),
+		Live:         state.Live,
+		Position:     state.Position,
+		Identity:     m.settings.IdentityOf(m.ip),
+		Fenced:       state.Master && m.guard.Fenced(),
+		AtMaxClients: m.info.AtMaxClients(),
+		VolumeFull:   volumeFull || m.core.LacksRoom(),
+	})
+}
+
+// configureGuard passes the current settings on to the guard.
+func (m *member) configureGuard() {
+	shown := m.config.wanted.shown
+	m.guard.Configure(guard.Config{
+		Settings:    m.settings,
+		MinReplicas: cmp.Or(shown[protocol.MinReplicasAlias], shown[protocol.MinReplicasSetting]),
+	})
+}
+
+// restartIfStuck kills a server that has been replaced as master and still does not answer. It runs
+// beside the main loop, which waits for that server, and so uses only what is safe to share.
+func (m *member) restartIfStuck(ctx context.Context) {
+	for !m.process.exitsWithin(core.PollSettled) {
+		silence, wasMaster := m.guard.Silence()
+		if !core.IsStuck(silence, wasMaster) {
+			continue
+		}
+
+		ours := replication.ServerState{HasData: true, Position: m.report.Load().Position}
+		master := m.findMaster(ctx, m.guard.Settings(), m.guard.Sentinels())
+		if master.MayReplace(ours) {
+			log.Printf("Restarting the server: it has been silent for %s, and %s is master",
+				silence.Round(time.Second), master.Address)
+			_ = m.process.Kill() // It may have just exited.
+			return
+		}
+	}
 }

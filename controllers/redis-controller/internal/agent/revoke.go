@@ -4,70 +4,71 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"net"
 	"slices"
-	"strings"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 )
 
-// access is who could log in to a member at the last look. A connection outlives the
-// password that opened it, so it has to be closed when that is revoked.
+// access is who could log in to a member at the last poll. A connection outlives the password that
+// opened it, so it has to be closed when that password is revoked.
 type access struct {
 	known          bool
 	clientPassword string
 	oldestSalt     string
 }
 
-// keepAccess gives the server its users, and closes the connections whose password no longer holds.
-func (m *member) keepAccess(ctx context.Context) error {
-	if err := m.keepUsers(ctx, &m.users, m.wantedUsers()); err != nil {
+// applyAccess gives the server its users, and closes the connections whose password has been revoked.
+func (m *member) applyAccess(ctx context.Context) error {
+	if err := m.applyUsers(ctx, m.localDialer(), m.users, m.wantedUsers()); err != nil {
 		return err
 	}
-	now := access{known: true, clientPassword: m.settings.Password, oldestSalt: m.settings.Rotation.OldestSalt()}
-	// Otherwise replicas and Sentinels are the default user too, and there is no other password to hide.
-	if !m.settings.Isolated || !m.program.users {
-		m.access = now
-		return nil
-	}
 
-	if now.clientPassword != "" && now.clientPassword != m.access.clientPassword {
-		// A client that stayed could read the next replication password.
-		if err := m.conn.ClientKillByFilter(ctx, "USER", defaultUser).Err(); err != nil {
-			return fmt.Errorf("closing the connections that have the last password: %w", err)
-		}
-	}
-	// Settings that list no pods would make impostors of them all.
-	if m.access.known && now.oldestSalt != m.access.oldestSalt && len(m.settings.Rotation.PodIPs) > 0 {
-		if err := m.dropImpostors(ctx); err != nil {
+	current := access{known: true, clientPassword: m.settings.Password, oldestSalt: m.settings.Rotation.OldestSalt()}
+	// In any other cluster, replicas and Sentinels are the default user too, and have no password to hide.
+	if m.settings.Isolated && m.program.hasUsers() {
+		if err := m.disconnectRevoked(ctx, current); err != nil {
 			return err
 		}
 	}
-	m.access = now
+	m.access = current
 	return nil
 }
 
-// dropImpostors closes the connections that have logged in as a replica or Sentinel from outside the
-// cluster's pods. The real ones stay, so that no replica has to sync again.
-func (m *member) dropImpostors(ctx context.Context) error {
-	clients, err := m.conn.ClientList(ctx).Result()
-	if err != nil {
-		return fmt.Errorf("listing connections: %w", err)
-	}
-	for client := range strings.Lines(clients) {
-		fields := map[string]string{}
-		for field := range strings.FieldsSeq(client) {
-			name, value, _ := strings.Cut(field, "=")
-			fields[name] = value
+func (m *member) disconnectRevoked(ctx context.Context, current access) error {
+	if current.clientPassword != "" && current.clientPassword != m.access.clientPassword {
+		// A client that stayed could read the next replication password.
+		if err := m.client.Send(ctx, "CLIENT", "KILL", "USER", protocol.DefaultUser); err != nil {
+			return fmt.Errorf("closing the connections that have the last password: %w", err)
 		}
-		host, _, _ := net.SplitHostPort(fields["addr"]) // An address that does not parse is no pod's.
+	}
+
+	rotationEnded := m.access.known && current.oldestSalt != m.access.oldestSalt
+	// With no list of pods, every connection would count as an outsider's.
+	if rotationEnded && len(m.settings.Rotation.PodIPs) > 0 {
+		return m.disconnectOutsiders(ctx)
+	}
+	return nil
+}
+
+// disconnectOutsiders closes the connections that logged in as a replica or Sentinel from outside
+// the cluster's pods. Those of the pods stay, so that no replica has to sync again.
+func (m *member) disconnectOutsiders(ctx context.Context) error {
+	clients, err := m.client.ListClients(ctx)
+	if err != nil {
+		return err
+	}
+
+	for _, client := range clients {
+		host, _ := conn.SplitAddress(client["addr"])
 		fromPod := slices.Contains(m.settings.Rotation.PodIPs, host)
-		if fromPod || !slices.Contains(settings.RotatedUsers, fields["user"]) {
+		if fromPod || !slices.Contains(protocol.RotatedUsers, client["user"]) {
 			continue
 		}
-		log.Printf("Closing the connection of %s from %s", fields["user"], fields["addr"])
-		if err := m.conn.ClientKillByFilter(ctx, "ID", fields["id"]).Err(); err != nil {
-			return fmt.Errorf("closing the connection from %s: %w", fields["addr"], err)
+
+		log.Printf("Closing the connection of %s from %s", client["user"], client["addr"])
+		if err := m.client.Disconnect(ctx, client); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -1,89 +1,133 @@
 package agent
 
-import "github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
+import (
+	"crypto/sha256"
+	"fmt"
 
-// atLeast compares the server's version. A server refuses a rule that names a command which it lacks.
-func (p program) atLeast(major, minor int) bool {
-	return p.major > major || p.major == major && p.minor >= minor
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+)
+
+// A server refuses an ACL rule that names a command which it lacks, so some rules depend on its version.
+
+// aclRules are the rules of one user, as ACL SETUSER takes them.
+type aclRules []string
+
+// loginRules returns the rules of a user who can log in with any of the passwords, and can do
+// nothing else yet. An empty password lets anyone in.
+func loginRules(passwords ...string) aclRules {
+	rules := aclRules{"on"}
+	for _, password := range passwords {
+		if password == "" {
+			rules = append(rules, "nopass")
+		} else {
+			rules = append(rules, fmt.Sprintf("#%x", sha256.Sum256([]byte(password))))
+		}
+	}
+	return append(rules, "&*", "-@all")
 }
 
-// wantedUsers returns the ACL rules of each user of a member.
-func (m *member) wantedUsers() map[string][]string {
-	if !m.program.users {
+// allowAll adds every key and command.
+func (r aclRules) allowAll() aclRules {
+	return append(r, "~*", "+@all")
+}
+
+// allow adds commands. A subcommand is written as in "config|get".
+func (r aclRules) allow(commands ...string) aclRules {
+	for _, command := range commands {
+		r = append(r, "+"+command)
+	}
+	return r
+}
+
+// deny removes commands. Redis 6 cannot deny a subcommand.
+func (r aclRules) deny(commands ...string) aclRules {
+	for _, command := range commands {
+		r = append(r, "-"+command)
+	}
+	return r
+}
+
+// wantedUsers returns the rules of each user of a member.
+func (m *member) wantedUsers() map[string]aclRules {
+	if !m.program.hasUsers() {
 		return nil
 	}
-	replica := loginRules(m.settings.AcceptedPasswords(settings.ReplicaUser)...)
-	exporter := loginRules(m.settings.PasswordOf(settings.ExporterUser))
-	return map[string][]string{
-		settings.SystemUser:   allowAll(loginRules(m.settings.SystemPassword)),
-		settings.ReplicaUser:  allow(replica, "ping", "replconf", "psync", "sync"),
-		settings.ExporterUser: allow(exporter, m.program.exporterCommands()...),
-		settings.SentinelUser: m.sentinelRules(),
-		defaultUser:           m.clientRules(),
+
+	replica := loginRules(m.settings.AcceptedPasswords(protocol.ReplicaUser)...)
+	exporter := loginRules(m.settings.PasswordOf(protocol.ExporterUser))
+	return map[string]aclRules{
+		protocol.SystemUser:   loginRules(m.settings.SystemPassword).allowAll(),
+		protocol.ReplicaUser:  replica.allow("ping", "replconf", "psync", "sync"),
+		protocol.ExporterUser: exporter.allow(m.program.exporterCommands()...),
+		protocol.SentinelUser: m.sentinelRules(),
+		protocol.DefaultUser:  m.clientRules(),
 	}
 }
 
-// sentinelRules allow what a Sentinel sends to a member, and no key.
-func (m *member) sentinelRules() []string {
-	rules := allow(loginRules(m.settings.AcceptedPasswords(settings.SentinelUser)...),
-		"ping", "info", "role", "publish", "subscribe", "psubscribe",
-		"multi", "exec", "client", "config|rewrite", "script|kill")
-	// Sentinel can act on the priority that a member had before it restarted empty.
-	if m.eligible() {
-		// Valkey's may send FAILOVER ABORT first.
-		rules = allow(rules, "slaveof", "replicaof", "failover")
+// sentinelRules allow what a Sentinel sends to a member, and no keys.
+func (m *member) sentinelRules() aclRules {
+	rules := loginRules(m.settings.AcceptedPasswords(protocol.SentinelUser)...)
+	rules = rules.allow("ping", "info", "role", "publish", "subscribe", "psubscribe")
+	rules = rules.allow("multi", "exec", "client", "config|rewrite", "script|kill")
+
+	// A priority of 0 is not enough: Sentinel can act on the one that a member had before it restarted empty.
+	if m.core.Eligible() {
+		// Valkey's Sentinel may send FAILOVER ABORT first.
+		rules = rules.allow("slaveof", "replicaof", "failover")
 	}
 	return rules
 }
 
-// clientRules allow everything but gaining the rights of another user, and changing who is master.
-func (m *member) clientRules() []string {
-	rules := allowAll(loginRules(m.settings.Password))
-	// Redis 6 can allow a subcommand, but not deny one.
-	rules = append(rules, "-acl")
-	rules = allow(rules,
+// clientRules allow everything except gaining the rights of another user, and changing who is master.
+func (m *member) clientRules() aclRules {
+	rules := loginRules(m.settings.Password).allowAll()
+	rules = rules.deny("acl").allow(
 		"acl|cat", "acl|genpass", "acl|getuser", "acl|help", "acl|list", "acl|log", "acl|users", "acl|whoami")
+
 	if !m.program.atLeast(7, 0) {
 		// A module could read the settings file. Later versions refuse to load one by themselves.
-		rules = append(rules, "-module", "+module|list")
+		rules = rules.deny("module").allow("module|list")
 	}
 	if m.settings.Isolated {
 		// Another cluster's Sentinel that fails to log in carries on as this user.
-		rules = append(rules, "-slaveof", "-replicaof", "-failover")
+		rules = rules.deny("slaveof", "replicaof", "failover")
 	}
 	return rules
 }
 
-// wantedUsers returns the ACL rules of each user of a Sentinel.
-func (s *sentinel) wantedUsers() map[string][]string {
-	if !s.program.users {
+// wantedUsers returns the rules of each user of a Sentinel.
+func (s *sentinel) wantedUsers() map[string]aclRules {
+	if !s.program.hasUsers() {
 		return nil
 	}
-	return map[string][]string{
-		settings.SystemUser: allowAll(loginRules(s.settings.SystemPassword)),
-		settings.PeerUser:   allowAll(loginRules(s.settings.PasswordOf(settings.PeerUser))),
-		defaultUser:         s.clientRules(),
+
+	return map[string]aclRules{
+		protocol.SystemUser:  loginRules(s.settings.SystemPassword).allowAll(),
+		protocol.PeerUser:    loginRules(s.settings.PasswordOf(protocol.PeerUser)).allowAll(),
+		protocol.DefaultUser: s.clientRules(),
 	}
 }
 
 // clientRules let clients, who often need no password here, find the servers and hear of changes.
-func (s *sentinel) clientRules() []string {
-	rules := allow(loginRules(s.settings.SentinelPassword),
+func (s *sentinel) clientRules() aclRules {
+	rules := loginRules(s.settings.SentinelPassword).allow(
 		"auth", "hello", "ping", "info", "role", "command", "client|getname", "client|id", "client|setname",
 		"subscribe", "unsubscribe", "psubscribe", "punsubscribe",
 		"sentinel|ckquorum", "sentinel|get-master-addr-by-name", "sentinel|master", "sentinel|masters",
 		"sentinel|myid", "sentinel|replicas", "sentinel|sentinels", "sentinel|slaves")
+
 	if s.program.atLeast(7, 2) {
-		rules = allow(rules, "client|setinfo")
+		rules = rules.allow("client|setinfo")
 	}
 	if s.program.valkey {
-		rules = allow(rules, "sentinel|get-primary-addr-by-name", "sentinel|primary", "sentinel|primaries")
+		rules = rules.allow("sentinel|get-primary-addr-by-name", "sentinel|primary", "sentinel|primaries")
 	}
+
 	if !s.settings.Isolated {
-		// Peers log in as this user, to greet and to vote.
-		rules = allow(rules, "publish", "sentinel|is-master-down-by-addr")
+		// The other Sentinels log in as this user, to send hello messages and to vote.
+		rules = rules.allow("publish", "sentinel|is-master-down-by-addr")
 		if s.program.valkey {
-			rules = allow(rules, "sentinel|is-primary-down-by-addr")
+			rules = rules.allow("sentinel|is-primary-down-by-addr")
 		}
 	}
 	return rules

@@ -3,6 +3,7 @@ package agent
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"strings"
@@ -11,21 +12,26 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
 )
 
-func sendWords(ctx context.Context, conn *server.Conn, command string) error {
-	return conn.Do(ctx, server.Args(strings.Fields(command))...).Err()
+// sendWords returns an error reply as the server gave it.
+func sendWords(ctx context.Context, client *server.Client, command string) error {
+	if err := client.Send(ctx, strings.Fields(command)...); err != nil {
+		return errors.New(server.ReplyText(err))
+	}
+	return nil
 }
 
-func expectRights(ctx context.Context, conn *server.Conn, allowed, denied []string) {
+func expectRights(ctx context.Context, client *server.Client, allowed, denied []string) {
 	GinkgoHelper()
 	for _, command := range allowed {
-		Expect(sendWords(ctx, conn, command)).To(Succeed(), command)
+		Expect(sendWords(ctx, client, command)).To(Succeed(), command)
 	}
 	for _, command := range denied {
-		Expect(sendWords(ctx, conn, command)).To(MatchError(HavePrefix("NOPERM")), command)
+		Expect(sendWords(ctx, client, command)).To(MatchError(HavePrefix("NOPERM")), command)
 	}
 }
 
@@ -37,15 +43,15 @@ type plainConnection struct {
 
 func dialPlain(ctx context.Context, address string) plainConnection {
 	GinkgoHelper()
-	conn, err := (&net.Dialer{}).DialContext(ctx, "tcp", address)
+	socket, err := (&net.Dialer{}).DialContext(ctx, "tcp", address)
 	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(conn.Close)
-	return plainConnection{conn, bufio.NewReader(conn)}
+	DeferCleanup(socket.Close)
+	return plainConnection{Conn: socket, replies: bufio.NewReader(socket)}
 }
 
 // send returns the first line of the reply.
 func (c plainConnection) send(words ...string) (string, error) {
-	if _, err := io.WriteString(c, encodeCommand(words)); err != nil {
+	if _, err := io.WriteString(c, conn.EncodeCommand(words)); err != nil {
 		return "", err
 	}
 	reply, err := c.replies.ReadString('\n')
@@ -53,84 +59,84 @@ func (c plainConnection) send(words ...string) (string, error) {
 }
 
 var _ = Describe("A member's users", func() {
-	var s settings.Settings
+	var s protocol.Settings
 	BeforeEach(func() { s = specSettings(nil) })
 
 	It("keep clients from the others' rights, and the exporter and Sentinel from keys", func(ctx context.Context) {
 		m := configuredMember(ctx, s)
-		expectRights(ctx, loggedIn(ctx, m.local, "", "first"),
+		expectRights(ctx, loggedIn(ctx, m.localAddress, "", "first"),
 			[]string{"SET key value", "CONFIG GET maxmemory", "ACL WHOAMI", "ACL LOG", "MODULE LIST"},
 			[]string{"ACL SETUSER flotilla >mine", "ACL DELUSER flotilla", "REPLICAOF NO ONE", "FAILOVER"})
 		reads := []string{"GET key", "SCAN 0", "KEYS *", "EVAL return 0", "RANDOMKEY", "FLUSHALL", "ACL LIST"}
-		expectRights(ctx, loggedIn(ctx, m.local, settings.ExporterUser, s.PasswordOf(settings.ExporterUser)),
+		expectRights(ctx, loggedIn(ctx, m.localAddress, protocol.ExporterUser, s.PasswordOf(protocol.ExporterUser)),
 			[]string{"INFO ALL", "CONFIG GET *", "SLOWLOG LEN", "LATENCY LATEST", "CLIENT SETNAME exporter"}, reads)
-		expectRights(ctx, loggedIn(ctx, m.local, settings.SentinelUser, s.PasswordOf(settings.SentinelUser)),
+		expectRights(ctx, loggedIn(ctx, m.localAddress, protocol.SentinelUser, s.PasswordOf(protocol.SentinelUser)),
 			[]string{"PING", "PUBLISH __sentinel__:hello x", "SLAVEOF NO ONE", "CONFIG REWRITE"}, reads)
 	})
 
 	It("are the only ones", func(ctx context.Context) {
 		m := configuredMember(ctx, s)
-		Expect(sendWords(ctx, m.conn, "ACL SETUSER leftover on >secret ~* +@all")).To(Succeed())
+		Expect(sendWords(ctx, m.client, "ACL SETUSER leftover on >secret ~* +@all")).To(Succeed())
 		applySettings(ctx, m, s)
-		Expect(listUsers(ctx, m.conn)).To(And(HaveLen(len(m.wantedUsers())), Not(HaveKey("leftover"))))
+		Expect(listUsers(ctx, m.client)).To(And(HaveLen(len(m.wantedUsers())), Not(HaveKey("leftover"))))
 	})
 
 	It("join those of a custom command, and can be changed later", func(ctx context.Context) {
-		m := &member{agent: loopbackAgent(ctx, s), loaded: true}
-		m.command = []string{"redis-server"}
+		a := loopbackAgent(ctx, s)
+		a.command = []string{"redis-server"}
+		m := loadedMember(a, "slave")
 		runOnLoopback(m.agent, "user theirs on >secret ~* +@all\nuser flotilla-former on >secret\n")
 		applySettings(ctx, m, s)
-		Expect(listUsers(ctx, m.conn)).To(And(HaveKey("theirs"), Not(HaveKey("flotilla-former"))))
+		Expect(listUsers(ctx, m.client)).To(And(HaveKey("theirs"), Not(HaveKey("flotilla-former"))))
 
 		s.Password = "second"
 		applySettings(ctx, m, s)
-		loggedIn(ctx, m.local, "", "second")
+		loggedIn(ctx, m.localAddress, "", "second")
 	})
 
 	It("leave a revoked client nothing, and replication running", func(ctx context.Context) {
 		master := configuredMember(ctx, s)
 		replica := configuredMember(ctx, s)
-		Expect(replica.conn.Follow(ctx, master.local)).To(Succeed())
-		linked := func() {
-			GinkgoHelper()
-			Eventually(replica.conn.Info, "60s").WithArguments(ctx).Should(HaveKeyWithValue("master_link_status", "up"))
-		}
-		linked()
-		shown, err := loggedIn(ctx, master.local, "", "first").Settings(ctx, []string{"masterauth"})
+		Expect(replica.client.Follow(ctx, master.localAddress)).To(Succeed())
+		awaitLink(ctx, replica)
+		shown, err := loggedIn(ctx, master.localAddress, "", "first").GetConfig(ctx, "masterauth")
 		Expect(err).NotTo(HaveOccurred())
-		asClient := dialPlain(ctx, master.local)
+		asClient := dialPlain(ctx, master.localAddress)
 		Expect(asClient.send("AUTH", "first")).To(Equal("+OK"))
 
 		s.Password = "second"
 		s.Rotation = s.Rotation.Start()
-		for _, phase := range []settings.Phase{settings.Offering, settings.Switching, settings.Settled} {
+		for _, phase := range []protocol.Phase{protocol.Offering, protocol.Switching, protocol.Settled} {
 			Expect(s.Rotation.Phase).To(Equal(phase))
 			for _, m := range []*member{replica, master} {
 				applySettings(ctx, m, s)
 				// The replica has to log in anew while the two have different settings.
-				Expect(sendWords(ctx, master.conn, "CLIENT KILL TYPE slave")).To(Succeed())
-				Eventually(master.conn.Info, "60s").WithArguments(ctx).Should(HaveKeyWithValue("connected_slaves", "1"))
-				linked()
+				Expect(sendWords(ctx, master.client, "CLIENT KILL TYPE slave")).To(Succeed())
+				Eventually(master.client.Info, "60s").WithArguments(ctx).
+					Should(HaveKeyWithValue("connected_slaves", "1"))
+				awaitLink(ctx, replica)
 			}
 			s.Rotation = s.Rotation.Advance([]string{"127.0.0.1"})
 		}
 
 		Expect(asClient.send("PING")).Error().To(HaveOccurred())
-		Expect(dialPlain(ctx, master.local).send("AUTH", settings.ReplicaUser, shown["masterauth"])).To(
+		Expect(dialPlain(ctx, master.localAddress).send("AUTH", protocol.ReplicaUser, shown["masterauth"])).To(
 			HavePrefix("-WRONGPASS"))
-		Expect(master.conn.Info(ctx)).To(HaveKeyWithValue("sync_full", "1"))
+		Expect(master.client.Info(ctx)).To(HaveKeyWithValue("sync_full", "1"))
 	})
 
 	DescribeTable("keep a connection with the last replication password only if it is a pod's",
 		func(ctx context.Context, podIP string, stays bool) {
 			m := configuredMember(ctx, s)
-			conn := dialPlain(ctx, m.local)
-			Expect(conn.send("AUTH", settings.ReplicaUser, s.PasswordOf(settings.ReplicaUser))).To(Equal("+OK"))
-			for s.Rotation = s.Rotation.Start(); s.Rotation.Phase != settings.Settled; {
+			asReplica := dialPlain(ctx, m.localAddress)
+			Expect(asReplica.send("AUTH", protocol.ReplicaUser, s.PasswordOf(protocol.ReplicaUser))).To(Equal("+OK"))
+
+			s.Rotation = s.Rotation.Start()
+			for s.Rotation.Phase != protocol.Settled {
 				s.Rotation = s.Rotation.Advance([]string{podIP})
 				applySettings(ctx, m, s)
 			}
-			_, err := conn.send("PING")
+			_, err := asReplica.send("PING")
 			Expect(err == nil).To(Equal(stays))
 		},
 		Entry("from a pod", "127.0.0.1", true),
@@ -139,12 +145,13 @@ var _ = Describe("A member's users", func() {
 
 	It("are not needed to keep the exporter from keys", func(ctx context.Context) {
 		m := configuredMember(ctx, s)
-		Expect(sendWords(ctx, m.conn, "SET key value")).To(Succeed())
+		Expect(sendWords(ctx, m.client, "SET key value")).To(Succeed())
 		ours, theirs := net.Pipe()
 		DeferCleanup(ours.Close)
 		// The login that a server without users needs.
-		go relay(ctx, theirs, m.local, &server.Login{Password: "first"}, m.program.exporterCommands())
-		exporter := plainConnection{ours, bufio.NewReader(ours)}
+		dialer := conn.Dialer{}.As(conn.Login{Password: "first"})
+		go relay(ctx, theirs, dialer, m.localAddress, m.program.exporterCommands())
+		exporter := plainConnection{Conn: ours, replies: bufio.NewReader(ours)}
 
 		Expect(exporter.send("client", "SETNAME", "redis_exporter")).To(Equal("+OK"))
 		for _, command := range []string{"GET key", "SCAN 0", "CONFIG SET hz 1", "CONFIG"} {
@@ -166,22 +173,22 @@ var _ = DescribeTable("The exporter's connection ends at what is no command",
 
 var _ = Describe("A Sentinel's clients", func() {
 	var (
-		s       settings.Settings
+		s       protocol.Settings
 		master  *member
 		watcher *sentinel
 	)
 	BeforeEach(func(ctx context.Context) {
 		s = specSettings(nil)
 		master = configuredMember(ctx, s)
-		watcher = &sentinel{agent: loopbackAgent(ctx, s), set: map[string]string{}, reasons: map[string]string{}}
-		runOnLoopback(watcher.agent, userDirectives(watcher.wantedUsers()), "--sentinel")
-		Eventually(watcher.connect, "30s").WithArguments(ctx, "").ShouldNot(BeEmpty())
-		Expect(watcher.keepUsers(ctx, &watcher.users, watcher.wantedUsers())).To(Succeed())
-		Expect(watcher.conn.Tell(ctx, s, master.local, 1, nil)).To(Succeed())
+		watcher = newSentinel(loopbackAgent(ctx, s))
+		runOnLoopback(watcher.agent, userLines(watcher.wantedUsers()), "--sentinel")
+		Eventually(watcher.connect, "30s").WithArguments(ctx, watcher.localDialer()).ShouldNot(BeEmpty())
+		Expect(watcher.applyUsers(ctx, watcher.localDialer(), watcher.users, watcher.wantedUsers())).To(Succeed())
+		Expect(watcher.client.Announce(ctx, s, server.Announcement{Master: master.localAddress, Epoch: 1})).To(Succeed())
 	})
 
 	It("can discover, and change nothing", func(ctx context.Context) {
-		expectRights(ctx, loggedIn(ctx, watcher.local, "", ""), []string{
+		expectRights(ctx, loggedIn(ctx, watcher.localAddress, "", ""), []string{
 			"PING", "ROLE", "CLIENT SETNAME app", "SENTINEL MASTERS", "SENTINEL MASTER mymaster",
 			"SENTINEL SLAVES mymaster", "SENTINEL REPLICAS mymaster", "SENTINEL SENTINELS mymaster",
 			"SENTINEL GET-MASTER-ADDR-BY-NAME mymaster",
@@ -193,20 +200,21 @@ var _ = Describe("A Sentinel's clients", func() {
 		})
 
 		client := redis.NewFailoverClient(&redis.FailoverOptions{
-			MasterName: settings.MasterName, SentinelAddrs: []string{watcher.local}, Password: "first",
+			MasterName: protocol.MasterName, SentinelAddrs: []string{watcher.localAddress}, Password: "first",
 		})
 		DeferCleanup(client.Close)
 		Expect(client.Set(ctx, "key", "value", 0).Err()).To(Succeed())
 	})
 
 	It("hear of changes, but not the password that Sentinel is given", func(ctx context.Context) {
-		events := loggedIn(ctx, watcher.local, "", "").PSubscribe(ctx, "*")
+		events := loggedIn(ctx, watcher.localAddress, "", "").PSubscribe(ctx, "*")
 		DeferCleanup(events.Close)
 		messages := events.Channel()
 		var heard []string
+
 		hear := func() []string {
 			// Something to hear, once the client has subscribed.
-			Expect(sendWords(ctx, watcher.conn, "SENTINEL SET mymaster parallel-syncs 7")).To(Succeed())
+			Expect(sendWords(ctx, watcher.client, "SENTINEL SET mymaster parallel-syncs 7")).To(Succeed())
 			for len(messages) > 0 {
 				heard = append(heard, (<-messages).Payload)
 			}
@@ -214,23 +222,25 @@ var _ = Describe("A Sentinel's clients", func() {
 		}
 		Eventually(hear, "30s").Should(ContainElement(HaveSuffix("parallel-syncs 7")))
 
-		Expect(watcher.setOptions(ctx)).To(Succeed())
+		Expect(watcher.applyOptions(ctx)).To(Succeed())
 		Eventually(func() []string {
-			Expect(sendWords(ctx, watcher.conn, "SENTINEL SET mymaster failover-timeout 4321")).To(Succeed())
+			Expect(sendWords(ctx, watcher.client, "SENTINEL SET mymaster failover-timeout 4321")).To(Succeed())
 			return hear()
 		}, "30s").Should(ContainElement(HaveSuffix("4321")))
-		Expect(heard).NotTo(ContainElement(ContainSubstring(s.PasswordOf(settings.SentinelUser))))
+		Expect(heard).NotTo(ContainElement(ContainSubstring(s.PasswordOf(protocol.SentinelUser))))
 	})
 
 	It("leave failovers to Sentinel, whose user has the rights for one", func(ctx context.Context) {
 		replica := configuredMember(ctx, s)
-		Expect(replica.conn.Follow(ctx, master.local)).To(Succeed())
-		Eventually(replica.conn.Info, "60s").WithArguments(ctx).Should(HaveKeyWithValue("master_link_status", "up"))
-		Expect(watcher.conn.Reset(ctx)).To(Succeed())
-		Eventually(sendWords, "60s").WithArguments(ctx, watcher.conn, "SENTINEL FAILOVER mymaster").Should(Succeed())
+		Expect(replica.client.Follow(ctx, master.localAddress)).To(Succeed())
+		awaitLink(ctx, replica)
+		Expect(watcher.client.ResetSentinel(ctx)).To(Succeed())
+		Eventually(sendWords, "60s").WithArguments(ctx, watcher.client, "SENTINEL FAILOVER mymaster").Should(Succeed())
 
-		Eventually(watcher.conn.Watch, "60s").WithArguments(ctx).Should(HaveField("Master", replica.local))
-		Expect(replica.conn.Do(ctx, "ACL", "LOG").Result()).NotTo(ContainElement(ContainElement(settings.SentinelUser)))
+		Eventually(watcher.client.SentinelState, "60s").WithArguments(ctx).
+			Should(HaveField("Master", replica.localAddress))
+		Expect(replica.client.Do(ctx, "ACL", "LOG").Result()).NotTo(
+			ContainElement(ContainElement(protocol.SentinelUser)))
 	})
 })
 
@@ -238,7 +248,7 @@ var _ = It("A Sentinel's log shows no password, however it is split", func() {
 	const text = "1:X # +set master mymaster 10.0.0.1 6379 auth-pass hunter2\n1:X # +sdown\n"
 	for at := range len(text) {
 		var shown strings.Builder
-		filter := &sentinelLog{to: &shown}
+		filter := &redactingWriter{out: &shown}
 		Expect(io.WriteString(filter, text[:at])).To(Equal(at))
 		Expect(io.WriteString(filter, text[at:])).To(Equal(len(text) - at))
 		Expect(shown.String()).To(Equal(strings.Replace(text, "hunter2", "***", 1)))

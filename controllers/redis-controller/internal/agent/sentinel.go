@@ -1,202 +1,275 @@
 package agent
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha1"
+	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/core"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/topology"
 )
 
-// restartSpacing keeps Sentinels that must all restart from doing so together.
-const restartSpacing = 3 * time.Second
-
-// sentinel is the agent of a Sentinel. That keeps no state across restarts: it starts
-// out watching nothing, and learns the master from its peers or the controller.
+// sentinel is the agent of one Sentinel process. A Sentinel keeps no state across restarts: it
+// starts out monitoring nothing, and learns the master from its peers or from the controller.
 type sentinel struct {
 	*agent
-	users userKeeper
-	// set holds the options as they were last sent.
-	set map[string]string
-	// reasons holds the server's reply to each option that it refused.
-	reasons map[string]string
-	tuned   bool
+	users appliedUsers
+	// sentOptions holds the options as they were last sent.
+	sentOptions map[string]string
+	// refusedOptions holds the server's reply to each option from the spec that it refused.
+	refusedOptions map[string]string
+	// tuned is true once the Sentinel has been asked to shorten its periods.
+	tuned bool
+	// askedPeers is when the other Sentinels were last asked for the master.
+	askedPeers time.Time
+	pollErrors errorLog
 }
 
+func newSentinel(a *agent) *sentinel {
+	return &sentinel{
+		agent:          a,
+		users:          appliedUsers{},
+		sentOptions:    map[string]string{},
+		refusedOptions: map[string]string{},
+	}
+}
+
+// runSentinel runs a Sentinel until it exits, or the pod is stopped.
 func runSentinel(stopping context.Context, a *agent) error {
+	a.localAddress = conn.LocalAddress(protocol.SentinelPort)
+
 	ctx := context.WithoutCancel(stopping)
-	if err := a.serve(ctx, settings.SentinelPort); err != nil {
+	if err := a.serveHTTP(ctx, protocol.SentinelPort, a.ready.Load); err != nil {
 		return err
 	}
+
 	for stopping.Err() == nil {
-		s := &sentinel{agent: a, set: map[string]string{}, reasons: map[string]string{}}
-		if err := s.run(ctx, stopping); err != nil {
+		if err := newSentinel(a).run(ctx, stopping.Done()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// run runs the server until it is to stop, or must restart for new credentials.
-func (s *sentinel) run(ctx, stopping context.Context) error {
-	fixed, file := s.fixedDirectives(), filepath.Join(settings.SentinelDir, "sentinel.conf")
-	if err := os.WriteFile(file, []byte(fixed+userDirectives(s.wantedUsers())), 0o600); err != nil {
-		return err
-	}
-	command := s.command
-	if len(command) == 0 {
-		command = []string{s.program.path, file, "--sentinel"}
-	}
-	running, err := start(&sentinelLog{to: os.Stdout}, command...)
+// run runs the server until the pod is stopped, or the server has to restart for new credentials.
+func (s *sentinel) run(ctx context.Context, stopping <-chan struct{}) error {
+	startedWith := s.startupConfig()
+	running, err := s.startServer(startedWith)
 	if err != nil {
 		return err
 	}
 
-	name := os.Getenv(settings.EnvPodName)
-	ordinal, _ := strconv.Atoi(name[strings.LastIndex(name, "-")+1:])
-	for current := time.Now(); ; {
-		err := s.reload()
-		wait := tickBusy
-		if s.fixedDirectives() == fixed {
-			current = time.Now()
-			s.complain(errors.Join(err, s.tick(ctx)))
-		} else if time.Since(current) > time.Duration(ordinal)*restartSpacing || !s.ready.Load() {
+	lastCurrent := time.Now()
+	for {
+		reloadErr := s.reloadSettings()
+		if s.startupConfig() == startedWith {
+			lastCurrent = time.Now()
+			s.pollErrors.report(errors.Join(reloadErr, s.poll(ctx)))
+		} else if core.SentinelMayRestart(podOrdinal(), time.Since(lastCurrent), s.ready.Load()) {
 			log.Print("Restarting Sentinel for new credentials")
 			return running.stop()
 		}
+
+		interval := core.PollBusy
 		if s.ready.Load() {
-			wait = tickSettled
+			interval = core.PollSettled
 		}
 		select {
-		case <-running.done:
-			return running.ended()
-		case <-stopping.Done():
+		case <-running.exited:
+			return running.unexpectedExit()
+		case <-stopping:
 			return running.stop()
-		case <-time.After(wait):
+		case <-time.After(interval):
 		}
 	}
 }
 
-// fixedDirectives are those that open connections were made with.
-func (s *sentinel) fixedDirectives() string {
+func podOrdinal() int {
+	name := os.Getenv(protocol.EnvPodName)
+	ordinal, _ := strconv.Atoi(name[strings.LastIndex(name, "-")+1:]) // A StatefulSet gave the name.
+	return ordinal
+}
+
+func (s *sentinel) startServer(config string) (*process, error) {
+	file := filepath.Join(protocol.SentinelDir, "sentinel.conf")
+	if err := os.WriteFile(file, []byte(config+userLines(s.wantedUsers())), 0o600); err != nil {
+		return nil, fmt.Errorf("writing the Sentinel's configuration: %w", err)
+	}
+
+	command := s.command
+	if !s.hasCustomCommand() {
+		command = []string{s.program.path, file, "--sentinel"}
+	}
+	return startProcess(&redactingWriter{out: os.Stdout}, command...)
+}
+
+// startupConfig returns the lines that only a restart can change, because open connections were made with them.
+func (s *sentinel) startupConfig() string {
 	// With the same ID, a new pod replaces the old one in its peers' lists and votes.
-	id := fmt.Sprintf("%x", sha1.Sum([]byte(os.Getenv(settings.EnvSentinels)+"/"+os.Getenv(settings.EnvPodName))))
-	text := line("port", strconv.Itoa(settings.SentinelPort)) + line("dir", settings.SentinelDir) + line("protected-mode", "no") +
-		line("sentinel myid", id) + line("sentinel announce-ip", s.ip)
-	switch password := s.settings.SentinelPassword; {
-	case s.program.users && s.settings.Isolated:
-		text += line("sentinel sentinel-user", settings.PeerUser) + line("sentinel sentinel-pass", s.settings.PasswordOf(settings.PeerUser))
-	case password != "" && s.program.users:
-		text += line("sentinel sentinel-pass", password)
+	id := sha1.Sum([]byte(os.Getenv(protocol.EnvSentinels) + "/" + os.Getenv(protocol.EnvPodName)))
+
+	text := configLine("port", strconv.Itoa(protocol.SentinelPort))
+	text += configLine("dir", protocol.SentinelDir)
+	text += configLine("protected-mode", "no")
+	text += configLine("sentinel myid", hex.EncodeToString(id[:]))
+	text += configLine("sentinel announce-ip", s.ip)
+
+	password := s.settings.SentinelPassword
+	switch {
+	case s.program.hasUsers() && s.settings.Isolated:
+		text += configLine("sentinel sentinel-user", protocol.PeerUser)
+		text += configLine("sentinel sentinel-pass", s.settings.PasswordOf(protocol.PeerUser))
+	case s.program.hasUsers() && password != "":
+		text += configLine("sentinel sentinel-pass", password)
 	case password != "":
-		text += line("requirepass", password)
+		text += configLine("requirepass", password)
 	}
 	return text
 }
 
-func (s *sentinel) tick(ctx context.Context) error {
-	info, err := s.connect(ctx, s.settings.SentinelPassword)
+func (s *sentinel) localDialer() conn.Dialer {
+	return conn.ToLocalSentinel(s.settings)
+}
+
+// poll gives the Sentinel its settings, reports on it, and tells it the master if it has none.
+func (s *sentinel) poll(ctx context.Context) error {
+	info, err := s.connect(ctx, s.localDialer())
 	if err != nil {
 		s.ready.Store(false)
 		return err
 	}
-	if !s.tuned {
-		// Otherwise it takes ten seconds to see a new replica, and twenty to see that a
-		// master has restarted. Before 7.0 there is no such knob.
-		// More frequent pings let a master learn sooner that Sentinel has lost it. Not more frequent
-		// still: Sentinel promotes only a replica whose INFO is younger than five of these periods.
-		err := s.conn.Do(ctx, "SENTINEL", "DEBUG", "info-period", "1000", "ping-period", "400").Err()
-		s.tuned = err == nil || server.IsReply(err)
-	}
-	watch, err := s.conn.Watch(ctx)
+	s.shortenPeriods(ctx)
+
+	state, err := s.client.SentinelState(ctx)
 	if err == nil {
-		err = s.keepUsers(ctx, &s.users, s.wantedUsers())
+		err = s.configure(ctx, state)
 	}
-	if err == nil && watch.Master != "" {
-		err = s.setOptions(ctx)
-	}
-	report := settings.Report{
-		Protocol: settings.Protocol, RunID: info["run_id"], Users: s.program.users, Revision: s.report.Load().Revision,
-		Rejected: slices.Sorted(maps.Keys(s.reasons)), Reasons: maps.Clone(s.reasons),
-	}
-	if err == nil {
-		report.Revision = s.revision
-	}
-	report.Identity = s.settings.IdentityOf(s.ip)
-	s.report.Store(&report)
-	s.ready.Store(watch.Master != "")
-	if watch.Master == "" {
-		clear(s.set)
-	}
-	if err != nil || watch.Master != "" && len(watch.Peers) > 0 || time.Since(s.lookedUp) < time.Second {
-		return err
+	s.publishReport(info, err == nil)
+
+	s.ready.Store(state.Master != "")
+	if state.Master == "" {
+		// The options belong to the monitored master, and have to be sent again for the next.
+		clear(s.sentOptions)
 	}
 
-	peers := server.ObserveSentinels(ctx, s.findSentinels(ctx), server.Logins(s.settings, s.settings.SentinelPassword))
-	if named, epoch := topology.Named(peers); len(named) == 1 {
-		return s.conn.Tell(ctx, s.settings, named[0], epoch, peers)
-	}
-	return nil
-}
-
-// setOptions sends the options that are new, or that the Sentinel shows with another value.
-func (s *sentinel) setOptions(ctx context.Context) error {
-	shown, err := s.conn.Options(ctx)
 	if err != nil {
 		return err
 	}
-	options := server.SentinelOptions(s.settings)
-	if _, wanted := s.settings.Sentinel[settings.RebootOption]; !wanted {
-		delete(s.reasons, settings.RebootOption)
-		if s.set[settings.RebootOption] != "" && s.program.users {
-			options = append(options, []string{settings.RebootOption, "0"})
-		}
-	}
-	for _, option := range options {
-		name, value := option[0], strings.Join(option[1:], " ")
-		last, sent := s.set[name]
-		if have, isShown := shown[name]; isShown && have == value || !isShown && sent && last == value {
-			continue
-		}
-		err := s.conn.SetOption(ctx, s.settings, option)
-		if err != nil && !server.IsReply(err) {
-			return err
-		}
-		delete(s.reasons, name)
-		if _, given := s.settings.Sentinel[name]; err != nil && given {
-			s.reasons[name] = err.Error()
-		}
-		s.set[name] = value
+	if core.SentinelShouldAskPeers(state, time.Since(s.askedPeers)) {
+		return s.learnFromPeers(ctx)
 	}
 	return nil
 }
 
-var loggedPassword = regexp.MustCompile(`( auth-pass ).*`)
+// shortenPeriods spares the ten seconds that Sentinel takes to see a new replica, and the twenty to
+// see that a master has restarted. More frequent pings also let a master learn sooner that Sentinel
+// has lost it. They cannot be more frequent still: Sentinel promotes only a replica whose INFO is
+// younger than five ping periods.
+func (s *sentinel) shortenPeriods(ctx context.Context) {
+	if s.tuned {
+		return
+	}
 
-// sentinelLog passes a Sentinel's log on line by line, without the password that early releases of 6.2 print.
-type sentinelLog struct {
-	to      io.Writer
-	pending []byte
+	err := s.client.Send(ctx, "SENTINEL", "DEBUG", "info-period", "1000", "ping-period", "400")
+	// Servers before 7.0 refuse the command.
+	s.tuned = err == nil || conn.IsReply(err)
 }
 
-func (l *sentinelLog) Write(text []byte) (int, error) {
-	l.pending = append(l.pending, text...)
-	whole := bytes.LastIndexByte(l.pending, '\n') + 1
-	_, err := l.to.Write(loggedPassword.ReplaceAll(l.pending[:whole], []byte("${1}***")))
-	l.pending = l.pending[whole:]
-	return len(text), err
+func (s *sentinel) configure(ctx context.Context, state replication.SentinelState) error {
+	if err := s.applyUsers(ctx, s.localDialer(), s.users, s.wantedUsers()); err != nil {
+		return err
+	}
+	if state.Master == "" {
+		return nil
+	}
+	return s.applyOptions(ctx)
+}
+
+func (s *sentinel) publishReport(info replication.Info, configured bool) {
+	revision := s.report.Load().Revision
+	if configured {
+		revision = s.revision
+	}
+
+	s.report.Store(&protocol.Report{
+		Protocol: protocol.Version,
+		RunID:    info["run_id"],
+		Users:    s.program.hasUsers(),
+		Revision: revision,
+		Rejected: slices.Sorted(maps.Keys(s.refusedOptions)),
+		Reasons:  maps.Clone(s.refusedOptions),
+		Identity: s.settings.IdentityOf(s.ip),
+	})
+}
+
+func (s *sentinel) learnFromPeers(ctx context.Context) error {
+	s.askedPeers = time.Now()
+	peers := server.ObserveSentinels(ctx, conn.ToSentinels(s.settings), s.refreshSentinels(ctx))
+
+	masters, epoch := replication.NamedMasters(peers)
+	if len(masters) != 1 {
+		return nil
+	}
+	return s.client.Announce(ctx, s.settings, server.Announcement{Master: masters[0], Epoch: epoch, Peers: peers})
+}
+
+// applyOptions sends the options that are new, or that the Sentinel shows with another value.
+func (s *sentinel) applyOptions(ctx context.Context) error {
+	shown, err := s.client.GetSentinelOptions(ctx)
+	if err != nil {
+		return err
+	}
+
+	options := server.SentinelOptions(s.settings)
+	if _, wanted := s.settings.Sentinel[protocol.RebootOption]; !wanted {
+		// This option has no default in the settings, so it has to be reverted when the spec drops it.
+		delete(s.refusedOptions, protocol.RebootOption)
+		if s.sentOptions[protocol.RebootOption] != "" && s.program.hasUsers() {
+			options = append(options, server.NewSentinelOption(protocol.RebootOption, "0"))
+		}
+	}
+
+	for _, option := range options {
+		if err := s.applyOption(ctx, option, shown); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sentinel) applyOption(ctx context.Context, option server.SentinelOption, shown map[string]string) error {
+	value := strings.Join(option.Values, " ")
+	current, known := shown[option.Name]
+	if !known {
+		current, known = s.sentOptions[option.Name]
+	}
+	if known && current == value {
+		return nil
+	}
+
+	err := s.client.SetSentinelOption(ctx, s.settings, option)
+	if err != nil && !conn.IsReply(err) {
+		return err
+	}
+	s.sentOptions[option.Name] = value
+
+	delete(s.refusedOptions, option.Name)
+	_, fromSpec := s.settings.Sentinel[option.Name]
+	if err != nil && fromSpec {
+		s.refusedOptions[option.Name] = server.ReplyText(err)
+	}
+	return nil
 }

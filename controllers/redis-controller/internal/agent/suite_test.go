@@ -14,8 +14,8 @@ func TestSuite(t *testing.T) {
 
 // Every spec starts in an empty container, with no memory limit and no modules, whichever ran before it.
 var _ = BeforeEach(func() {
-	// Short, since it holds a socket.
-	scratch = "/tmp"
+	// The path must be short, because it holds a socket.
+	trialDir = "/tmp"
 	cgroupRoot = GinkgoT().TempDir()
-	moduleFolders = []string{GinkgoT().TempDir()}
+	moduleDirs = []string{GinkgoT().TempDir()}
 })

@@ -2,94 +2,78 @@ package agent
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"log"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/settings"
 )
 
-const defaultUser = "default"
+// appliedUsers remembers each user as it was last set. Comparing with the wanted rules would not
+// do, because each version of the server lists rules in its own way.
+type appliedUsers map[string]appliedUser
 
-// loginRules returns the ACL rules of a user who can log in with any of passwords, and do nothing yet.
-// An empty password lets anyone in.
-func loginRules(passwords ...string) []string {
-	rules := []string{"on"}
-	for _, password := range passwords {
-		if password == "" {
-			rules = append(rules, "nopass")
-		} else {
-			rules = append(rules, fmt.Sprintf("#%x", sha256.Sum256([]byte(password))))
-		}
-	}
-	return append(rules, "&*", "-@all")
+type appliedUser struct {
+	// sent are the rules that were sent, and listed is how ACL LIST showed them.
+	sent   string
+	listed string
 }
 
-// allowAll adds every key and command to rules.
-func allowAll(rules []string) []string { return append(rules, "~*", "+@all") }
-
-// allow adds commands to rules. A subcommand is written as in "config|get".
-func allow(rules []string, commands ...string) []string {
-	for _, command := range commands {
-		rules = append(rules, "+"+command)
-	}
-	return rules
-}
-
-func userDirectives(users map[string][]string) string {
+// userLines returns the lines of a configuration file that define users.
+func userLines(users map[string]aclRules) string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(users)) {
-		text.WriteString(line("user "+name, users[name]...))
+		text.WriteString(configLine("user "+name, users[name]...))
 	}
 	return text.String()
 }
 
-// userKeeper remembers how each user read when it was last set, since each version prints rules its own way.
-type userKeeper map[string]keptUser
-
-type keptUser struct{ rules, listed string }
-
-// keepUsers gives the server the wanted users, and deletes the others.
-func (a *agent) keepUsers(ctx context.Context, keeper *userKeeper, wanted map[string][]string) error {
+// applyUsers gives the server the wanted users, and deletes the others.
+func (a *agent) applyUsers(
+	ctx context.Context, dialer conn.Dialer, applied appliedUsers, wanted map[string]aclRules,
+) error {
 	if len(wanted) == 0 {
 		return nil
 	}
-	if *keeper == nil {
-		*keeper = userKeeper{}
-	}
-	if err := a.logInAsSystem(ctx, wanted[settings.SystemUser]); err != nil {
+	if err := a.logInAsSystemUser(ctx, dialer, wanted[protocol.SystemUser]); err != nil {
 		return err
 	}
-	listed, err := listUsers(ctx, a.conn)
+	listed, err := listUsers(ctx, a.client)
 	if err != nil {
 		return err
 	}
+
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		rules := strings.Join(wanted[name], " ")
-		if (*keeper)[name] == (keptUser{rules, listed[name]}) {
+		if applied[name].sent == rules && applied[name].listed == listed[name] {
 			continue
 		}
-		if err := setUser(ctx, a.conn, name, wanted[name]); err != nil {
+
+		if err := setUser(ctx, a.client, name, wanted[name]); err != nil {
 			return err
 		}
-		after, err := listUsers(ctx, a.conn)
+		listedAfter, err := listUsers(ctx, a.client)
 		if err != nil {
 			return err
 		}
-		(*keeper)[name] = keptUser{rules, after[name]}
+		applied[name] = appliedUser{sent: rules, listed: listedAfter[name]}
 	}
+	return a.deleteOtherUsers(ctx, listed, wanted)
+}
 
+func (a *agent) deleteOtherUsers(ctx context.Context, listed map[string]string, wanted map[string]aclRules) error {
 	for name := range listed {
-		// A custom command may bring users of its own.
-		theirs := len(a.command) > 0 && !strings.HasPrefix(name, settings.SystemUser)
-		if wanted[name] != nil || theirs {
+		// A custom command may define users of its own. The names of ours all begin alike.
+		fromCommand := a.hasCustomCommand() && !strings.HasPrefix(name, protocol.SystemUser)
+		if wanted[name] != nil || fromCommand {
 			continue
 		}
-		if err := a.conn.Do(ctx, "ACL", "DELUSER", name).Err(); err != nil {
+
+		if err := a.client.Send(ctx, "ACL", "DELUSER", name); err != nil {
 			return fmt.Errorf("deleting user %q: %w", name, err)
 		}
 		log.Printf("Deleted user %q", name)
@@ -97,39 +81,43 @@ func (a *agent) keepUsers(ctx context.Context, keeper *userKeeper, wanted map[st
 	return nil
 }
 
-// logInAsSystem replaces a connection of the default user, who is about to lose the right to set users.
-// Only a server that a custom command started lacks the system user.
-func (a *agent) logInAsSystem(ctx context.Context, rules []string) error {
-	if a.conn.Login.User == settings.SystemUser {
+// logInAsSystemUser replaces a connection of the default user, who is about to lose the right to
+// set users. Only a server that a custom command started lacks the system user.
+func (a *agent) logInAsSystemUser(ctx context.Context, dialer conn.Dialer, rules aclRules) error {
+	if a.client.Login.User == protocol.SystemUser {
 		return nil
 	}
-	if err := setUser(ctx, a.conn, settings.SystemUser, rules); err != nil {
+	if err := setUser(ctx, a.client, protocol.SystemUser, rules); err != nil {
 		return err
 	}
-	system := server.Login{User: settings.SystemUser, Password: a.settings.SystemPassword}
-	conn, err := server.Dial(ctx, a.local, []server.Login{system})
+
+	login := conn.Login{User: protocol.SystemUser, Password: a.settings.SystemPassword}
+	client, err := server.Dial(ctx, dialer.As(login), a.localAddress)
 	if err != nil {
-		return fmt.Errorf("logging in as %s: %w", system.User, err)
+		return fmt.Errorf("logging in as %s: %w", login.User, err)
 	}
-	_ = a.conn.Close()
-	a.conn = conn
-	a.applyTimeout()
-	a.login = system
+
+	_ = a.client.Close()
+	a.client = client
+	a.lastLogin = login
 	return nil
 }
 
-func setUser(ctx context.Context, conn *server.Conn, name string, rules []string) error {
-	if err := conn.Do(ctx, server.Args([]string{"ACL", "SETUSER", name, "reset"}, rules)...).Err(); err != nil {
+func setUser(ctx context.Context, client *server.Client, name string, rules aclRules) error {
+	words := append([]string{"ACL", "SETUSER", name, "reset"}, rules...)
+	if err := client.Send(ctx, words...); err != nil {
 		return fmt.Errorf("setting user %s: %w", name, err)
 	}
 	return nil
 }
 
-func listUsers(ctx context.Context, conn *server.Conn) (map[string]string, error) {
-	lines, err := conn.Do(ctx, "ACL", "LIST").StringSlice()
+// listUsers returns the rules of each user, as the server lists them.
+func listUsers(ctx context.Context, client *server.Client) (map[string]string, error) {
+	lines, err := client.Do(ctx, "ACL", "LIST").StringSlice()
 	if err != nil {
 		return nil, fmt.Errorf("listing users: %w", err)
 	}
+
 	users := map[string]string{}
 	for _, line := range lines {
 		name, rules, _ := strings.Cut(strings.TrimPrefix(line, "user "), " ")

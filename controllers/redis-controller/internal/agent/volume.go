@@ -4,137 +4,129 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"log"
+	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"time"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/topology"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/core"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 )
 
 const (
-	recordFile   = "flotilla.json"
 	snapshotFile = "dump.rdb"
-	// The AOF is one file before Redis 7, and a folder since.
-	aofFile   = "appendonly.aof"
-	aofFolder = "appendonlydir"
+	// The append-only file is one file before Redis 7, and a directory from then on.
+	aofFile = "appendonly.aof"
+	aofDir  = "appendonlydir"
+
+	nextRecordFile = protocol.RecordFile + ".new"
 )
 
-// record lies beside the data, and says what Redis's own files do not.
-type record struct {
-	// Position is at most what the files hold, as far as they were written.
-	Position topology.Position `json:"position"`
-	// AOF is true when the AOF is whole and current. Otherwise the snapshot counts.
-	AOF bool `json:"aof"`
-	// Empty tells a data set without keys from one whose files were lost.
-	Empty bool `json:"empty,omitempty"`
-}
-
-// volume is a member's data folder.
+// volume is the path of a member's data directory.
 type volume string
 
-func (v volume) path(name string) string { return filepath.Join(string(v), name) }
-
-func (v volume) has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Stat(v.path(name))
-		return err == nil
-	})
+func (v volume) path(name string) string {
+	return filepath.Join(string(v), name)
 }
 
-// read returns the record. For data that has none, or a torn one, it has no position.
-func (v volume) read(wantAOF bool) record {
-	var r record
-	if text, err := os.ReadFile(v.path(recordFile)); err != nil || json.Unmarshal(text, &r) != nil {
-		r = record{AOF: wantAOF}
-	}
-	// Started with an AOF that is not there, Redis would ignore the snapshot.
-	if !v.has(aofFile, aofFolder) {
-		r.AOF = wantAOF && !v.has(snapshotFile)
-	}
-	return r
+func (v volume) has(name string) bool {
+	_, err := os.Stat(v.path(name))
+	return err == nil
 }
 
-// write replaces the record. It is flushed only on request, since the offset moves every second.
-func (v volume) write(r record, flush bool) error {
-	file, err := os.Create(v.path(recordFile + ".new"))
+// readRecord returns the record. If that is missing or damaged, the result has no position.
+// wantAOF is true when the settings turn the append-only file on.
+func (v volume) readRecord(wantAOF bool) protocol.Record {
+	var record protocol.Record
+	text, err := os.ReadFile(v.path(protocol.RecordFile))
+	if err == nil {
+		err = json.Unmarshal(text, &record)
+	}
 	if err != nil {
-		return err
+		record = protocol.Record{AOF: wantAOF}
 	}
-	err = json.NewEncoder(file).Encode(r)
-	if flush {
+
+	// If Redis starts with appendonly and finds no such file, it ignores the snapshot.
+	if !v.has(aofFile) && !v.has(aofDir) {
+		record.AOF = wantAOF && !v.has(snapshotFile)
+	}
+	return record
+}
+
+// writeRecord replaces the record in one step. With sync, it waits for the disk.
+func (v volume) writeRecord(record protocol.Record, sync bool) error {
+	file, err := os.Create(v.path(nextRecordFile))
+	if err != nil {
+		return fmt.Errorf("creating the record: %w", err)
+	}
+
+	err = json.NewEncoder(file).Encode(record)
+	if sync {
 		err = errors.Join(err, file.Sync())
 	}
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
+	err = errors.Join(err, file.Close())
+	if err != nil {
+		return fmt.Errorf("writing the record: %w", err)
 	}
-	return os.Rename(file.Name(), v.path(recordFile))
-}
 
-// reclaim makes the AOF ours to append to. The predecessor ran as root, and not every
-// kind of volume applies fsGroup. Without privileges, the way is to copy and rename.
-func (v volume) reclaim() error {
-	for _, name := range []string{aofFile, aofFolder} {
-		path, ours := v.path(name), v.path(name+".copy")
-		if v.has(name) && !writable(path) {
-			log.Printf("Copying %s, which belongs to another user", path)
-			aside := fmt.Sprintf("%s.replaced-%d", path, time.Now().Unix())
-			for _, step := range []func() error{
-				func() error { return os.RemoveAll(ours) },
-				func() error { return copyTree(path, ours) },
-				func() error { return os.Rename(path, aside) },
-			} {
-				if err := step(); err != nil {
-					return fmt.Errorf("%s is not writable and could not be copied; make room, or change its owner: %w", path, err)
-				}
-			}
-			// A folder of root's cannot be emptied, and stays for the user to remove.
-			defer os.RemoveAll(aside)
-		}
-		// Also after a crash between the two renames.
-		if !v.has(name) && v.has(name+".copy") {
-			if err := os.Rename(ours, path); err != nil {
-				return err
-			}
-		}
+	if err := os.Rename(file.Name(), v.path(protocol.RecordFile)); err != nil {
+		return fmt.Errorf("replacing the record: %w", err)
 	}
 	return nil
 }
 
-func writable(path string) bool {
-	return filepath.WalkDir(path, func(path string, _ fs.DirEntry, err error) error {
-		const mayWrite = 2
-		return errors.Join(err, syscall.Access(path, mayWrite))
-	}) == nil
+// freeBytes returns how much can still be written. A volume that does not say counts as endless.
+func (v volume) freeBytes() int64 {
+	var stats syscall.Statfs_t
+	err := syscall.Statfs(string(v), &stats)
+	if err != nil || stats.Blocks == 0 {
+		return math.MaxInt64
+	}
+	return int64(stats.Bavail * uint64(stats.Bsize))
 }
 
-func copyTree(from, to string) error {
-	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		switch target := to + path[len(from):]; {
-		case err != nil:
-			return err
-		case entry.IsDir():
-			return os.Mkdir(target, 0o755)
-		default:
-			return copyFile(path, target, 0o644)
+func (v volume) isFull() bool {
+	return v.freeBytes() < core.MinFreeBytes
+}
+
+// removeTemporaryFiles removes what a server leaves behind if it is killed while saving or syncing.
+func (v volume) removeTemporaryFiles() error {
+	return v.remove("temp-*.rdb", "temp-rewriteaof-*.aof")
+}
+
+func (v volume) removeData() error {
+	return v.remove(snapshotFile, aofFile, aofDir)
+}
+
+func (v volume) removeDataAndRecord() error {
+	return v.remove(protocol.RecordFile, snapshotFile, aofFile, aofDir)
+}
+
+// clear removes everything that the server and the agent have written, and nothing else.
+func (v volume) clear() error {
+	return errors.Join(
+		v.removeDataAndRecord(),
+		v.removeTemporaryFiles(),
+		v.remove(aofFile+copySuffix, aofDir+copySuffix, nextRecordFile),
+	)
+}
+
+// remove removes the files that match the patterns.
+func (v volume) remove(patterns ...string) error {
+	var errs []error
+	for _, pattern := range patterns {
+		paths, _ := filepath.Glob(v.path(pattern)) // The patterns are constants.
+		for _, path := range paths {
+			if err := os.RemoveAll(path); err != nil {
+				// A directory that belongs to root cannot be emptied, but it can be moved out of the way.
+				errs = append(errs, os.Rename(path, replacedPath(path)))
+			}
 		}
-	})
+	}
+	return errors.Join(errs...)
 }
 
-func copyFile(from, to string, mode fs.FileMode) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Sync(), target.Close())
+func replacedPath(path string) string {
+	return fmt.Sprintf("%s.replaced-%d", path, time.Now().Unix())
 }

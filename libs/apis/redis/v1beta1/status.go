@@ -7,22 +7,6 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// The conditions of a RedisCluster, besides the common ones.
-const (
-	// MasterAvailable is true while a master answers.
-	MasterAvailable = "MasterAvailable"
-	// Quorum is true while enough Sentinels agree to fail over.
-	Quorum = "Quorum"
-	// ReplicasInSync is true while every other member is in sync with the master.
-	ReplicasInSync = "ReplicasInSync"
-	// Protected is false when the image, the spec or the pods' placement takes a promise away, and says which.
-	Protected = "Protected"
-	// DataLost is true for a day after the cluster came back without the keys that it had.
-	DataLost = "DataLost"
-	// Healthy repeats Ready, for clients of the earlier API.
-	Healthy = "Healthy"
-)
-
 // RedisClusterStatus is the state of a cluster.
 type RedisClusterStatus struct {
 	common.Status `json:",inline"`
@@ -107,14 +91,15 @@ type DefaultStorage struct {
 	Message string `json:"message,omitempty"`
 }
 
-// The reasons why the members have emptyDirs, which the Protected condition repeats.
+// The values of Member.State.
 const (
-	// NoDefaultStorageClass means that there was none when the cluster was new.
-	NoDefaultStorageClass = "NoDefaultStorageClass"
-	// ClaimRefused means that the namespace allowed no claim when the cluster was new.
-	ClaimRefused = "ClaimRefused"
-	// NoVolumes means that the spec asks for emptyDirs, or that the cluster already ran on them.
-	NoVolumes = "NoVolumes"
+	MemberServing     = "Serving"
+	MemberSynced      = "Synced"
+	MemberSyncing     = "Syncing"
+	MemberLoading     = "Loading"
+	MemberWaiting     = "Waiting"
+	MemberUnreachable = "Unreachable"
+	MemberMissing     = "Missing"
 )
 
 // Member is the state of one Redis pod.

@@ -1,0 +1,91 @@
+package conn
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+)
+
+// probeTimeout is how long Responds waits for a reply.
+const probeTimeout = 4 * time.Second
+
+// Stream is a connection to a server on which the caller writes and reads the Redis protocol itself.
+type Stream struct {
+	net.Conn
+	replies *bufio.Reader
+}
+
+// Read reads the server's replies.
+func (s *Stream) Read(buffer []byte) (int, error) {
+	return s.replies.Read(buffer) //nolint:wrapcheck // An io.Reader must return io.EOF itself.
+}
+
+// DialStream connects to a server, and sends the dialer's first login. If that is refused, the
+// server says so in reply to the caller's commands.
+func (d Dialer) DialStream(ctx context.Context, address string) (*Stream, error) {
+	socket, err := d.dialSocket(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	stream := &Stream{Conn: socket, replies: bufio.NewReader(socket)}
+
+	login := d.loginsToTry()[0]
+	if login.Password == "" {
+		return stream, nil
+	}
+	command := []string{"AUTH", login.Password}
+	if login.User != "" {
+		command = []string{"AUTH", login.User, login.Password}
+	}
+
+	// A broken connection shows in the caller's first read.
+	_, _ = io.WriteString(stream, EncodeCommand(command))
+	_, _ = stream.replies.ReadString('\n')
+	return stream, nil
+}
+
+// Responds reports whether a server gives any reply to PING. An error counts too, because a server
+// that is loading its data or wants a password is alive.
+func (d Dialer) Responds(ctx context.Context, address string) bool {
+	socket, err := d.dialSocket(ctx, address)
+	if err != nil {
+		return false
+	}
+	defer socket.Close()
+
+	// A failure of either shows in the read.
+	_ = socket.SetDeadline(time.Now().Add(probeTimeout))
+	_, _ = io.WriteString(socket, "PING\r\n")
+
+	_, err = socket.Read(make([]byte, 256))
+	return err == nil
+}
+
+// dialSocket takes an absolute path for a Unix socket, as go-redis does.
+func (Dialer) dialSocket(ctx context.Context, address string) (net.Conn, error) {
+	network := "tcp"
+	if strings.HasPrefix(address, "/") {
+		network = "unix"
+	}
+
+	dialer := net.Dialer{Timeout: Timeout}
+	socket, err := dialer.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, fmt.Errorf("connecting: %w", err)
+	}
+	return socket, nil
+}
+
+// EncodeCommand returns a command as an array of bulk strings, which is how client libraries send it.
+func EncodeCommand(words []string) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "*%d\r\n", len(words))
+	for _, word := range words {
+		fmt.Fprintf(&text, "$%d\r\n%s\r\n", len(word), word)
+	}
+	return text.String()
+}

@@ -1,0 +1,130 @@
+package sentinel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
+	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// adjustSettings changes the settings that depend on what the agents report.
+func (p *clusterPass) adjustSettings(observed observation) {
+	// This comes first, because it compares the agents' revisions with that of the unchanged settings.
+	p.advanceRotation(observed)
+	p.updateIsolation(observed)
+	p.enableMaxMemory(observed)
+	p.state.settings = p.settings
+}
+
+// advanceRotation takes the next step of a password rotation once that cannot lock any agent out.
+func (p *clusterPass) advanceRotation(observed observation) {
+	revision := protocol.Revision(p.settings.Encode())
+
+	var podIPs []string
+	for _, agent := range observed.agents {
+		acknowledged := agent.answered && !agent.isTooOld() && agent.Revision == revision
+		// An agent reads the settings when it starts. One that is only silent may be serving.
+		yetToStart := !agent.answered && !isServerRunning(agent.pod) && build.HasCurrentProtocol(agent.pod.Spec)
+		if !acknowledged && !yetToStart {
+			return
+		}
+		if agent.pod.Status.PodIP != "" {
+			podIPs = append(podIPs, agent.pod.Status.PodIP)
+		}
+	}
+
+	if len(podIPs) > 0 {
+		p.settings.Rotation = p.settings.Rotation.Advance(podIPs)
+	}
+}
+
+func isServerRunning(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		isServer := status.Name == build.Redis || status.Name == build.Sentinel
+		return isServer && status.State.Running != nil
+	})
+}
+
+// updateIsolation has the servers use our users once all have them. It changes nothing while that is unknown.
+func (p *clusterPass) updateIsolation(observed observation) {
+	lacksUsers := slices.ContainsFunc(observed.agents, func(a agentState) bool { return a.answered && !a.Users })
+	if lacksUsers || p.hasPredecessorPods() {
+		p.settings.Isolated = false
+		return
+	}
+
+	allExist := len(observed.agents) == len(observed.Members)+len(observed.Sentinels)
+	allConfigured := !slices.ContainsFunc(observed.agents, func(a agentState) bool { return a.RunID == "" })
+	if allExist && allConfigured {
+		p.settings.Isolated = true
+	}
+}
+
+// awaitSettings speeds the settings to the agents that lack them, and reports those that are refused.
+func (p *clusterPass) awaitSettings(ctx context.Context, observed observation) error {
+	revision := protocol.Revision(p.settings.Encode())
+
+	var errs []error
+	for _, agent := range observed.agents {
+		if !agent.answered || agent.pod.DeletionTimestamp != nil {
+			continue
+		}
+		if agent.Revision != revision {
+			errs = append(errs, p.deliverSettings(ctx, agent, revision))
+		} else if len(agent.Rejected) > 0 {
+			p.reportRefusedSettings(agent)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (p *clusterPass) deliverSettings(ctx context.Context, agent agentState, revision string) error {
+	p.MarkWaiting(v1beta1.ReasonApplyingSettings,
+		"not every server has the current settings; if that lasts, see their logs")
+
+	// An agent that has acknowledged nothing yet has only just read them.
+	if agent.Revision == "" && p.settings.Isolated {
+		return nil
+	}
+
+	refreshed, err := p.RefreshVolumes(ctx, agent.pod, revision)
+	if refreshed {
+		p.RequeueAfter(recheckUrgent)
+	}
+	return err
+}
+
+func (p *clusterPass) reportRefusedSettings(agent agentState) {
+	set := &p.members
+	field := "spec.config"
+	if agent.pod.Labels[labels.Component] == build.Sentinel {
+		set = &p.sentinels
+		field = "spec.sentinel.customConfig"
+	}
+
+	if workload.Outdated(&set.statefulSet, agent.pod) {
+		// The pod that replaces this one may have the image or the memory that the setting needs.
+		p.MarkWaiting(v1beta1.ReasonRollingUpdate, podToReplaceMessage)
+		return
+	}
+
+	var refusals []string
+	for _, name := range agent.Rejected {
+		refusal := name + " is refused"
+		if reason := agent.Reasons[name]; reason != "" {
+			refusal += " (" + reason + ")"
+		}
+		refusals = append(refusals, refusal)
+	}
+	p.MarkStalled(v1beta1.ReasonSettingRefused,
+		fmt.Sprintf("%s: %s; correct or remove it", field, strings.Join(refusals, ", ")))
+}

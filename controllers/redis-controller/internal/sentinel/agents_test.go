@@ -1,0 +1,133 @@
+package sentinel
+
+import (
+	"strconv"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
+	"github.com/flotilla/flotilla/libs/kit/reconciler"
+)
+
+var _ = Describe("The agents' settings", func() {
+	var f *fixture
+	BeforeEach(func() { f = newFixture() })
+
+	DescribeTable("rewrite the AOF well before its volume is full",
+		func(storage string) {
+			f.create("{storage: " + storage + "}")
+			Expect(f.agentSettings().Redis).To(HaveKeyWithValue("auto-aof-rewrite-min-size", strconv.Itoa(32<<20)))
+		},
+		Entry("a claim", "{persistentVolumeClaim: {spec: {resources: {requests: {storage: 256Mi}}}}}"),
+		Entry("an emptyDir", "{emptyDir: {sizeLimit: 256Mi}}"),
+	)
+
+	It("offer new internal passwords with a new one for clients", func() {
+		f.create("{password: first}")
+		before := f.agentSettings()
+		Expect(before.Rotation).To(BeZero())
+		f.edit(func() { f.Spec.Password = "second" })
+		Eventually(f.agentSettings).Should(And(
+			HaveField("Password", "second"), HaveField("Rotation.Phase", protocol.Offering)))
+		Expect(f.agentSettings().SystemPassword).To(Equal(before.SystemPassword))
+		Expect(f.agentSettings().PasswordOf(protocol.ReplicaUser)).To(Equal(before.PasswordOf(protocol.ReplicaUser)))
+	})
+
+	DescribeTable("of a release without a protocol get no maxmemory that they did not have",
+		func(spec string, uncapped bool) {
+			f.create(spec)
+			released := f.agentSettings()
+			Expect(released.Uncapped).To(BeFalse())
+			f.controller.Stop()
+			released.Protocol = 0
+			stored := f.secret()
+			stored.Data[protocol.SettingsFile] = released.Encode()
+			Expect(cluster.Update(ctx, stored)).To(Succeed())
+			f.controller.Start()
+			Eventually(f.agentSettings).Should(And(
+				HaveField("Protocol", protocol.Version), HaveField("Uncapped", uncapped)))
+		},
+		Entry("with no limit in the spec", "{}", true),
+		Entry("with one", "{resources: {limits: {memory: 1Gi}}}", false),
+	)
+})
+
+var _ = Describe("What the agents report", func() {
+	var (
+		p        *clusterPass
+		observed observation
+	)
+	acknowledge := func() {
+		for i := range observed.agents {
+			observed.agents[i].Revision = protocol.Revision(p.settings.Encode())
+		}
+	}
+	BeforeEach(func() {
+		p = &clusterPass{Pass: &reconciler.Pass{}, cluster: build.Cluster{RedisCluster: &v1beta1.RedisCluster{}}}
+		p.settings = protocol.Settings{SystemPassword: "root", Uncapped: true, Rotation: protocol.Rotation{}.Start()}
+		p.cluster.Status.Images = []common.Image{{Name: build.Agent, Image: "kept"}}
+		observed = observation{View: topology.View{Members: make([]topology.Member, 3)}}
+		for range observed.Members {
+			pod := &corev1.Pod{Spec: p.cluster.Members(build.Images{Agent: "kept"}, 3).Spec.Template.Spec}
+			pod.Status.PodIP = "127.0.0.1"
+			pod.Status.ContainerStatuses = []corev1.ContainerStatus{
+				{Name: build.Redis, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}},
+			}
+			report := protocol.Report{Protocol: protocol.Version, Live: true, Memory: protocol.Memory{Fits: true}}
+			observed.agents = append(observed.agents, agentState{Report: report, pod: pod, answered: true})
+		}
+		acknowledge()
+	})
+
+	DescribeTable("lets a rotation go on",
+		func(advances bool, change func(*agentState)) {
+			change(&observed.agents[1])
+			p.advanceRotation(observed)
+			advanced := p.settings.Rotation.Phase == protocol.Switching
+			Expect(advanced).To(Equal(advances))
+		},
+		Entry("once all have the settings", true, func(*agentState) {}),
+		Entry("not while one is behind", false, func(a *agentState) { a.Revision = "earlier" }),
+		Entry("not on the word of an old agent", false, func(a *agentState) { a.Protocol = 0 }),
+		Entry("not while one is silent", false, func(a *agentState) { *a = agentState{pod: a.pod} }),
+		Entry("without one that has yet to start", true, func(a *agentState) {
+			*a = agentState{pod: &corev1.Pod{Spec: a.pod.Spec}}
+		}),
+		Entry("unless that will be an old agent", false, func(a *agentState) { *a = agentState{pod: &corev1.Pod{}} }),
+	)
+
+	DescribeTable("gives a cluster that ran without maxmemory the default",
+		func(capped bool, change func(*agentState)) {
+			change(&observed.agents[1])
+			p.enableMaxMemory(observed)
+			Expect(p.settings.Uncapped).To(Equal(!capped))
+		},
+		Entry("once the data fits everywhere", true, func(*agentState) {}),
+		Entry("not while it is too large", false, func(a *agentState) { a.Memory.Fits = false }),
+		Entry("not by a member that has yet to sync", false, func(a *agentState) { a.Live = false }),
+		Entry("or when the spec sets one anyway", true, func(a *agentState) {
+			p.settings.Redis = map[string]string{protocol.MaxMemorySetting: "1gb"}
+			a.Memory = protocol.Memory{Capped: true}
+		}),
+		Entry("but not when a custom command does", false, func(a *agentState) {
+			a.Memory = protocol.Memory{Capped: true}
+		}),
+	)
+
+	It("keeps the agent's image until one is too old", func() {
+		p.upgradeAgents(observed, "current")
+		Expect(p.cluster.Status.Images).To(ConsistOf(HaveField("Image", "kept")))
+		Expect(p.Waiting()).To(BeFalse())
+
+		observed.agents[1].Protocol = 0
+		p.upgradeAgents(observed, "current")
+		Expect(p.images(build.Images{Agent: "current"}).Agent).To(Equal("current"))
+		Expect(p.Waiting()).To(BeTrue())
+	})
+})

@@ -1,0 +1,144 @@
+// Package build turns a RedisCluster into the Kubernetes objects that it needs. Its functions are pure.
+// Start at [Cluster].
+package build
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
+	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// The names of the containers. Redis and Sentinel also name the components, and Redis the controller.
+const (
+	Redis    = "redis"
+	Sentinel = "sentinel"
+	Exporter = "redis-exporter"
+	Agent    = "agent"
+)
+
+// The values of v1beta1.RoleLabel.
+const (
+	Master  = "master"
+	Replica = "replica"
+)
+
+// Predecessor is the operator that ran these clusters before.
+const Predecessor = "redis-operator"
+
+var (
+	redisPort    = workload.Port(Redis, protocol.RedisPort)
+	sentinelPort = workload.Port(Sentinel, protocol.SentinelPort)
+	metricsPort  = workload.Port("http-metrics", 9121)
+)
+
+// Cluster builds the children of one resource.
+type Cluster struct {
+	*v1beta1.RedisCluster
+	// LegacySelector is true for a cluster whose pods are selected as the predecessor's were.
+	LegacySelector bool
+	// NamespaceRequests names the resources for which the members' requests come from a LimitRange.
+	NamespaceRequests []corev1.ResourceName
+}
+
+// RedisName names the members' StatefulSet and most objects around it.
+func (c Cluster) RedisName() string { return "redis-cluster-" + c.Name }
+
+// SentinelName names the Sentinels' StatefulSet and their Service for clients.
+func (c Cluster) SentinelName() string { return "redis-sentinel-" + c.Name }
+
+// SecretName names the Secret with the agents' settings.
+func (c Cluster) SecretName() string { return "redis-settings-" + c.Name }
+
+func (c Cluster) headlessSentinelName() string { return "redis-sentinel-headless-" + c.Name }
+
+// SentinelHost returns the name in DNS of the Sentinels' Service for clients.
+func (c Cluster) SentinelHost() string { return c.serviceHost(c.SentinelName()) }
+
+// MembersHost returns the name in DNS that resolves to all members.
+func (c Cluster) MembersHost() string { return c.serviceHost(c.RedisName()) }
+
+func (c Cluster) serviceHost(service string) string { return service + "." + c.Namespace + ".svc" }
+
+// Endpoint returns where clients ask for the master.
+func (c Cluster) Endpoint() string {
+	return fmt.Sprintf("%s:%d", c.SentinelHost(), protocol.SentinelPort)
+}
+
+// Identity returns the labels of a component, which is Redis or Sentinel.
+func (c Cluster) Identity(component string) labels.Identity {
+	// It has no part-of label, or a legacy cluster named "redis" would select these pods too.
+	selector := map[string]string{
+		labels.Name:       Redis,
+		labels.Instance:   c.Name,
+		labels.Component:  component,
+		labels.Controller: Redis,
+	}
+	if c.LegacySelector {
+		// These are the predecessor's labels that a resource's own labels could not override.
+		selector = map[string]string{
+			labels.PartOf:    "redis-cluster",
+			labels.Name:      c.Name,
+			labels.Component: component,
+		}
+	}
+	return labels.Identity{Controller: Redis, Parent: c, Selector: selector}
+}
+
+// IsLegacySelector reports whether a selector is the predecessor's, or was made like it.
+func IsLegacySelector(selector map[string]string) bool {
+	return selector[labels.PartOf] != ""
+}
+
+// Secret returns the Secret with the agents' settings.
+func (c Cluster) Secret(settings protocol.Settings) *corev1.Secret {
+	return &corev1.Secret{
+		ObjectMeta: c.Identity(Redis).Meta(c.SecretName()),
+		Data:       map[string][]byte{protocol.SettingsFile: settings.Encode()},
+	}
+}
+
+// Services returns the Services. The first is the one through which clients ask Sentinel.
+func (c Cluster) Services() []*corev1.Service {
+	master := c.roleService("redis-master-"+c.Name, Master)
+	// The role label says more than readiness does, which lags behind a promotion.
+	master.Spec.PublishNotReadyAddresses = true
+
+	services := []*corev1.Service{
+		workload.Service(c.Identity(Sentinel), c.SentinelName(), sentinelPort),
+		workload.HeadlessService(c.Identity(Sentinel), c.headlessSentinelName(), sentinelPort),
+		workload.HeadlessService(c.Identity(Redis), c.RedisName(), redisPort),
+		master,
+		c.roleService("redis-replicas-"+c.Name, Replica),
+	}
+	for _, service := range services {
+		// A number also works for the predecessor's pods, whatever they call the port.
+		port := &service.Spec.Ports[0]
+		port.TargetPort = intstr.FromInt32(port.Port)
+	}
+	return services
+}
+
+func (c Cluster) roleService(name, role string) *corev1.Service {
+	service := workload.Service(c.Identity(Redis), name, redisPort)
+	service.Spec.Selector[v1beta1.RoleLabel] = role
+	return service
+}
+
+// DisruptionBudgets returns budgets that let a drain take one member and one Sentinel at a time.
+func (c Cluster) DisruptionBudgets() (members, sentinels *policyv1.PodDisruptionBudget) {
+	members = workload.PodDisruptionBudget(c.Identity(Redis), c.RedisName())
+	sentinels = workload.PodDisruptionBudget(c.Identity(Sentinel), c.SentinelName())
+	return members, sentinels
+}
+
+// PredecessorConfigMaps names the ConfigMaps that only the predecessor's pods mount.
+func (c Cluster) PredecessorConfigMaps() []string {
+	return []string{c.SentinelName(), "redis-sentinel-readiness-" + c.Name, "redisr-s-" + c.Name}
+}

@@ -1,0 +1,86 @@
+// Package sentinel reconciles RedisCluster resources: one master, its replicas and their Sentinels.
+// Start at reconcile.go, which lists the steps of a pass.
+//
+// Its sub-packages are topology, which decides who is master and what to do next; switchover, which
+// moves the master; build, which makes the Kubernetes objects; and config, which checks the settings.
+package sentinel
+
+import (
+	"context"
+	"flag"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
+	"github.com/flotilla/flotilla/libs/kit/app"
+	"github.com/flotilla/flotilla/libs/kit/reconciler"
+	"github.com/flotilla/flotilla/libs/kit/release"
+)
+
+// +kubebuilder:rbac:groups=redis.kun,resources=redisclusters,verbs=get;list;watch
+// +kubebuilder:rbac:groups=redis.kun,resources=redisclusters/status,verbs=update
+// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups="",resources=services;secrets,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups="",resources=pods,verbs=patch;delete
+// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;delete
+// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
+
+type controller struct {
+	defaultImages build.Images
+	wakeUps       wakeUps
+}
+
+// App returns redis-controller.
+func App() app.App {
+	c := &controller{}
+	return app.App{
+		Name:        build.Redis,
+		AddToScheme: v1beta1.AddToScheme,
+		Resources:   []client.Object{&v1beta1.RedisCluster{}},
+		Flags:       c.addFlags,
+		Setup:       c.setup,
+	}
+}
+
+func (c *controller) addFlags(flags *flag.FlagSet) {
+	images := &c.defaultImages
+	flags.StringVar(&images.Redis, "redis-image", redisImage, "default `image` of Redis and of Sentinel")
+	flags.StringVar(&images.Exporter, "exporter-image", exporterImage, "default `image` of the exporter")
+	flags.StringVar(&images.Agent, "agent-image", release.Image("redis-agent"), "`image` of the agent in new clusters")
+}
+
+func (c *controller) setup(ctx context.Context, mgr manager.Manager) error {
+	return reconciler.Controller[*v1beta1.RedisCluster]{
+		Name: build.Redis,
+		Children: []client.Object{
+			&appsv1.StatefulSet{},
+			&corev1.Service{},
+			&corev1.Secret{},
+			&corev1.PersistentVolumeClaim{},
+			&policyv1.PodDisruptionBudget{},
+		},
+		// A Go client that names no field manager goes by the name of its binary.
+		Predecessors: []string{build.Predecessor, "before-first-apply"},
+		Sources:      []source.Source{&c.wakeUps},
+		Reconcile:    c.reconcile,
+		Forget:       forgetHealth,
+	}.Register(ctx, mgr)
+}
+
+func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, cluster *v1beta1.RedisCluster) error {
+	state := reconciler.StateOf(pass, func() *clusterState {
+		return &clusterState{subscriptions: c.wakeUps.subscriptionsFor(client.ObjectKeyFromObject(cluster))}
+	})
+
+	p := &clusterPass{Pass: pass, cluster: build.Cluster{RedisCluster: cluster}, state: state}
+	err := p.reconcile(ctx, c.defaultImages)
+	p.reportHealth(err == nil && !pass.Waiting())
+	return err
+}

@@ -1,0 +1,134 @@
+package sentinel
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	k8slabels "k8s.io/apimachinery/pkg/labels"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// maxOrdinals is the most pods that either StatefulSet can have.
+const maxOrdinals = 64
+
+// podSet is the members or the Sentinels, as they were when the pass began.
+type podSet struct {
+	// component is build.Redis or build.Sentinel, which is also the name of the server's container.
+	component string
+	// name is that of the StatefulSet.
+	name string
+	port int
+	// wanted is the number of pods in the spec.
+	wanted int32
+
+	// statefulSet is empty if there is none.
+	statefulSet appsv1.StatefulSet
+	pods        []corev1.Pod
+}
+
+func (s *podSet) exists() bool {
+	return s.statefulSet.Name != ""
+}
+
+func (s *podSet) template() corev1.PodSpec {
+	return s.statefulSet.Spec.Template.Spec
+}
+
+// isPredecessors reports whether the StatefulSet still makes the predecessor's pods.
+func (s *podSet) isPredecessors() bool {
+	return s.exists() && !build.HasAgent(s.template())
+}
+
+// pod returns the pod with a name, or nil.
+func (s *podSet) pod(name string) *corev1.Pod {
+	return workload.FindPod(s.pods, name)
+}
+
+// podNames returns a name for each ordinal that is wanted, or that the StatefulSet or a pod still has.
+func (s *podSet) podNames() []string {
+	count := int(s.wanted)
+	if replicas := s.statefulSet.Spec.Replicas; replicas != nil {
+		count = max(count, int(*replicas))
+	}
+	for _, pod := range s.pods {
+		ordinal, err := strconv.Atoi(strings.TrimPrefix(pod.Name, s.name+"-"))
+		if err == nil && ordinal < maxOrdinals {
+			count = max(count, ordinal+1)
+		}
+	}
+
+	names := make([]string, count)
+	for ordinal := range names {
+		names[ordinal] = fmt.Sprintf("%s-%d", s.name, ordinal)
+	}
+	return names
+}
+
+// load reads both StatefulSets and their pods.
+func (p *clusterPass) load(ctx context.Context) error {
+	p.members = podSet{
+		component: build.Redis,
+		name:      p.cluster.RedisName(),
+		port:      protocol.RedisPort,
+		wanted:    p.cluster.Spec.Size,
+	}
+	p.sentinels = podSet{
+		component: build.Sentinel,
+		name:      p.cluster.SentinelName(),
+		port:      protocol.SentinelPort,
+		wanted:    p.cluster.Spec.Sentinel.Replicas,
+	}
+
+	for _, set := range p.podSets() {
+		if err := p.Find(ctx, p.cluster.Identity(set.component), set.name, &set.statefulSet); err != nil {
+			return fmt.Errorf("reading StatefulSet %s: %w", set.name, err)
+		}
+	}
+	p.cluster.LegacySelector = p.hasLegacySelector()
+
+	for _, set := range p.podSets() {
+		if err := p.loadPods(ctx, set); err != nil {
+			return err
+		}
+	}
+	p.cluster.NamespaceRequests = build.NamespaceRequests(&p.members.statefulSet, p.members.pods)
+	return nil
+}
+
+func (p *clusterPass) loadPods(ctx context.Context, set *podSet) error {
+	var err error
+	if set.isPredecessors() {
+		set.pods, err = p.adoptPods(ctx, set)
+	} else {
+		set.pods, err = p.Pods(ctx, p.cluster.Identity(set.component))
+	}
+	return err
+}
+
+// hasLegacySelector goes by a StatefulSet or, while both are missing, by the status.
+func (p *clusterPass) hasLegacySelector() bool {
+	for _, set := range p.podSets() {
+		if selector := set.statefulSet.Spec.Selector; selector != nil {
+			return build.IsLegacySelector(selector.MatchLabels)
+		}
+	}
+
+	recorded, err := k8slabels.ConvertSelectorToLabelsMap(p.cluster.Status.Selector)
+	return err == nil && build.IsLegacySelector(recorded)
+}
+
+func (p *clusterPass) podSets() []*podSet {
+	return []*podSet{&p.members, &p.sentinels}
+}
+
+func (p *clusterPass) allPods() []corev1.Pod {
+	return slices.Concat(p.members.pods, p.sentinels.pods)
+}

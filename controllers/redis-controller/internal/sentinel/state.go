@@ -1,0 +1,54 @@
+package sentinel
+
+import (
+	"slices"
+	"time"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+)
+
+// failoverMargin is how long beyond down-after a failover is likely to take.
+const failoverMargin = 10 * time.Second
+
+// clusterState is what the controller keeps between the passes over one cluster. Losing it only
+// makes the controller wait longer.
+type clusterState struct {
+	// leaderlessSince is zero while there is a master.
+	leaderlessSince time.Time
+	// silentPods names the pods that did not answer last time.
+	silentPods []string
+	// settings are the last that were chosen, in case their Secret is deleted.
+	settings protocol.Settings
+
+	failures      stepFailures
+	polling       polling
+	subscriptions *subscriptions
+}
+
+// Close is called when the state is dropped.
+func (s *clusterState) Close() {
+	s.subscriptions.cancelAll()
+}
+
+func (s *clusterState) recordLeader(serving bool) {
+	if serving {
+		s.leaderlessSince = time.Time{}
+	} else if s.leaderlessSince.IsZero() {
+		s.leaderlessSince = time.Now()
+	}
+}
+
+// leaderless returns for how long no master has been seen.
+func (s *clusterState) leaderless() time.Duration {
+	if s.leaderlessSince.IsZero() {
+		return 0
+	}
+	return time.Since(s.leaderlessSince)
+}
+
+// isSilentDuringFailover reports whether a pod did not answer last time, and a failover is likely in progress.
+func (s *clusterState) isSilentDuringFailover(pod string) bool {
+	leaderless := s.leaderless()
+	failingOver := leaderless > 0 && leaderless < s.settings.DownAfter()+failoverMargin
+	return failingOver && slices.Contains(s.silentPods, pod)
+}
