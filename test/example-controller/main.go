@@ -1,4 +1,6 @@
-// Command example is the controller of docs/sixth-controller.md.
+// Command example-controller is the controller that docs/writing-a-controller.md walks through. It
+// serves one page for each Website. This file sets it up and reconciles, and children.go builds the
+// objects.
 package main
 
 import (
@@ -8,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strconv"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -17,7 +20,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/flotilla/flotilla/libs/kit/app"
-	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 	"github.com/flotilla/flotilla/test/example-controller/api"
@@ -29,122 +31,112 @@ import (
 // +kubebuilder:rbac:groups="",resources=configmaps;services,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
 
-const name = "website"
+const (
+	controllerName = "website"
 
-var port = workload.Port("http", 8080)
+	requestTimeout = 2 * time.Second
+	// recheckInterval is how often the servers are asked again, because one that hangs sends no event.
+	recheckInterval = 15 * time.Second
+)
 
 type controller struct {
-	image string
-	// address says where a server listens, which in tests is on loopback.
-	address func(*corev1.Pod) string
+	defaultImage string
+	// podAddress returns the address to dial for a pod. The test points it at a local server.
+	podAddress func(*corev1.Pod) string
 }
 
 func main() {
-	newApp(func(pod *corev1.Pod) string { return net.JoinHostPort(pod.Status.PodIP, "8080") }).Main()
+	podAddress := func(pod *corev1.Pod) string {
+		return net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(httpPort))
+	}
+	newApp(podAddress).Main()
 }
 
-func newApp(address func(*corev1.Pod) string) app.App {
-	c := &controller{address: address}
+func newApp(podAddress func(*corev1.Pod) string) app.App {
+	c := &controller{podAddress: podAddress}
 	return app.App{
-		Name:        name,
+		Name:        controllerName,
 		AddToScheme: api.AddToScheme,
 		Resources:   []client.Object{&api.Website{}},
+		Setup:       c.register,
 		Flags: func(flags *flag.FlagSet) {
-			flags.StringVar(&c.image, "server-image", "busybox:1.37", "default `image` of a server")
-		},
-		Setup: func(ctx context.Context, mgr manager.Manager) error {
-			return reconciler.Controller[*api.Website]{
-				Name: name,
-				Children: []client.Object{
-					&corev1.ConfigMap{},
-					&appsv1.Deployment{},
-					&corev1.Service{},
-					&policyv1.PodDisruptionBudget{},
-				},
-				Reconcile: c.reconcile,
-			}.Register(ctx, mgr)
+			flags.StringVar(&c.defaultImage, "server-image", "busybox:1.37", "default `image` of a server")
 		},
 	}
+}
+
+func (c *controller) register(ctx context.Context, mgr manager.Manager) error {
+	loop := reconciler.Controller[*api.Website]{
+		Name: controllerName,
+		Children: []client.Object{
+			&corev1.ConfigMap{},
+			&appsv1.Deployment{},
+			&corev1.Service{},
+			&policyv1.PodDisruptionBudget{},
+		},
+		Reconcile: c.reconcile,
+	}
+	return loop.Register(ctx, mgr)
 }
 
 func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, site *api.Website) error {
-	// Build.
-	id := labels.Identity{
-		Controller: name,
-		Parent:     site,
-		Selector:   map[string]string{labels.Name: name, labels.Instance: site.Name},
-	}
-	child := name + "-" + site.Name
-	page := &corev1.ConfigMap{ObjectMeta: id.Meta(child), Data: map[string]string{"index.html": site.Spec.Page}}
-	servers := deployment(id, child, site, workload.Image(site, corev1.PodSpec{}, name, site.Spec.Image, c.image))
-	children := []client.Object{page, servers, workload.Service(id, child, port)}
+	// Build the children. There is no workload to adopt an image from, hence the empty pod.
+	id := identity(site)
+	name := childName(site)
+	image := workload.Image(site, corev1.PodSpec{}, containerName, site.Spec.Image, c.defaultImage)
+
+	deployment := buildDeployment(site, image)
+	children := []client.Object{buildConfigMap(site), deployment, workload.Service(id, name, port)}
 	if site.Spec.Replicas > 1 {
-		children = append(children, workload.PodDisruptionBudget(id, child))
+		children = append(children, workload.PodDisruptionBudget(id, name))
 	}
 
-	// Apply.
+	// Apply them. Afterwards, deployment is the live object, with its status.
 	if err := pass.Apply(ctx, children...); err != nil {
 		return err
 	}
-	site.Status.Endpoint = fmt.Sprintf("http://%s.%s.svc:%d", child, site.Namespace, port.ContainerPort)
+	site.Status.Endpoint = fmt.Sprintf("http://%s.%s.svc:%d", name, site.Namespace, httpPort)
 
-	// Report.
+	// Report on the pods, and then on what they serve.
 	pods, err := pass.Pods(ctx, id)
 	if err != nil {
 		return err
 	}
-	pass.WaitForPods(api.ReasonServersNotReady, workload.DeploymentRolloutMessage(servers, pods), pods)
+	pass.WaitForPods(api.ReasonServersNotReady, workload.DeploymentRolloutMessage(deployment, pods), pods)
 	if pass.Waiting() {
 		return nil
 	}
 
-	serving := workload.MapConcurrently(pods, func(pod *corev1.Pod) bool {
-		return c.serves(ctx, pod, site.Spec.Page)
+	hasPage := workload.MapConcurrently(pods, func(pod *corev1.Pod) bool {
+		return c.servesPage(ctx, pod, site.Spec.Page)
 	})
 	for i, pod := range pods {
-		if !serving[i] {
+		if !hasPage[i] {
 			message := "pod " + pod.Name + " does not serve spec.page; the kubelet takes up to a minute to update it"
 			pass.MarkWaiting(api.ReasonPageNotServed, message)
 		}
 	}
+
 	pass.SetReadyMessage("every server has the page")
-	// A server that hangs sends no event.
-	pass.RequeueAfter(15 * time.Second)
+	pass.RequeueAfter(recheckInterval)
 	return nil
 }
 
-func deployment(id labels.Identity, child string, site *api.Website, image string) *appsv1.Deployment {
-	pod := corev1.PodSpec{
-		Containers: []corev1.Container{{
-			Name:           name,
-			Image:          image,
-			Command:        []string{"httpd", "-f", "-p", "8080", "-h", "/www"},
-			Ports:          []corev1.ContainerPort{port},
-			Resources:      workload.DefaultResources("10m", "16Mi", "64Mi"),
-			ReadinessProbe: workload.TCPProbe(port, 2, 3),
-			VolumeMounts:   []corev1.VolumeMount{{Name: "page", MountPath: "/www"}},
-		}},
-		Volumes: []corev1.Volume{{Name: "page", VolumeSource: corev1.VolumeSource{
-			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: child}},
-		}}},
-	}
-	return &appsv1.Deployment{ObjectMeta: id.Meta(child), Spec: appsv1.DeploymentSpec{
-		Replicas: new(site.Spec.Replicas),
-		Selector: id.LabelSelector(),
-		Template: workload.Template(id, pod, 65532, site.Spec.PodSettings),
-	}}
-}
+func (c *controller) servesPage(ctx context.Context, pod *corev1.Pod, page string) bool {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 
-func (c *controller) serves(ctx context.Context, pod *corev1.Pod, page string) bool {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+c.address(pod), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+c.podAddress(pod), nil)
 	if err != nil {
 		return false
 	}
-	response, err := (&http.Client{Timeout: 2 * time.Second}).Do(request)
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return false
 	}
 	defer response.Body.Close()
+
+	// One byte more than the page is enough to tell that a response is too long.
 	body, err := io.ReadAll(io.LimitReader(response.Body, int64(len(page))+1))
 	return err == nil && string(body) == page
 }

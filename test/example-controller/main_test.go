@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -20,48 +21,59 @@ import (
 
 func TestSuite(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "Example")
+	RunSpecs(t, "example-controller")
 }
 
-var _ = It("A website is Ready when it answers, repaired when edited, and quiet at rest", func() {
-	ctx := context.Background()
-	application := newApp(kittest.AddressOf)
-	scheme, err := application.Scheme()
-	Expect(err).NotTo(HaveOccurred())
-	cluster := kittest.Start(scheme, "generated/example.flotilla.dev_websites.yaml")
-	namespace := kittest.Namespace(ctx, cluster)
-	running := cluster.Run(ctx, application, namespace, "generated/role.yaml")
-
-	site := &api.Website{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "shop"},
-		Spec:       api.WebsiteSpec{Page: "open"},
-	}
-	Expect(cluster.Create(ctx, site)).To(Succeed())
-	kittest.Await(ctx, cluster, site, common.Ready, "ServersNotReady")
-
-	budget := kittest.Fetch[policyv1.PodDisruptionBudget](ctx, cluster, namespace, "website-shop")
-	kittest.Edit(ctx, cluster, site, func() { site.Spec.Replicas = 1 })
-	kittest.AwaitGone(ctx, cluster, budget)
-
-	// Nothing runs pods here, so a server in the test stands for one.
-	server := httptest.NewServer(http.HandlerFunc(func(
-		writer http.ResponseWriter, _ *http.Request,
-	) {
-		_, _ = writer.Write([]byte("open"))
+// startServer serves page until the end of the spec, and returns its address. It stands in for a pod,
+// because nothing runs pods in the test cluster.
+func startServer(page string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(writer http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(writer, page)
 	}))
 	DeferCleanup(server.Close)
-	servers := kittest.Fetch[appsv1.Deployment](ctx, cluster, namespace, "website-shop")
-	cluster.RunPod(ctx, namespace, "one", servers.Spec.Template, server.Listener.Addr().String())
-	cluster.RollOut(ctx, servers)
-	kittest.Await(ctx, cluster, site, common.Ready, "Ready")
+	return server.Listener.Addr().String()
+}
 
-	page := kittest.Fetch[corev1.ConfigMap](ctx, cluster, namespace, "website-shop")
-	kittest.Edit(ctx, cluster, page, func() { page.Data["index.html"] = "defaced" })
-	Eventually(kittest.Fetch[corev1.ConfigMap]).WithArguments(ctx, cluster, namespace, page.Name).Should(HaveField(
-		"Data", HaveKeyWithValue("index.html", "open"),
-	))
-	running.ExpectNoWrites()
+var _ = Describe("A Website", func() {
+	It("is Ready when its servers have the page, and is repaired when it is edited", func(ctx context.Context) {
+		const name = "website-shop"
 
-	kittest.Edit(ctx, cluster, site, func() { site.Spec.Page = "closed" })
-	kittest.Await(ctx, cluster, site, common.Ready, "PageNotServed")
+		application := newApp(kittest.AddressOf)
+		scheme, err := application.Scheme()
+		Expect(err).NotTo(HaveOccurred())
+		cluster := kittest.Start(scheme, "generated/example.flotilla.dev_websites.yaml")
+		namespace := kittest.Namespace(ctx, cluster)
+		running := cluster.Run(ctx, application, namespace, "generated/role.yaml")
+
+		By("waiting for its pods")
+		site := &api.Website{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "shop"},
+			Spec:       api.WebsiteSpec{Page: "open"},
+		}
+		Expect(cluster.Create(ctx, site)).To(Succeed())
+		kittest.Await(ctx, cluster, site, common.Ready, "ServersNotReady")
+
+		By("deleting a child that is no longer wanted")
+		budget := kittest.Fetch[policyv1.PodDisruptionBudget](ctx, cluster, namespace, name)
+		kittest.Edit(ctx, cluster, site, func() { site.Spec.Replicas = 1 })
+		kittest.AwaitGone(ctx, cluster, budget)
+
+		By("becoming Ready once its pod serves the page")
+		deployment := kittest.Fetch[appsv1.Deployment](ctx, cluster, namespace, name)
+		cluster.RunPod(ctx, namespace, "one", deployment.Spec.Template, startServer("open"))
+		cluster.RollOut(ctx, deployment)
+		kittest.Await(ctx, cluster, site, common.Ready, "Ready")
+
+		By("repairing an edited child, and then writing nothing")
+		configMap := kittest.Fetch[corev1.ConfigMap](ctx, cluster, namespace, name)
+		kittest.Edit(ctx, cluster, configMap, func() { configMap.Data["index.html"] = "edited" })
+		Eventually(func() map[string]string {
+			return kittest.Fetch[corev1.ConfigMap](ctx, cluster, namespace, name).Data
+		}).Should(HaveKeyWithValue("index.html", "open"))
+		running.ExpectNoWrites()
+
+		By("waiting again when its pod does not serve a changed page")
+		kittest.Edit(ctx, cluster, site, func() { site.Spec.Page = "closed" })
+		kittest.Await(ctx, cluster, site, common.Ready, "PageNotServed")
+	})
 })

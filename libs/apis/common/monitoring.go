@@ -15,8 +15,10 @@ type Monitoring struct {
 	Labels map[string]string `json:"labels,omitempty"`
 }
 
-// On reports whether the PodMonitor and PrometheusRule are wanted.
-func (m Monitoring) On() bool { return m.Enabled == nil || *m.Enabled }
+// On reports whether the PodMonitor and PrometheusRule are wanted, which they are by default.
+func (m Monitoring) On() bool {
+	return m.Enabled == nil || *m.Enabled
+}
 
 // Exporter adjusts the metrics sidecar.
 type Exporter struct {
@@ -41,5 +43,7 @@ type Exporter struct {
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 }
 
-// On reports whether the sidecar is wanted, which it is unless turned off.
-func (e Exporter) On() bool { return e.Enabled == nil || *e.Enabled }
+// On reports whether the sidecar is wanted, which it is by default.
+func (e Exporter) On() bool {
+	return e.Enabled == nil || *e.Enabled
+}

@@ -5,8 +5,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// FollowDefaultImagesAnnotation makes a resource follow the controller's default
-// images instead of keeping those it started with, when set to "true".
+// FollowDefaultImagesAnnotation, when set to "true", makes a resource follow the controller's
+// default images. Without it, a resource keeps the images that it started with.
 const FollowDefaultImagesAnnotation = "flotilla.dev/follow-default-images"
 
 // Resource is a custom resource that a Flotilla controller reconciles.
@@ -16,7 +16,7 @@ type Resource interface {
 	metav1.Object
 	runtime.Object
 
-	// CommonStatus points at the shared part of the resource's status.
+	// CommonStatus returns a pointer to the shared part of the resource's status.
 	CommonStatus() *Status
 	// Suspended reports whether the controller must leave the resource alone.
 	Suspended() bool

@@ -1,9 +1,6 @@
 package app
 
 import (
-	"slices"
-	"sync"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8slabels "k8s.io/apimachinery/pkg/labels"
@@ -12,38 +9,49 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/libs/kit/syncmap"
 )
 
-func (a App) cacheOptions(namespaces []string) cache.Options {
-	options := cache.Options{
-		DefaultLabelSelector: k8slabels.SelectorFromSet(k8slabels.Set{labels.Controller: a.Name}),
-		DefaultTransform:     deduplicateConfigMapData(),
-		// Pods are never applied. Every other kind needs its managedFields.
-		ByObject: map[client.Object]cache.ByObject{&corev1.Pod{}: {Transform: cache.TransformStripManagedFields()}},
+// cacheOptions keep the informer cache small, whatever else runs in the cluster. By default it holds
+// only the objects with this controller's label.
+func (a App) cacheOptions(options options) cache.Options {
+	byObject := map[client.Object]cache.ByObject{}
+
+	// Package apply needs the managedFields of every other kind, but pods are never applied.
+	byObject[&corev1.Pod{}] = cache.ByObject{Transform: cache.TransformStripManagedFields()}
+
+	for _, resource := range a.Resources {
+		byObject[resource] = cache.ByObject{Label: k8slabels.Everything()}
 	}
-	resources := a.Resources
-	if len(namespaces) == 0 {
-		resources = slices.Concat(resources, a.ClusterResources)
+	if options.clusterWide() {
+		for _, resource := range a.ClusterResources {
+			byObject[resource] = cache.ByObject{Label: k8slabels.Everything()}
+		}
 	}
-	for _, resource := range resources {
-		options.ByObject[resource] = cache.ByObject{Label: k8slabels.Everything()}
-	}
+
 	for _, kind := range a.Referenced {
 		object := &metav1.PartialObjectMetadata{}
 		object.SetGroupVersionKind(kind)
-		options.ByObject[object] = cache.ByObject{Label: k8slabels.Everything(), Transform: nameAndVersion}
+		byObject[object] = cache.ByObject{Label: k8slabels.Everything(), Transform: keepNameAndVersion}
 	}
-	if len(namespaces) > 0 {
-		options.DefaultNamespaces = map[string]cache.Config{}
-		for _, namespace := range namespaces {
-			options.DefaultNamespaces[namespace] = cache.Config{}
+
+	settings := cache.Options{
+		DefaultLabelSelector: k8slabels.SelectorFromSet(k8slabels.Set{labels.Controller: a.Name}),
+		DefaultTransform:     deduplicateConfigMapData(),
+		ByObject:             byObject,
+	}
+	if !options.clusterWide() {
+		settings.DefaultNamespaces = map[string]cache.Config{}
+		for _, namespace := range options.namespaces {
+			settings.DefaultNamespaces[namespace] = cache.Config{}
 		}
 	}
-	return options
+	return settings
 }
 
-// nameAndVersion drops annotations above all, where kubectl keeps a copy of the whole object.
-func nameAndVersion(object any) (any, error) {
+// keepNameAndVersion drops the rest of an object's metadata. That matters most for annotations,
+// where `kubectl apply` keeps a copy of the whole object.
+func keepNameAndVersion(object any) (any, error) {
 	if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
 		partial.ObjectMeta = metav1.ObjectMeta{
 			Namespace:       partial.Namespace,
@@ -54,20 +62,26 @@ func nameAndVersion(object any) (any, error) {
 	return object, nil
 }
 
-// deduplicateConfigMapData keeps one copy of a file that many ConfigMaps have, such as the routers' script.
+// deduplicateConfigMapData returns a transform that keeps one copy in memory of a value that many
+// ConfigMaps have under the same key, such as the routers' script.
 func deduplicateConfigMapData() toolscache.TransformFunc {
-	var lastByName sync.Map
+	var lastValues syncmap.Map[string, string]
+
 	return func(object any) (any, error) {
-		if files, ok := object.(*corev1.ConfigMap); ok {
-			for name, text := range files.Data {
-				stored, _ := lastByName.Load(name)
-				if last, _ := stored.(string); last == text {
-					files.Data[name] = last
-				} else {
-					lastByName.Store(name, text)
-				}
+		configMap, ok := object.(*corev1.ConfigMap)
+		if !ok {
+			return object, nil
+		}
+
+		for key, value := range configMap.Data {
+			last, _ := lastValues.Load(key)
+			if last == value {
+				// The strings are equal, but this one shares its bytes with the other ConfigMaps.
+				configMap.Data[key] = last
+			} else {
+				lastValues.Store(key, value)
 			}
 		}
-		return object, nil
+		return configMap, nil
 	}
 }

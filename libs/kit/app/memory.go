@@ -10,18 +10,25 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-// memoryBudget is what the runtime may hold before it collects more often.
-const memoryBudget = 96 << 20
+const (
+	// minMemoryLimit is how much memory the Go runtime may hold before it collects more often.
+	minMemoryLimit      = 96 << 20
+	memoryCheckInterval = 250 * time.Millisecond
+)
 
-// limitMemory keeps the heap from doubling between collections once it is large. The limit
-// rises with what is in use, since a fixed one would have a bigger cluster collect without end.
-func limitMemory(ctx context.Context) {
+// adjustMemoryLimit keeps the runtime's soft memory limit at one and a half times the live heap, until
+// ctx ends. By default, a large heap would double between collections. With a fixed limit, the
+// controller of a large cluster would do nothing but collect. GOMEMLIMIT turns this off.
+func adjustMemoryLimit(ctx context.Context) {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	wait.UntilWithContext(ctx, func(context.Context) {
-		metrics.Read(live)
-		debug.SetMemoryLimit(max(memoryBudget, int64(live[0].Value.Uint64())*3/2))
-	}, 250*time.Millisecond)
+
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	adjust := func(context.Context) {
+		metrics.Read(samples)
+		liveHeap := int64(samples[0].Value.Uint64())
+		debug.SetMemoryLimit(max(minMemoryLimit, liveHeap*3/2))
+	}
+	wait.UntilWithContext(ctx, adjust, memoryCheckInterval)
 }

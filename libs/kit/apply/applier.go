@@ -3,10 +3,8 @@ package apply
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -22,7 +20,7 @@ type Applier struct {
 	// Predecessors are field managers whose fields become ours, so that those we
 	// do not want are removed.
 	Predecessors []string
-	// Memo, if set, is for the children of one resource.
+	// Memo, if set, saves comparisons. It serves the children of one resource.
 	Memo *Memo
 }
 
@@ -41,16 +39,16 @@ func (a Applier) Apply(
 	desired.GetObjectKind().SetGroupVersionKind(kind)
 
 	live, reason, err := a.inspect(ctx, a.Client, desired, admit)
-	if err != nil || reason != (Reason{}) {
-		// The cache lags behind our own writes, and misses an object that lost
-		// its label. Only the server can justify a write or a refusal.
+	if err != nil || reason.needsWrite() {
+		// The cache lags behind our own writes, and misses an object that lost its label.
+		// So ask the API server before writing or refusing.
 		live, reason, err = a.inspect(ctx, a.Reader, desired, admit)
 	}
 	if err != nil {
 		return Reason{}, err
 	}
 
-	if reason != (Reason{}) {
+	if reason.needsWrite() {
 		live, err = a.write(ctx, live, desired)
 		if err != nil {
 			return Reason{}, err
@@ -67,7 +65,7 @@ func (a Applier) inspect(
 	live := blank(desired)
 	err := reader.Get(ctx, client.ObjectKeyFromObject(desired), live)
 	if apierrors.IsNotFound(err) {
-		return nil, absent, nil
+		return nil, reasonAbsent, nil
 	}
 	if err != nil {
 		return nil, Reason{}, fmt.Errorf("reading it: %w", err)
@@ -78,13 +76,13 @@ func (a Applier) inspect(
 		}
 	}
 
-	upToDate, remember := a.Memo.check(live, desired)
-	if upToDate {
+	entry := a.Memo.entryFor(live, desired)
+	if a.Memo.isUpToDate(entry) {
 		return live, Reason{}, nil
 	}
 	update, reason := ShouldUpdate(live, desired)
 	if !update {
-		remember()
+		a.Memo.markUpToDate(entry)
 	}
 	return live, reason, nil
 }
@@ -96,7 +94,7 @@ func (a Applier) write(ctx context.Context, live, desired client.Object) (client
 		return nil, err
 	}
 	if live != nil {
-		if err := a.takeOver(ctx, live); err != nil {
+		if err := a.takeOverFields(ctx, live); err != nil {
 			return nil, err
 		}
 	}
@@ -119,9 +117,8 @@ func (a Applier) write(ctx context.Context, live, desired client.Object) (client
 	}
 
 	// The write's own event brings another pass, which can then skip the comparison.
-	if compare(written, desired, doc) == (Reason{}) {
-		_, remember := a.Memo.check(written, desired)
-		remember()
+	if !compare(written, desired, doc).needsWrite() {
+		a.Memo.markUpToDate(a.Memo.entryFor(written, desired))
 	}
 	return written, nil
 }
@@ -149,26 +146,4 @@ func blank(like client.Object) client.Object {
 
 func overwrite(target, source client.Object) {
 	reflect.ValueOf(target).Elem().Set(reflect.ValueOf(source).Elem())
-}
-
-// IsRefused reports whether err says that the object is wrong in itself, so that
-// sending it again cannot help.
-func IsRefused(err error) bool {
-	// Two list items with one key fail before validation, with status 500.
-	return apierrors.IsInvalid(err) || apierrors.IsRequestEntityTooLargeError(err) ||
-		err != nil && strings.Contains(err.Error(), "failed to create typed patch object")
-}
-
-// IsImmutable reports whether err refuses a change to a field that is fixed at creation.
-func IsImmutable(err error) bool {
-	var status *apierrors.StatusError
-	if !errors.As(err, &status) || !apierrors.IsInvalid(err) {
-		return false
-	}
-	for _, phrase := range []string{"is immutable", "may not change once set", "updates to statefulset spec"} {
-		if strings.Contains(status.ErrStatus.Message, phrase) {
-			return true
-		}
-	}
-	return false
 }

@@ -13,13 +13,15 @@ import (
 // HashAnnotation holds the hash of what was last applied to an object.
 const HashAnnotation = "flotilla.dev/applied-hash"
 
-// tree is a JSON object. The comparison is the same for every kind, so this
-// package alone works below the Go types.
+// tree is a decoded JSON object. This package works on those and not on Go types, because the
+// comparison is the same for every kind.
 type tree = map[string]any
 
-// document is what we send for a desired object.
+// document is what we send to the API server for a desired object.
 type document struct {
+	// body includes HashAnnotation.
 	body tree
+	// hash is the hash of body without that annotation.
 	hash string
 }
 
@@ -28,7 +30,9 @@ func newDocument(desired runtime.Object) (document, error) {
 	if err != nil {
 		return document{}, err
 	}
-	// The server records no owner for these, so sending them would never settle.
+
+	// The server records no owner for status or for unset fields. If we sent them, they would look
+	// like drift in every pass.
 	delete(body, "status")
 	dropUnset(body)
 
@@ -38,16 +42,19 @@ func newDocument(desired runtime.Object) (document, error) {
 	}
 	sum := sha256.Sum256(encoded)
 	hash := hex.EncodeToString(sum[:12])
+
 	if err := unstructured.SetNestedField(body, hash, "metadata", "annotations", HashAnnotation); err != nil {
 		return document{}, fmt.Errorf("annotating %T: %w", desired, err)
 	}
 	return document{body: body, hash: hash}, nil
 }
 
+// toTree returns a copy of object that the caller may change.
 func toTree(object runtime.Object) (tree, error) {
-	if u, ok := object.(runtime.Unstructured); ok {
-		return runtime.DeepCopyJSON(u.UnstructuredContent()), nil
+	if untyped, ok := object.(runtime.Unstructured); ok {
+		return runtime.DeepCopyJSON(untyped.UnstructuredContent()), nil
 	}
+
 	body, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	if err != nil {
 		return nil, fmt.Errorf("converting %T: %w", object, err)
@@ -55,16 +62,16 @@ func toTree(object runtime.Object) (tree, error) {
 	return body, nil
 }
 
-// dropUnset removes nulls and empty lists. Empty objects stay: `emptyDir: {}` has a meaning.
+// dropUnset removes nulls and empty lists. Empty objects stay, because `emptyDir: {}` has a meaning.
 func dropUnset(value any) {
 	switch value := value.(type) {
 	case tree:
 		for key, child := range value {
-			if list, isList := child.([]any); child == nil || isList && len(list) == 0 {
+			if isUnset(child) {
 				delete(value, key)
-				continue
+			} else {
+				dropUnset(child)
 			}
-			dropUnset(child)
 		}
 	case []any:
 		for _, item := range value {
@@ -73,8 +80,15 @@ func dropUnset(value any) {
 	}
 }
 
-// contains reports whether live holds every value of want. Objects in live may
-// have more keys, since the server adds defaults.
+func isUnset(value any) bool {
+	if list, isList := value.([]any); isList {
+		return len(list) == 0
+	}
+	return value == nil
+}
+
+// contains reports whether live has every value of want. Objects in live may have more keys, because
+// the server adds defaults. Lists must have the same length.
 func contains(live, want any) bool {
 	switch want := want.(type) {
 	case tree:
@@ -88,6 +102,7 @@ func contains(live, want any) bool {
 			}
 		}
 		return true
+
 	case []any:
 		list, ok := live.([]any)
 		if !ok || len(list) != len(want) {
@@ -99,6 +114,7 @@ func contains(live, want any) bool {
 			}
 		}
 		return true
+
 	default:
 		return live == want
 	}

@@ -12,82 +12,111 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
-// A field that we stop setting stays for as long as another manager owns it.
-// This file removes the co-owners that are not another active party.
+// A field that we stop setting stays on the object for as long as another manager owns it too.
+// This file removes such managers when nobody stands behind them: predecessors and temporary ones.
 
-// conflictManager makes the update that resolves a merge conflict.
-const conflictManager = Manager + "-clash"
+const (
+	// conflictManager makes the update that resolves a merge conflict.
+	conflictManager = Manager + "-clash"
+	// firstApplyManager is the manager to which the API server gives the fields of an object that
+	// has no managedFields when it is applied.
+	firstApplyManager = "before-first-apply"
+)
 
-// isTemporary recognises our own temporary entry, and the one that the server
-// invents for an object that had no managedFields.
 func isTemporary(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == conflictManager || entry.Manager == "before-first-apply"
+	return entry.Manager == conflictManager || entry.Manager == firstApplyManager
 }
 
-// takeOver merges the predecessors' entries into ours.
-func (a Applier) takeOver(ctx context.Context, live client.Object) error {
-	inherited := func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.Subresource == "" && slices.Contains(a.Predecessors, entry.Manager)
-	}
-	if !slices.ContainsFunc(live.GetManagedFields(), inherited) {
+func (a Applier) isPredecessor(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Subresource == "" && slices.Contains(a.Predecessors, entry.Manager)
+}
+
+// takeOverFields merges the predecessors' entries in managedFields into ours. The next apply then
+// removes those of their fields that we do not set.
+func (a Applier) takeOverFields(ctx context.Context, live client.Object) error {
+	if !slices.ContainsFunc(live.GetManagedFields(), a.isPredecessor) {
 		return nil
 	}
 
-	var entries []metav1.ManagedFieldsEntry
-	union := fieldpath.NewSet()
+	var toMerge, entries []metav1.ManagedFieldsEntry
 	for _, entry := range live.GetManagedFields() {
-		if !inherited(entry) && !isOurs(entry) {
+		if a.isPredecessor(entry) || isOurEntry(entry) {
+			toMerge = append(toMerge, entry)
+		} else {
 			entries = append(entries, entry)
-			continue
 		}
-		if entry.FieldsV1 == nil {
-			continue
-		}
-		fields := fieldpath.NewSet()
-		if err := fields.FromJSON(entry.FieldsV1.GetRawReader()); err != nil {
-			return fmt.Errorf("reading the fields of manager %q: %w", entry.Manager, err)
-		}
-		union = union.Union(fields)
 	}
-	encoded, err := union.ToJSON()
+
+	fields, err := unionOfFields(toMerge)
 	if err != nil {
-		return fmt.Errorf("encoding managed fields: %w", err)
+		return err
 	}
 	kind, err := a.Client.GroupVersionKindFor(live)
 	if err != nil {
 		return fmt.Errorf("looking up the kind of %T: %w", live, err)
 	}
-	return a.setManagedFields(ctx, live, append(entries, metav1.ManagedFieldsEntry{
+
+	entries = append(entries, metav1.ManagedFieldsEntry{
 		Manager:    Manager,
 		Operation:  metav1.ManagedFieldsOperationApply,
 		APIVersion: kind.GroupVersion().String(),
 		FieldsType: "FieldsV1",
-		FieldsV1:   metav1.NewFieldsV1(string(encoded)),
-	}))
+		FieldsV1:   fields,
+	})
+	return a.setManagedFields(ctx, live, entries)
 }
 
-// dropTemporaryManagers removes the temporary entries. It retries, because a workload's status
-// changes right after a write, and no later pass would come back for them.
+func unionOfFields(entries []metav1.ManagedFieldsEntry) (*metav1.FieldsV1, error) {
+	union := fieldpath.NewSet()
+	for _, entry := range entries {
+		if entry.FieldsV1 == nil {
+			continue
+		}
+
+		fields := fieldpath.NewSet()
+		if err := fields.FromJSON(entry.FieldsV1.GetRawReader()); err != nil {
+			return nil, fmt.Errorf("reading the fields of manager %q: %w", entry.Manager, err)
+		}
+		union = union.Union(fields)
+	}
+
+	encoded, err := union.ToJSON()
+	if err != nil {
+		return nil, fmt.Errorf("encoding managed fields: %w", err)
+	}
+	return metav1.NewFieldsV1(string(encoded)), nil
+}
+
+// dropTemporaryManagers removes the temporary entries from managedFields. It retries on a conflict,
+// because a workload's status changes right after a write, and no later pass would try again.
 func (a Applier) dropTemporaryManagers(ctx context.Context, live client.Object) error {
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		if !slices.ContainsFunc(live.GetManagedFields(), isTemporary) {
 			return nil
 		}
 
-		remaining := slices.DeleteFunc(slices.Clone(live.GetManagedFields()), isTemporary)
-		err := a.setManagedFields(ctx, live, remaining)
+		entries := slices.Clone(live.GetManagedFields())
+		entries = slices.DeleteFunc(entries, isTemporary)
+		err := a.setManagedFields(ctx, live, entries)
 		if apierrors.IsConflict(err) {
-			fresh := blank(live)
-			if err := a.Reader.Get(ctx, client.ObjectKeyFromObject(live), fresh); err != nil {
-				return fmt.Errorf("reading it again: %w", err)
+			if err := a.reload(ctx, live); err != nil {
+				return err
 			}
-			overwrite(live, fresh)
 		}
 		return err
 	})
 	if err != nil {
 		return fmt.Errorf("removing temporary field managers: %w", err)
 	}
+	return nil
+}
+
+func (a Applier) reload(ctx context.Context, live client.Object) error {
+	fresh := blank(live)
+	if err := a.Reader.Get(ctx, client.ObjectKeyFromObject(live), fresh); err != nil {
+		return fmt.Errorf("reading it again: %w", err)
+	}
+	overwrite(live, fresh)
 	return nil
 }
 

@@ -15,36 +15,40 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// resolveMergeConflict handles an edit that apply cannot undo. When someone gives our
-// volume another source, or our port another number, apply merges both versions
-// and the result is refused for ever. So the items that the refusal names are
-// replaced with ours by an update. It reports false if that does not help, which
-// means that the fault is in what we sent.
+// Server-side apply cannot undo some edits. When someone gives our volume another source, or our
+// port another number, apply merges their version with ours. The result is invalid, and the API
+// server refuses it every time. We call that a merge conflict.
+
+// resolveMergeConflict uses an update to replace the items that the refusal names with ours. It
+// reports false if that does not help, which means that the mistake is in what we sent.
 func (a Applier) resolveMergeConflict(
 	ctx context.Context, live client.Object, doc document, refusal error,
 ) (bool, error) {
-	var status *apierrors.StatusError
-	if !errors.As(refusal, &status) || status.ErrStatus.Details == nil {
+	status, ok := errors.AsType[*apierrors.StatusError](refusal)
+	if !ok || status.ErrStatus.Details == nil {
 		return false, nil
 	}
+
 	before, err := toTree(live)
 	if err != nil {
 		return false, err
 	}
 	after := runtime.DeepCopyJSON(before)
 	for _, cause := range status.ErrStatus.Details.Causes {
-		path := strings.FieldsFunc(cause.Field, func(r rune) bool { return strings.ContainsRune(".[]", r) })
+		path := splitFieldPath(cause.Field)
 		if len(path) == 0 || path[0] != "spec" {
 			return false, nil
 		}
-		after["spec"] = replaceItem(after["spec"], doc.body["spec"], path[1:])
+		after["spec"] = restore(after["spec"], doc.body["spec"], path[1:])
 	}
 	if reflect.DeepEqual(before, after) {
 		return false, nil
 	}
 
+	// A typed object that was read from the server does not always have these.
 	after["apiVersion"] = doc.body["apiVersion"]
 	after["kind"] = doc.body["kind"]
+
 	err = a.Client.Update(ctx, &unstructured.Unstructured{Object: after}, client.FieldOwner(conflictManager))
 	if apierrors.IsInvalid(err) {
 		return false, nil
@@ -55,62 +59,89 @@ func (a Applier) resolveMergeConflict(
 	return true, nil
 }
 
-// replaceItem follows path for as long as live and want both have an object or a
-// list there, and returns live with the last such object replaced by want's.
-func replaceItem(live, want any, path []string) any {
-	switch wanted := want.(type) {
-	case tree:
-		object, ok := live.(tree)
-		if !ok || len(path) == 0 || !isBranch(object[path[0]]) || !isBranch(wanted[path[0]]) {
-			return runtime.DeepCopyJSONValue(want)
-		}
-		object[path[0]] = replaceItem(object[path[0]], wanted[path[0]], path[1:])
-	case []any:
-		list, ok := live.([]any)
-		if !ok || len(path) == 0 {
-			return runtime.DeepCopyJSONValue(want)
-		}
-		// The index of a duplicate name counts in the merged list, not in live.
-		if slices.Equal(path[1:], []string{"name"}) {
-			restoreByName(list, wanted)
-			return live
-		}
-
-		i, err := strconv.Atoi(path[0])
-		if err != nil || i >= len(list) {
-			return live
-		}
-		if ours := slices.IndexFunc(wanted, namedLike(list[i])); ours >= 0 {
-			list[i] = replaceItem(list[i], wanted[ours], path[1:])
-		}
-	}
-	return live
+// splitFieldPath turns "spec.ports[0].name" into "spec", "ports", "0" and "name".
+func splitFieldPath(field string) []string {
+	return strings.FieldsFunc(field, func(r rune) bool {
+		return r == '.' || r == '[' || r == ']'
+	})
 }
 
-// restoreByName puts each wanted item that live lacks in place of the item of the same name.
+// restore follows path for as long as both live and want have an object or a list there. It replaces
+// the last of those in live with the one from want, and returns live.
+func restore(live, want any, path []string) any {
+	switch want := want.(type) {
+	case tree:
+		return restoreInObject(live, want, path)
+	case []any:
+		return restoreInList(live, want, path)
+	default:
+		return live
+	}
+}
+
+func restoreInObject(live any, want tree, path []string) any {
+	object, ok := live.(tree)
+	if !ok || len(path) == 0 {
+		return runtime.DeepCopyJSONValue(want)
+	}
+
+	field := path[0]
+	if !isObjectOrList(object[field]) || !isObjectOrList(want[field]) {
+		return runtime.DeepCopyJSONValue(want)
+	}
+	object[field] = restore(object[field], want[field], path[1:])
+	return object
+}
+
+func restoreInList(live any, want []any, path []string) any {
+	list, ok := live.([]any)
+	if !ok || len(path) == 0 {
+		return runtime.DeepCopyJSONValue(want)
+	}
+
+	// When the server refuses a duplicate name, its index counts in the merged list and not in live.
+	if slices.Equal(path[1:], []string{"name"}) {
+		restoreByName(list, want)
+		return list
+	}
+
+	index, err := strconv.Atoi(path[0])
+	if err != nil || index >= len(list) {
+		return list
+	}
+	if wantIndex := indexOfSameName(want, list[index]); wantIndex >= 0 {
+		list[index] = restore(list[index], want[wantIndex], path[1:])
+	}
+	return list
+}
+
+// restoreByName puts each wanted item that live lacks in place of the live item of the same name.
 func restoreByName(live, want []any) {
-	for _, item := range want {
-		if slices.ContainsFunc(live, func(held any) bool { return contains(held, item) }) {
+	for _, wantItem := range want {
+		intact := slices.ContainsFunc(live, func(liveItem any) bool { return contains(liveItem, wantItem) })
+		if intact {
 			continue
 		}
-		if i := slices.IndexFunc(live, namedLike(item)); i >= 0 {
-			live[i] = runtime.DeepCopyJSONValue(item)
+		if index := indexOfSameName(live, wantItem); index >= 0 {
+			live[index] = runtime.DeepCopyJSONValue(wantItem)
 		}
 	}
 }
 
-func namedLike(item any) func(any) bool {
-	object, _ := item.(tree)
-	return func(other any) bool {
-		otherObject, ok := other.(tree)
-		return ok && otherObject["name"] == object["name"]
-	}
+// indexOfSameName returns the index of the first object in list that has the name of item, or -1.
+func indexOfSameName(list []any, item any) int {
+	fields, _ := item.(tree)
+	return slices.IndexFunc(list, func(candidate any) bool {
+		candidateFields, ok := candidate.(tree)
+		return ok && candidateFields["name"] == fields["name"]
+	})
 }
 
-func isBranch(value any) bool {
+func isObjectOrList(value any) bool {
 	switch value.(type) {
 	case tree, []any:
 		return true
+	default:
+		return false
 	}
-	return false
 }

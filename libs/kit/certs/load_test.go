@@ -1,7 +1,6 @@
 package certs_test
 
 import (
-	"maps"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -11,57 +10,75 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
-var _ = DescribeTable("A TLS Secret is checked for",
-	func(required certs.Requirements, life time.Duration, swapped string, want OmegaMatcher) {
-		data := kittest.NewAuthority().Issue(life, "*.cache")
-		data[swapped] = kittest.NewAuthority().Issue(time.Hour)[swapped]
-		maps.DeleteFunc(data, func(key string, _ []byte) bool { return "no "+key == swapped })
+var _ = Describe("Parse", func() {
+	// data is a valid Secret for *.cache, and unrelated is one from another authority.
+	var data, unrelated map[string][]byte
+	BeforeEach(func() {
+		data = kittest.NewAuthority().Issue(time.Hour, "*.cache")
+		unrelated = kittest.NewAuthority().Issue(time.Hour)
+	})
+
+	serving := certs.Requirements{Serving: true}
+	verifying := certs.Requirements{Verifying: true}
+	validFor := func(names ...string) certs.Requirements {
+		return certs.Requirements{Serving: true, Verifying: true, Names: names}
+	}
+	parse := func(required certs.Requirements) error {
 		_, err := certs.Parse(data, required)
-		Expect(err).To(want)
-	},
-	Entry(
-		"nothing, if it is fine",
-		certs.Requirements{Serving: true, Verifying: true, Names: []string{"a.cache", "b.cache"}},
-		time.Hour,
-		"",
-		Succeed(),
-	),
-	Entry("an authority only where one is needed", certs.Requirements{Serving: true}, time.Hour, "no ca.crt", Succeed()),
-	Entry("a key only where one is needed", certs.Requirements{Verifying: true}, time.Hour, "no tls.key", Succeed()),
-	Entry(
-		"a missing authority",
-		certs.Requirements{Verifying: true},
-		time.Hour,
-		"no ca.crt",
-		MatchError(ContainSubstring(`no certificate in "ca.crt"`)),
-	),
-	Entry(
-		"a missing key",
-		certs.Requirements{Serving: true},
-		time.Hour,
-		"no tls.key",
-		MatchError(ContainSubstring(`"tls.key"`)),
-	),
-	Entry(
-		"another's key",
-		certs.Requirements{Serving: true},
-		time.Hour,
-		"tls.key",
-		MatchError(ContainSubstring("does not match")),
-	),
-	Entry("expiry", certs.Requirements{Serving: true}, -time.Hour, "", MatchError(ContainSubstring("renew it"))),
-	Entry(
-		"each name",
-		certs.Requirements{Serving: true, Verifying: true, Names: []string{"a.cache", "b.other"}},
-		time.Hour,
-		"",
-		MatchError(ContainSubstring("not valid for b.other")),
-	),
-	Entry(
-		"another authority",
-		certs.Requirements{Serving: true, Verifying: true, Names: []string{"a.cache"}},
-		time.Hour,
-		"ca.crt",
-		MatchError(ContainSubstring("check who signed it")),
-	),
-)
+		return err
+	}
+
+	It("accepts a Secret that meets every requirement", func() {
+		Expect(parse(validFor("a.cache", "b.cache"))).To(Succeed())
+	})
+
+	It("needs an authority only for verifying", func() {
+		delete(data, "ca.crt")
+		Expect(parse(serving)).To(Succeed())
+		Expect(parse(verifying)).To(MatchError(ContainSubstring(`no certificate in "ca.crt"`)))
+	})
+
+	It("needs a key only for serving", func() {
+		delete(data, "tls.key")
+		Expect(parse(verifying)).To(Succeed())
+		Expect(parse(serving)).To(MatchError(ContainSubstring(`"tls.key"`)))
+	})
+
+	It("refuses the key of another certificate", func() {
+		data["tls.key"] = unrelated["tls.key"]
+		Expect(parse(serving)).To(MatchError(ContainSubstring("does not match")))
+	})
+
+	It("refuses a certificate that has expired", func() {
+		data = kittest.NewAuthority().Issue(-time.Hour, "*.cache")
+		Expect(parse(serving)).To(MatchError(ContainSubstring("renew it")))
+	})
+
+	It("checks every name", func() {
+		Expect(parse(validFor("a.cache", "b.other"))).To(MatchError(ContainSubstring("not valid for b.other")))
+	})
+
+	It("refuses a server's certificate that the Secret's authority did not sign", func() {
+		data["ca.crt"] = unrelated["ca.crt"]
+		Expect(parse(validFor("a.cache"))).To(MatchError(ContainSubstring("check who signed it")))
+	})
+
+	It("refuses a client's certificate that the Secret's authority did not sign", func() {
+		data["ca.crt"] = unrelated["ca.crt"]
+		Expect(parse(certs.Requirements{Mutual: true})).To(MatchError(ContainSubstring("does not accept for a client")))
+	})
+
+	It("gives a digest of the clients' authority that a renewal does not change", func() {
+		digestOf := func(authority kittest.Authority) string {
+			GinkgoHelper()
+			credentials, err := certs.Parse(authority.Issue(time.Hour), certs.Requirements{Mutual: true})
+			Expect(err).NotTo(HaveOccurred())
+			return credentials.ClientAuthority
+		}
+
+		authority := kittest.NewAuthority()
+		first := digestOf(authority)
+		Expect(digestOf(authority)).To(Equal(first))
+		Expect(digestOf(kittest.NewAuthority())).NotTo(Equal(first))
+	})
+})

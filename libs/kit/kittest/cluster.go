@@ -1,8 +1,6 @@
-// Package kittest helps Ginkgo suites test a controller on a real API server.
 package kittest
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -22,38 +20,46 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// Cluster is an API server and etcd. Nothing runs pods or collects garbage there.
+// These are generous, because they only decide how long a failing spec takes.
+const (
+	eventuallyTimeout = 30 * time.Second
+	crdInstallTimeout = time.Minute
+	startTimeout      = 3 * time.Minute
+)
+
+// Cluster is an API server and its etcd. Nothing in it runs pods or collects garbage.
 type Cluster struct {
-	// Client is an administrator's, and has no cache.
+	// Client has an administrator's rights, and no cache.
 	client.Client
 	Config *rest.Config
 
 	env *envtest.Environment
 }
 
-// Start starts a cluster that lasts until the end of the current node or suite.
-// crds are files or folders.
+// Start starts a cluster with the CRDs in those files or directories. It lasts until the end of the
+// spec or, if it is started in BeforeSuite, of the suite. Start also sets the defaults of Eventually.
 func Start(scheme *runtime.Scheme, crds ...string) *Cluster {
 	ginkgo.GinkgoHelper()
 	log.SetLogger(ginkgo.GinkgoLogr)
-	// Generous, since these bound failures and are no speed targets.
-	gomega.SetDefaultEventuallyTimeout(30 * time.Second)
+	gomega.SetDefaultEventuallyTimeout(eventuallyTimeout)
 	gomega.SetDefaultEventuallyPollingInterval(50 * time.Millisecond)
 
 	env := &envtest.Environment{
 		BinaryAssetsDirectory:    Tool("envtest"),
 		CRDDirectoryPaths:        crds,
-		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: time.Minute},
+		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: crdInstallTimeout},
 		ErrorIfCRDPathMissing:    true,
-		ControlPlaneStartTimeout: 3 * time.Minute,
+		ControlPlaneStartTimeout: startTimeout,
 		UseExistingCluster:       new(false),
 	}
-	// Left to itself the server looks for a default route, which a sealed machine lacks.
-	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set(
-		"endpoint-reconciler-type", "none",
-	)
-	// As on OpenShift: changing an object's owners takes the right to delete it.
-	env.ControlPlane.GetAPIServer().Configure().Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+
+	flags := env.ControlPlane.GetAPIServer().Configure()
+	// Without these two, the server looks for a default route, which a machine without a network lacks.
+	flags.Set("advertise-address", "127.0.0.1")
+	flags.Set("endpoint-reconciler-type", "none")
+	// As on OpenShift, changing the owners of an object needs the right to delete it.
+	flags.Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
+
 	config, err := env.Start()
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
 	ginkgo.DeferCleanup(env.Stop)
@@ -63,41 +69,53 @@ func Start(scheme *runtime.Scheme, crds ...string) *Cluster {
 	return &Cluster{Client: admin, Config: config, env: env}
 }
 
-// Tool returns the path of something that `make tools` installs, such as
-// "monitoring-crds" or "bin/memcached".
+// Tool returns the path of something that `make tools` installs, such as "monitoring-crds" or
+// "bin/memcached".
 func Tool(name string) string {
 	ginkgo.GinkgoHelper()
-	path := filepath.Join(
-		cmp.Or(os.Getenv("FLOTILLA_CACHE"), filepath.Join(os.Getenv("HOME"), ".cache", "flotilla")), name,
-	)
+	dir := os.Getenv("FLOTILLA_CACHE")
+	if dir == "" {
+		dir = filepath.Join(os.Getenv("HOME"), ".cache", "flotilla")
+	}
+
+	path := filepath.Join(dir, name)
 	gomega.Expect(path).To(gomega.BeAnExistingFile(), "run `make tools` first")
 	return path
 }
 
-// InstallCRDs installs the CRDs in a file or folder, and returns what removes them.
+// InstallCRDs installs the CRDs in a file or directory, and returns a function that removes them.
 func (c *Cluster) InstallCRDs(path string) (remove func()) {
 	ginkgo.GinkgoHelper()
-	options := envtest.CRDInstallOptions{Paths: []string{path}, ErrorIfPathMissing: true, MaxTime: time.Minute}
-	gomega.Expect(envtest.InstallCRDs(c.Config, options)).Error().NotTo(gomega.HaveOccurred())
+	options := envtest.CRDInstallOptions{Paths: []string{path}, ErrorIfPathMissing: true, MaxTime: crdInstallTimeout}
+	_, err := envtest.InstallCRDs(c.Config, options)
+	gomega.Expect(err).NotTo(gomega.HaveOccurred())
+
 	return func() {
 		ginkgo.GinkgoHelper()
 		gomega.Expect(envtest.UninstallCRDs(c.Config, options)).To(gomega.Succeed())
 	}
 }
 
-// Submit creates a resource from the YAML of its spec, as kubectl would: with
-// values that the Go types cannot hold, and with unknown fields refused.
+// Submit creates a resource from the YAML of its spec, and returns the API server's error. As with
+// kubectl, the spec can have values that the Go types cannot hold, and unknown fields are refused.
 func (c *Cluster) Submit(ctx context.Context, kind schema.GroupVersionKind, namespace, name, spec string) error {
 	ginkgo.GinkgoHelper()
-	object := &unstructured.Unstructured{}
-	gomega.Expect(yaml.Unmarshal([]byte("spec: "+spec), &object.Object)).To(gomega.Succeed())
+	object := parseObject("spec: " + spec)
 	object.SetGroupVersionKind(kind)
 	object.SetNamespace(namespace)
 	object.SetName(name)
 	return c.Create(ctx, object, client.FieldValidation(metav1.FieldValidationStrict))
 }
 
-// Namespace creates a namespace that enforces the restricted Pod Security Standard.
+// parseObject reads YAML, which does not need an apiVersion or a kind.
+func parseObject(text string) *unstructured.Unstructured {
+	ginkgo.GinkgoHelper()
+	object := &unstructured.Unstructured{}
+	gomega.Expect(yaml.Unmarshal([]byte(text), &object.Object)).To(gomega.Succeed())
+	return object
+}
+
+// Namespace creates a namespace that enforces the restricted Pod Security Standard, and returns its name.
 func Namespace(ctx context.Context, cluster client.Client) string {
 	ginkgo.GinkgoHelper()
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{

@@ -1,4 +1,4 @@
-// Package labels decides how the children of a resource are labelled and selected.
+// Package labels decides how the children of a resource are labelled and selected. Start at [Identity].
 package labels
 
 import (
@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// The recommended Kubernetes labels.
+// The labels that Kubernetes recommends for applications.
 const (
 	Name      = "app.kubernetes.io/name"
 	Instance  = "app.kubernetes.io/instance"
@@ -17,17 +17,16 @@ const (
 	ManagedBy = "app.kubernetes.io/managed-by"
 )
 
+// The labels that every child and every pod has.
 const (
-	// Controller names the controller that an object belongs to. Caches filter on it.
+	// Controller names the controller that an object belongs to. Informer caches filter on it.
 	Controller = "flotilla.dev/controller"
 	// Resource names the custom resource that an object belongs to.
 	Resource = "flotilla.dev/resource"
 )
 
-// trackingPrefixes mark labels by which a deployment tool finds its own objects.
-// On a child, one would make that tool prune it or report it as out of sync.
+// trackingPrefixes start the labels by which deployment tools find their own objects.
 var trackingPrefixes = []string{
-	Instance, ManagedBy,
 	"applyset.kubernetes.io/",
 	"argocd.argoproj.io/",
 	"config.k8s.io/",
@@ -40,57 +39,68 @@ var trackingPrefixes = []string{
 	"objectset.rio.cattle.io/",
 }
 
-// Identity labels one workload of a resource and the objects around it.
+// Identity labels one workload of a resource, and the objects that go with it.
 type Identity struct {
 	// Controller is the short name of the controller, such as "memcached".
 	Controller string
 	// Parent is the custom resource.
 	Parent metav1.Object
-	// Selector picks the workload's pods. It must never change between releases.
+	// Selector selects the workload's pods. It must be the same in every release, because the
+	// selector of a workload is immutable.
 	Selector map[string]string
 }
 
-// Pod returns the labels of the workload's pods. The parent's labels stay off
-// pods, because editing one would otherwise restart them.
+// Pod returns the labels of the workload's pods. They do not include the parent's labels, because
+// editing one of those would then restart the pods.
 func (id Identity) Pod() map[string]string {
-	return Merge(id.Selector, map[string]string{Controller: id.Controller, Resource: id.Parent.GetName()})
+	ours := map[string]string{
+		Controller: id.Controller,
+		Resource:   id.Parent.GetName(),
+	}
+	return Merge(id.Selector, ours)
 }
 
-// Meta returns the metadata of a child, which also carries the parent's labels.
+// Meta returns the metadata of a child. It has the labels of the pods, and those of the parent.
 func (id Identity) Meta(name string) metav1.ObjectMeta {
+	inherited := maps.Clone(id.Parent.GetLabels())
+	maps.DeleteFunc(inherited, func(key, _ string) bool { return isTrackingLabel(key) })
+
 	return metav1.ObjectMeta{
 		Name:      name,
 		Namespace: id.Parent.GetNamespace(),
-		Labels:    Merge(propagated(id.Parent.GetLabels()), id.Pod()),
+		Labels:    Merge(inherited, id.Pod()),
 	}
 }
 
-// LabelSelector returns Selector in the form that workloads take.
+// LabelSelector returns a copy of Selector in the form that workloads take.
 func (id Identity) LabelSelector() *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: maps.Clone(id.Selector)}
 }
 
-// Merge returns the union of sets, in which later ones win. An empty union is nil.
+// Merge returns a map with the entries of all sets, or nil if there are none. If a key is in several
+// sets, the last one wins.
 func Merge(sets ...map[string]string) map[string]string {
 	merged := map[string]string{}
 	for _, set := range sets {
 		maps.Copy(merged, set)
 	}
+
 	if len(merged) == 0 {
 		return nil
 	}
 	return merged
 }
 
-func propagated(parent map[string]string) map[string]string {
-	kept := maps.Clone(parent)
-	maps.DeleteFunc(kept, func(key, _ string) bool {
-		for _, prefix := range trackingPrefixes {
-			if key == prefix || strings.HasSuffix(prefix, "/") && strings.HasPrefix(key, prefix) {
-				return true
-			}
+// isTrackingLabel reports whether a deployment tool finds its objects by that label. If a child had
+// it, the tool would prune the child, or report it as out of sync.
+func isTrackingLabel(key string) bool {
+	if key == Instance || key == ManagedBy {
+		return true
+	}
+	for _, prefix := range trackingPrefixes {
+		if strings.HasPrefix(key, prefix) {
+			return true
 		}
-		return false
-	})
-	return kept
+	}
+	return false
 }

@@ -19,29 +19,38 @@ func identity(parentLabels map[string]string) labels.Identity {
 }
 
 var _ = Describe("Identity", func() {
-	DescribeTable("passes a parent's label on to children, unless a deployment tool tracks by it",
-		func(key string, passed bool) {
+	DescribeTable("copies a parent's label to children, but not to pods",
+		func(key string) {
 			id := identity(map[string]string{key: "value"})
-			_, has := id.Meta("child").Labels[key]
-			Expect(has).To(Equal(passed))
+			Expect(id.Meta("child").Labels).To(HaveKey(key))
 			Expect(id.Pod()).NotTo(HaveKey(key))
 		},
-		Entry(nil, "prometheus", true),
-		Entry(nil, labels.PartOf, true),
-		Entry(nil, labels.Instance+"-group", true),
-		Entry(nil, labels.Instance, false),
-		Entry(nil, labels.ManagedBy, false),
-		Entry(nil, "argocd.argoproj.io/instance", false),
-		Entry(nil, "kustomize.toolkit.fluxcd.io/name", false),
-		Entry(nil, "applyset.kubernetes.io/part-of", false),
-		Entry(nil, "helm.sh/chart", false),
+		Entry(nil, "prometheus"),
+		Entry(nil, labels.PartOf),
+		Entry(nil, labels.Instance+"-group"),
 	)
 
-	It("lets no parent's label displace its own", func() {
-		meta := identity(map[string]string{labels.Name: "x", labels.Controller: "x", labels.Resource: "x"}).Meta("child")
-		Expect(meta).To(Equal(metav1.ObjectMeta{
-			Namespace: "shop", Name: "child",
-			Labels: map[string]string{labels.Name: "cache", labels.Controller: "cache", labels.Resource: "carts"},
+	DescribeTable("does not copy a label by which a deployment tool tracks its objects",
+		func(key string) {
+			id := identity(map[string]string{key: "value"})
+			Expect(id.Meta("child").Labels).NotTo(HaveKey(key))
+			Expect(id.Pod()).NotTo(HaveKey(key))
+		},
+		Entry(nil, labels.Instance),
+		Entry(nil, labels.ManagedBy),
+		Entry(nil, "argocd.argoproj.io/instance"),
+		Entry(nil, "kustomize.toolkit.fluxcd.io/name"),
+		Entry(nil, "applyset.kubernetes.io/part-of"),
+		Entry(nil, "helm.sh/chart"),
+	)
+
+	It("does not let a parent's label replace one of its own", func() {
+		id := identity(map[string]string{labels.Name: "x", labels.Controller: "x", labels.Resource: "x"})
+
+		Expect(id.Meta("child")).To(Equal(metav1.ObjectMeta{
+			Namespace: "shop",
+			Name:      "child",
+			Labels:    map[string]string{labels.Name: "cache", labels.Controller: "cache", labels.Resource: "carts"},
 		}))
 	})
 })
@@ -50,7 +59,7 @@ var _ = DescribeTable("CheckName",
 	func(name string, want OmegaMatcher) {
 		Expect(labels.CheckName(name, labels.MaxStatefulSetName)).To(want)
 	},
-	Entry("at the limit", strings.Repeat("a", 52), Succeed()),
-	Entry("over it", strings.Repeat("a", 54), MatchError(ContainSubstring("2 characters too long"))),
-	Entry("with a dot", "a.b", MatchError(ContainSubstring("dot"))),
+	Entry("accepts a name at the limit", strings.Repeat("a", 52), Succeed()),
+	Entry("refuses a longer one", strings.Repeat("a", 54), MatchError(ContainSubstring("2 characters too long"))),
+	Entry("refuses one with a dot", "a.b", MatchError(ContainSubstring("dot"))),
 )

@@ -1,5 +1,8 @@
-// Package memcached holds what the cache and its router share: the server's
-// defaults, its exporter, TLS, and enough of the text protocol to check on it.
+// Package memcached holds what memcached-controller and mcrouter-controller share. Both run
+// memcached: one as a cache server, and the other as a proxy.
+//
+// This file has the defaults and the exporter. query.go is a small client for the text protocol.
+// tls.go and client_certs.go set a pod up for TLS.
 package memcached
 
 import (
@@ -15,27 +18,34 @@ import (
 )
 
 const (
-	// Port is where servers and routers listen.
-	Port = 11211
-	// User is the user of the official image.
-	User = 11211
 	// Image is the default image. The proxy needs 1.6.40 or later.
 	Image = "memcached:1.6.45"
-	// ExporterImage is the default image of the exporter.
-	ExporterImage = "quay.io/prometheus/memcached-exporter:v0.18.0"
-	// ExporterName is the name of the sidecar in cache and router pods.
-	ExporterName = "exporter"
-	// MetricsPort is the name of that sidecar's port.
-	MetricsPort = "metrics"
-	// Predecessor is the operator that made caches and routers before.
+	// User is the ID of the user in the official image.
+	User = 11211
+	// Port is the port on which servers and routers listen.
+	Port = 11211
+
+	// Predecessor is the operator that these controllers replace, and its field manager.
 	Predecessor = "openstack-operator"
-	// MarkPrefix and a position make the key that routers store on the other replicas
-	// when the one at that position misses a write.
+
+	// MarkPrefix, followed by the position of a member of a Replicated cache, is the key of that
+	// member's marker. Routers store it on the other members when that member misses a write.
 	MarkPrefix = "__flotilla__.stale."
 )
 
-// Identity labels the pods of a cache or a router. The selector keeps the
-// predecessor's name: it is immutable, and users' network policies repeat it.
+const (
+	// ExporterImage is the default image of the exporter.
+	ExporterImage = "quay.io/prometheus/memcached-exporter:v0.18.0"
+	// ExporterName is the name of the exporter's container in the pods of caches and routers.
+	ExporterName = "exporter"
+	// MetricsPort is the name of that container's port.
+	MetricsPort = "metrics"
+
+	metricsPortNumber = 9150
+)
+
+// Identity returns the labels of a cache's or a router's pods. The selector keeps the predecessor's
+// name, because it is immutable, and because users' network policies repeat it.
 func Identity(controller string, parent metav1.Object) labels.Identity {
 	return labels.Identity{
 		Controller: controller,
@@ -50,10 +60,11 @@ func Identity(controller string, parent metav1.Object) labels.Identity {
 
 // Exporter returns the sidecar that exports the metrics of a memcached process.
 func Exporter(image string, settings common.Exporter) corev1.Container {
-	return workload.Exporter(ExporterName, image, workload.Port(MetricsPort, 9150), settings)
+	port := workload.Port(MetricsPort, metricsPortNumber)
+	return workload.Exporter(ExporterName, image, port, settings)
 }
 
-// Address returns where the server in pod listens.
+// Address returns the address on which the server in pod listens.
 func Address(pod *corev1.Pod) string {
 	return net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(Port))
 }

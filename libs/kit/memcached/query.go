@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -13,15 +14,15 @@ import (
 )
 
 const (
-	queryTimeout = 2 * time.Second
-	maxReply     = 1 << 20
+	queryTimeout  = 2 * time.Second
+	maxReplyBytes = 1 << 20
 )
 
-// Server is a memcached or a router, as a controller reaches it.
+// Server says how a controller reaches a memcached or a router.
 type Server struct {
 	Address string
 	TLS     bool
-	// Identity is presented to a server that asks for a certificate. It may be nil.
+	// Identity is the client certificate for a server that asks for one. It may be nil.
 	Identity *tls.Certificate
 }
 
@@ -30,34 +31,51 @@ func Query(ctx context.Context, address, command string) ([]string, error) {
 	return Server{Address: address}.Query(ctx, command)
 }
 
-// Query sends one command and returns the lines of its reply, without the closing
+// Query opens a connection, sends one command, and returns the lines of the reply without a closing
 // END. It gives up after two seconds.
 func (s Server) Query(ctx context.Context, command string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
+
 	conn, err := s.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
+
+	// Reads and writes take no context, but a deadline in the past interrupts them.
+	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
+	defer stop()
 
 	if _, err := io.WriteString(conn, command+"\r\n"); err != nil {
 		return nil, fmt.Errorf("sending the command: %w", err)
 	}
-	return readReply(bufio.NewScanner(io.LimitReader(conn, maxReply)))
+	return readReply(io.LimitReader(conn, maxReplyBytes))
+}
+
+// Presents reports whether a server with TLS uses that certificate.
+func (s Server) Presents(ctx context.Context, certificate *x509.Certificate) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+
+	conn, err := s.dial(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close()
+
+	tlsConn, ok := conn.(*tls.Conn)
+	if !ok {
+		return false, errors.New("the server does not speak TLS")
+	}
+	presented := tlsConn.ConnectionState().PeerCertificates[0]
+	return presented.Equal(certificate), nil
 }
 
 func (s Server) dial(ctx context.Context) (net.Conn, error) {
 	dial := (&net.Dialer{}).DialContext
 	if s.TLS {
-		// Controllers send nothing secret, and have to reach a server whose certificate has
-		// expired in order to renew it. Presents checks which one it has.
-		config := &tls.Config{InsecureSkipVerify: true}
-		if s.Identity != nil {
-			config.Certificates = []tls.Certificate{*s.Identity}
-		}
-		dial = (&tls.Dialer{Config: config}).DialContext
+		dial = (&tls.Dialer{Config: s.tlsConfig()}).DialContext
 	}
 
 	conn, err := dial(ctx, "tcp", s.Address)
@@ -67,17 +85,33 @@ func (s Server) dial(ctx context.Context) (net.Conn, error) {
 	return conn, nil
 }
 
-func readReply(scanner *bufio.Scanner) ([]string, error) {
+// tlsConfig does not verify the server. Controllers send nothing secret, and they have to reach a
+// server whose certificate has expired in order to renew it. Presents checks which one it has.
+func (s Server) tlsConfig() *tls.Config {
+	config := &tls.Config{InsecureSkipVerify: true}
+	if s.Identity != nil {
+		config.Certificates = []tls.Certificate{*s.Identity}
+	}
+	return config
+}
+
+// readReply reads either a single line, or the STAT or VALUE lines and their data up to END.
+func readReply(reader io.Reader) ([]string, error) {
 	var lines []string
+
+	scanner := bufio.NewScanner(reader)
 	for scanner.Scan() {
 		line := scanner.Text()
-		word, _, _ := strings.Cut(line, " ")
+		firstWord, _, _ := strings.Cut(line, " ")
+		isMultiline := len(lines) > 0 || firstWord == "STAT" || firstWord == "VALUE"
+
 		switch {
-		case word == "END":
+		case firstWord == "END":
 			return lines, nil
-		case len(lines) > 0, word == "STAT", word == "VALUE":
+		case isMultiline:
 			lines = append(lines, line)
-		case strings.HasSuffix(word, "ERROR"):
+		case strings.HasSuffix(firstWord, "ERROR"):
+			// That is ERROR, CLIENT_ERROR or SERVER_ERROR.
 			return nil, fmt.Errorf("the server answered %.100q", line)
 		default:
 			return []string{line}, nil

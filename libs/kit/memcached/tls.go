@@ -1,10 +1,6 @@
 package memcached
 
 import (
-	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,46 +10,57 @@ import (
 )
 
 const (
-	// tlsDir is where a pod mounts the Secret of spec.tls.
-	tlsDir = "/etc/flotilla/tls"
-
+	// tlsVolume is the volume of the Secret of spec.tls, and tlsDir is where a pod mounts it.
 	tlsVolume = "flotilla-tls"
-	enableTLS = "--enable-ssl"
-	// plainAddress is where a server with TLS answers the exporter in its pod.
-	plainAddress = "127.0.0.1:11212"
+	tlsDir    = "/etc/flotilla/tls"
+
+	enableTLSArg = "--enable-ssl"
+
+	// plaintextAddress is where a server with TLS answers the exporter in its own pod.
+	plaintextAddress = "127.0.0.1:11212"
 )
 
-// TLSArgs make memcached speak only TLS outside its pod.
+// tlsFile returns the path of one key of the Secret.
+func tlsFile(key string) string {
+	return tlsDir + "/" + key
+}
+
+// TLSArgs returns the arguments that make memcached accept only TLS from outside its pod.
 func TLSArgs() []string {
-	return []string{
-		enableTLS,
-		"-o", fmt.Sprintf(
-			"ssl_chain_cert=%[1]s/%[2]s,ssl_key=%[1]s/%[3]s", tlsDir, corev1.TLSCertKey, corev1.TLSPrivateKeyKey,
-		),
-		"-l", fmt.Sprintf("*:%d,notls:%s", Port, plainAddress),
+	files := fmt.Sprintf("ssl_chain_cert=%s,ssl_key=%s", tlsFile(corev1.TLSCertKey), tlsFile(corev1.TLSPrivateKeyKey))
+	listeners := fmt.Sprintf("*:%d,notls:%s", Port, plaintextAddress)
+	return []string{enableTLSArg, "-o", files, "-l", listeners}
+}
+
+// SpeaksTLS reports whether the server in a pod was given TLSArgs.
+func SpeaksTLS(pod corev1.PodSpec) bool {
+	for _, container := range pod.Containers {
+		if slices.Contains(container.Args, enableTLSArg) {
+			return true
+		}
 	}
+	return false
 }
 
 // ExporterBehindTLS is Exporter for a server that was given TLSArgs.
 func ExporterBehindTLS(image string, settings common.Exporter) corev1.Container {
 	exporter := Exporter(image, settings)
-	exporter.Args = []string{"--memcached.address=" + plainAddress}
+	exporter.Args = []string{"--memcached.address=" + plaintextAddress}
 	return exporter
 }
 
-// MountTLS gives a pod the Secret's volume, and returns its mount.
+// MountTLS adds a volume for the Secret to pod, and returns the mount for the containers that need it.
 func MountTLS(pod *corev1.PodSpec, secret string) corev1.VolumeMount {
-	pod.Volumes = append(
-		pod.Volumes,
-		corev1.Volume{
-			Name:         tlsVolume,
-			VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: secret}},
+	pod.Volumes = append(pod.Volumes, corev1.Volume{
+		Name: tlsVolume,
+		VolumeSource: corev1.VolumeSource{
+			Secret: &corev1.SecretVolumeSource{SecretName: secret},
 		},
-	)
+	})
 	return corev1.VolumeMount{Name: tlsVolume, MountPath: tlsDir, ReadOnly: true}
 }
 
-// MountedSecret returns the Secret that MountTLS gave a pod, or "".
+// MountedSecret returns the name of the Secret that MountTLS added to a pod, or "".
 func MountedSecret(pod corev1.PodSpec) string {
 	for _, volume := range pod.Volumes {
 		if volume.Name == tlsVolume && volume.Secret != nil {
@@ -61,29 +68,4 @@ func MountedSecret(pod corev1.PodSpec) string {
 		}
 	}
 	return ""
-}
-
-// SpeaksTLS reports whether the server in a pod was given TLSArgs.
-func SpeaksTLS(pod corev1.PodSpec) bool {
-	return slices.ContainsFunc(
-		pod.Containers, func(container corev1.Container) bool { return slices.Contains(container.Args, enableTLS) },
-	)
-}
-
-// Presents reports whether a server with TLS uses that certificate.
-func (s Server) Presents(ctx context.Context, certificate *x509.Certificate) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-
-	conn, err := s.dial(ctx)
-	if err != nil {
-		return false, err
-	}
-	defer conn.Close()
-
-	secure, ok := conn.(*tls.Conn)
-	if !ok {
-		return false, errors.New("the server does not speak TLS")
-	}
-	return secure.ConnectionState().PeerCertificates[0].Equal(certificate), nil
 }

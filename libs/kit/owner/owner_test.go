@@ -11,33 +11,38 @@ import (
 )
 
 var _ = Describe("Check", func() {
-	parent := &metav1.ObjectMeta{Name: "carts", UID: "now"}
-	ours := map[string]string{labels.Controller: "cache", labels.Resource: "carts"}
-	predecessors := map[string]string{labels.Name: "cache", labels.Instance: "carts", labels.ManagedBy: "old"}
-	desired := &metav1.ObjectMeta{Labels: labels.Merge(ours, predecessors)}
+	kind := schema.GroupVersionKind{Version: "v1", Kind: "Cache"}
+	parent := &metav1.ObjectMeta{Name: "carts", UID: "current"}
 
-	DescribeTable("an existing object",
-		func(controller *metav1.ObjectMeta, has map[string]string, want OmegaMatcher) {
-			live := &metav1.ObjectMeta{Labels: has}
-			if controller != nil {
-				owner.Set(controller, schema.GroupVersionKind{Version: "v1", Kind: "Cache"}, live)
-			}
+	ourLabels := map[string]string{labels.Controller: "cache", labels.Resource: "carts"}
+	predecessorLabels := map[string]string{labels.Name: "cache", labels.Instance: "carts", labels.ManagedBy: "old"}
+	desired := &metav1.ObjectMeta{Labels: labels.Merge(ourLabels, predecessorLabels)}
+
+	It("accepts an object that the resource controls, whatever its labels", func() {
+		live := &metav1.ObjectMeta{}
+		owner.Set(parent, kind, live)
+		Expect(owner.Check(parent, live, desired)).To(Succeed())
+	})
+
+	It("refuses an object that an earlier resource of the same name controls", func() {
+		live := &metav1.ObjectMeta{Labels: ourLabels}
+		owner.Set(&metav1.ObjectMeta{Name: "carts", UID: "earlier"}, kind, live)
+		Expect(owner.Check(parent, live, desired)).To(MatchError(`exists and belongs to another Cache, "carts"`))
+	})
+
+	DescribeTable("for an object without a controller,",
+		func(liveLabels map[string]string, want OmegaMatcher) {
+			live := &metav1.ObjectMeta{Labels: liveLabels}
 			Expect(owner.Check(parent, live, desired)).To(want)
 		},
-		Entry("is ours if the resource controls it, whatever its labels", parent, nil, Succeed()),
-		Entry("is ours if it is our orphan", nil, ours, Succeed()),
-		Entry("is ours if it is the predecessor's orphan", nil, predecessors, Succeed()),
-		Entry("is not if it has no labels", nil, nil, MatchError(ContainSubstring("not made for this resource"))),
-		Entry("is not if a chart made it for the same application", nil,
-			labels.Merge(predecessors, map[string]string{labels.ManagedBy: "Helm"}), HaveOccurred()),
-		Entry("is not if an earlier resource of that name controls it", &metav1.ObjectMeta{
-			Name: "carts",
-			UID:  "before",
-		}, ours,
-			MatchError(`exists and belongs to another Cache, "carts"`)),
+		Entry("accepts our own orphan", ourLabels, Succeed()),
+		Entry("accepts the predecessor's orphan", predecessorLabels, Succeed()),
+		Entry("refuses one without labels", nil, MatchError(ContainSubstring("not made for this resource"))),
+		Entry("refuses one that a chart made for the same application",
+			labels.Merge(predecessorLabels, map[string]string{labels.ManagedBy: "Helm"}), HaveOccurred()),
 	)
 
-	It("takes no unlabelled object for an unlabelled child", func() {
+	It("refuses an object without labels even if the desired child has none either", func() {
 		Expect(owner.Check(parent, &metav1.ObjectMeta{}, &metav1.ObjectMeta{})).NotTo(Succeed())
 	})
 })

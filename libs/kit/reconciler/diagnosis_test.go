@@ -1,7 +1,6 @@
 package reconciler_test
 
 import (
-	"context"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -17,47 +16,70 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
-	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
-	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-const defaultUser = 999
-
-var workloadKinds = []client.Object{&appsv1.StatefulSet{}, &appsv1.Deployment{}, &batchv1.Job{}}
-
-// applyWorkloads makes a workload of each kind, named "set", "deployment" and "job", and waits for ever.
-func applyWorkloads(ctx context.Context, pass *reconciler.Pass, parent *v1alpha1.Mcrouter) error {
-	parts := func(name string) (metav1.ObjectMeta, *metav1.LabelSelector, corev1.PodTemplateSpec) {
-		id := labels.Identity{Controller: "test", Parent: parent, Selector: map[string]string{"part": name}}
-		pod := corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "none"}}}
-		return id.Meta(name), id.LabelSelector(), workload.Template(id, pod, defaultUser, parent.Spec.PodSettings)
-	}
-
-	set := &appsv1.StatefulSet{}
-	set.ObjectMeta, set.Spec.Selector, set.Spec.Template = parts("set")
-	set.Spec.Replicas = new(int32(2))
-
-	deployment := &appsv1.Deployment{}
-	deployment.ObjectMeta, deployment.Spec.Selector, deployment.Spec.Template = parts("deployment")
-
-	job := &batchv1.Job{}
-	job.ObjectMeta, _, job.Spec.Template = parts("job")
-	job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
-
-	pass.MarkWaiting("Starting", "the pods are on their way")
-	return pass.Apply(ctx, set, deployment, job)
-}
-
+// createWorkloads creates a resource with routeWorkloads, and waits until it has its workloads.
 func createWorkloads(namespace string, settings common.PodSettings) *v1alpha1.Mcrouter {
 	GinkgoHelper()
-	parent := &v1alpha1.Mcrouter{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "parent"}}
-	parent.Spec.Route = "workloads"
+	parent := newResource(namespace, "parent", routeWorkloads, "a")
 	parent.Spec.PodSettings = settings
-	parent.Spec.Pools = map[string]v1alpha1.Pool{"a": {Servers: []string{"host:1"}}}
 	Expect(cluster.Create(ctx, parent)).To(Succeed())
+
 	kittest.Await(ctx, cluster, parent, common.Ready, "Starting")
 	return parent
+}
+
+// recordEvent records an event as the controllers of Kubernetes do.
+func recordEvent(object client.Object, at time.Time, reason, message string) {
+	GinkgoHelper()
+	namespace := object.GetNamespace()
+	event := &corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{Namespace: namespace, GenerateName: "event-"},
+		InvolvedObject: corev1.ObjectReference{Namespace: namespace, Name: object.GetName(), UID: object.GetUID()},
+		Reason:         reason,
+		Message:        message,
+		LastTimestamp:  metav1.NewTime(at),
+	}
+	Expect(cluster.Create(ctx, event)).To(Succeed())
+}
+
+// createPod creates a pod from the template of set, with those conditions.
+func createPod(set *appsv1.StatefulSet, name string, conditions ...corev1.PodCondition) *corev1.Pod {
+	GinkgoHelper()
+	template := set.Spec.Template.DeepCopy()
+	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	pod.Namespace = set.Namespace
+	pod.Name = name
+	Expect(cluster.Create(ctx, pod)).To(Succeed())
+
+	pod.Status.Conditions = conditions
+	Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
+	return pod
+}
+
+func unschedulable(message string) corev1.PodCondition {
+	return corev1.PodCondition{
+		Type:    corev1.PodScheduled,
+		Status:  corev1.ConditionFalse,
+		Reason:  corev1.PodReasonUnschedulable,
+		Message: message,
+	}
+}
+
+func createClaim(namespace, name string) *corev1.PersistentVolumeClaim {
+	GinkgoHelper()
+	claim := &corev1.PersistentVolumeClaim{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			Resources: corev1.VolumeResourceRequirements{
+				Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")},
+			},
+		},
+	}
+	Expect(cluster.Create(ctx, claim)).To(Succeed())
+	return claim
 }
 
 var _ = Describe("A resource that waits for pods", func() {
@@ -65,142 +87,138 @@ var _ = Describe("A resource that waits for pods", func() {
 		namespace  string
 		controller *kittest.Controller
 		parent     *v1alpha1.Mcrouter
-		set        *appsv1.StatefulSet
+		// set is a copy, whose template a spec can change before it calls createPod.
+		set *appsv1.StatefulSet
 	)
-	// recordEvent records an event as Kubernetes' own controllers do.
-	recordEvent := func(object client.Object, at time.Time, reason, message string) {
-		GinkgoHelper()
-		Expect(cluster.Create(ctx, &corev1.Event{
-			ObjectMeta:     metav1.ObjectMeta{Namespace: namespace, GenerateName: "event-"},
-			InvolvedObject: corev1.ObjectReference{Namespace: namespace, Name: object.GetName(), UID: object.GetUID()},
-			Reason:         reason, Message: message, LastTimestamp: metav1.NewTime(at),
-		})).To(Succeed())
-	}
-	createPod := func(name string, change func(*corev1.PodSpec), conditions ...corev1.PodCondition) *corev1.Pod {
-		GinkgoHelper()
-		template := set.Spec.Template.DeepCopy()
-		pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-		pod.Namespace = namespace
-		pod.Name = name
-		if change != nil {
-			change(&pod.Spec)
-		}
-		Expect(cluster.Create(ctx, pod)).To(Succeed())
-		pod.Status.Conditions = conditions
-		Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
-		return pod
-	}
-	unschedulable := func(message string) corev1.PodCondition {
-		return corev1.PodCondition{Type: corev1.PodScheduled, Status: "False", Reason: "Unschedulable", Message: message}
-	}
-	createClaim := func() (*corev1.PersistentVolumeClaim, func(*corev1.PodSpec)) {
-		GinkgoHelper()
-		claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "data"}}
-		claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
-		claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}
-		Expect(cluster.Create(ctx, claim)).To(Succeed())
-		source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}
-		return claim, func(pod *corev1.PodSpec) { pod.Volumes = []corev1.Volume{{Name: "data", VolumeSource: source}} }
-	}
+
 	awaitStalled := func(reason string) string {
 		GinkgoHelper()
 		return kittest.Await(ctx, cluster, parent, common.Stalled, reason).Message
 	}
 	expectStillWaiting := func() {
 		GinkgoHelper()
-		Consistently(func() (bool, error) {
+		isReconciling := func() (bool, error) {
 			err := kittest.Reload(ctx, cluster, parent)
 			return meta.IsStatusConditionTrue(parent.Status.Conditions, common.Reconciling), err
-		}, 3*reconciler.PodGracePeriod, 100*time.Millisecond).Should(BeTrue())
+		}
+		Consistently(isReconciling, 3*reconciler.PodGracePeriod, 100*time.Millisecond).Should(BeTrue())
 	}
 
 	BeforeEach(func() {
 		namespace = kittest.Namespace(ctx, cluster)
-		controller = cluster.Run(ctx, testApp, namespace, "testdata/role.yaml")
+		controller = startController(namespace)
 		parent = createWorkloads(namespace, common.PodSettings{})
 		set = kittest.Fetch[appsv1.StatefulSet](ctx, cluster, namespace, "set")
 	})
 
-	It("is Stalled by a StatefulSet whose pod is refused, until that is made", func() {
-		createPod("set-0", nil)
+	It("is Stalled by a StatefulSet that cannot create a pod, until the pod exists", func() {
+		createPod(set, "set-0")
 		recordEvent(set, time.Now(), "FailedCreate", "exceeded quota: small")
-		Expect(awaitStalled("PodCannotBeMade")).To(Equal(
-			"StatefulSet set cannot make a pod (FailedCreate): exceeded quota: small"))
+
+		message := awaitStalled("PodCannotBeMade")
+		Expect(message).To(Equal("StatefulSet set cannot make a pod (FailedCreate): exceeded quota: small"))
 		controller.ExpectNoWrites()
 
-		createPod("set-1", nil)
+		createPod(set, "set-1")
 		kittest.Await(ctx, cluster, parent, common.Reconciling, "Starting")
 	})
 
-	It("is Stalled by a Job whose pod is refused, and rewrites status only for another cause", func() {
+	It("is Stalled by a Job that cannot create a pod, and changes the message only for another cause", func() {
 		job := kittest.Fetch[batchv1.Job](ctx, cluster, namespace, "job")
 		recordEvent(job, time.Now(), "FailedCreate", `pods "job-bcdfg" is forbidden: exceeded quota, used: pods=3`)
 		first := awaitStalled("PodCannotBeMade")
 		Expect(first).To(HavePrefix("Job job cannot make a pod"))
 
+		By("ignoring a retry that differs only in names and numbers")
 		recordEvent(job, time.Now(), "FailedCreate", `pods "job-hjklm" is forbidden: exceeded quota, used: pods=4`)
 		Consistently(awaitStalled, 2*reconciler.PodGracePeriod).WithArguments("PodCannotBeMade").Should(Equal(first))
+
+		By("reporting another cause")
 		recordEvent(job, time.Now(), "FailedCreate", `pods "job-npqrs" is forbidden: violates PodSecurity`)
 		Eventually(awaitStalled).WithArguments("PodCannotBeMade").Should(ContainSubstring("PodSecurity"))
 	})
 
-	It("is Stalled by a Deployment whose pod is refused", func() {
+	It("is Stalled by a Deployment that cannot create a pod", func() {
 		deployment := kittest.Fetch[appsv1.Deployment](ctx, cluster, namespace, "deployment")
 		deployment.Status.Conditions = []appsv1.DeploymentCondition{{
-			Type: appsv1.DeploymentReplicaFailure, Status: "True", Reason: "FailedCreate", Message: "exceeded quota",
+			Type:               appsv1.DeploymentReplicaFailure,
+			Status:             corev1.ConditionTrue,
+			Reason:             "FailedCreate",
+			Message:            "exceeded quota",
 			LastTransitionTime: metav1.Now(),
 		}}
 		Expect(cluster.Status().Update(ctx, deployment)).To(Succeed())
-		Expect(awaitStalled("PodCannotBeMade")).To(Equal(
-			"Deployment deployment cannot make a pod (FailedCreate): exceeded quota"))
+
+		message := awaitStalled("PodCannotBeMade")
+		Expect(message).To(Equal("Deployment deployment cannot make a pod (FailedCreate): exceeded quota"))
 	})
 
-	It("is Stalled by a pod that fits on no node, but not at once", func() {
-		const message = "0/3 nodes match the selector. no new claims to deallocate, preemption: not helpful"
-		pod := createPod("set-0", nil, unschedulable(message))
-		Expect(awaitStalled("PodCannotBeScheduled")).To(Equal(
-			"pod set-0 fits on no node (Unschedulable): 0/3 nodes match the selector."))
+	It("is Stalled by a pod that fits on no node, but only after the grace period", func() {
+		const fromScheduler = "0/3 nodes match the selector. no new claims to deallocate, preemption: not helpful"
+		pod := createPod(set, "set-0", unschedulable(fromScheduler))
+
+		message := awaitStalled("PodCannotBeScheduled")
+		Expect(message).To(Equal("pod set-0 fits on no node (Unschedulable): 0/3 nodes match the selector."))
+
 		stalledAt := meta.FindStatusCondition(parent.Status.Conditions, common.Stalled).LastTransitionTime
 		Expect(stalledAt.Sub(pod.CreationTimestamp.Time)).To(BeNumerically(">=", reconciler.PodGracePeriod))
 		controller.ExpectNoWrites()
 	})
 
 	It("waits for a claim that is being provisioned, and is Stalled by one that cannot be", func() {
-		claim, mount := createClaim()
+		claim := createClaim(namespace, "data")
 		recordEvent(claim, time.Now(), "WaitForFirstConsumer", "waiting for first consumer to be created before binding")
-		createPod("set-0", mount)
-		createPod("set-1", mount, unschedulable("0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims."))
+
+		set.Spec.Template.Spec.Volumes = []corev1.Volume{{
+			Name: "data",
+			VolumeSource: corev1.VolumeSource{
+				PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name},
+			},
+		}}
+		createPod(set, "set-0")
+		createPod(set, "set-1", unschedulable("0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims."))
 		expectStillWaiting()
 
 		recordEvent(claim, time.Now(), "ProvisioningFailed", `storageclass "fsat" not found`)
-		Expect(awaitStalled("PodCannotBeScheduled")).To(Equal(
-			`claim data of pod set-0 has no volume (ProvisioningFailed): storageclass "fsat" not found`))
+		message := awaitStalled("PodCannotBeScheduled")
+		Expect(message).To(Equal(`claim data of pod set-0 has no volume (ProvisioningFailed): storageclass "fsat" not found`))
 	})
 
-	It("is not Stalled by an old refusal, a node that is on its way, or another workload's pod", func() {
+	It("is not Stalled by an old refusal, a node that is being added, or another workload's pod", func() {
 		recordEvent(set, time.Now().Add(-time.Minute), "FailedCreate", "exceeded quota")
-		pod := createPod("set-0", nil, unschedulable("Insufficient memory"))
+
+		pod := createPod(set, "set-0", unschedulable("Insufficient memory"))
 		recordEvent(pod, time.Now(), "TriggeredScaleUp", "pod triggered scale-up")
+
 		set.Spec.Template.Labels["part"] = "another"
-		createPod("another", nil, unschedulable("Insufficient memory"))
+		createPod(set, "another", unschedulable("Insufficient memory"))
+
 		expectStillWaiting()
 	})
 
 	It("is Stalled by a volume that cannot be mounted", func() {
-		longAgo := metav1.NewTime(time.Now().Add(-time.Hour))
-		scheduled := corev1.PodCondition{Type: corev1.PodScheduled, Status: "True", LastTransitionTime: longAgo}
-		pod := createPod("set-0", func(pod *corev1.PodSpec) { pod.NodeName = "node" }, scheduled)
+		set.Spec.Template.Spec.NodeName = "node"
+		pod := createPod(set, "set-0", corev1.PodCondition{
+			Type:               corev1.PodScheduled,
+			Status:             corev1.ConditionTrue,
+			LastTransitionTime: metav1.NewTime(time.Now().Add(-time.Hour)),
+		})
 		recordEvent(pod, time.Now(), "FailedMount", `secret "typo" not found`)
-		Expect(awaitStalled("PodCannotStart")).To(Equal(`pod set-0 cannot start (FailedMount): secret "typo" not found`))
+
+		message := awaitStalled("PodCannotStart")
+		Expect(message).To(Equal(`pod set-0 cannot start (FailedMount): secret "typo" not found`))
 	})
 
 	It("is Stalled by a container that cannot be created", func() {
-		pod := createPod("set-0", nil)
+		pod := createPod(set, "set-0")
 		waiting := &corev1.ContainerStateWaiting{Reason: "CreateContainerConfigError", Message: `secret "typo" not found`}
-		state := corev1.ContainerState{Waiting: waiting}
-		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "main", State: state}}
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
+			Name:  "main",
+			State: corev1.ContainerState{Waiting: waiting},
+		}}
 		Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
-		Expect(awaitStalled("PodCannotStart")).To(Equal(
-			`container main of pod set-0 cannot be created (CreateContainerConfigError): secret "typo" not found`))
+
+		const want = `container main of pod set-0 cannot be created (CreateContainerConfigError): secret "typo" not found`
+		Expect(awaitStalled("PodCannotStart")).To(Equal(want))
 	})
 })

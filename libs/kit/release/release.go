@@ -1,4 +1,4 @@
-// Package release says which release a binary is, and where its images are.
+// Package release says which release a binary belongs to, and where the images of that release are.
 package release
 
 import "strings"
@@ -6,26 +6,39 @@ import "strings"
 // Version is set by the linker, from the controller's tag.
 var Version = "0.0.0"
 
-// Repository is where releases put their images.
+// Repository is the prefix of the images that we release.
 const Repository = "ghcr.io/flotilla/flotilla/"
 
-// Image returns an image that is released together with this controller.
-func Image(name string) string { return Repository + name + ":" + Version }
+const dockerHub = "docker.io"
 
-// Mirrored returns image with mirror in place of its registry. deploy/common/templates/_helpers.tpl
-// does the same for the controller's own image.
+// Image returns the image of that name that is released together with this controller.
+func Image(name string) string {
+	return Repository + name + ":" + Version
+}
+
+// Mirrored returns image with mirror in place of its registry, or image itself if mirror is empty.
+// deploy/common/templates/_helpers.tpl does the same for the controller's own image.
 func Mirrored(mirror, image string) string {
 	mirror = strings.TrimSuffix(mirror, "/")
 	if mirror == "" || strings.HasPrefix(image, mirror+"/") {
 		return image
 	}
-	host, path, nested := strings.Cut(image, "/")
-	if !nested || !strings.ContainsAny(host, ".:") && host != "localhost" {
-		host = "docker.io"
-		path = image
-	}
-	if host == "docker.io" && !strings.Contains(path, "/") {
+
+	registry, path := splitRegistry(image)
+	if registry == dockerHub && !strings.Contains(path, "/") {
+		// This is where Docker Hub keeps its official images.
 		path = "library/" + path
 	}
 	return mirror + "/" + path
+}
+
+// splitRegistry reads an image as container runtimes do. Its first element is a registry only if
+// that looks like a host.
+func splitRegistry(image string) (registry, path string) {
+	first, rest, hasSlash := strings.Cut(image, "/")
+	looksLikeHost := strings.ContainsAny(first, ".:") || first == "localhost"
+	if hasSlash && looksLikeHost {
+		return first, rest
+	}
+	return dockerHub, image
 }

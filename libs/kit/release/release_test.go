@@ -11,18 +11,19 @@ import (
 
 func TestSuite(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "Release")
+	RunSpecs(t, "release")
 }
 
-var _ = DescribeTable("A mirror takes the place of the registry", func(image, want string) {
-	Expect(release.Mirrored("mirror.test/all/", image)).To(Equal("mirror.test/all/" + want))
-	Expect(release.Mirrored("", image)).To(Equal(image))
-},
-	Entry(nil, "memcached:1.6", "library/memcached:1.6"),
-	Entry(nil, "docker.io/memcached", "library/memcached"),
-	Entry(nil, "oliver/exporter:1", "oliver/exporter:1"),
-	Entry(nil, "quay.io/prometheus/exporter@sha256:0", "prometheus/exporter@sha256:0"),
-	Entry(nil, "registry:5000/mcrouter:1", "mcrouter:1"),
-	Entry(nil, "localhost/flotilla/redis", "flotilla/redis"),
-	Entry(nil, "mirror.test/all/redis", "redis"),
+var _ = DescribeTable("Mirrored puts the mirror, if there is one, in place of the registry of",
+	func(image, wantPath string) {
+		Expect(release.Mirrored("mirror.test/all/", image)).To(Equal("mirror.test/all/" + wantPath))
+		Expect(release.Mirrored("", image)).To(Equal(image))
+	},
+	Entry("an official image", "memcached:1.6", "library/memcached:1.6"),
+	Entry("an official image that names Docker Hub", "docker.io/memcached", "library/memcached"),
+	Entry("a user's image on Docker Hub", "oliver/exporter:1", "oliver/exporter:1"),
+	Entry("an image with a digest", "quay.io/prometheus/exporter@sha256:0", "prometheus/exporter@sha256:0"),
+	Entry("an image from a registry with a port", "registry:5000/mcrouter:1", "mcrouter:1"),
+	Entry("a local image", "localhost/flotilla/redis", "flotilla/redis"),
+	Entry("an image that is in the mirror already", "mirror.test/all/redis", "redis"),
 )

@@ -2,35 +2,88 @@ package workload
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 )
 
-// CheckClaimSize refuses a template that asks for less than live's of the same name.
+// CheckClaimSize returns an error if template asks for less storage than the live StatefulSet's
+// template of the same name.
 func CheckClaimSize(live *appsv1.StatefulSet, template *corev1.PersistentVolumeClaim) error {
-	for _, have := range live.Spec.VolumeClaimTemplates {
-		size := have.Spec.Resources.Requests.Storage()
-		if have.Name == template.Name && size.Cmp(*template.Spec.Resources.Requests.Storage()) > 0 {
+	wanted := template.Spec.Resources.Requests.Storage()
+	for _, liveTemplate := range live.Spec.VolumeClaimTemplates {
+		size := liveTemplate.Spec.Resources.Requests.Storage()
+		if liveTemplate.Name == template.Name && size.Cmp(*wanted) > 0 {
 			return fmt.Errorf("volumes cannot shrink; ask for %s or more", size)
 		}
 	}
 	return nil
 }
 
-// ExpandedClaim returns claim at the template's size, or nil if it is that large already,
-// is not bound yet, or does not come from that template of that StatefulSet.
-// Kubernetes gives a template's new size to new claims only.
+// ExpandedClaim returns a copy of claim with the size of template. Kubernetes itself gives a changed
+// size only to the claims that it creates afterwards. ExpandedClaim returns nil if the claim is not
+// from that template of the StatefulSet named set, is not bound yet, or is large enough.
 func ExpandedClaim(
 	claim *corev1.PersistentVolumeClaim, set string, template *corev1.PersistentVolumeClaim,
 ) *corev1.PersistentVolumeClaim {
-	size := template.Spec.Resources.Requests.Storage()
-	if !strings.HasPrefix(claim.Name, template.Name+"-"+set+"-") || claim.Status.Phase != corev1.ClaimBound ||
-		claim.Spec.Resources.Requests.Storage().Cmp(*size) >= 0 {
+	if !strings.HasPrefix(claim.Name, claimPrefix(set, template.Name)) {
 		return nil
 	}
-	grown := claim.DeepCopy()
-	grown.Spec.Resources.Requests[corev1.ResourceStorage] = *size
-	return grown
+	if claim.Status.Phase != corev1.ClaimBound {
+		return nil
+	}
+
+	wanted := template.Spec.Resources.Requests.Storage()
+	if claim.Spec.Resources.Requests.Storage().Cmp(*wanted) >= 0 {
+		return nil
+	}
+
+	expanded := claim.DeepCopy()
+	expanded.Spec.Resources.Requests[corev1.ResourceStorage] = *wanted
+	return expanded
+}
+
+// NeverBound reports whether claim has no volume, and does not name one either.
+func NeverBound(claim *corev1.PersistentVolumeClaim) bool {
+	return claim.Status.Phase == corev1.ClaimPending && claim.Spec.VolumeName == ""
+}
+
+// AnyBound reports whether any claim from that template of the StatefulSet named set has, or has
+// had, a volume.
+func AnyBound(claims []corev1.PersistentVolumeClaim, set, template string) bool {
+	for i := range claims {
+		claim := &claims[i]
+		if podOfClaim(claim, set, template) != "" && !NeverBound(claim) {
+			return true
+		}
+	}
+	return false
+}
+
+// StartsWithData reports whether a claim asks for a copy of other data, or selects among volumes
+// that already exist.
+func StartsWithData(spec corev1.PersistentVolumeClaimSpec) bool {
+	return spec.DataSource != nil || spec.DataSourceRef != nil || spec.Selector != nil
+}
+
+// claimPrefix returns what comes before the pod's ordinal in the name of a StatefulSet's claim.
+func claimPrefix(set, template string) string {
+	return template + "-" + set + "-"
+}
+
+// podOfClaim returns the name of the pod that the StatefulSet made claim for, or "" if claim is not
+// from that template of that StatefulSet.
+func podOfClaim(claim *corev1.PersistentVolumeClaim, set, template string) string {
+	ordinal, found := strings.CutPrefix(claim.Name, claimPrefix(set, template))
+	if !found {
+		return ""
+	}
+
+	// The claims of StatefulSet "db-west" have the prefix of "db" too.
+	if _, err := strconv.ParseUint(ordinal, 10, 32); err != nil {
+		return ""
+	}
+	return set + "-" + ordinal
 }

@@ -1,40 +1,68 @@
 package workload
 
 import (
-	"cmp"
-
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
-// podSecurity fills what the user left unset so that the restricted Pod Security
-// Standard is met.
-func podSecurity(user int64, given *corev1.PodSecurityContext) *corev1.PodSecurityContext {
-	security := cmp.Or(given.DeepCopy(), &corev1.PodSecurityContext{})
-	security.SeccompProfile = cmp.Or(
-		security.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
-	)
+// setSecurityContexts gives the pod and all its containers the user's security contexts. What those
+// leave unset is filled in so that the pod meets the restricted Pod Security Standard.
+func setSecurityContexts(pod *corev1.PodSpec, defaultID int64, settings common.PodSettings) {
+	pod.SecurityContext = podSecurityContext(defaultID, settings.SecurityContext)
+	for i := range pod.InitContainers {
+		pod.InitContainers[i].SecurityContext = containerSecurityContext(settings.ContainerSecurityContext)
+	}
+	for i := range pod.Containers {
+		pod.Containers[i].SecurityContext = containerSecurityContext(settings.ContainerSecurityContext)
+	}
+}
+
+func podSecurityContext(defaultID int64, given *corev1.PodSecurityContext) *corev1.PodSecurityContext {
+	security := &corev1.PodSecurityContext{}
+	if given != nil {
+		security = given.DeepCopy()
+	}
+	setDefault(&security.SeccompProfile, corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
+
+	// runAsNonRoot without runAsUser is how the user asks the platform to pick the IDs.
 	if security.RunAsNonRoot != nil && security.RunAsUser == nil {
-		// The user leaves the IDs to the platform.
 		return security
 	}
-	security.RunAsUser = cmp.Or(security.RunAsUser, &user)
-	security.RunAsGroup = cmp.Or(security.RunAsGroup, &user)
-	security.FSGroup = cmp.Or(security.FSGroup, &user)
-	security.RunAsNonRoot = cmp.Or(security.RunAsNonRoot, new(*security.RunAsUser != 0))
+
+	setDefault(&security.RunAsUser, defaultID)
+	setDefault(&security.RunAsGroup, defaultID)
+	setDefault(&security.FSGroup, defaultID)
+	setDefault(&security.RunAsNonRoot, *security.RunAsUser != 0)
 	return security
 }
 
-func containerSecurity(given *corev1.SecurityContext) *corev1.SecurityContext {
-	security := cmp.Or(given.DeepCopy(), &corev1.SecurityContext{})
+func containerSecurityContext(given *corev1.SecurityContext) *corev1.SecurityContext {
+	security := &corev1.SecurityContext{}
+	if given != nil {
+		security = given.DeepCopy()
+	}
+
+	// The API server refuses a privileged container that does not allow privilege escalation.
 	privileged := security.Privileged != nil && *security.Privileged
-	security.AllowPrivilegeEscalation = cmp.Or(security.AllowPrivilegeEscalation, &privileged)
-	security.ReadOnlyRootFilesystem = cmp.Or(security.ReadOnlyRootFilesystem, new(true))
-	security.Capabilities = cmp.Or(security.Capabilities, &corev1.Capabilities{})
+	setDefault(&security.AllowPrivilegeEscalation, privileged)
+	setDefault(&security.ReadOnlyRootFilesystem, true)
+
+	setDefault(&security.Capabilities, corev1.Capabilities{})
 	if security.Capabilities.Drop == nil {
 		security.Capabilities.Drop = []corev1.Capability{"ALL"}
 	}
+
+	// The pod's runAsNonRoot would keep a container that is to run as root from starting.
 	if security.RunAsUser != nil && *security.RunAsUser == 0 {
-		security.RunAsNonRoot = cmp.Or(security.RunAsNonRoot, new(false))
+		setDefault(&security.RunAsNonRoot, false)
 	}
 	return security
+}
+
+// setDefault points an optional field at value, unless the field is set.
+func setDefault[T any](field **T, value T) {
+	if *field == nil {
+		*field = new(value)
+	}
 }

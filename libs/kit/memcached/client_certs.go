@@ -9,14 +9,17 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/certs"
 )
 
-// authorityAnnotation holds a digest of the ca.crt whose clients a pod admits. A running
-// memcached never forgets an authority, and refuses the controller that would have it load
-// a new one. So a change of authority has to replace the pod.
+// authorityAnnotation holds a digest of the ca.crt against which a pod checks its clients, so that a
+// change of that authority replaces the pod. Reloading would not do: a running memcached keeps
+// trusting the old authority, and would refuse the controller that asks it to load the new one.
 const authorityAnnotation = "flotilla.dev/client-authority"
 
-// MutualTLSArgs follow TLSArgs, and make memcached admit only clients that the Secret's authority signed.
+// MutualTLSArgs returns the arguments that make memcached accept only clients with a certificate from
+// the Secret's authority. They come after TLSArgs.
 func MutualTLSArgs() []string {
-	return []string{"-o", fmt.Sprintf("ssl_ca_cert=%s/%s,ssl_verify_mode=2", tlsDir, certs.AuthorityKey)}
+	// Verify mode 2 requires a certificate, where mode 1 would only ask for one.
+	options := fmt.Sprintf("ssl_ca_cert=%s,ssl_verify_mode=2", tlsFile(certs.AuthorityKey))
+	return []string{"-o", options}
 }
 
 // ClientAuthority returns what SetClientAuthority recorded on a pod or a template, or "".
