@@ -1,7 +1,7 @@
 package build_test
 
 import (
-	"strconv"
+	"fmt"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -15,126 +15,189 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-type spec = v1alpha1.MemcachedSpec
-
-func cache(s spec) build.Cache {
-	return build.Cache{Memcached: &v1alpha1.Memcached{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "carts"}, Spec: s}}
+func newCache(spec v1alpha1.MemcachedSpec) build.Cache {
+	return build.Cache{Memcached: &v1alpha1.Memcached{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "carts"},
+		Spec:       spec,
+	}}
 }
 
-func sized(shards, each int32) build.Cache { return cache(spec{Shards: shards, ShardMegabytes: &each}) }
+func sizedCache(shards, shardMegabytes int32) build.Cache {
+	return newCache(v1alpha1.MemcachedSpec{Shards: shards, ShardMegabytes: &shardMegabytes})
+}
 
-func pod(c build.Cache) corev1.PodTemplateSpec { return c.StatefulSet(build.Images{}).Spec.Template }
+func podTemplate(cache build.Cache) corev1.PodTemplateSpec {
+	return cache.StatefulSet(build.Images{}).Spec.Template
+}
+
+func serverContainer(cache build.Cache) corev1.Container {
+	return podTemplate(cache).Spec.Containers[0]
+}
+
+func poolServers(cache build.Cache) []string {
+	return cache.Router().Spec.Pools["default"].Servers
+}
 
 var _ = Describe("A cache's children", func() {
-	It("have the predecessor's names, selector and ports", func() {
-		c := sized(2, 64)
+	var cache build.Cache
+	BeforeEach(func() {
+		cache = sizedCache(2, 64)
+	})
+
+	It("have the predecessor's names and selector", func() {
+		set := cache.StatefulSet(build.Images{})
+		service := cache.HeadlessService()
+
+		names := []string{set.Name, set.Spec.ServiceName, service.Name, cache.Router().Name, cache.Monitoring().Name}
+		Expect(names).To(HaveEach("memcached-carts"))
+
 		selector := map[string]string{
-			"app.kubernetes.io/name": "memcached", "app.kubernetes.io/instance": "carts", "app.kubernetes.io/managed-by": "openstack-operator",
+			"app.kubernetes.io/name":       "memcached",
+			"app.kubernetes.io/instance":   "carts",
+			"app.kubernetes.io/managed-by": "openstack-operator",
 		}
-		set, service, router := c.StatefulSet(build.Images{}), c.Service(), c.Router()
-		Expect([]string{set.Name, set.Spec.ServiceName, service.Name, router.Name, c.Monitoring().Name}).To(HaveEach("memcached-carts"))
-		Expect([]map[string]string{set.Spec.Selector.MatchLabels, service.Spec.Selector}).To(HaveEach(selector))
-		Expect(service.Spec).To(And(HaveField("ClusterIP", "None"), HaveField("PublishNotReadyAddresses", true)))
-		Expect(service.Spec.Ports).To(ConsistOf(And(HaveField("Port", int32(11211)), HaveField("TargetPort.StrVal", "memcached"))))
-		Expect(set.Spec.Template.Spec.Containers).To(HaveExactElements(
-			HaveField("Name", "memcached"),
-			And(HaveField("Name", "exporter"), HaveField("Ports", ConsistOf(HaveField("ContainerPort", int32(9150)))), HaveField("ReadinessProbe", BeNil()))))
-		Expect(router.Spec.Route).To(Equal("PoolRoute|default"))
-		Expect(router.Spec.Pools["default"].Servers).To(HaveExactElements(
-			"memcached-carts-0.memcached-carts:11211", "memcached-carts-1.memcached-carts:11211"))
+		Expect(set.Spec.Selector.MatchLabels).To(Equal(selector))
+		Expect(service.Spec.Selector).To(Equal(selector))
 	})
 
-	DescribeTable("size each shard",
-		func(s spec, megabytes, memory string) {
-			shard := pod(cache(s)).Spec.Containers[0]
-			Expect(shard.Args).To(HaveExactElements("-m", megabytes))
-			Expect(shard.Resources.Requests.Memory().String()).To(Equal(memory))
-			Expect(shard.Resources.Limits).To(Equal(corev1.ResourceList{corev1.ResourceMemory: *shard.Resources.Requests.Memory()}))
-		},
-		Entry("from the total", spec{Shards: 2, Megabytes: new(int32(128))}, "64", "128Mi"),
-		Entry("rounding down", spec{Shards: 3, Megabytes: new(int32(128))}, "42", "100Mi"),
-		Entry("from all of it when Replicated", spec{Shards: 3, Megabytes: new(int32(96)), Mode: v1alpha1.ModeReplicated}, "96", "168Mi"),
-		Entry("from its own size", spec{Shards: 3, ShardMegabytes: new(int32(1024))}, "1024", "1328Mi"),
-	)
+	It("have the predecessor's Service, containers and ports", func() {
+		service := cache.HeadlessService().Spec
+		Expect(service.ClusterIP).To(Equal("None"))
+		Expect(service.PublishNotReadyAddresses).To(BeTrue())
+		Expect(service.Ports).To(HaveLen(1))
+		Expect(service.Ports[0].Port).To(BeEquivalentTo(11211))
+		Expect(service.Ports[0].TargetPort.StrVal).To(Equal("memcached"))
 
-	It("leave a quarter on top at every size from 64 MiB to 64 GiB", func() {
-		for megabytes := int32(64); megabytes <= 64<<10; megabytes = megabytes*3/2 + 1 {
-			limit := pod(sized(2, megabytes)).Spec.Containers[0].Resources.Limits.Memory().Value()
-			Expect(float64(limit)/float64(int64(megabytes)<<20)).To(BeNumerically("~", 1.625, 0.375), "at %d MiB", megabytes)
-		}
+		containers := podTemplate(cache).Spec.Containers
+		Expect(containers).To(HaveExactElements(HaveField("Name", "memcached"), HaveField("Name", "exporter")))
+		exporter := containers[1]
+		Expect(exporter.Ports).To(ConsistOf(HaveField("ContainerPort", int32(9150))))
+		Expect(exporter.ReadinessProbe).To(BeNil())
 	})
 
-	It("keep the pods and the first positions as they are when shards are added", func() {
-		Expect(pod(sized(12, 64))).To(Equal(pod(sized(2, 64))))
-		for i, server := range sized(12, 64).Servers() {
-			Expect(server).To(Equal("memcached-carts-" + strconv.Itoa(i) + ".memcached-carts.shop.svc:11211"))
+	It("have the predecessor's route and pool", func() {
+		Expect(cache.Router().Spec.Route).To(Equal("PoolRoute|default"))
+		Expect(poolServers(cache)).To(HaveExactElements(
+			"memcached-carts-0.memcached-carts:11211",
+			"memcached-carts-1.memcached-carts:11211",
+		))
+	})
+
+	It("keep the pod template and the first positions when shards are added", func() {
+		larger := sizedCache(12, 64)
+		Expect(podTemplate(larger)).To(Equal(podTemplate(cache)))
+		for position, server := range larger.Servers() {
+			Expect(server).To(Equal(fmt.Sprintf("memcached-carts-%d.memcached-carts.shop.svc:11211", position)))
 		}
 	})
 
-	DescribeTable("pass memcached its options, and make room for connections",
-		func(s spec, args, memory string) {
-			s.Shards, s.ShardMegabytes = 2, new(int32(64))
-			shard := pod(cache(s)).Spec.Containers[0]
-			Expect(strings.Join(shard.Args, " ")).To(HavePrefix("-m 64 " + args))
-			Expect(shard.Resources.Limits.Memory().String()).To(Equal(memory))
-		},
-		Entry(nil, spec{MaxItemSize: new(resource.MustParse("4Mi"))}, "-I 4194304", "128Mi"),
-		Entry("rounding up", spec{MaxItemSize: new(resource.MustParse("2M"))}, "-I 2097152", "128Mi"),
-		Entry(nil, spec{MaxConnections: 4224, Threads: 2, ExtraArgs: []string{"-o", "no_hashexpand"}}, "-c 4224 -t 2 -o no_hashexpand", "228Mi"),
-		Entry(nil, spec{TLS: &v1alpha1.CacheTLS{SecretName: "tls"}}, "--enable-ssl", "160Mi"),
-	)
+	It("give the router the published layout during a resize, and run the pods of both layouts", func() {
+		cache.Spec.Router.Engine = v1alpha1.EngineMcrouter
+		cache.Status.Layout = &v1alpha1.MemcachedLayout{Shards: 3, Mode: v1alpha1.ModeReplicated}
+		cache.Status.Resize = &v1alpha1.MemcachedResize{To: cache.WantedLayout(), Pods: 4}
 
-	It("give the router the published layout, and run the pods of both, during a resize", func() {
-		c := sized(2, 64)
-		c.Spec.Router.Engine = v1alpha1.EngineMcrouter
-		c.Status.Layout = &v1alpha1.MemcachedLayout{Shards: 3, Mode: v1alpha1.ModeReplicated}
-		c.Status.Resize = &v1alpha1.MemcachedResize{To: c.Wanted(), Pods: 4}
-		router := c.Router().Spec
-		Expect(router).To(And(HaveField("Route", "ReplicatedRoute|default"), HaveField("Engine", BeEmpty())))
-		Expect([][]string{router.Pools["default"].Servers, c.Servers()}).To(HaveEach(HaveLen(3)))
-		Expect(*c.StatefulSet(build.Images{}).Spec.Replicas).To(BeEquivalentTo(4))
+		router := cache.Router().Spec
+		Expect(router.Route).To(Equal("ReplicatedRoute|default"))
+		Expect(router.Engine).To(BeEmpty())
+		Expect(poolServers(cache)).To(HaveLen(3))
+		Expect(cache.Servers()).To(HaveLen(3))
+		Expect(cache.StatefulSet(build.Images{}).Spec.Replicas).To(HaveValue(BeEquivalentTo(4)))
 	})
 
-	It("have the router reach shards with TLS by the names in their certificate", func() {
-		c := sized(1, 64)
-		c.Spec.TLS = &v1alpha1.CacheTLS{SecretName: "tls"}
-		Expect(c.Router().Spec.TLS).To(Equal(c.Spec.TLS))
-		Expect(c.Router().Spec.Pools["default"].Servers).To(ConsistOf("memcached-carts-0.memcached-carts.shop.svc:11211:ascii:ssl"))
+	It("make the router reach shards with TLS by the names in their certificate", func() {
+		cache.Spec.Shards = 1
+		cache.Spec.TLS = &v1alpha1.CacheTLS{SecretName: "tls"}
+
+		Expect(cache.Router().Spec.TLS).To(Equal(cache.Spec.TLS))
+		Expect(poolServers(cache)).To(ConsistOf("memcached-carts-0.memcached-carts.shop.svc:11211:ascii:ssl"))
 	})
 
 	It("leave the exporter out on request", func() {
-		c := sized(2, 64)
-		c.Spec.Exporter.Enabled = new(false)
-		Expect(pod(c).Spec.Containers).To(ConsistOf(HaveField("Name", "memcached")))
+		cache.Spec.Exporter.Enabled = new(false)
+		Expect(podTemplate(cache).Spec.Containers).To(ConsistOf(HaveField("Name", "memcached")))
 	})
 
-	It("place the router with the shards, unless it has a placement of its own", func() {
-		c := sized(2, 64)
-		c.Spec.PodSettings = common.PodSettings{
-			Image: "for-shards", NodeSelector: map[string]string{"for": "both"}, Tolerations: []corev1.Toleration{{Key: "both"}},
+	It("schedule the router like the shards, unless it has settings of its own", func() {
+		placement := common.PodSettings{
+			NodeSelector: map[string]string{"for": "both"},
+			Tolerations:  []corev1.Toleration{{Key: "both"}},
 		}
-		Expect(c.Router().Spec.PodSettings).To(Equal(common.PodSettings{NodeSelector: c.Spec.NodeSelector, Tolerations: c.Spec.Tolerations}))
+		cache.Spec.PodSettings = placement
+		cache.Spec.Image = "for-shards"
+		Expect(cache.Router().Spec.PodSettings).To(Equal(placement))
 
-		c.Spec.Router.NodeSelector = map[string]string{"for": "routers"}
-		Expect(c.Router().Spec.NodeSelector).To(Equal(c.Spec.Router.NodeSelector))
+		cache.Spec.Router.NodeSelector = map[string]string{"for": "routers"}
+		Expect(cache.Router().Spec.NodeSelector).To(Equal(cache.Spec.Router.NodeSelector))
 	})
 
-	It("point clients at the router, or without one at every shard", func() {
-		c := sized(2, 64)
-		Expect(c.Endpoint()).To(Equal("mcrouter-memcached-carts.shop.svc:11211"))
-		c.Spec.Router.Enabled = new(false)
-		Expect(strings.Split(c.Endpoint(), ",")).To(Equal(c.Servers()))
+	It("point clients at the router, or at every shard if there is none", func() {
+		Expect(cache.Endpoint()).To(Equal("mcrouter-memcached-carts.shop.svc:11211"))
+
+		cache.Spec.Router.Enabled = new(false)
+		Expect(strings.Split(cache.Endpoint(), ",")).To(Equal(cache.Servers()))
 	})
 })
 
-var _ = DescribeTable("A resource from before the CRD had rules is checked for",
-	func(name string, megabytes int32, want OmegaMatcher) {
-		c := cache(spec{Shards: 2, Megabytes: &megabytes})
-		c.Name = name
-		Expect(c.Validate()).To(want)
+var _ = Describe("A shard", func() {
+	DescribeTable("gets its size and its memory",
+		func(spec v1alpha1.MemcachedSpec, wantMegabytes, wantMemory string) {
+			server := serverContainer(newCache(spec))
+			Expect(server.Args).To(HaveExactElements("-m", wantMegabytes))
+
+			request := server.Resources.Requests.Memory()
+			Expect(request.String()).To(Equal(wantMemory))
+			Expect(server.Resources.Limits).To(Equal(corev1.ResourceList{corev1.ResourceMemory: *request}))
+		},
+		Entry("from the total",
+			v1alpha1.MemcachedSpec{Shards: 2, Megabytes: new(int32(128))}, "64", "128Mi"),
+		Entry("from the total, rounded down",
+			v1alpha1.MemcachedSpec{Shards: 3, Megabytes: new(int32(128))}, "42", "100Mi"),
+		Entry("from the undivided total in a Replicated cache",
+			v1alpha1.MemcachedSpec{Shards: 3, Megabytes: new(int32(96)), Mode: v1alpha1.ModeReplicated}, "96", "168Mi"),
+		Entry("from shardMegabytes",
+			v1alpha1.MemcachedSpec{Shards: 3, ShardMegabytes: new(int32(1024))}, "1024", "1328Mi"),
+	)
+
+	It("has a memory limit of 1.25 to 2 times its size, from 64 MiB to 64 GiB", func() {
+		for megabytes := int32(64); megabytes <= 64<<10; megabytes = megabytes*3/2 + 1 {
+			server := serverContainer(sizedCache(2, megabytes))
+			limit := server.Resources.Limits.Memory().Value()
+			size := int64(megabytes) << 20
+
+			Expect(limit).To(BeNumerically(">=", size*5/4), "at %d MiB", megabytes)
+			Expect(limit).To(BeNumerically("<=", size*2), "at %d MiB", megabytes)
+		}
+	})
+
+	DescribeTable("gets memcached's options, and memory for its connections,",
+		func(spec v1alpha1.MemcachedSpec, wantArgs, wantMemory string) {
+			spec.Shards = 2
+			spec.ShardMegabytes = new(int32(64))
+
+			server := serverContainer(newCache(spec))
+			Expect(strings.Join(server.Args, " ")).To(HavePrefix("-m 64 " + wantArgs))
+			Expect(server.Resources.Limits.Memory().String()).To(Equal(wantMemory))
+		},
+		Entry("for an item size",
+			v1alpha1.MemcachedSpec{MaxItemSize: new(resource.MustParse("4Mi"))}, "-I 4194304", "128Mi"),
+		Entry("for an item size that is rounded up",
+			v1alpha1.MemcachedSpec{MaxItemSize: new(resource.MustParse("2M"))}, "-I 2097152", "128Mi"),
+		Entry("for connections, threads and extra arguments",
+			v1alpha1.MemcachedSpec{MaxConnections: 4224, Threads: 2, ExtraArgs: []string{"-o", "no_hashexpand"}},
+			"-c 4224 -t 2 -o no_hashexpand", "228Mi"),
+		Entry("for TLS",
+			v1alpha1.MemcachedSpec{TLS: &v1alpha1.CacheTLS{SecretName: "tls"}}, "--enable-ssl", "160Mi"),
+	)
+})
+
+var _ = DescribeTable("Validate, for a resource that was stored without the CRD's rules,",
+	func(name string, megabytes int, want OmegaMatcher) {
+		cache := newCache(v1alpha1.MemcachedSpec{Shards: 2, Megabytes: new(int32(megabytes))})
+		cache.Name = name
+		Expect(cache.Validate()).To(want)
 	},
-	Entry("nothing, if it is fine", strings.Repeat("a", 42), int32(4), Succeed()),
-	Entry("a tiny size", "a", int32(1), MatchError(ContainSubstring("spec.megabytes"))),
-	Entry("a negative size", "a", int32(-64), MatchError(ContainSubstring("spec.megabytes"))),
-	Entry("a long name", strings.Repeat("a", 43), int32(64), MatchError(ContainSubstring("metadata.name"))),
+	Entry("accepts the longest name and the smallest size", strings.Repeat("a", 42), 4, Succeed()),
+	Entry("refuses a smaller size", "a", 1, MatchError(ContainSubstring("spec.megabytes"))),
+	Entry("refuses a negative size", "a", -64, MatchError(ContainSubstring("spec.megabytes"))),
+	Entry("refuses a longer name", strings.Repeat("a", 43), 64, MatchError(ContainSubstring("metadata.name"))),
 )

@@ -9,43 +9,31 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// ReplicatedRoute is the route of a cache in that mode.
-const ReplicatedRoute = "ReplicatedRoute|default"
+const (
+	poolName     = "default"
+	shardedRoute = "PoolRoute|" + poolName
+	// ReplicatedRoute is the route of a Replicated cache's router.
+	ReplicatedRoute = "ReplicatedRoute|" + poolName
+)
 
-// Router returns the Mcrouter that spreads keys over the shards.
+// Router returns the Mcrouter in front of the shards.
 func (c Cache) Router() *v1alpha1.Mcrouter {
+	// The router must share no map or slice with the resource.
 	spec := c.Spec.DeepCopy()
-	settings := spec.Router.RouterSettings
-	if settings.NodeSelector == nil {
-		settings.NodeSelector = spec.NodeSelector
-	}
-	if settings.Tolerations == nil {
-		settings.Tolerations = spec.Tolerations
-	}
-	if settings.ImagePullSecrets == nil {
-		settings.ImagePullSecrets = spec.ImagePullSecrets
-	}
+	layout := c.ResizeState().Layout
 
-	layout := c.state().Layout
+	settings := routerSettings(spec)
 	settings.Engine = layout.Engine
-	route := "PoolRoute|default"
+
+	route := shardedRoute
 	if layout.Mode == v1alpha1.ModeReplicated {
 		route = ReplicatedRoute
-	}
-	servers := c.Servers()
-	for position := range servers {
-		if spec.TLS != nil {
-			servers[position] += ":ascii:ssl"
-		} else {
-			// As the predecessor wrote them.
-			servers[position] = fmt.Sprintf("%s.%s:%d", c.PodName(position), c.ChildName(), memcached.Port)
-		}
 	}
 
 	router := &v1alpha1.Mcrouter{
 		ObjectMeta: c.Identity().Meta(c.ChildName()),
 		Spec: v1alpha1.McrouterSpec{
-			Pools:          map[string]v1alpha1.Pool{"default": {Servers: servers}},
+			Pools:          map[string]v1alpha1.Pool{poolName: {Servers: c.poolServers()}},
 			Route:          route,
 			TLS:            spec.TLS,
 			RouterSettings: settings,
@@ -56,10 +44,40 @@ func (c Cache) Router() *v1alpha1.Mcrouter {
 	return router
 }
 
+// routerSettings returns spec.router, with the shards' placement and pull secrets where it has none.
+func routerSettings(spec *v1alpha1.MemcachedSpec) v1alpha1.RouterSettings {
+	settings := spec.Router.RouterSettings
+	if settings.NodeSelector == nil {
+		settings.NodeSelector = spec.NodeSelector
+	}
+	if settings.Tolerations == nil {
+		settings.Tolerations = spec.Tolerations
+	}
+	if settings.ImagePullSecrets == nil {
+		settings.ImagePullSecrets = spec.ImagePullSecrets
+	}
+	return settings
+}
+
+// poolServers returns the shards in the notation of an Mcrouter's pool.
+func (c Cache) poolServers() []string {
+	var servers []string
+	for position := range int(c.ResizeState().Layout.Shards) {
+		// The short name is what the predecessor wrote, so adopting its router changes no pool.
+		server := fmt.Sprintf("%s.%s:%d", c.PodName(position), c.ChildName(), memcached.Port)
+		if c.Spec.TLS != nil {
+			// The router checks this name against the shard's certificate.
+			server = fmt.Sprintf("%s:%d:ascii:ssl", c.Host(position), memcached.Port)
+		}
+		servers = append(servers, server)
+	}
+	return servers
+}
+
 // Endpoint returns what clients connect to.
 func (c Cache) Endpoint() string {
 	if !c.Spec.Router.On() {
-		// Not the Service's own name: clients that each pick a shard from it would disagree.
+		// Clients that resolved the headless Service instead would disagree on the order of the shards.
 		return strings.Join(c.Servers(), ",")
 	}
 	return fmt.Sprintf("mcrouter-%s.%s.svc:%d", c.ChildName(), c.Namespace, memcached.Port)

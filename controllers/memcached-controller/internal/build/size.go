@@ -13,14 +13,18 @@ import (
 )
 
 const (
-	// defaultConnections is memcached's own limit.
-	defaultConnections = 1024
-	// flatMegabytes is for connections, and for each size class's first page, which
-	// memcached takes even when over its limit.
-	flatMegabytes = 48
+	bytesPerMegabyte = 1 << 20
+
+	// defaultMaxConnections is memcached's own default.
+	defaultMaxConnections = 1024
+	// baseOverheadMegabytes covers that many connections, and the first page of each slab class,
+	// which memcached allocates even when it is over its limit.
+	baseOverheadMegabytes = 48
+	// connectionsPerMegabyte allows 32 KiB for a connection's buffers, or for its TLS session.
+	connectionsPerMegabyte = 32
 )
 
-// ShardMegabytes is the size of each shard.
+// ShardMegabytes returns the size of each shard, which is memcached's -m option.
 func (c Cache) ShardMegabytes() int64 {
 	switch {
 	case c.Spec.ShardMegabytes != nil:
@@ -30,52 +34,62 @@ func (c Cache) ShardMegabytes() int64 {
 	case c.Spec.Mode == v1alpha1.ModeReplicated:
 		return c.replicaMegabytes()
 	default:
-		return c.Share()
+		return c.DividedMegabytes()
 	}
 }
 
-// Share is spec.megabytes, which must be set, divided among the shards.
-func (c Cache) Share() int64 {
+// DividedMegabytes returns spec.megabytes, which must be set, divided by the number of shards.
+func (c Cache) DividedMegabytes() int64 {
 	return int64(*c.Spec.Megabytes / c.Spec.Shards)
 }
 
-// replicaMegabytes is all of spec.megabytes, since every member holds every key. The CRD
-// admits a memory limit that fits only a share of it, and a member must not outgrow that.
+// replicaMegabytes is all of spec.megabytes, because every member holds every key. But the CRD
+// accepts a memory limit that only fits the divided size, and a member must not outgrow its limit.
 func (c Cache) replicaMegabytes() int64 {
-	whole := int64(*c.Spec.Megabytes)
+	total := int64(*c.Spec.Megabytes)
 	if c.Spec.Resources == nil || c.Spec.Resources.Limits.Memory().IsZero() {
-		return whole
+		return total
 	}
-	limit := c.Spec.Resources.Limits.Memory().Value() >> 20
+
+	// This is the formula of containerMemory, solved for the size.
+	limit := c.Spec.Resources.Limits.Memory().Value() / bytesPerMegabyte
 	fitting := (limit - c.overheadMegabytes()) * 4 / 5
-	return min(whole, max(fitting, c.Share()))
+
+	size := max(fitting, c.DividedMegabytes())
+	return min(size, total)
 }
 
-// memory is what a full shard needs. `-m` counts items only. The hash table comes
-// on top and grows with them, to a sixth of their size if all are tiny. A rule in
-// the CRD repeats that much of the formula, with flatMegabytes.
-func (c Cache) memory() resource.Quantity {
+// containerMemory returns what a full shard needs. The -m option counts only items, so a quarter is
+// added for the hash table, which reaches a sixth of their size if all of them are tiny.
+// A validation rule on MemcachedSpec repeats this formula, with baseOverheadMegabytes.
+func (c Cache) containerMemory() resource.Quantity {
 	megabytes := c.ShardMegabytes()*5/4 + c.overheadMegabytes()
-	return *resource.NewQuantity(megabytes<<20, resource.BinarySI)
+	return *resource.NewQuantity(megabytes*bytesPerMegabyte, resource.BinarySI)
 }
 
+// overheadMegabytes returns the memory that a shard needs whatever its size.
 func (c Cache) overheadMegabytes() int64 {
-	connections := int64(cmp.Or(c.Spec.MaxConnections, defaultConnections))
-	// 32 KiB for the buffers of each further connection, and as much for each one's TLS session.
-	megabytes := flatMegabytes + max(0, connections-defaultConnections)/32
+	connections := int64(cmp.Or(c.Spec.MaxConnections, defaultMaxConnections))
+	extraConnections := max(0, connections-defaultMaxConnections)
+
+	megabytes := baseOverheadMegabytes + extraConnections/connectionsPerMegabyte
 	if c.Spec.TLS != nil {
-		megabytes += connections / 32
+		megabytes += connections / connectionsPerMegabyte
 	}
 	return megabytes
 }
 
-// MegabytesOf returns the size that a shard was started with, or 0.
+// MegabytesOf returns the size that a shard was started with, or 0 if its arguments do not say.
 func MegabytesOf(pod corev1.PodSpec) int64 {
 	args := workload.Container(pod, Name).Args
-	at := slices.Index(args, "-m")
-	if at < 0 || at == len(args)-1 {
+	option := slices.Index(args, "-m")
+	if option < 0 || option == len(args)-1 {
 		return 0
 	}
-	megabytes, _ := strconv.ParseInt(args[at+1], 10, 64)
+
+	megabytes, err := strconv.ParseInt(args[option+1], 10, 64)
+	if err != nil {
+		return 0
+	}
 	return megabytes
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,11 +14,82 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
 
-// allRouters does not read the cache, which holds only our own, and maybe as it was before a change.
-func allRouters(ctx context.Context, pass *reconciler.Pass, namespace string) ([]v1alpha1.Mcrouter, error) {
+// A follower is a user's Mcrouter with a pool that names a Memcached. It takes its servers from the
+// status of that Memcached, and lists what it serves in its own status.follows. A resize has to
+// wait for the followers as it does for the cache's own router.
+
+// findFollowerProblem says why some follower could not serve the layout that the spec asks for, or
+// returns "". If that layout were published, the routers would disagree until a person acts.
+func findFollowerProblem(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, ownRouter *v1alpha1.Mcrouter,
+) (string, error) {
+	routers, err := listRouters(ctx, pass, cache.Namespace)
+	if err != nil {
+		return "", err
+	}
+
+	wanted := cache.WantedLayout()
+	engine := cmp.Or(wanted.Engine, defaultEngine(cache, ownRouter))
+	needsSameEngine := cache.Spec.Router.On() && engine != ""
+
+	for i := range routers {
+		router := &routers[i]
+		followed := followedCache(router, cache.Name)
+		if followed == nil {
+			continue
+		}
+
+		prefix := fmt.Sprintf("Mcrouter %s follows this cache, and ", router.Name)
+		switch {
+		case needsSameEngine && router.Status.Engine != engine:
+			return prefix + "would place keys elsewhere; set its spec.engine to " + string(engine), nil
+		case followed.ShardedOnly && wanted.Mode == v1alpha1.ModeReplicated:
+			return prefix + "cannot replicate; give it engine memcached-proxy, and PoolRoute on that pool", nil
+		case router.Spec.Suspend || meta.IsStatusConditionTrue(router.Status.Conditions, common.Stalled):
+			return prefix + "is suspended or stalled; mend or delete it", nil
+		}
+	}
+	return "", nil
+}
+
+// findOutdatedRouter returns the name of a router that does not serve the published layout yet, or "".
+// That is either the cache's own router or a follower.
+func findOutdatedRouter(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, ownRouter *v1alpha1.Mcrouter,
+) (string, error) {
+	routers, err := listRouters(ctx, pass, cache.Namespace)
+	if err != nil {
+		return "", err
+	}
+
+	published := cache.Status.Layout
+	for i := range routers {
+		router := &routers[i]
+
+		if router.UID == ownRouter.UID {
+			// This pass applied ownRouter, so that generation has the published layout.
+			if router.Generation != ownRouter.Generation || !routerReady(router) {
+				return router.Name, nil
+			}
+		}
+
+		if followed := followedCache(router, cache.Name); followed != nil {
+			sameLayout := followed.Shards == published.Shards && followed.Mode == published.Mode
+			if !sameLayout || !routerReady(router) {
+				return router.Name, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+// listRouters reads from the API server. The informer cache holds only the routers that this
+// controller made, and may hold them as they were before its last write.
+func listRouters(ctx context.Context, pass *reconciler.Pass, namespace string) ([]v1alpha1.Mcrouter, error) {
 	if !pass.Installed(&v1alpha1.Mcrouter{}) {
 		return nil, nil
 	}
+
 	var routers v1alpha1.McrouterList
 	if err := pass.Reader().List(ctx, &routers, client.InNamespace(namespace)); err != nil {
 		return nil, fmt.Errorf("listing the routers: %w", err)
@@ -27,46 +97,12 @@ func allRouters(ctx context.Context, pass *reconciler.Pass, namespace string) ([
 	return routers.Items, nil
 }
 
-// following returns the cache as router has it, or nil if no pool of router names it.
-func following(router *v1alpha1.Mcrouter, cache build.Cache) *v1alpha1.FollowedCache {
-	if at := slices.IndexFunc(router.Status.Follows, func(followed v1alpha1.FollowedCache) bool { return followed.Name == cache.Name }); at >= 0 {
-		return &router.Status.Follows[at]
+// followedCache returns what a router serves of the cache of that name, or nil if it does not follow it.
+func followedCache(router *v1alpha1.Mcrouter, name string) *v1alpha1.FollowedCache {
+	for i := range router.Status.Follows {
+		if router.Status.Follows[i].Name == name {
+			return &router.Status.Follows[i]
+		}
 	}
 	return nil
-}
-
-// findObstacle says why a follower could not serve the wanted layout. If that were
-// published, routers would disagree until someone acts.
-func findObstacle(ctx context.Context, pass *reconciler.Pass, cache build.Cache, own *v1alpha1.Mcrouter) (string, error) {
-	routers, err := allRouters(ctx, pass, cache.Namespace)
-	wanted := cache.Wanted()
-	engine := cmp.Or(wanted.Engine, defaultEngine(cache, own))
-	for _, router := range routers {
-		title := "Mcrouter " + router.Name + " follows this cache"
-		switch followed := following(&router, cache); {
-		case followed == nil:
-		case cache.Spec.Router.On() && engine != "" && router.Status.Engine != engine:
-			return fmt.Sprintf("%s, and would place keys elsewhere; set its spec.engine to %s", title, engine), nil
-		case followed.ShardedOnly && wanted.Mode == v1alpha1.ModeReplicated:
-			return title + ", and cannot replicate; give it engine memcached-proxy, and PoolRoute on that pool", nil
-		case router.Spec.Suspend || meta.IsStatusConditionTrue(router.Status.Conditions, common.Stalled):
-			return title + ", and is suspended or stalled; mend or delete it", nil
-		}
-	}
-	return "", err
-}
-
-// findLaggard names a router that has yet to prove the published layout: the cache's own,
-// or one whose pool names the cache.
-func findLaggard(ctx context.Context, pass *reconciler.Pass, cache build.Cache, own *v1alpha1.Mcrouter) (string, error) {
-	routers, err := allRouters(ctx, pass, cache.Namespace)
-	published := cache.Status.Layout
-	for _, router := range routers {
-		followed := following(&router, cache)
-		if router.UID == own.UID && (router.Generation != own.Generation || !serving(&router)) ||
-			followed != nil && (followed.Shards != published.Shards || followed.Mode != published.Mode || !serving(&router)) {
-			return router.Name, nil
-		}
-	}
-	return "", err
 }

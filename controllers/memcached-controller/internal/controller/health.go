@@ -3,14 +3,12 @@ package controller
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
-	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/replica"
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/shard"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/certs"
@@ -19,127 +17,122 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// How often settled shards are asked. Neither a frozen one nor a new mark sends an event.
-const (
-	recheck         = 15 * time.Second
-	recheckReplicas = 3 * time.Second
-)
-
-func podAt(cache build.Cache, pods []corev1.Pod, position int) *corev1.Pod {
-	return workload.FindPod(pods, cache.PodName(position))
+// observedShards is what one pass has seen of the shards.
+type observedShards struct {
+	statefulSet *appsv1.StatefulSet
+	// pods are sorted by name, which is not the order of their positions.
+	pods []corev1.Pod
+	// servers has an entry for each replica of the StatefulSet.
+	servers shard.Set
 }
 
-// reach asks the Ready shards whether they are there.
-func (c *controller) reach(
+// observeShards lists the shards' pods, brings their labels up to date, and finds out which answer.
+func (c *controller) observeShards(
+	ctx context.Context,
+	pass *reconciler.Pass,
+	cache build.Cache,
+	statefulSet *appsv1.StatefulSet,
+	credentials certs.Credentials,
+) (observedShards, error) {
+	pods, err := pass.Pods(ctx, cache.Identity())
+	if err != nil {
+		return observedShards{}, err
+	}
+
+	if int(statefulSet.Status.Replicas) > len(pods) {
+		if err := labelPredecessorPods(ctx, pass, cache, statefulSet); err != nil {
+			return observedShards{}, err
+		}
+	}
+	if err := keepPodsThroughResize(ctx, pass, cache, statefulSet, pods); err != nil {
+		return observedShards{}, err
+	}
+
+	servers := c.probeShards(ctx, cache, pods, *statefulSet.Spec.Replicas, credentials)
+	return observedShards{statefulSet: statefulSet, pods: pods, servers: servers}, nil
+}
+
+// probeShards returns the first count shards, with nil for each that is not Ready or does not answer.
+func (c *controller) probeShards(
 	ctx context.Context, cache build.Cache, pods []corev1.Pod, count int32, credentials certs.Credentials,
 ) shard.Set {
-	answered := map[string]*memcached.Server{}
-	for i, server := range workload.MapConcurrently(pods, func(pod *corev1.Pod) *memcached.Server {
-		if !workload.PodReady(pod) {
-			return nil
-		}
-		server := &memcached.Server{Address: c.address(pod), TLS: memcached.SpeaksTLS(pod.Spec), Identity: credentials.Identity}
-		if _, err := server.Query(ctx, "version"); err != nil {
-			return nil
-		}
-		return server
-	}) {
-		answered[pods[i].Name] = server
+	results := workload.MapConcurrently(pods, func(pod *corev1.Pod) *memcached.Server {
+		return c.probeShard(ctx, pod, credentials)
+	})
+	byPodName := map[string]*memcached.Server{}
+	for i, server := range results {
+		byPodName[pods[i].Name] = server
 	}
+
 	servers := make(shard.Set, count)
 	for position := range servers {
-		servers[position] = answered[cache.PodName(position)]
+		servers[position] = byPodName[cache.PodName(position)]
 	}
 	return servers
 }
 
-func checkShards(ctx context.Context, pass *reconciler.Pass, cache build.Cache, shards *appsv1.StatefulSet, pods []corev1.Pod, servers shard.Set) error {
-	pass.WaitForPods("ShardsNotReady", workload.StatefulSetRolloutMessage(shards, pods), pods)
-	for position, server := range servers {
-		if pod := podAt(cache, pods, position); server == nil && pod != nil {
-			pass.MarkWaiting("ShardUnreachable", workload.UnreachableMessage(pod, memcached.Port))
+func (c *controller) probeShard(ctx context.Context, pod *corev1.Pod, credentials certs.Credentials) *memcached.Server {
+	if !workload.PodReady(pod) {
+		return nil
+	}
+
+	server := &memcached.Server{
+		Address:  c.podAddress(pod),
+		TLS:      memcached.SpeaksTLS(pod.Spec),
+		Identity: credentials.Identity,
+	}
+	if _, err := server.Query(ctx, "version"); err != nil {
+		return nil
+	}
+	return server
+}
+
+// checkShards reports the shards that do not serve, repairs stale members, and replaces one
+// outdated pod if it is time for that.
+func checkShards(ctx context.Context, pass *reconciler.Pass, cache build.Cache, shards observedShards) error {
+	rollout := workload.StatefulSetRolloutMessage(shards.statefulSet, shards.pods)
+	pass.WaitForPods(v1alpha1.ReasonShardsNotReady, rollout, shards.pods)
+
+	for position, server := range shards.servers {
+		pod := workload.FindPod(shards.pods, cache.PodName(position))
+		if server == nil && pod != nil {
+			pass.MarkWaiting(v1alpha1.ReasonShardUnreachable, workload.UnreachableMessage(pod, memcached.Port))
 		}
 	}
-	if err := readmit(ctx, pass, cache, servers); err != nil {
+
+	if err := readmitStaleMembers(ctx, pass, cache, shards.servers); err != nil {
 		return err
 	}
 
-	// A restart must not take what a resize is about to flush, or the one current replica.
-	calm := cache.Status.Resize == nil && len(cache.Status.StaleMembers) == 0 &&
-		(cache.Status.Layout.Mode != v1alpha1.ModeReplicated || !slices.Contains(servers, nil))
-	if pod := nextShard(shards, pods, time.Duration(cache.Spec.RolloutPauseSeconds)*time.Second, time.Now()); pod != nil && (calm || !serves(shards, pod)) {
-		pass.MarkWaiting("ShardsNotReady", "replacing pod "+pod.Name)
+	if pod := podToReplace(cache, shards, time.Now()); pod != nil {
+		pass.MarkWaiting(v1alpha1.ReasonShardsNotReady, "replacing pod "+pod.Name)
 		return pass.DeletePod(ctx, pod)
 	}
-	pass.SetReadyMessage(fmt.Sprintf("%d of %[1]d shards answer", len(pods)) + sizeNote(cache, pods))
-	if len(pods) > 0 || cache.Spec.TLS != nil {
-		pass.RequeueAfter(recheck)
+
+	pass.SetReadyMessage(readyMessage(cache, shards.pods))
+	// The first pod sends an event, but a change of the TLS Secret does not.
+	if len(shards.pods) > 0 || cache.Spec.TLS != nil {
+		pass.RequeueAfter(recheckInterval)
 	}
 	return nil
 }
 
-// sizeNote says so if a Replicated cache holds less than its spec.megabytes.
-func sizeNote(cache build.Cache, pods []corev1.Pod) string {
+// readyMessage also says so if the members of a Replicated cache hold less than spec.megabytes.
+func readyMessage(cache build.Cache, pods []corev1.Pod) string {
+	message := fmt.Sprintf("%d of %d shards answer", len(pods), len(pods))
 	if cache.Spec.Mode != v1alpha1.ModeReplicated || cache.Spec.Megabytes == nil {
-		return ""
+		return message
 	}
+
 	size := cache.ShardMegabytes()
 	if size < int64(*cache.Spec.Megabytes) {
-		return fmt.Sprintf("; each holds only the %d MiB that fit in spec.resources.limits.memory", size)
+		return fmt.Sprintf("%s; each holds only the %d MiB that fit in spec.resources.limits.memory", message, size)
 	}
 	for _, pod := range pods {
-		if has := build.MegabytesOf(pod.Spec); has < size {
-			return fmt.Sprintf("; pod %s holds %d of %d MiB until it is next replaced", pod.Name, has, size)
+		podSize := build.MegabytesOf(pod.Spec)
+		if podSize < size {
+			return fmt.Sprintf("%s; pod %s holds %d of %d MiB until it is next replaced", message, pod.Name, podSize, size)
 		}
 	}
-	return ""
-}
-
-// keepReadmitting is for a refused spec, under which marks must not pile up until no member serves.
-func (c *controller) keepReadmitting(ctx context.Context, pass *reconciler.Pass, cache build.Cache) error {
-	layout := cache.Status.Layout
-	if layout == nil || layout.Mode != v1alpha1.ModeReplicated {
-		return nil
-	}
-	pods, err := pass.Pods(ctx, cache.Identity())
-	if err != nil {
-		return err
-	}
-	var credentials certs.Credentials
-	if cache.Spec.TLS.Mutual() {
-		// With an unfit Secret no member answers, and the refusal is reported already.
-		credentials, _ = readSecret(ctx, pass, cache)
-	}
-	return readmit(ctx, pass, cache, c.reach(ctx, cache, pods, layout.Shards, credentials))
-}
-
-// readmit flushes the replicas that missed writes, so that routers read from them again.
-func readmit(ctx context.Context, pass *reconciler.Pass, cache build.Cache, servers shard.Set) error {
-	status := &cache.Status
-	if status.Layout.Mode != v1alpha1.ModeReplicated {
-		status.StaleMembers = nil
-		return nil
-	}
-	pass.RequeueAfter(recheckReplicas)
-	members := servers[:min(len(servers), int(status.Layout.Shards))]
-	marks, err := replica.Marks(ctx, members)
-	if err != nil {
-		return err
-	}
-	stale := replica.Stale(status.StaleMembers, marks, len(members))
-	if !slices.Equal(stale, status.StaleMembers) {
-		status.StaleMembers = stale
-		if err := pass.SaveStatus(ctx); err != nil {
-			return err
-		}
-	}
-	status.StaleMembers, err = replica.Readmit(ctx, members, stale, marks)
-	for _, position := range stale {
-		if name := cache.PodName(int(position)); slices.Contains(status.StaleMembers, position) {
-			pass.MarkWaiting("ReplicaStale", fmt.Sprintf("pod %s misses writes, and serves no read until every router reaches it; if that lasts, see the router's BackendsReachable", name))
-		} else {
-			pass.Event(corev1.EventTypeNormal, "Readmitted", fmt.Sprintf("Flushed pod %s, which had missed writes", name))
-		}
-	}
-	return err
+	return message
 }

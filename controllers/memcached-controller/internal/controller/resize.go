@@ -14,56 +14,104 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
 
-// recheckResize is for the routers that follow a cache, which are not watched.
-const recheckResize = time.Second
+// A resize polls, because the routers that follow a cache are not watched.
+const (
+	resizeRecheckInterval        = time.Second
+	blockedResizeRecheckInterval = 3 * time.Second
+)
 
-// advance takes one step of a resize. The children follow in the next pass, so nothing is
-// published that has not been recorded.
-func advance(ctx context.Context, pass *reconciler.Pass, cache build.Cache, servers shard.Set, router *v1alpha1.Mcrouter) error {
-	status := &cache.Status
-	state := resize.State{Layout: *status.Layout, Resize: status.Resize}
-	goal := resize.Goal{Layout: cache.Wanted(), Flush: cache.Spec.FlushOnResize == nil || *cache.Spec.FlushOnResize, DefaultEngine: defaultEngine(cache, router)}
-	seen := resize.Seen{Answering: servers.Answering()}
-	if state.Resize != nil && !state.Resize.Published && state.Resize.To == goal.Layout {
-		if obstacle, err := findObstacle(ctx, pass, cache, router); err != nil || obstacle != "" {
-			pass.MarkStalled("FollowerCannotFollow", obstacle)
-			pass.RequeueAfter(recheckReplicas)
+// advanceResize takes one step towards the layout that the spec asks for, and records it in status.
+// The children change only in the next pass, so routers never get a layout that is not recorded.
+func advanceResize(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, servers shard.Set, router *v1alpha1.Mcrouter,
+) error {
+	state := cache.ResizeState()
+	goal := resize.Goal{
+		Layout:        cache.WantedLayout(),
+		Flush:         cache.Spec.FlushOnResize == nil || *cache.Spec.FlushOnResize,
+		DefaultEngine: defaultEngine(cache, router),
+	}
+
+	aboutToPublish := state.Resize != nil && !state.Resize.Published && state.Resize.To == goal.Layout
+	if aboutToPublish {
+		problem, err := findFollowerProblem(ctx, pass, cache, router)
+		if err != nil {
 			return err
 		}
+		if problem != "" {
+			pass.MarkStalled(v1alpha1.ReasonFollowerCannotFollow, problem)
+			pass.RequeueAfter(blockedResizeRecheckInterval)
+			return nil
+		}
 	}
-	var laggard string
+
+	observed := resize.Observation{Answering: servers.Answering()}
+	outdatedRouter := ""
 	if state.Resize != nil && state.Resize.Step == v1alpha1.ResizePublishing {
 		var err error
-		if laggard, err = findLaggard(ctx, pass, cache, router); err != nil {
+		outdatedRouter, err = findOutdatedRouter(ctx, pass, cache, router)
+		if err != nil {
 			return err
 		}
-		seen.Proved = laggard == ""
+		observed.RoutersUpdated = outdatedRouter == ""
 	}
 
-	decision := resize.Decide(state, goal, seen)
-	if err := servers.Flush(ctx, decision.Flush); err != nil {
+	decision := resize.Decide(state, goal, observed)
+	if err := carryOut(ctx, pass, cache, servers, decision); err != nil {
 		return err
 	}
-	if len(decision.Flush) > 0 {
-		pass.Event(corev1.EventTypeNormal, "Flushed"+string(state.Resize.Step), fmt.Sprintf("Flushed shards %v, so that no old copy of a key is served", decision.Flush))
+
+	if state.Resize == nil && decision.Next == state {
+		return nil
 	}
+	pass.MarkWaiting(v1alpha1.ReasonResizing, resizingMessage(cache, decision, outdatedRouter))
+	pass.RequeueAfter(resizeRecheckInterval)
+	return nil
+}
+
+// carryOut does what a decision asks for, and then puts its next state into status.
+func carryOut(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, servers shard.Set, decision resize.Decision,
+) error {
+	if len(decision.Flush) > 0 {
+		if err := servers.Flush(ctx, decision.Flush); err != nil {
+			return err
+		}
+
+		reason := v1alpha1.ReasonFlushedFlushing
+		if cache.Status.Resize.Step == v1alpha1.ResizePreparing {
+			reason = v1alpha1.ReasonFlushedPreparing
+		}
+		message := fmt.Sprintf("Flushed shards %v, so that no old copy of a key is served", decision.Flush)
+		pass.Event(corev1.EventTypeNormal, reason, message)
+	}
+
 	if decision.DeletePredecessor {
-		if err := deletePredecessor(ctx, pass, cache); err != nil {
+		if err := deletePredecessorDeployment(ctx, pass, cache); err != nil {
 			return err
 		}
 	}
-	status.Layout, status.Resize = &decision.Next.Layout, decision.Next.Resize
-	if state == decision.Next && state.Resize == nil {
-		return nil
-	}
 
-	message := fmt.Sprintf("changing to %d shards in mode %s", goal.Layout.Shards, goal.Layout.Mode)
-	if len(decision.Silent) > 0 {
-		message += fmt.Sprintf(": waiting for pod %s to answer; if that lasts, see kubectl describe pod", cache.PodName(decision.Silent[0]))
-	} else if laggard != "" {
-		message += fmt.Sprintf(": waiting for Mcrouter %s to serve that; if that lasts, see its conditions", laggard)
-	}
-	pass.MarkWaiting("Resizing", message)
-	pass.RequeueAfter(recheckResize)
+	recordResizeState(cache, decision.Next)
 	return nil
+}
+
+func recordResizeState(cache build.Cache, state resize.State) {
+	cache.Status.Layout = &state.Layout
+	cache.Status.Resize = state.Resize
+}
+
+func resizingMessage(cache build.Cache, decision resize.Decision, outdatedRouter string) string {
+	wanted := cache.WantedLayout()
+	message := fmt.Sprintf("changing to %d shards in mode %s", wanted.Shards, wanted.Mode)
+
+	if len(decision.WaitingFor) > 0 {
+		pod := cache.PodName(decision.WaitingFor[0])
+		return fmt.Sprintf("%s: waiting for pod %s to answer; if that lasts, see kubectl describe pod", message, pod)
+	}
+	if outdatedRouter != "" {
+		return fmt.Sprintf("%s: waiting for Mcrouter %s to serve that; if that lasts, see its conditions",
+			message, outdatedRouter)
+	}
+	return message
 }

@@ -19,60 +19,72 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// With spec.megabytes, the number of shards decides each one's size, and so the pod template.
-// A restart would empty a shard. So one that differs from the template by nothing else, and
-// is large enough, stays as it is.
+// In a cache that is sized by spec.megabytes, the number of shards decides the size of each. So a
+// resize changes the pod template, and would restart and empty every shard.
+//
+// To avoid that, status.revisions lists the StatefulSet revisions that differ only in that size.
+// A pod of one of those revisions is labelled as current, provided that it is large enough.
 
-// maxRevisions is the CRD's limit.
+// maxRevisions is the CRD's limit on status.revisions.names.
 const maxRevisions = 16
 
-// settingsDigest identifies all that goes into a shard, apart from the number of shards.
+// settingsDigest returns a digest of everything that goes into a shard's pod, except the number of
+// shards. It is stored in status, so the same settings must give the same digest in every release.
 func settingsDigest(cache build.Cache, images build.Images, clientAuthority string) (string, error) {
-	single := build.Cache{Memcached: cache.DeepCopy()}
-	single.Spec.Shards = 1
-	template, err := json.Marshal(single.StatefulSet(images).Spec.Template)
+	oneShard := build.Cache{Memcached: cache.DeepCopy()}
+	oneShard.Spec.Shards = 1
+
+	template, err := json.Marshal(oneShard.StatefulSet(images).Spec.Template)
 	if err != nil {
 		return "", fmt.Errorf("encoding the shards' template: %w", err)
 	}
-	sum := sha256.Sum256(fmt.Append(template, cache.Spec.Mode, clientAuthority))
+
+	settings := string(template) + string(cache.Spec.Mode) + clientAuthority
+	sum := sha256.Sum256([]byte(settings))
 	return hex.EncodeToString(sum[:8]), nil
 }
 
-// trackSettings starts a new list of revisions when the settings change. It runs before the
-// StatefulSet is applied.
-func trackSettings(
-	ctx context.Context, pass *reconciler.Pass, cache build.Cache, live *appsv1.StatefulSet, settings string,
+// recordSettings starts an empty list of revisions when the digest has changed. It has to run
+// before the StatefulSet is applied.
+func recordSettings(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, existing *appsv1.StatefulSet, digest string,
 ) error {
 	status := &cache.Status
 	if cache.Spec.Megabytes == nil {
 		status.Revisions = nil
 		return nil
 	}
-	if status.Revisions != nil && status.Revisions.Settings == settings {
+
+	previous := status.Revisions
+	if previous != nil && previous.Settings == digest {
 		return nil
 	}
-	untracked := status.Revisions == nil
-	status.Revisions = &v1alpha1.MemcachedRevisions{Settings: settings}
-	if !untracked || !hasDividedReplicas(cache, live) {
-		return nil
+	status.Revisions = &v1alpha1.MemcachedRevisions{Settings: digest}
+
+	if previous == nil && hasDividedMembers(cache, existing) {
+		// Save this at once, because applying the StatefulSet replaces its update revision.
+		status.Revisions.Names = []string{existing.Status.UpdateRevision}
+		return pass.SaveStatus(ctx)
 	}
-	// Once the template has changed, that revision could not be found again.
-	status.Revisions.Names = []string{live.Status.UpdateRevision}
-	return pass.SaveStatus(ctx)
+	return nil
 }
 
-// hasDividedReplicas recognises the members that an earlier release made from the present spec.
-// It gave each only a share of spec.megabytes, and an upgrade must not empty them for that.
-func hasDividedReplicas(cache build.Cache, live *appsv1.StatefulSet) bool {
+// hasDividedMembers recognises a Replicated cache that an earlier release built from the same spec.
+// That release divided spec.megabytes among the members, and an upgrade must not empty them just
+// to make them larger.
+func hasDividedMembers(cache build.Cache, existing *appsv1.StatefulSet) bool {
+	if cache.Spec.Mode != v1alpha1.ModeReplicated || existing.Status.UpdateRevision == "" {
+		return false
+	}
+
 	ready := meta.FindStatusCondition(cache.Status.Conditions, common.Ready)
-	return cache.Spec.Mode == v1alpha1.ModeReplicated &&
-		ready != nil && ready.ObservedGeneration == cache.Generation &&
-		live.Status.UpdateRevision != "" &&
-		build.MegabytesOf(live.Spec.Template.Spec) == cache.Share()
+	specUnchanged := ready != nil && ready.ObservedGeneration == cache.Generation
+	return specUnchanged && build.MegabytesOf(existing.Spec.Template.Spec) == cache.DividedMegabytes()
 }
 
-// spareShards marks the shards that need no restart as being of the present revision.
-func spareShards(
+// keepPodsThroughResize adds the StatefulSet's current revision to status.revisions, and gives its
+// label to the pods that need no restart.
+func keepPodsThroughResize(
 	ctx context.Context, pass *reconciler.Pass, cache build.Cache, set *appsv1.StatefulSet, pods []corev1.Pod,
 ) error {
 	revisions := cache.Status.Revisions
@@ -80,22 +92,39 @@ func spareShards(
 	if revisions == nil || current == "" || set.Status.ObservedGeneration != set.Generation {
 		return nil
 	}
+
 	if !slices.Contains(revisions.Names, current) {
-		names := append(slices.Clone(revisions.Names), current)
-		revisions.Names = names[max(0, len(names)-maxRevisions):]
+		revisions.Names = append(revisions.Names, current)
+		excess := max(0, len(revisions.Names)-maxRevisions)
+		revisions.Names = revisions.Names[excess:]
 	}
 
 	for i := range pods {
 		pod := &pods[i]
-		sameSettings := slices.Contains(revisions.Names, pod.Labels[appsv1.ControllerRevisionHashLabelKey])
-		largeEnough := cache.Spec.Mode == v1alpha1.ModeReplicated || build.MegabytesOf(pod.Spec) >= cache.Share()
-		if !workload.Outdated(set, pod) || !sameSettings || !largeEnough {
+		if !workload.Outdated(set, pod) || !canKeepPod(cache, pod) {
 			continue
 		}
-		err := pass.Patch(ctx, pod, func() { pod.Labels[appsv1.ControllerRevisionHashLabelKey] = current })
+
+		err := pass.Patch(ctx, pod, func() {
+			pod.Labels[appsv1.ControllerRevisionHashLabelKey] = current
+		})
 		if err != nil {
 			return fmt.Errorf("keeping pod %s through the change of size: %w", pod.Name, err)
 		}
 	}
 	return nil
+}
+
+// canKeepPod reports whether a pod differs from the template only in its size, and is large enough.
+func canKeepPod(cache build.Cache, pod *corev1.Pod) bool {
+	revision := pod.Labels[appsv1.ControllerRevisionHashLabelKey]
+	if !slices.Contains(cache.Status.Revisions.Names, revision) {
+		return false
+	}
+
+	// A member that is too small is only mentioned in the Ready message.
+	if cache.Spec.Mode == v1alpha1.ModeReplicated {
+		return true
+	}
+	return build.MegabytesOf(pod.Spec) >= cache.DividedMegabytes()
 }

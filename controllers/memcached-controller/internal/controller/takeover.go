@@ -1,12 +1,12 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,77 +18,112 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
 
-// begin records the layout of a cache that has none in its status. One that already runs
-// starts from what it serves, so that only a real difference from the spec flushes it.
-func (c *controller) begin(ctx context.Context, pass *reconciler.Pass, cache build.Cache, live *appsv1.StatefulSet, router *v1alpha1.Mcrouter) error {
-	status := &cache.Status
-	running := resize.Layout{Shards: int32(len(status.Servers)), Mode: v1alpha1.ModeSharded, Engine: cache.Spec.Router.Engine}
-	if router.Name != "" {
-		running.Engine = router.Spec.Engine
-		if router.Spec.Route == build.ReplicatedRoute {
-			running.Mode = v1alpha1.ModeReplicated
-		}
-	}
-	if live.Name != "" {
-		running.Shards = cmp.Or(running.Shards, *live.Spec.Replicas)
-	}
+// The predecessor ran the shards in a StatefulSet, which is adopted as it is applied. Its earliest
+// releases ran them in a Deployment. A resize moves the router off that, and then deletes it.
+
+// recordFirstLayout sets status.layout for a cache that has none. A cache that already runs starts
+// from the layout that it serves, so that it is flushed only if the spec asks for another.
+func (c *controller) recordFirstLayout(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, existing children,
+) error {
+	running := runningLayout(cache, existing)
 	if running.Shards > 0 {
-		status.Layout = &running
+		cache.Status.Layout = &running
 		return nil
 	}
 
-	old, err := predecessor(ctx, pass, cache)
+	deployment, err := findPredecessorDeployment(ctx, pass, cache)
 	if err != nil {
 		return err
-	} else if old == nil {
-		status.Layout = new(cache.Wanted())
+	}
+	if deployment == nil {
+		cache.Status.Layout = new(cache.WantedLayout())
 		return nil
 	}
-	state := resize.Takeover(running, cache.Wanted())
-	status.Layout, status.Resize = &state.Layout, state.Resize
-	c.images(cache.Memcached, old.Spec.Template.Spec)
-	// Once our StatefulSet exists, this could not be told from a cache that has moved already.
+
+	recordResizeState(cache, resize.Takeover(running, cache.WantedLayout()))
+	c.recordImages(cache, deployment.Spec.Template.Spec)
+	// Save this at once. After our StatefulSet is created, the cache looks like one that has moved.
 	return pass.SaveStatus(ctx)
 }
 
-// predecessor returns the Deployment in which the earliest releases ran the shards, or nil.
-func predecessor(ctx context.Context, pass *reconciler.Pass, cache build.Cache) (*appsv1.Deployment, error) {
-	ours, old := cache.Identity().Meta(cache.ChildName()), &appsv1.Deployment{}
-	if err := pass.Reader().Get(ctx, client.ObjectKey{Namespace: ours.Namespace, Name: ours.Name}, old); err != nil {
-		return nil, client.IgnoreNotFound(err)
+// runningLayout reads the layout off the children. It has no shards if there is no StatefulSet.
+func runningLayout(cache build.Cache, existing children) resize.Layout {
+	layout := resize.Layout{Mode: v1alpha1.ModeSharded, Engine: cache.Spec.Router.Engine}
+	if exists(existing.statefulSet) {
+		layout.Shards = *existing.statefulSet.Spec.Replicas
 	}
-	if mine := owner.Check(cache, old, &ours) == nil; !mine {
+	if exists(existing.router) {
+		layout.Engine = existing.router.Spec.Engine
+		if existing.router.Spec.Route == build.ReplicatedRoute {
+			layout.Mode = v1alpha1.ModeReplicated
+		}
+	}
+	return layout
+}
+
+// findPredecessorDeployment returns the Deployment of the predecessor's shards, or nil.
+func findPredecessorDeployment(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache,
+) (*appsv1.Deployment, error) {
+	deployment := &appsv1.Deployment{}
+	key := client.ObjectKey{Namespace: cache.Namespace, Name: cache.ChildName()}
+	err := pass.Reader().Get(ctx, key, deployment)
+	if apierrors.IsNotFound(err) {
 		return nil, nil
 	}
-	return old, nil
+	if err != nil {
+		return nil, fmt.Errorf("reading Deployment %s: %w", key.Name, err)
+	}
+
+	childMeta := cache.Identity().Meta(cache.ChildName())
+	belongsToCache := owner.Check(cache, deployment, &childMeta) == nil
+	if !belongsToCache {
+		return nil, nil
+	}
+	return deployment, nil
 }
 
-func deletePredecessor(ctx context.Context, pass *reconciler.Pass, cache build.Cache) error {
-	old, err := predecessor(ctx, pass, cache)
-	if old == nil {
+func deletePredecessorDeployment(ctx context.Context, pass *reconciler.Pass, cache build.Cache) error {
+	deployment, err := findPredecessorDeployment(ctx, pass, cache)
+	if err != nil {
 		return err
 	}
-	return client.IgnoreNotFound(pass.Client().Delete(ctx, old, client.Preconditions{UID: &old.UID}, client.PropagationPolicy(metav1.DeletePropagationBackground)))
+	if deployment == nil {
+		return nil
+	}
+
+	sameObject := client.Preconditions{UID: &deployment.UID}
+	err = pass.Client().Delete(ctx, deployment, sameObject, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	if client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("deleting Deployment %s: %w", deployment.Name, err)
+	}
+	return nil
 }
 
-// shardPods returns the shards' pods. Those that a predecessor's template made lack the
-// labels that the cache filters on, so it gives them those, which restarts nothing.
-func shardPods(ctx context.Context, pass *reconciler.Pass, cache build.Cache, shards *appsv1.StatefulSet) ([]corev1.Pod, error) {
-	pods, err := pass.Pods(ctx, cache.Identity())
-	if err != nil || int(shards.Status.Replicas) <= len(pods) {
-		return pods, err
+// labelPredecessorPods adds our labels to the pods that were made from the predecessor's template.
+// The informer cache holds only pods with those labels, so a later pass sees them. It restarts nothing.
+func labelPredecessorPods(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, statefulSet *appsv1.StatefulSet,
+) error {
+	var pods corev1.PodList
+	selector := client.MatchingLabels(statefulSet.Spec.Selector.MatchLabels)
+	if err := pass.Reader().List(ctx, &pods, client.InNamespace(cache.Namespace), selector); err != nil {
+		return fmt.Errorf("listing the shards: %w", err)
 	}
-	var all corev1.PodList
-	if err := pass.Reader().List(ctx, &all, client.InNamespace(cache.Namespace), client.MatchingLabels(shards.Spec.Selector.MatchLabels)); err != nil {
-		return nil, fmt.Errorf("listing the shards: %w", err)
-	}
-	for _, pod := range all.Items {
-		if pod.Labels[labels.Controller] != "" || !metav1.IsControlledBy(&pod, shards) {
+
+	for i := range pods.Items {
+		pod := &pods.Items[i]
+		if pod.Labels[labels.Controller] != "" || !metav1.IsControlledBy(pod, statefulSet) {
 			continue
 		}
-		if err := pass.Patch(ctx, &pod, func() { pod.Labels = labels.Merge(pod.Labels, cache.Identity().Pod()) }); err != nil {
-			return nil, err
+
+		err := pass.Patch(ctx, pod, func() {
+			pod.Labels = labels.Merge(pod.Labels, cache.Identity().Pod())
+		})
+		if err != nil {
+			return fmt.Errorf("labelling the predecessor's pods: %w", err)
 		}
 	}
-	return pods, nil
+	return nil
 }

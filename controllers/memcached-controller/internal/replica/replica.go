@@ -1,8 +1,11 @@
-// Package replica brings back the members of a Replicated cache that missed writes.
+// Package replica returns the members of a Replicated cache to service after they have missed writes.
 //
-// A router that cannot write to a member stores a mark against it on the others, and
-// stores it anew at each such write. No router reads from a marked member. So a member
-// is fit again once it has been flushed, provided that no mark changed meanwhile.
+// When a router cannot write to a member, it stores a marker key for that member on the other
+// members, and stores it again for every further write that fails. No router reads from a member
+// that has a marker. Such a member can serve again once it has been flushed, provided that none of
+// its markers changed in the meantime.
+//
+// The controller calls [ReadMarkers], [Stale] and [Readmit], in that order.
 package replica
 
 import (
@@ -10,85 +13,134 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/shard"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
-// Mark is what one member holds against another.
-type Mark struct {
-	// Against and Witness are positions.
-	Against, Witness int
-	// cas changes with every missed write.
+// Marker is a key on one member that says that another member has missed a write.
+type Marker struct {
+	// Member is the position of the member that missed the write.
+	Member int
+	// StoredOn is the position of the member that holds the key.
+	StoredOn int
+
+	// cas is the key's compare-and-swap value, which changes with every missed write.
 	cas string
 }
 
-func key(position int) string { return fmt.Sprint(memcached.MarkPrefix, position) }
+func markerKey(member int) string {
+	return memcached.MarkPrefix + strconv.Itoa(member)
+}
 
-// Marks returns the marks on the members that answer.
-func Marks(ctx context.Context, members shard.Set) ([]Mark, error) {
-	var marks []Mark
-	for witness, server := range members {
-		for against := range members {
-			if server == nil || against == witness {
+// ReadMarkers returns the markers that are stored on the members that answer.
+func ReadMarkers(ctx context.Context, members shard.Set) ([]Marker, error) {
+	var markers []Marker
+	for storedOn, server := range members {
+		if server == nil {
+			continue
+		}
+		for member := range members {
+			if member == storedOn {
 				continue
 			}
-			reply, err := server.Query(ctx, "mg "+key(against)+" c")
+
+			// This is a meta get that asks for the CAS value. A hit is answered with "HD c<value>".
+			reply, err := server.Query(ctx, "mg "+markerKey(member)+" c")
 			if err != nil {
-				return nil, fmt.Errorf("reading the marks on member %d: %w", witness, err)
+				return nil, fmt.Errorf("reading the markers on member %d: %w", storedOn, err)
 			}
-			if cas, marked := strings.CutPrefix(strings.Join(reply, ""), "HD c"); marked {
-				marks = append(marks, Mark{Against: against, Witness: witness, cas: cas})
+			cas, found := strings.CutPrefix(strings.Join(reply, ""), "HD c")
+			if found {
+				markers = append(markers, Marker{Member: member, StoredOn: storedOn, cas: cas})
 			}
 		}
 	}
-	return marks, nil
+	return markers, nil
 }
 
-// Stale returns the members that are marked or were known to be stale. A witness that
-// restarts forgets its marks, so the caller records the result before it calls Readmit.
-func Stale(known []int32, marks []Mark, members int) []int32 {
-	stale := slices.DeleteFunc(slices.Clone(known), func(position int32) bool { return int(position) >= members })
-	for _, mark := range marks {
-		stale = append(stale, int32(mark.Against))
+// Stale returns the sorted positions of the members that have a marker or are known to be stale.
+// A member that restarts loses the markers that it holds, so the caller has to record the result
+// before it calls Readmit.
+func Stale(known []int32, markers []Marker, memberCount int) []int32 {
+	var stale []int32
+	for _, position := range known {
+		// A resize may have removed the member.
+		if int(position) < memberCount {
+			stale = append(stale, position)
+		}
 	}
-	slices.Sort(stale)
-	return slices.Compact(stale)
+	for _, marker := range markers {
+		stale = append(stale, int32(marker.Member))
+	}
+	return sortedSet(stale)
 }
 
-// Readmit flushes the stale members that answer, removes their marks, and returns the
-// members that are stale still.
-func Readmit(ctx context.Context, members shard.Set, stale []int32, marks []Mark) (still []int32, err error) {
-	var back []int
+// Readmit flushes the stale members that answer, and deletes their markers. It returns the members
+// that are still stale, even with an error.
+func Readmit(ctx context.Context, members shard.Set, stale []int32, markers []Marker) ([]int32, error) {
+	var answering []int
+	var stillStale []int32
 	for _, position := range stale {
-		if members[position] != nil {
-			back = append(back, int(position))
+		if members[position] == nil {
+			stillStale = append(stillStale, position)
 		} else {
-			still = append(still, position)
+			answering = append(answering, int(position))
 		}
 	}
-	if err := members.Flush(ctx, back); err != nil {
+
+	if err := members.Flush(ctx, answering); err != nil {
 		return stale, err
 	}
 
-	var faults []error
-	for _, position := range still {
-		for _, witness := range members {
-			if witness != nil {
-				// Where a restart or that flush took the mark away.
-				_, err := witness.Query(ctx, "add "+key(int(position))+" 0 0 1\r\nx")
-				faults = append(faults, err)
-			}
+	var errs []error
+	for _, position := range stillStale {
+		errs = append(errs, restoreMarkers(ctx, members, int(position)))
+	}
+
+	for _, marker := range markers {
+		if !slices.Contains(answering, marker.Member) {
+			continue
+		}
+		deleted, err := deleteIfUnchanged(ctx, members, marker)
+		errs = append(errs, err)
+		if !deleted {
+			stillStale = append(stillStale, int32(marker.Member))
 		}
 	}
-	for _, mark := range marks {
-		if slices.Contains(back, mark.Against) {
-			reply, err := members[mark.Witness].Query(ctx, "md "+key(mark.Against)+" C"+mark.cas)
-			if faults = append(faults, err); err != nil || slices.Contains(reply, "EX") {
-				still = append(still, int32(mark.Against))
-			}
+	return sortedSet(stillStale), errors.Join(errs...)
+}
+
+// restoreMarkers stores a member's marker on each member that lost it to a restart or a flush.
+func restoreMarkers(ctx context.Context, members shard.Set, member int) error {
+	var errs []error
+	for storedOn, server := range members {
+		if server == nil {
+			continue
+		}
+		// "add" leaves an existing key, and its CAS value, as it is.
+		_, err := server.Query(ctx, "add "+markerKey(member)+" 0 0 1\r\nx")
+		if err != nil {
+			errs = append(errs, fmt.Errorf("storing a marker on member %d: %w", storedOn, err))
 		}
 	}
-	return Stale(still, nil, len(members)), errors.Join(faults...)
+	return errors.Join(errs...)
+}
+
+// deleteIfUnchanged deletes a marker, unless its member has missed another write since the marker
+// was read. It reports whether the marker is gone.
+func deleteIfUnchanged(ctx context.Context, members shard.Set, marker Marker) (bool, error) {
+	// This is a meta delete that compares the CAS value. A mismatch is answered with "EX".
+	reply, err := members[marker.StoredOn].Query(ctx, "md "+markerKey(marker.Member)+" C"+marker.cas)
+	if err != nil {
+		return false, fmt.Errorf("deleting a marker on member %d: %w", marker.StoredOn, err)
+	}
+	return !slices.Contains(reply, "EX"), nil
+}
+
+func sortedSet(positions []int32) []int32 {
+	slices.Sort(positions)
+	return slices.Compact(positions)
 }

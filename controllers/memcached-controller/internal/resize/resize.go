@@ -1,28 +1,35 @@
-// Package resize decides how a cache gets from one layout to another without old
-// copies of keys coming back. It is pure, and all its memory is in the resource's status.
+// Package resize decides how a cache gets from one layout to another without serving an old copy
+// of a key. It does no I/O, and all of its state is in the resource's status.
 //
-// A key that moves leaves its copy behind, where later writes and deletes miss it. So
-// every shard that can gain keys is flushed before routers send it any, and again once
-// they all agree. When a sharded cache grows, keys move only to the new shards: the
-// others keep their contents, and the copies left there go with a later change.
+// When a key moves to another shard, its old copy stays behind, and later writes and deletes miss
+// that copy. So a resize flushes every shard that can gain keys, in three steps:
+//
+//  1. Preparing waits for the shards of the target layout, and flushes them.
+//  2. Publishing waits until every router serves the target layout.
+//  3. Flushing flushes the same shards again, to remove what was written while routers disagreed.
+//
+// When a Sharded cache grows, keys move only to the added shards, so the others keep their
+// contents. The old copies on them are flushed by the first later resize that could move keys back.
+//
+// Start reading at [Decide].
 package resize
 
 import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-// Layout is all that decides where a key lives.
+// Layout is everything that decides which shard holds a key.
 type Layout = v1alpha1.MemcachedLayout
 
-// State is what status records.
+// State is what the resource's status records.
 type State struct {
 	// Layout is what routers are told to serve.
 	Layout Layout
-	// Resize is nil in a settled cache.
+	// Resize is nil unless a resize is in progress.
 	Resize *v1alpha1.MemcachedResize
 }
 
-// Pods is the number of shards to run.
+// Pods returns the number of shards to run.
 func (s State) Pods() int32 {
 	if s.Resize != nil {
 		return s.Resize.Pods
@@ -33,100 +40,140 @@ func (s State) Pods() int32 {
 // Goal is what the spec asks for.
 type Goal struct {
 	Layout Layout
-	Flush  bool
-	// DefaultEngine is what a layout that names no engine runs on, or "" if that is not known.
+	// Flush is spec.flushOnResize.
+	Flush bool
+	// DefaultEngine is the engine of a layout that names none, or "" if that is not known.
 	DefaultEngine v1alpha1.Engine
 }
 
-// Seen is what was observed after State was applied.
-type Seen struct {
-	// Answering tells for each position whether its shard answered.
-	Answering []bool
-	// Proved is true when every router serves State.Layout, and none serves another.
-	Proved bool
-}
-
-// Decision is one step. Next may be recorded only once the rest has been done. All of
-// it can be done twice, so a crash at any moment resumes from the recorded state.
-type Decision struct {
-	// Flush holds the positions of the shards to empty.
-	Flush []int
-	// DeletePredecessor removes the Deployment that is being taken over.
-	DeletePredecessor bool
-	Next              State
-	// Silent holds the positions of the shards that the step is waiting for.
-	Silent []int
-}
-
-// Takeover returns the state of a cache whose router still uses a predecessor's Deployment.
-func Takeover(from, to Layout) State {
-	from.Shards = 0
-	return State{Layout: from, Resize: &v1alpha1.MemcachedResize{Step: v1alpha1.ResizePreparing, To: to, Pods: to.Shards, Takeover: true}}
-}
-
-// Decide returns the next step.
-func Decide(state State, goal Goal, seen Seen) Decision {
-	if state.Resize == nil || state.Resize.To != goal.Layout {
-		return Decision{Next: plan(state, goal)}
-	}
-	resize := *state.Resize
-	next := State{Layout: state.Layout, Resize: &resize}
-	if resize.Step == v1alpha1.ResizePublishing {
-		if seen.Proved {
-			resize.Step = v1alpha1.ResizeFlushing
-		}
-		return Decision{Next: next}
-	}
-
-	var decision Decision
-	for position := range int(resize.To.Shards) {
-		flushes := goal.Flush && position >= int(resize.Kept)
-		joins := resize.Step == v1alpha1.ResizePreparing && position >= int(state.Layout.Shards)
-		if (flushes || joins) && (position >= len(seen.Answering) || !seen.Answering[position]) {
-			decision.Silent = append(decision.Silent, position)
-		} else if flushes {
-			decision.Flush = append(decision.Flush, position)
-		}
-	}
-	switch {
-	case len(decision.Silent) > 0:
-		decision.Flush, decision.Next = nil, state
-	case resize.Step == v1alpha1.ResizePreparing:
-		resize.Step, resize.Published, next.Layout = v1alpha1.ResizePublishing, true, resize.To
-		decision.Next = next
-	default:
-		decision.DeletePredecessor, decision.Next = resize.Takeover, State{Layout: resize.To}
-	}
-	return decision
-}
-
-// plan starts a resize, gives one a new goal, or calls it off.
-func plan(state State, goal Goal) State {
-	from, to := state.Layout, goal.Layout
-	resize := v1alpha1.MemcachedResize{Kept: from.Shards, Pods: from.Shards}
-	if state.Resize != nil && state.Resize.Published {
-		resize = *state.Resize
-	}
-	resize.Takeover = state.Resize != nil && state.Resize.Takeover
-
-	samePlacement := from.Mode == to.Mode && goal.engine(from) == goal.engine(to)
-	if samePlacement && from.Shards == to.Shards && !resize.Published {
-		return State{Layout: to}
-	}
-	switch {
-	case samePlacement && to.Mode == v1alpha1.ModeReplicated:
-		// Survivors gain no keys, and a flush would take their marks against those that leave.
-		resize.Kept = min(resize.Kept, to.Shards)
-	case !samePlacement || to.Shards < from.Shards:
-		resize.Kept = 0
-	}
-	resize.Step, resize.To, resize.Pods = v1alpha1.ResizePreparing, to, max(resize.Pods, to.Shards)
-	return State{Layout: from, Resize: &resize}
-}
-
-func (g Goal) engine(layout Layout) v1alpha1.Engine {
+func (g Goal) engineOf(layout Layout) v1alpha1.Engine {
 	if layout.Engine == "" {
 		return g.DefaultEngine
 	}
 	return layout.Engine
+}
+
+// Observation is what the controller saw after it had applied the children of a State.
+type Observation struct {
+	// Answering says for each position whether its shard answered.
+	Answering []bool
+	// RoutersUpdated is true when every router serves State.Layout.
+	RoutersUpdated bool
+}
+
+func (o Observation) answers(position int) bool {
+	return position < len(o.Answering) && o.Answering[position]
+}
+
+// Decision is one step of a resize. The caller carries out Flush and DeletePredecessor, and only
+// then records Next. Both are safe to repeat, so after a crash the step is simply taken again.
+type Decision struct {
+	// Flush holds the positions of the shards to empty.
+	Flush []int
+	// DeletePredecessor asks for the Deployment that is being taken over to be deleted.
+	DeletePredecessor bool
+	// Next is the state to record.
+	Next State
+	// WaitingFor holds the positions of the shards that have to answer before the step can be taken.
+	WaitingFor []int
+}
+
+// Takeover returns the first state of a cache whose router still uses a predecessor's Deployment.
+func Takeover(from, to Layout) State {
+	// None of our own shards serves yet.
+	from.Shards = 0
+	return State{
+		Layout: from,
+		Resize: &v1alpha1.MemcachedResize{
+			Step:     v1alpha1.ResizePreparing,
+			To:       to,
+			Pods:     to.Shards,
+			Takeover: true,
+		},
+	}
+}
+
+// Decide returns the next step. For a cache that has reached its goal, Next equals state.
+func Decide(state State, goal Goal, observed Observation) Decision {
+	if state.Resize == nil || state.Resize.To != goal.Layout {
+		return Decision{Next: setGoal(state, goal)}
+	}
+	resize := *state.Resize
+
+	if resize.Step == v1alpha1.ResizePublishing {
+		if observed.RoutersUpdated {
+			resize.Step = v1alpha1.ResizeFlushing
+		}
+		return Decision{Next: State{Layout: state.Layout, Resize: &resize}}
+	}
+
+	flush, waitingFor := shardsToFlush(state, goal, observed)
+	if len(waitingFor) > 0 {
+		return Decision{Next: state, WaitingFor: waitingFor}
+	}
+
+	if resize.Step == v1alpha1.ResizePreparing {
+		resize.Step = v1alpha1.ResizePublishing
+		resize.Published = true
+		return Decision{Flush: flush, Next: State{Layout: resize.To, Resize: &resize}}
+	}
+
+	// The step is Flushing, which is the last.
+	return Decision{Flush: flush, DeletePredecessor: resize.Takeover, Next: State{Layout: resize.To}}
+}
+
+// shardsToFlush returns the shards that the step Preparing or Flushing flushes, and the shards that
+// it needs but that do not answer. Preparing needs an added shard even if it flushes nothing.
+func shardsToFlush(state State, goal Goal, observed Observation) (flush, waitingFor []int) {
+	resize := state.Resize
+	for position := range int(resize.To.Shards) {
+		needsFlush := goal.Flush && position >= int(resize.Kept)
+		isAdded := resize.Step == v1alpha1.ResizePreparing && position >= int(state.Layout.Shards)
+		if !needsFlush && !isAdded {
+			continue
+		}
+
+		if !observed.answers(position) {
+			waitingFor = append(waitingFor, position)
+		} else if needsFlush {
+			flush = append(flush, position)
+		}
+	}
+	return flush, waitingFor
+}
+
+// setGoal starts a resize, points the one in progress at another layout, or cancels it.
+func setGoal(state State, goal Goal) State {
+	from := state.Layout
+	to := goal.Layout
+
+	resize := v1alpha1.MemcachedResize{Kept: from.Shards, Pods: from.Shards}
+	if state.Resize != nil {
+		resize.Takeover = state.Resize.Takeover
+		if state.Resize.Published {
+			// Routers may serve either layout, so its pods and its pending flush carry over.
+			resize = *state.Resize
+		}
+	}
+
+	samePlacement := from.Mode == to.Mode && goal.engineOf(from) == goal.engineOf(to)
+	if samePlacement && from.Shards == to.Shards && !resize.Published {
+		// No key moves.
+		return State{Layout: to}
+	}
+
+	switch {
+	case samePlacement && to.Mode == v1alpha1.ModeReplicated:
+		// The members that stay gain no keys. A flush would also delete the markers that keep
+		// routers from reading from a stale member until it is removed.
+		resize.Kept = min(resize.Kept, to.Shards)
+	case !samePlacement || to.Shards < from.Shards:
+		// Any shard can gain keys.
+		resize.Kept = 0
+	}
+
+	resize.Step = v1alpha1.ResizePreparing
+	resize.To = to
+	resize.Pods = max(resize.Pods, to.Shards)
+	return State{Layout: from, Resize: &resize}
 }

@@ -1,4 +1,4 @@
-// Package shard acts on the servers of one cache.
+// Package shard sends commands to the memcached servers of one cache.
 package shard
 
 import (
@@ -12,13 +12,19 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
-// flushTakes is a tick of memcached's clock, and a little more.
-const flushTakes = 1100 * time.Millisecond
+const (
+	// flushCommand has a delay of one second. Without a delay, memcached walks the items that were
+	// stored in the current second, and skips any that is in use. With it, memcached invalidates
+	// them all, and also those that are stored until its clock next ticks.
+	flushCommand = "flush_all 1"
+	// flushDuration is one tick of memcached's clock, and a margin.
+	flushDuration = 1100 * time.Millisecond
+)
 
-// Set holds the shards by position, with nil for each that does not answer.
+// Set holds the shards of a cache by position. A shard that does not answer is nil.
 type Set []*memcached.Server
 
-// Answering tells for each position whether its shard answers.
+// Answering reports for each position whether its shard answers.
 func (s Set) Answering() []bool {
 	answering := make([]bool, len(s))
 	for position, server := range s {
@@ -27,32 +33,43 @@ func (s Set) Answering() []bool {
 	return answering
 }
 
-// Flush empties the shards at those positions, and returns once they keep items again.
+// AllAnswer reports whether every shard answers.
+func (s Set) AllAnswer() bool {
+	return !slices.Contains(s, nil)
+}
+
+// Flush empties the shards at those positions, which must answer. It returns once they can store
+// items again.
 func (s Set) Flush(ctx context.Context, positions []int) error {
 	if len(positions) == 0 {
 		return nil
 	}
-	faults := make([]error, len(positions))
-	var flushing sync.WaitGroup
+
+	errs := make([]error, len(positions))
+	var group sync.WaitGroup
 	for i, position := range positions {
-		flushing.Go(func() {
-			// With no delay, memcached walks the items of the present second and skips any that
-			// is in use. With one of a second, it voids them all, and those stored until its clock ticks.
-			reply, err := s[position].Query(ctx, "flush_all 1")
-			if err != nil || !slices.Equal(reply, []string{"OK"}) {
-				// Without the error, whose port numbers would rewrite status at every retry.
-				faults[i] = fmt.Errorf("shard %d did not confirm its flush; see its log", position)
-			}
+		group.Go(func() {
+			errs[i] = s.sendFlush(ctx, position)
 		})
 	}
-	flushing.Wait()
-	if err := errors.Join(faults...); err != nil {
+	group.Wait()
+	if err := errors.Join(errs...); err != nil {
 		return err
 	}
+
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(flushTakes):
+		return fmt.Errorf("waiting for the flush to finish: %w", ctx.Err())
+	case <-time.After(flushDuration):
 		return nil
 	}
+}
+
+func (s Set) sendFlush(ctx context.Context, position int) error {
+	reply, err := s[position].Query(ctx, flushCommand)
+	if err != nil || !slices.Equal(reply, []string{"OK"}) {
+		// err is left out. It holds port numbers, which would change the status at every retry.
+		return fmt.Errorf("shard %d did not confirm its flush; see its log", position)
+	}
+	return nil
 }

@@ -153,7 +153,9 @@ type MemcachedRouter struct {
 }
 
 // On reports whether the router is wanted.
-func (r *MemcachedRouter) On() bool { return r.Enabled == nil || *r.Enabled }
+func (r *MemcachedRouter) On() bool {
+	return r.Enabled == nil || *r.Enabled
+}
 
 // MemcachedStatus is the state of a cache.
 type MemcachedStatus struct {
@@ -170,15 +172,15 @@ type MemcachedStatus struct {
 	// +kubebuilder:validation:MaxItems=256
 	Servers []string `json:"servers,omitempty"`
 
-	// addresses lists each shard's cluster IP, in the same order. It stays the same
-	// when the pod is replaced, so routers use it in place of the name.
+	// addresses lists the cluster IP of each shard's own Service, in the order of servers.
+	// It stays the same when the pod is replaced, so routers prefer it to the DNS name.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=256
 	Addresses []string `json:"addresses,omitempty"`
 
-	// revisions tells which shards differ from the present template only by their
-	// share of megabytes, and so need no restart.
+	// revisions records which pods differ from the current template only in their
+	// share of spec.megabytes. A resize does not restart those, unless they are too small.
 	// +optional
 	Revisions *MemcachedRevisions `json:"revisions,omitempty"`
 
@@ -194,21 +196,21 @@ type MemcachedStatus struct {
 	// +optional
 	Selector string `json:"selector,omitempty"`
 
-	// layout is what routers are told to serve. It trails the spec during a resize.
+	// layout is what routers are told to serve. During a resize, it can differ from the spec.
 	// +optional
 	Layout *MemcachedLayout `json:"layout,omitempty"`
 
-	// adoptedEngine is the engine that an adopted router ran. Its successors run it too,
-	// until the layout names one.
+	// adoptedEngine is the engine of a router that was adopted from openstack-operator.
+	// The router keeps that engine, even if it is created again, until the spec names one.
 	// +optional
 	AdoptedEngine Engine `json:"adoptedEngine,omitempty"`
 
-	// resize is the change of layout that is under way.
+	// resize is the change of layout that is in progress, if any.
 	// +optional
 	Resize *MemcachedResize `json:"resize,omitempty"`
 
-	// staleMembers are the positions of the replicas that missed a write. They serve
-	// no read until they have been flushed.
+	// staleMembers are the positions of the members of a Replicated cache that missed a
+	// write. They serve no reads until they have been flushed.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=256

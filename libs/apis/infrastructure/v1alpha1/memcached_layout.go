@@ -12,13 +12,13 @@ const (
 	ModeReplicated MemcachedMode = "Replicated"
 )
 
-// MemcachedLayout is all that decides where a key lives.
+// MemcachedLayout is everything that decides which shard holds a key.
 type MemcachedLayout struct {
-	// shards is the number of servers. It is 0 while the router still uses a
-	// predecessor's Deployment.
+	// shards is the number of servers. It is 0 while the router still uses the
+	// Deployment that openstack-operator made.
 	Shards int32 `json:"shards"`
 
-	// mode is how keys are placed on them.
+	// mode is how keys are placed on the servers.
 	Mode MemcachedMode `json:"mode"`
 
 	// engine is the engine that the router's spec names, if any.
@@ -26,7 +26,7 @@ type MemcachedLayout struct {
 	Engine Engine `json:"engine,omitempty"`
 }
 
-// ResizeStep is how far a resize has come.
+// ResizeStep is a step of a resize.
 //
 // +kubebuilder:validation:Enum=Preparing;Publishing;Flushing
 type ResizeStep string
@@ -34,40 +34,40 @@ type ResizeStep string
 const (
 	// ResizePreparing waits for the new layout's shards, and flushes them.
 	ResizePreparing ResizeStep = "Preparing"
-	// ResizePublishing waits until every router proves the new layout.
+	// ResizePublishing waits until every router serves the new layout.
 	ResizePublishing ResizeStep = "Publishing"
-	// ResizeFlushing removes what routers wrote while they disagreed.
+	// ResizeFlushing flushes the shards again, to remove what routers wrote while they disagreed.
 	ResizeFlushing ResizeStep = "Flushing"
 )
 
 // MemcachedResize is a change of layout, recorded so that it resumes after a crash.
 type MemcachedResize struct {
-	// step is how far it has come.
+	// step is the current step.
 	Step ResizeStep `json:"step"`
 
-	// to is the layout that it leads to.
+	// to is the layout that the resize leads to.
 	To MemcachedLayout `json:"to"`
 
-	// pods is the number of shards that some router may still use.
+	// pods is the number of shards to run, which covers every layout that a router may use.
 	Pods int32 `json:"pods"`
 
-	// kept is the number of shards, from the first on, that need no flush.
+	// kept is the number of shards, counted from the first, that need no flush.
 	// +optional
 	Kept int32 `json:"kept,omitempty"`
 
-	// published is true once routers may disagree. From then on the resize runs to
-	// its end, even if the spec goes back.
+	// published is true once routers have been given the new layout. From then on the
+	// resize has to finish, even if the spec is changed back.
 	// +optional
 	Published bool `json:"published,omitempty"`
 
-	// takeover is true when it ends by deleting a predecessor's Deployment.
+	// takeover is true if the resize ends by deleting the Deployment that openstack-operator made.
 	// +optional
 	Takeover bool `json:"takeover,omitempty"`
 }
 
 // MemcachedRevisions lists the StatefulSet's revisions that were made from the same settings.
 type MemcachedRevisions struct {
-	// settings is a digest of all that goes into a shard, apart from the number of shards.
+	// settings is a digest of everything that goes into a shard's pod, except the number of shards.
 	// +kubebuilder:validation:MaxLength=64
 	Settings string `json:"settings"`
 
