@@ -144,9 +144,9 @@ var _ = Describe("A shard", func() {
 			server := serverContainer(newCache(spec))
 			Expect(server.Args).To(HaveExactElements("-m", wantMegabytes))
 
-			request := server.Resources.Requests.Memory()
-			Expect(request.String()).To(Equal(wantMemory))
-			Expect(server.Resources.Limits).To(Equal(corev1.ResourceList{corev1.ResourceMemory: *request}))
+			requests := server.Resources.Requests
+			Expect(requests.Memory().String()).To(Equal(wantMemory))
+			Expect(server.Resources.Limits).To(Equal(corev1.ResourceList{corev1.ResourceMemory: *requests.Memory()}))
 		},
 		Entry("from the total",
 			v1alpha1.MemcachedSpec{Shards: 2, Megabytes: new(int32(128))}, "64", "128Mi"),
