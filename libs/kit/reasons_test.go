@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,9 @@ const (
 	commonFile = "common/reasons.go"
 	commonPage = "common.md"
 )
+
+// placeholder matches the first part of a documented reason such as <Service>Upgraded.
+var placeholder = regexp.MustCompile(`<\w+>`)
 
 // controller says where the reasons of one controller are.
 type controller struct {
@@ -57,13 +61,18 @@ var _ = Describe("The reasons", func() {
 	for _, c := range controllers {
 		Context("of "+c.docs, func() {
 			It("are all documented", func() {
-				documented := documentedReasons(c.page(), commonPage)
+				// A constant can be the part of a reason that follows its placeholder.
+				var documented []string
+				for _, reason := range documentedReasons(c.page(), commonPage) {
+					documented = append(documented, placeholder.ReplaceAllString(reason, ""))
+				}
 				Expect(without(declaredReasons(c.files...), documented)).To(BeEmpty(), "add these to docs/%s", c.page())
 			})
 
 			It("all have a constant", func() {
 				known := slices.Concat(declaredReasons(c.files...), declaredReasons(commonFile), c.composed)
-				Expect(without(documentedReasons(c.page()), known)).To(BeEmpty(), "add these to %v", c.files)
+				documented := slices.DeleteFunc(documentedReasons(c.page()), placeholder.MatchString)
+				Expect(without(documented, known)).To(BeEmpty(), "add these to %v", c.files)
 			})
 
 			It("include every reason that is listed as composed", func() {
@@ -140,7 +149,6 @@ func reasonOf(constant *ast.ValueSpec) string {
 }
 
 // documentedReasons returns the first column of the tables under the headings Reasons and Events.
-// It leaves out a reason with a placeholder, such as <Service>Upgraded.
 func documentedReasons(pages ...string) []string {
 	GinkgoHelper()
 	var reasons []string
@@ -157,7 +165,7 @@ func documentedReasons(pages ...string) []string {
 			// The head of a table has no backquotes.
 			row, isRow := strings.CutPrefix(line, "| `")
 			reason, _, _ := strings.Cut(row, "`")
-			if inSection && isRow && !strings.Contains(reason, "<") {
+			if inSection && isRow {
 				reasons = append(reasons, reason)
 			}
 		}

@@ -2,6 +2,7 @@ package kittest
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -104,7 +105,11 @@ func (c *Cluster) Submit(ctx context.Context, kind schema.GroupVersionKind, name
 	object.SetGroupVersionKind(kind)
 	object.SetNamespace(namespace)
 	object.SetName(name)
-	return c.Create(ctx, object, client.FieldValidation(metav1.FieldValidationStrict))
+
+	if err := c.Create(ctx, object, client.FieldValidation(metav1.FieldValidationStrict)); err != nil {
+		return fmt.Errorf("submitting: %w", err)
+	}
+	return nil
 }
 
 // parseObject reads YAML, which does not need an apiVersion or a kind.

@@ -77,13 +77,13 @@ func (c *Cluster) grant(ctx context.Context, user, namespace string, rules []rba
 	gomega.Expect(c.Create(ctx, binding)).To(gomega.Succeed())
 
 	// Every controller's role has this right.
-	mayListPods := func() (bool, error) {
+	mayListPods := func(g gomega.Gomega) bool {
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 			User:               user,
 			ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: "list", Resource: "pods"},
 		}}
-		err := c.Create(ctx, review)
-		return review.Status.Allowed, err
+		g.Expect(c.Create(ctx, review)).To(gomega.Succeed())
+		return review.Status.Allowed
 	}
 	gomega.Eventually(mayListPods).Should(gomega.BeTrue())
 }

@@ -28,8 +28,8 @@ const (
 	// Predecessor is the operator that these controllers replace, and its field manager.
 	Predecessor = "openstack-operator"
 
-	// MarkPrefix, followed by the position of a member of a Replicated cache, is the key of that
-	// member's marker. Routers store it on the other members when that member misses a write.
+	// MarkPrefix starts the key that marks a member of a Replicated cache as stale. The member's
+	// position follows it. Routers store that key on the other members when it misses a write.
 	MarkPrefix = "__flotilla__.stale."
 )
 

@@ -8339,8 +8339,8 @@ spec:
             properties:
               addresses:
                 description: |-
-                  addresses lists each shard's cluster IP, in the same order. It stays the same
-                  when the pod is replaced, so routers use it in place of the name.
+                  addresses lists the cluster IP of each shard's own Service, in the order of servers.
+                  It stays the same when the pod is replaced, so routers prefer it to the DNS name.
                 items:
                   type: string
                 maxItems: 256
@@ -8348,8 +8348,8 @@ spec:
                 x-kubernetes-list-type: atomic
               adoptedEngine:
                 description: |-
-                  adoptedEngine is the engine that an adopted router ran. Its successors run it too,
-                  until the layout names one.
+                  adoptedEngine is the engine of a router that was adopted from openstack-operator.
+                  The router keeps that engine, even if it is created again, until the spec names one.
                 enum:
                 - memcached-proxy
                 - mcrouter
@@ -8451,8 +8451,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               layout:
-                description: layout is what routers are told to serve. It trails the
-                  spec during a resize.
+                description: layout is what routers are told to serve. During a resize,
+                  it can differ from the spec.
                 properties:
                   engine:
                     description: engine is the engine that the router's spec names,
@@ -8462,15 +8462,15 @@ spec:
                     - mcrouter
                     type: string
                   mode:
-                    description: mode is how keys are placed on them.
+                    description: mode is how keys are placed on the servers.
                     enum:
                     - Sharded
                     - Replicated
                     type: string
                   shards:
                     description: |-
-                      shards is the number of servers. It is 0 while the router still uses a
-                      predecessor's Deployment.
+                      shards is the number of servers. It is 0 while the router still uses the
+                      Deployment that openstack-operator made.
                     format: int32
                     type: integer
                 required:
@@ -8484,36 +8484,37 @@ spec:
                 format: int64
                 type: integer
               resize:
-                description: resize is the change of layout that is under way.
+                description: resize is the change of layout that is in progress, if
+                  any.
                 properties:
                   kept:
-                    description: kept is the number of shards, from the first on,
+                    description: kept is the number of shards, counted from the first,
                       that need no flush.
                     format: int32
                     type: integer
                   pods:
-                    description: pods is the number of shards that some router may
-                      still use.
+                    description: pods is the number of shards to run, which covers
+                      every layout that a router may use.
                     format: int32
                     type: integer
                   published:
                     description: |-
-                      published is true once routers may disagree. From then on the resize runs to
-                      its end, even if the spec goes back.
+                      published is true once routers have been given the new layout. From then on the
+                      resize has to finish, even if the spec is changed back.
                     type: boolean
                   step:
-                    description: step is how far it has come.
+                    description: step is the current step.
                     enum:
                     - Preparing
                     - Publishing
                     - Flushing
                     type: string
                   takeover:
-                    description: takeover is true when it ends by deleting a predecessor's
-                      Deployment.
+                    description: takeover is true if the resize ends by deleting the
+                      Deployment that openstack-operator made.
                     type: boolean
                   to:
-                    description: to is the layout that it leads to.
+                    description: to is the layout that the resize leads to.
                     properties:
                       engine:
                         description: engine is the engine that the router's spec names,
@@ -8523,15 +8524,15 @@ spec:
                         - mcrouter
                         type: string
                       mode:
-                        description: mode is how keys are placed on them.
+                        description: mode is how keys are placed on the servers.
                         enum:
                         - Sharded
                         - Replicated
                         type: string
                       shards:
                         description: |-
-                          shards is the number of servers. It is 0 while the router still uses a
-                          predecessor's Deployment.
+                          shards is the number of servers. It is 0 while the router still uses the
+                          Deployment that openstack-operator made.
                         format: int32
                         type: integer
                     required:
@@ -8545,8 +8546,8 @@ spec:
                 type: object
               revisions:
                 description: |-
-                  revisions tells which shards differ from the present template only by their
-                  share of megabytes, and so need no restart.
+                  revisions records which pods differ from the current template only in their
+                  share of spec.megabytes. A resize does not restart those, unless they are too small.
                 properties:
                   names:
                     description: names are the latest revisions with those settings.
@@ -8556,8 +8557,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   settings:
-                    description: settings is a digest of all that goes into a shard,
-                      apart from the number of shards.
+                    description: settings is a digest of everything that goes into
+                      a shard's pod, except the number of shards.
                     maxLength: 64
                     type: string
                 required:
@@ -8580,8 +8581,8 @@ spec:
                 type: integer
               staleMembers:
                 description: |-
-                  staleMembers are the positions of the replicas that missed a write. They serve
-                  no read until they have been flushed.
+                  staleMembers are the positions of the members of a Replicated cache that missed a
+                  write. They serve no reads until they have been flushed.
                 items:
                   format: int32
                   type: integer
