@@ -37,14 +37,28 @@ type controller struct {
 	docs string
 	// files are the files under libs/apis with its constants.
 	files []string
-	// composed are the documented reasons that have no constant, because the code builds them from parts.
-	composed []string
 }
 
 var controllers = []controller{
 	{
 		docs:  "memcached",
 		files: []string{"infrastructure/v1alpha1/memcached_reasons.go"},
+	},
+	{
+		docs:  "mcrouter",
+		files: []string{"infrastructure/v1alpha1/mcrouter_reasons.go"},
+	},
+	{
+		docs:  "redis",
+		files: []string{"redis/v1beta1/reasons.go"},
+	},
+	{
+		docs:  "arango-replication",
+		files: []string{"replication/v1/reasons.go"},
+	},
+	{
+		docs:  "openstack",
+		files: []string{"infrastructure/v1alpha1/openstack_reasons.go", "identity/v1alpha1/reasons.go"},
 	},
 }
 
@@ -70,13 +84,9 @@ var _ = Describe("The reasons", func() {
 			})
 
 			It("all have a constant", func() {
-				known := slices.Concat(declaredReasons(c.files...), declaredReasons(commonFile), c.composed)
+				known := slices.Concat(declaredReasons(c.files...), declaredReasons(commonFile))
 				documented := slices.DeleteFunc(documentedReasons(c.page()), placeholder.MatchString)
 				Expect(without(documented, known)).To(BeEmpty(), "add these to %v", c.files)
-			})
-
-			It("include every reason that is listed as composed", func() {
-				Expect(without(c.composed, documentedReasons(c.page()))).To(BeEmpty())
 			})
 		})
 	}
