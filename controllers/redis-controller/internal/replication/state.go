@@ -4,6 +4,7 @@
 package replication
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -86,7 +87,9 @@ func (s *ServerState) updatePosition(info Info) {
 		s.Position = s.Position.Extend(previous)
 	}
 
-	s.Position = s.Position.Extend(info.ID())
+	// Redis before 4.0 has no replication IDs. With one stand-in, its members are compared by offset, and
+	// are not mistaken for a member that has no record.
+	s.Position = s.Position.Extend(cmp.Or(info.ID(), "unknown"))
 	s.Position.Offset = info.Offset()
 	s.Position.WasMaster = s.Master
 	s.Position.HadKeys = s.Position.HadKeys || s.HasData
