@@ -5,8 +5,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// FollowDefaultImagesAnnotation, when set to "true", makes a resource follow the controller's
-// default images. Without it, a resource keeps the images that it started with.
+// FollowDefaultImagesAnnotation makes a resource follow the controller's default images, when it is
+// set to "true". Without it, a resource keeps the images that it started with.
 const FollowDefaultImagesAnnotation = "flotilla.dev/follow-default-images"
 
 // Resource is a custom resource that a Flotilla controller reconciles.

@@ -88,8 +88,8 @@ var _ = Describe("A client of the proxy", func() {
 			router := f.startRoute(routeJSON)
 			expectRepliesOfMemcached(router)
 
-			Expect(router.cas("k", router.casToken("k"), "y")).To(Equal("STORED"))
-			Expect(router.get("k")).To(Equal("y"))
+			Expect(router.cas("k", router.casToken("k"), "z")).To(Equal("STORED"))
+			Expect(router.get("k")).To(Equal("z"))
 		},
 		Entry("PoolRoute", shardedRoute),
 		Entry("HashRoute", routeOver("HashRoute", "a", "b")),
