@@ -1,9 +1,10 @@
 // Package controller reconciles ArangoDeploymentReplication resources. It connects the state machine
 // in package lifecycle to Kubernetes.
 //
-// A syncmaster sends no events, so the controller polls it. Not every reconcile is a poll: each
-// status write starts another reconcile, and polling in those would defeat the backoff. A reconcile
-// that comes too early only reports the result of the last poll.
+// A syncmaster is the ArangoDB process that runs a datacenter's side of the replication. It sends no events,
+// so the controller polls it: a poll asks for its status, and takes at most one action. Not every reconcile
+// is a poll: each status write starts another reconcile, and polling in those would defeat the backoff. A
+// reconcile that comes too early only reports the result of the last poll.
 //
 // Start at poll.go. Of the other files:
 //

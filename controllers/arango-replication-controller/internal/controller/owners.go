@@ -57,13 +57,15 @@ func (o *destinationOwners) decide(
 	return decision, nil
 }
 
-// findCompetitor looks in all for a resource that has precedence for the observed destination.
+// findCompetitor returns the resource in all that this one must leave the observed destination to. It returns
+// the zero value if there is none.
 func (o *destinationOwners) findCompetitor(
 	resource *replication, saved replicationv1.Lifecycle, obs *lifecycle.Observation, all []replication,
 ) lifecycle.Competitor {
 	weOwnIt := obs.OwnsDestination(saved)
 	if weOwnIt && !saved.Stop.StartedAt.IsZero() {
-		// Nothing interrupts a stop that has begun, since the source may be read-only.
+		// Report no competitor once our stop has begun. The stop may have made the source read-only, and
+		// giving way to another resource now could leave it so.
 		return lifecycle.Competitor{}
 	}
 
@@ -83,8 +85,10 @@ func (o *destinationOwners) findCompetitor(
 			return lifecycle.Competitor{Name: key.String()}
 		}
 
-		// Among resources that are first seen together, the order of their polls must not pick the owner.
-		if !weOwnIt && !wasPolled && hasPrecedence(other, resource) && nameSameDestination(other, resource) {
+		// A poll is one round of asking the syncmasters and deciding (see poll.go), and a resource takes its
+		// destination in its first. If other has precedence but has not had that poll, it must not lose just
+		// because ours ran sooner. Pending makes lifecycle.Decide wait, and look again in our next poll.
+		if !weOwnIt && !wasPolled && hasPrecedence(other, resource) && specsShareDestination(other, resource) {
 			pending = lifecycle.Competitor{Name: key.String(), Pending: true}
 		}
 	}
@@ -138,8 +142,9 @@ func precedenceRank(resource *replication) int {
 	}
 }
 
-// nameSameDestination compares the destinations of two specs as they are written.
-func nameSameDestination(a, b *replication) bool {
+// specsShareDestination reports whether two specs name the same destination. It compares them as they are
+// written, and asks no syncmaster.
+func specsShareDestination(a, b *replication) bool {
 	first := a.Spec.Destination
 	second := b.Spec.Destination
 	if first.DeploymentName != "" || second.DeploymentName != "" {

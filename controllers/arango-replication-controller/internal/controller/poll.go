@@ -146,7 +146,8 @@ func savedLifecycle(resource *replication) replicationv1.Lifecycle {
 	deleted := resource.DeletionTimestamp != nil
 	switch {
 	case status.Phase == replicationv1.PhaseFailed && !deleted:
-		// kube-arangodb ignored a resource once it had failed, so people have probably acted by hand.
+		// kube-arangodb ignored a resource once it had failed, so people have probably acted by hand. In the
+		// step Held, the controller leaves the destination alone until the user allows it to be overwritten.
 		saved.Step = replicationv1.Held
 	case configured != nil || status.Phase != "" || deleted:
 		saved.Step = replicationv1.Inherited

@@ -52,7 +52,8 @@ func newPollResult(obs *lifecycle.Observation, decision lifecycle.Decision, prev
 		return result
 	}
 
-	// If the source in the spec cannot take effect, the one that is expected is the saved one.
+	// During a deletion, or while the spec's source has a problem, the replication is not configured again.
+	// It should then still pull from the source that status.lifecycle records.
 	expectedSource := obs.Source.Endpoints
 	if obs.Intent.Deleted || obs.Source.Problem != nil {
 		expectedSource = decision.State.Source

@@ -70,7 +70,8 @@ func checkSameEngine(cache *v1alpha1.Memcached, engineName v1alpha1.Engine) erro
 	}
 	defaultEngine := cmp.Or(cache.Status.AdoptedEngine, v1alpha1.EngineMemcachedProxy)
 
-	// When the cache changes its engine, the routers that follow it change first, and it flushes its shards after.
+	// While the cache is changing its engine, a follower may already run the target engine. The resize waits
+	// in its step Preparing until all followers do, so refusing that engine here would deadlock.
 	resize := cache.Status.Resize
 	if resize != nil && cmp.Or(resize.To.Engine, defaultEngine) == engineName {
 		return nil

@@ -1,5 +1,9 @@
 // Package controller reconciles Mcrouter resources.
 //
+// An Mcrouter is the resource, and a router is one of its pods. The engine is the program that a router runs: either
+// memcached's built-in proxy ("the proxy") or mcrouter, in lower case. The predecessor is openstack-operator, whose
+// Mcrouters this controller adopts. docs/glossary.md has the other terms.
+//
 // A pass renders the configuration (config.go), applies the ConfigMap, the Service and the Deployment
 // (reconcile.go), asks each router pod what it has loaded (probe.go), and sets the conditions from the answers
 // (status.go). Routers reload a changed ConfigMap by themselves, so only a change of the pod template restarts them.

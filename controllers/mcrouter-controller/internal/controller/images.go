@@ -44,11 +44,13 @@ func (s *scope) chooseImages() build.Images {
 }
 
 func (s *scope) chooseTunnelImage(livePod corev1.PodSpec, defaultImage string) string {
-	// The tunnel is an init container, and the library looks only at a pod's containers.
+	// The tunnel is the sidecar that makes the proxy's TLS connections to servers. It is an init container,
+	// and workload.Image looks only at ordinary containers.
 	sidecars := corev1.PodSpec{Containers: livePod.InitContainers}
 
 	// The running image may be from before the tunnel could present a client certificate. Turning those on
-	// replaces the pods anyway, so that is when the tunnel moves to the default image.
+	// replaces the pods anyway, so that is when the tunnel moves to the default image. workload.Image does
+	// that for an image that is listed as withdrawn.
 	var withdrawn []string
 	if s.router.Spec.TLS.Mutual() && s.live.clientCA() == "" {
 		withdrawn = []string{workload.Container(sidecars, build.TunnelContainer).Image}

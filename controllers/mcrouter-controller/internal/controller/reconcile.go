@@ -53,6 +53,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	if err != nil {
 		return err
 	}
+	// memcached-controller reads this list, to learn whether this release can serve a cache's spec.
 	resource.Status.Features = []string{
 		v1alpha1.FeatureReplicated,
 		v1alpha1.FeatureTLS,
@@ -60,11 +61,13 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	}
 
 	config, err := s.prepareConfig(ctx)
+	// A failure, such as an API request that went wrong, ends the pass. A Stall or a Wait is not a failure.
 	if reconciler.IsFailure(err) {
 		return err
 	}
 	if err != nil {
-		// The spec, or something that it names, cannot be served at the moment.
+		// The spec, or something that it names, cannot be served at the moment. The routers keep their last
+		// configuration, and err says why in the status.
 		if repairErr := s.keepLastGoodConfig(ctx); repairErr != nil {
 			return repairErr
 		}
@@ -108,8 +111,9 @@ func (c *controller) newScope(ctx context.Context, pass *reconciler.Pass, router
 	}, nil
 }
 
-// chooseEngine returns the engine that the routers should run. An adopted mcrouter keeps its engine until the spec
-// names one, because the other engine would place every key on another server. status.adoptedEngine records that.
+// chooseEngine returns the engine that the routers should run. Routers that were adopted from the predecessor
+// keep the engine mcrouter until the spec names one, because the proxy would place every key on another
+// server. status.adoptedEngine records that.
 func chooseEngine(resource *v1alpha1.Mcrouter, live liveDeployment) v1alpha1.Engine {
 	status := &resource.Status
 	if resource.Spec.Engine != "" {
@@ -117,8 +121,9 @@ func chooseEngine(resource *v1alpha1.Mcrouter, live liveDeployment) v1alpha1.Eng
 		return resource.Spec.Engine
 	}
 
-	isAdopting := status.Engine == ""
-	if isAdopting && live.engineName() == v1alpha1.EngineMcrouter {
+	// In the first pass, a Deployment that already runs mcrouter is an adopted one. A new resource has none.
+	isFirstPass := status.Engine == ""
+	if isFirstPass && live.engineName() == v1alpha1.EngineMcrouter {
 		status.AdoptedEngine = v1alpha1.EngineMcrouter
 	}
 	return cmp.Or(status.AdoptedEngine, v1alpha1.EngineMemcachedProxy)
@@ -162,6 +167,7 @@ func (s *scope) desiredConfigMap(ctx context.Context, config routerConfig) (*cor
 	if err := s.pass.Find(ctx, s.router.Identity(), s.router.ChildName(), &current); err != nil {
 		return nil, err
 	}
+	// labels.Merge works on any maps of strings. A rendered file replaces a current one of the same name.
 	files := labels.Merge(engine.KnownFiles(current.Data), config.rendered.Files)
 	return s.router.ConfigMap(files), nil
 }
@@ -195,6 +201,7 @@ func (s *scope) canUseLastGoodConfig() bool {
 	if s.live.exists() {
 		return s.live.hasTLS(s.router.Spec.TLS)
 	}
-	// The digest of the clients' CA was lost with the Deployment.
+	// The Deployment has to be created again. With client certificates (Mutual), its template needs the
+	// digest of the clients' CA, and the only record of that was the deleted Deployment.
 	return !s.router.Spec.TLS.Mutual()
 }

@@ -1,9 +1,10 @@
 // Package controller reconciles Memcached resources.
 //
-// A cache is a StatefulSet of memcached servers, called shards, with an Mcrouter resource in front
-// of them. A shard's position is its ordinal in the StatefulSet. In a Replicated cache every shard
-// holds every key, and shards are also called members. The predecessor is openstack-operator, whose
-// caches this controller takes over.
+// A cache is a StatefulSet of memcached servers, called shards, with an Mcrouter resource, the router, in
+// front of them. A shard's position is its ordinal in the StatefulSet. A layout is the number of shards, the
+// mode and the router's engine, which together decide where a key goes. In a Replicated cache every shard
+// holds every key, and shards are also called members. The predecessor is openstack-operator, whose caches
+// this controller takes over. docs/glossary.md has the other terms.
 //
 // Start reading at reconcile.go, which calls the other files in order. Package build makes the
 // objects, package resize decides the steps of a resize, and package replica repairs stale members.

@@ -110,7 +110,8 @@ func checkShards(ctx context.Context, pass *reconciler.Pass, cache build.Cache, 
 	}
 
 	pass.SetReadyMessage(readyMessage(cache, shards.pods))
-	// The first pod sends an event, but a change of the TLS Secret does not.
+	// A cache without pods needs no polling, because creating a pod triggers a pass. A change of the TLS
+	// Secret triggers none.
 	if len(shards.pods) > 0 || cache.Spec.TLS != nil {
 		pass.RequeueAfter(recheckInterval)
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
 
-// markerRecheckInterval is how often the members of a Replicated cache are asked for markers.
-// Package replica explains what those are.
+// markerRecheckInterval is how often the members of a Replicated cache are asked for markers. A marker is a
+// key that a router stores on the other members when one has missed a write. See package replica.
 const markerRecheckInterval = 3 * time.Second
 
 // readmitStaleMembers flushes the members of a Replicated cache that have missed writes, so that

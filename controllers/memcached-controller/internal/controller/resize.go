@@ -32,8 +32,11 @@ func advanceResize(
 		DefaultEngine: defaultEngine(cache, router),
 	}
 
-	aboutToPublish := state.Resize != nil && !state.Resize.Published && state.Resize.To == goal.Layout
-	if aboutToPublish {
+	// Before routers are given a layout, check that every follower could serve it. Published is not the same
+	// as the step Publishing: it stays true when a change of the spec sends the resize back to Preparing.
+	// Such a resize has to finish, so a follower's problem does not hold it back here.
+	goalUnpublished := state.Resize != nil && !state.Resize.Published && state.Resize.To == goal.Layout
+	if goalUnpublished {
 		problem, err := findFollowerProblem(ctx, pass, cache, router)
 		if err != nil {
 			return err
@@ -61,6 +64,7 @@ func advanceResize(
 		return err
 	}
 
+	// The cache is idle: no resize was in progress, and none has to start.
 	if state.Resize == nil && decision.Next == state {
 		return nil
 	}
@@ -78,6 +82,7 @@ func carryOut(
 			return err
 		}
 
+		// The reason is "Flushed" and then the name of the step, which is Flushing or Preparing.
 		reason := v1alpha1.ReasonFlushedFlushing
 		if cache.Status.Resize.Step == v1alpha1.ResizePreparing {
 			reason = v1alpha1.ReasonFlushedPreparing
@@ -86,7 +91,7 @@ func carryOut(
 		pass.Event(corev1.EventTypeNormal, reason, message)
 	}
 
-	if decision.DeletePredecessor {
+	if decision.DeletePredecessorDeployment {
 		if err := deletePredecessorDeployment(ctx, pass, cache); err != nil {
 			return err
 		}

@@ -19,8 +19,8 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// In a cache that is sized by spec.megabytes, the number of shards decides the size of each. So a
-// resize changes the pod template, and would restart and empty every shard.
+// spec.megabytes is the memory of the whole cache, so the number of shards decides the memory of each. A
+// resize of such a cache changes the pod template, and would restart and empty every shard.
 //
 // To avoid that, status.revisions lists the StatefulSet revisions that differ only in that size.
 // A pod of one of those revisions is labelled as current, provided that it is large enough.
@@ -122,7 +122,7 @@ func canKeepPod(cache build.Cache, pod *corev1.Pod) bool {
 		return false
 	}
 
-	// A member that is too small is only mentioned in the Ready message.
+	// A member with too little memory is kept all the same. readyMessage tells the user about it.
 	if cache.Spec.Mode == v1alpha1.ModeReplicated {
 		return true
 	}

@@ -23,14 +23,14 @@ func podToReplace(cache build.Cache, shards observedShards, now time.Time) *core
 	if pod == nil {
 		return nil
 	}
-	if servesClients(shards.statefulSet, pod) && !canSpareShard(cache, shards) {
+	if servesClients(shards.statefulSet, pod) && !canRestartShard(cache, shards) {
 		return nil
 	}
 	return pod
 }
 
-// canSpareShard reports whether the cache can do without a working shard while that restarts.
-func canSpareShard(cache build.Cache, shards observedShards) bool {
+// canRestartShard reports whether the cache can do without a working shard while that restarts.
+func canRestartShard(cache build.Cache, shards observedShards) bool {
 	status := &cache.Status
 	if status.Resize != nil {
 		// The resize may be about to flush that shard.

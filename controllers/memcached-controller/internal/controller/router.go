@@ -35,7 +35,8 @@ func applyRouter(
 	}
 
 	router := cache.Router()
-	// An adopted router remembers its engine. One that is created in its place has to be told.
+	// An adopted router has its engine in its own status. A router that replaces it has no such status, so
+	// its spec has to name the engine.
 	if router.Spec.Engine == "" && existing.Status.AdoptedEngine == "" {
 		router.Spec.Engine = cache.Status.AdoptedEngine
 	}

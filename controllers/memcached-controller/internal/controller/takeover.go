@@ -43,7 +43,8 @@ func (c *controller) recordFirstLayout(
 
 	recordResizeState(cache, resize.Takeover(running, cache.WantedLayout()))
 	c.recordImages(cache, deployment.Spec.Template.Spec)
-	// Save this at once. After our StatefulSet is created, the cache looks like one that has moved.
+	// Save this at once. Once our StatefulSet exists, a pass that found no layout would assume that the
+	// router already uses it.
 	return pass.SaveStatus(ctx)
 }
 

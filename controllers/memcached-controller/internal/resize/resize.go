@@ -37,12 +37,13 @@ func (s State) Pods() int32 {
 	return s.Layout.Shards
 }
 
-// Goal is what the spec asks for.
+// Goal is what the spec asks for, with the default that applies where the spec is silent.
 type Goal struct {
 	Layout Layout
 	// Flush is spec.flushOnResize.
 	Flush bool
-	// DefaultEngine is the engine of a layout that names none, or "" if that is not known.
+	// DefaultEngine is the engine of a layout that names none, or "" if that is not known. It is needed to
+	// compare two layouts: naming the engine that already runs moves no key.
 	DefaultEngine v1alpha1.Engine
 }
 
@@ -65,13 +66,14 @@ func (o Observation) answers(position int) bool {
 	return position < len(o.Answering) && o.Answering[position]
 }
 
-// Decision is one step of a resize. The caller carries out Flush and DeletePredecessor, and only
+// Decision is one step of a resize. The caller carries out Flush and DeletePredecessorDeployment, and only
 // then records Next. Both are safe to repeat, so after a crash the step is simply taken again.
 type Decision struct {
 	// Flush holds the positions of the shards to empty.
 	Flush []int
-	// DeletePredecessor asks for the Deployment that is being taken over to be deleted.
-	DeletePredecessor bool
+	// DeletePredecessorDeployment asks the caller to delete the Deployment in which openstack-operator ran
+	// the shards.
+	DeletePredecessorDeployment bool
 	// Next is the state to record.
 	Next State
 	// WaitingFor holds the positions of the shards that have to answer before the step can be taken.
@@ -119,7 +121,7 @@ func Decide(state State, goal Goal, observed Observation) Decision {
 	}
 
 	// The step is Flushing, which is the last.
-	return Decision{Flush: flush, DeletePredecessor: resize.Takeover, Next: State{Layout: resize.To}}
+	return Decision{Flush: flush, DeletePredecessorDeployment: resize.Takeover, Next: State{Layout: resize.To}}
 }
 
 // shardsToFlush returns the shards that the step Preparing or Flushing flushes, and the shards that

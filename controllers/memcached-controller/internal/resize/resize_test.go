@@ -36,7 +36,7 @@ func actions(state resize.State, goal resize.Goal) string {
 		if len(decision.Flush) > 0 {
 			taken = append(taken, fmt.Sprintf("flush%v", decision.Flush))
 		}
-		if decision.DeletePredecessor {
+		if decision.DeletePredecessorDeployment {
 			taken = append(taken, "delete")
 		}
 		if decision.Next.Pods() != state.Pods() {

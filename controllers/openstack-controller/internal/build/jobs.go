@@ -14,12 +14,12 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
-// SchemaIdentity labels the Jobs of the service's steps.
-func (s Service) SchemaIdentity() labels.Identity { return s.instanceIdentity(s.Name + "-schema") }
+// StepJobsIdentity labels the Jobs of the service's steps.
+func (s Service) StepJobsIdentity() labels.Identity { return s.instanceIdentity(s.Name + "-schema") }
 
 // StepJob returns the Job of a step.
 func (s Service) StepJob(step service.Step) *batchv1.Job {
-	id := s.SchemaIdentity()
+	id := s.StepJobsIdentity()
 	main := corev1.Container{Command: step.Command, Env: slices.Clone(step.Env)}
 	template := s.podTemplate(id, service.Process{}, main)
 	return Job(id, s.Name+"-"+step.Name, template, s.StepDigest(step))

@@ -110,7 +110,8 @@ func checkData(ctx context.Context, pass store.Pass, services []*plan.Service, l
 }
 
 func startEmpty(ctx context.Context, pass store.Pass, db *plan.Database, ledger *storedLedger) error {
-	// Status is written first. A crash before the ledger follows only repeats this function.
+	// Status is written first. After a crash between this write and the ledger's, the function simply runs
+	// again.
 	startNewEpoch(db, "")
 	if err := pass.SaveStatus(ctx); err != nil {
 		return err

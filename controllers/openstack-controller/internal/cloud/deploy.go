@@ -26,7 +26,7 @@ func deployService(ctx context.Context, pass store.Pass, s *plan.Service, ledger
 	}
 	outcome.Prepared = true
 
-	stoppedAt, err := applySteps(ctx, pass, outcome, plan.Rollout(s))
+	stoppedAt, err := applyRollout(ctx, pass, outcome, plan.Rollout(s))
 	keep(pass, stoppedAt.Keep...)
 
 	// Once the workloads are applied, a database, volume, cache or broker that does not work is the likely
@@ -58,7 +58,7 @@ func prepareService(
 	if err != nil {
 		return nil, err
 	}
-	return backingProblem, observeSteps(ctx, pass, s)
+	return backingProblem, observeStepJobs(ctx, pass, s)
 }
 
 // checkServiceClaim returns an error if the service's own claim had data and is gone.

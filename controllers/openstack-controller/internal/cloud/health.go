@@ -135,7 +135,8 @@ func (h healthChecker) ensureAccounts(ctx context.Context, s *plan.Service) erro
 		return nil
 	}
 
-	// A service that keeps failing may have lost its user. An input that changes with time checks more often.
+	// A service that keeps failing may have lost its Keystone user. While it fails, period changes every
+	// loginRetry, which makes the cached result out of date and so checks the user more often.
 	var period int64
 	if h.results.lastFailed(healthResult(s)) {
 		period = time.Now().Truncate(loginRetry).Unix()

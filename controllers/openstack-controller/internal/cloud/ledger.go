@@ -56,7 +56,7 @@ func readLedger(ctx context.Context, pass store.Pass, cloud *v1alpha1.OpenStack)
 	id := build.Identity(cloud, build.Name, plan.LedgerSecret)
 	secret := build.Secret(id, plan.LedgerSecret, nil)
 
-	// This bypasses the cache, which might not know yet about data that the last pass saw.
+	// This bypasses the informer cache, which might not know yet about data that the last pass saw.
 	if err := pass.Reader().Get(ctx, pass.Key(secret.Name), secret); client.IgnoreNotFound(err) != nil {
 		return nil, fmt.Errorf("reading Secret %s: %w", secret.Name, err)
 	}

@@ -68,9 +68,9 @@ func observeWorkloads(ctx context.Context, pass store.Pass, s *plan.Service) err
 	return err
 }
 
-// observeSteps observes whether one of the service's steps is running.
-func observeSteps(ctx context.Context, pass store.Pass, s *plan.Service) error {
-	pods, err := pass.Pods(ctx, s.SchemaIdentity())
+// observeStepJobs observes whether one of the service's steps is running.
+func observeStepJobs(ctx context.Context, pass store.Pass, s *plan.Service) error {
+	pods, err := pass.Pods(ctx, s.StepJobsIdentity())
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ import (
 
 // This file takes over from openstack-operator, which ran every process as a DaemonSet.
 
-// leftByPredecessor recognises its objects. They have no owner, and some have no labels either.
+// leftByPredecessor recognises that operator's objects. They have no owner, and some have no labels either.
 func leftByPredecessor(object client.Object) bool {
 	objectLabels := object.GetLabels()
 	if objectLabels[labels.Controller] != "" {
@@ -47,7 +47,8 @@ func isPredecessorEntry(entry metav1.ManagedFieldsEntry) bool {
 	return entry.Manager == build.Predecessor
 }
 
-// listPredecessors returns its DaemonSets that have not been adopted. The cache does not hold them.
+// listPredecessors returns the predecessor's DaemonSets that have not been adopted. The informer cache does
+// not hold them.
 func listPredecessors(ctx context.Context, pass store.Pass) ([]appsv1.DaemonSet, error) {
 	selector, err := k8slabels.Parse(labels.ManagedBy + "=" + build.Predecessor + ",!" + labels.Controller)
 	if err != nil {
@@ -75,7 +76,8 @@ func replacedBy(s *plan.Service, sets []appsv1.DaemonSet) []appsv1.DaemonSet {
 	return replaced
 }
 
-// retirePredecessors returns a Wait error on success. The step is planned until the DaemonSets are gone.
+// retirePredecessors points the Services at our pods, and deletes the predecessor's DaemonSets. It returns a
+// Wait error on success, because the action is planned again until the DaemonSets are gone.
 func retirePredecessors(ctx context.Context, pass store.Pass, s *plan.Service, action plan.RetirePredecessors) error {
 	if err := pass.Apply(ctx, action.Services...); err != nil {
 		return err

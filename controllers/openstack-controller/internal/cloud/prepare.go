@@ -19,8 +19,8 @@ import (
 
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get
 
-// applyPreparation carries out the plan of plan.Prepare. backingProblem is the first problem with the
-// volume, cache or broker that the pods need not wait for.
+// applyPreparation applies what a service's pods need. backingProblem is the first problem with the volume,
+// cache or broker that the pods need not wait for.
 func applyPreparation(
 	ctx context.Context, pass store.Pass, s *plan.Service, planned plan.Preparation,
 ) (backingProblem, err error) {

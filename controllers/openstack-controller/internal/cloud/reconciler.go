@@ -1,7 +1,8 @@
 // Package cloud reconciles OpenStack resources. It observes, asks package plan what to do, applies
 // that, and reports. It knows the services only through their descriptions.
 //
-// Start at [Reconciler]. Its method reconcile calls the stages of a pass in order, and each has a file.
+// Start at [Reconciler]. Its method reconcile calls the stages of a pass in order, and each has a file. The
+// documentation of package plan introduces the terms, such as step, action and ledger.
 package cloud
 
 import (

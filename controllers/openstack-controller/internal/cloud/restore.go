@@ -22,7 +22,7 @@ import (
 // wrongPassphraseRetry is how long a passphrase that failed is not tried again. Each try is slow by design.
 const wrongPassphraseRetry = time.Hour
 
-// restorer carries out the plans of plan.Restore.
+// restorer carries out each database's plan.RestorePlan.
 type restorer struct {
 	pass   store.Pass
 	ledger *storedLedger

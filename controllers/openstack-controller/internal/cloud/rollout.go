@@ -13,16 +13,18 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
-// applySteps carries out the plan of plan.Rollout. It returns the step at which it stopped, and why.
-// After a complete rollout, that is the last step and nil.
-func applySteps(ctx context.Context, pass store.Pass, outcome *plan.Outcome, steps []plan.Step) (plan.Step, error) {
-	for _, step := range steps {
-		*outcome.Service.Status = step.Status
-		if err := applyAction(ctx, pass, outcome, step.Action); err != nil {
-			return step, err
+// applyRollout carries out the actions that plan.Rollout returned. It returns the action at which it stopped,
+// and why. After a complete rollout, that is the last action and nil.
+func applyRollout(
+	ctx context.Context, pass store.Pass, outcome *plan.Outcome, actions []plan.PlannedAction,
+) (plan.PlannedAction, error) {
+	for _, planned := range actions {
+		*outcome.Service.Status = planned.Status
+		if err := applyAction(ctx, pass, outcome, planned.Action); err != nil {
+			return planned, err
 		}
 	}
-	return steps[len(steps)-1], nil
+	return actions[len(actions)-1], nil
 }
 
 // applyAction returns nil if the action is finished.
@@ -34,7 +36,7 @@ func applyAction(ctx context.Context, pass store.Pass, outcome *plan.Outcome, ac
 		return action.Err
 
 	case plan.RunJob:
-		err := runJob(ctx, pass, s.SchemaIdentity(), action.Job, s.SecretValues())
+		err := runJob(ctx, pass, s.StepJobsIdentity(), action.Job, s.SecretValues())
 		outcome.Migrating = err != nil && !action.ReadOnly
 		return err
 

@@ -97,12 +97,13 @@ func checkServerClaim(ctx context.Context, pass store.Pass, services []*plan.Ser
 	return check.Err
 }
 
-// restartServer returns a Wait error on success.
+// restartServer deletes the server's outdated pod, unless a migration is running. It returns a Wait error on
+// success.
 func restartServer(
 	ctx context.Context, pass store.Pass, set *appsv1.StatefulSet, pod *corev1.Pod, services []*plan.Service,
 ) error {
 	for _, s := range services {
-		if err := observeSteps(ctx, pass, s); err != nil {
+		if err := observeStepJobs(ctx, pass, s); err != nil {
 			return err
 		}
 	}

@@ -39,7 +39,8 @@ func resetServiceStatus(cloud *v1alpha1.OpenStack) []*plan.Service {
 	return services
 }
 
-// dropBackupImage removes what the first release recorded. See plan.BackupImage.
+// dropBackupImage removes the backup image from status.images, where the first release recorded it.
+// plan.BackupImage says why it is not kept.
 func dropBackupImage(cloud *v1alpha1.OpenStack) {
 	isBackup := func(image common.Image) bool { return image.Name == build.BackupName }
 	cloud.Status.Images = slices.DeleteFunc(cloud.Status.Images, isBackup)

@@ -8,7 +8,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 )
 
-// Action is what a Step does. It is one of the types in this file.
+// Action is what a PlannedAction does. It is one of the types in this file.
 type Action interface {
 	// Objects returns what the action applies.
 	Objects() []client.Object

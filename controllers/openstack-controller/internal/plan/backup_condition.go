@@ -17,7 +17,8 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-// BackupFinding is something to report about the backups of one database. None makes the cloud unready.
+// BackupFinding is something to report in BackupReady about the backups of one database. A finding does not
+// itself affect the cloud's Ready condition.
 type BackupFinding struct {
 	Reason  string
 	Message string

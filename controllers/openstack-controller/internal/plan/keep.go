@@ -67,7 +67,7 @@ func KeepDatabaseServer() Keep {
 	return Keep{Label: labels.Name, Value: mariadb.Name, Kinds: AllKinds}
 }
 
-// keepInstance keeps all objects of one workload.
+// keepInstance keeps all objects that have the instance label of id, such as a workload or a service's Jobs.
 func keepInstance(id labels.Identity) Keep {
 	return Keep{Label: labels.Instance, Value: id.Selector[labels.Instance], Kinds: AllKinds}
 }

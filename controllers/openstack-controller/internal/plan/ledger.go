@@ -30,8 +30,9 @@ type Ledger struct {
 
 // LedgerEntry is stored as JSON.
 type LedgerEntry struct {
-	// Mark is set while there should be data. It is random, and changes each time that there is data
-	// again. To give data up, the user has to quote it, so that their consent holds for one loss only.
+	// Mark is set while there should be data. It is a random word, and changes each time that there is data
+	// again. To give data up, the user has to put it in the start-empty annotation, so that their consent
+	// holds for one loss only.
 	Mark string `json:"mark,omitempty"`
 	// Elsewhere says that the data is in a database that the user's own configuration names.
 	Elsewhere bool `json:"elsewhere,omitempty"`
@@ -134,8 +135,8 @@ func (l *Ledger) heldData(s *Service) bool {
 	return slices.ContainsFunc(s.Databases, func(db *Database) bool { return l.Entries[db.Name].Mark != "" })
 }
 
-// restoreDue reports whether spec.restore has yet to be used for db. One that was left in the spec
-// must not silently answer a later loss with old data.
+// restoreDue reports whether spec.restore has yet to be used for db. Each is used once, so that a
+// spec.restore that the user forgot to remove does not silently load an old backup after a later loss.
 func (l *Ledger) restoreDue(db *Database) bool {
 	return l.cloud.Spec.Restore != nil && l.Entries[db.Name].Restore != l.restoreDigest()
 }

@@ -16,7 +16,7 @@ type Outcome struct {
 	Service *Service
 	// Problem is the first thing that was found to keep the service from being ready, or nil.
 	Problem error
-	// Prepared says that the plan of Prepare was applied.
+	// Prepared says that the service's Preparation was applied.
 	Prepared bool
 	// Migrating says that a Job may be changing the service's schema.
 	Migrating bool

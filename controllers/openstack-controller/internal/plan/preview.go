@@ -16,7 +16,7 @@ import (
 const Placeholder = "PLACEHOLDER"
 
 // Preview returns the objects of all plans for a cloud in an empty namespace, in the order in which they
-// are applied. It goes past the steps that would wait. Secrets that only hold generated passwords, keys
+// are applied. It goes past the actions that would wait. Secrets that only hold generated passwords, keys
 // or certificates are in no plan, and so are left out.
 func Preview(cloud *v1alpha1.OpenStack) []client.Object {
 	cloud = cloud.DeepCopy()
@@ -46,8 +46,8 @@ func Preview(cloud *v1alpha1.OpenStack) []client.Object {
 
 	for _, s := range services {
 		objects = append(objects, Prepare(s).Objects()...)
-		for _, step := range Rollout(s) {
-			objects = append(objects, step.Action.Objects()...)
+		for _, planned := range Rollout(s) {
+			objects = append(objects, planned.Action.Objects()...)
 		}
 	}
 

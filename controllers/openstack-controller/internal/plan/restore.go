@@ -17,10 +17,12 @@ const (
 	NoRestore RestoreAction = iota
 	// LoadBackup runs the Job that loads a dump into the empty database.
 	LoadBackup
-	// AcceptBackup puts the keys of a loaded dump in place, and then lets the service use the database.
+	// AcceptBackup creates the Secrets with the encryption keys that came with a loaded dump, and then lets
+	// the service use the database.
 	AcceptBackup
-	// SkipRestore records that spec.restore was edited for the sake of another database. Otherwise it
-	// would fire for this one if that is ever lost.
+	// SkipRestore is for a database that was restored earlier and has its data, so spec.restore was edited
+	// for another database. It records spec.restore as used, or a later loss would load that backup into this
+	// one.
 	SkipRestore
 	// RefuseRestore stalls the cloud, but lets the service go on with the data that it has.
 	RefuseRestore

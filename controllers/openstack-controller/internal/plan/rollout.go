@@ -16,32 +16,35 @@ import (
 )
 
 const (
-	// upgradePrefix sets an upgrade's steps apart in status. The steps of the old image stay recorded, so
-	// going back to it runs none of them: they would not understand the newer schema.
+	// upgradePrefix starts the names under which status records the steps of an upgrade. That leaves the
+	// records of the old image's steps in place. If the user goes back to the old image, its steps therefore
+	// do not run again, which matters because they would not understand the newer schema.
 	upgradePrefix = "upgrade/"
-	// pinnedRolloutStep records that every pod has the new image, and has to restart once more.
+	// pinnedRolloutStep is an entry in status.steps that has no Job. It records that the first of an
+	// upgrade's two rollouts is complete. See upgrade.
 	pinnedRolloutStep = upgradePrefix + "rollout"
 )
 
-// Step is one step of a rollout. A pass takes the steps in order, and stops at the first that is not
-// finished. The fields besides Action say where the service stands if the pass stops at this step.
-type Step struct {
+// PlannedAction is one action of a rollout. A pass takes the actions in order, and stops at the first that is
+// not finished. The fields besides Action say where the service stands if the pass stops at this one.
+type PlannedAction struct {
 	Action Action
 
-	// Status is the service's status, in which all earlier steps are recorded as done.
+	// Status is the service's status, in which all earlier actions are recorded as done.
 	Status v1alpha1.ServiceStatus
-	// WorkloadsApplied says that earlier steps have applied all the workloads.
+	// WorkloadsApplied says that earlier actions have applied all the workloads.
 	WorkloadsApplied bool
 	// Keep lists the children that must not be pruned.
 	Keep []Keep
 }
 
-// Rollout plans all that is left to do until a service runs its image: migrations, workloads, and
-// taking over from openstack-operator. The plan of Prepare must have been applied.
+// Rollout plans all that is left to do until a service runs its image: migrations, workloads, and taking over
+// from openstack-operator. The caller must first have applied the Preparation that [Prepare] returns, because
+// the pods and Jobs mount its Secrets.
 //
-// Every step can be repeated, and what is done is known from status and from the workloads. So a pass
+// Every action can be repeated, and what is done is known from status and from the workloads. So a pass
 // can die at any point.
-func Rollout(s *Service) []Step {
+func Rollout(s *Service) []PlannedAction {
 	r := rollout{service: s, status: *s.Status.DeepCopy()}
 	if r.status.Steps == nil {
 		r.status.Steps = map[string]string{}
@@ -56,13 +59,13 @@ func Rollout(s *Service) []Step {
 	} else {
 		r.install()
 	}
-	return r.steps
+	return r.actions
 }
 
-// rollout collects steps. Its status and workloadsApplied are as they will be after the last of them.
+// rollout collects actions. Its status and workloadsApplied are as they will be after the last of them.
 type rollout struct {
 	service          *Service
-	steps            []Step
+	actions          []PlannedAction
 	status           v1alpha1.ServiceStatus
 	workloadsApplied bool
 }
@@ -95,12 +98,17 @@ func (r *rollout) upgrade() {
 	r.addJobs(upgradePrefix, service.BeforeRollout, service.Always)
 
 	imageDigest := build.Digest(s.Image)
+	// A process of Nova or Cinder chooses its RPC versions as it starts, and pins them to what the oldest
+	// running process understands. So the pods are replaced twice: first to give them all the new image, and
+	// then to lift that pin. PinnedImage keeps an annotation of the pod template at its old value for the
+	// first rollout, and the change of that annotation causes the second.
 	if s.PinsRPCVersions && r.status.Steps[pinnedRolloutStep] != imageDigest {
 		pinned := s.Service
 		pinned.PinnedImage = r.status.Image
 		r.addUpgradeWaves(pinned)
 
-		// This is saved before the next restart begins, or a crash would restart the pods back to the pin.
+		// Save this before the second rollout begins. Otherwise, after a crash, the first one's template
+		// would be applied again, and restart the pods for nothing.
 		r.status.Steps[pinnedRolloutStep] = imageDigest
 		r.add(SaveStatus{})
 	}
@@ -124,8 +132,8 @@ func (r *rollout) addJobs(prefix string, phases ...service.Phase) {
 
 		if !s.StepDone(step, r.status.Steps[name]) {
 			if s.DatabaseErr != nil {
-				// The step's Job may exist, and be halfway through.
-				r.add(Block{Err: s.DatabaseErr}, keepInstance(s.SchemaIdentity()))
+				// The step's Job may exist, and be halfway through, so it must not be pruned.
+				r.add(Block{Err: s.DatabaseErr}, keepInstance(s.StepJobsIdentity()))
 			}
 			// If the Job is interrupted, only running the step again repairs what it changed. So an older
 			// record of the step must not count any more.
@@ -179,7 +187,7 @@ func (r *rollout) addRetirement() {
 	}
 }
 
-// add appends a step, and works out what must be kept if a pass stops there.
+// add appends an action, and works out what must be kept if a pass stops there.
 func (r *rollout) add(action Action, keep ...Keep) {
 	s := r.service
 
@@ -195,10 +203,10 @@ func (r *rollout) add(action Action, keep ...Keep) {
 	}
 	if s.StepRunning {
 		// A migration is never interrupted, even if it is no longer wanted.
-		keep = append(keep, keepInstance(s.SchemaIdentity()))
+		keep = append(keep, keepInstance(s.StepJobsIdentity()))
 	}
 
-	r.steps = append(r.steps, Step{
+	r.actions = append(r.actions, PlannedAction{
 		Action:           action,
 		Status:           *r.status.DeepCopy(),
 		WorkloadsApplied: r.workloadsApplied,

@@ -18,9 +18,9 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
 
-// summarize names a step of a service's rollout in a word or a few.
-func summarize(s *plan.Service, step plan.Step) string {
-	switch action := step.Action.(type) {
+// summarize names an action of a service's rollout in a word or a few.
+func summarize(s *plan.Service, planned plan.PlannedAction) string {
+	switch action := planned.Action.(type) {
 	case plan.Block:
 		return "block " + reasonOf(action.Err)
 	case plan.RunJob:
@@ -43,13 +43,13 @@ func summarize(s *plan.Service, step plan.Step) string {
 	}
 }
 
-// stepNamed returns the first step of a service's rollout that has that summary.
-func stepNamed(s *plan.Service, summary string) plan.Step {
+// actionNamed returns the first action of a service's rollout that has that summary.
+func actionNamed(s *plan.Service, summary string) plan.PlannedAction {
 	GinkgoHelper()
-	steps := plan.Rollout(s)
-	at := slices.IndexFunc(steps, func(step plan.Step) bool { return summarize(s, step) == summary })
-	Expect(at).To(BeNumerically(">=", 0), "the plan has no step "+summary)
-	return steps[at]
+	actions := plan.Rollout(s)
+	at := slices.IndexFunc(actions, func(planned plan.PlannedAction) bool { return summarize(s, planned) == summary })
+	Expect(at).To(BeNumerically(">=", 0), "the plan has no action "+summary)
+	return actions[at]
 }
 
 // The states that a service can be observed in.
@@ -57,7 +57,7 @@ func stepNamed(s *plan.Service, summary string) plan.Step {
 func fresh(*plan.Service) {}
 
 func installed(s *plan.Service) {
-	*s.Status = stepNamed(s, "finish").Status
+	*s.Status = actionNamed(s, "finish").Status
 	s.RunningImage = s.Image
 }
 
@@ -78,15 +78,15 @@ func withoutDatabase(s *plan.Service) {
 var _ = Describe("A rollout", func() {
 	const spec = "keystone: {}, glance: {}, cinder: {}, horizon: {}"
 
-	DescribeTable("has its steps in order",
+	DescribeTable("has its actions in order",
 		func(spec, name string, observe func(*plan.Service), want ...string) {
 			s := newService(spec, name)
 			observe(s)
 			before := s.Status.DeepCopy()
 
 			var got []string
-			for _, step := range plan.Rollout(s) {
-				got = append(got, summarize(s, step))
+			for _, planned := range plan.Rollout(s) {
+				got = append(got, summarize(s, planned))
 			}
 			Expect(got).To(Equal(want))
 			Expect(s.Status).To(Equal(before), "planning changes nothing")
@@ -117,13 +117,13 @@ var _ = Describe("A rollout", func() {
 		Entry("for such an upgrade that was interrupted", spec, "cinder",
 			func(s *plan.Service) {
 				givenNewImage(s)
-				*s.Status = stepNamed(s, "save").Status
+				*s.Status = actionNamed(s, "save").Status
 			},
 			"apply scheduler volume", "await", "apply api", "await", "data-migrations", "finish"),
 		Entry("for going back from an unfinished upgrade", spec, "glance",
 			func(s *plan.Service) {
 				givenNewImage(s)
-				*s.Status = stepNamed(s, "await").Status
+				*s.Status = actionNamed(s, "await").Status
 				s.Image = s.Status.Image
 			},
 			"apply glance", "await", "finish"),
@@ -136,14 +136,14 @@ var _ = Describe("A rollout", func() {
 		givenNewImage(upgraded)
 		direct := newService(spec, "glance")
 		direct.Image = upgraded.Image
-		Expect(stepNamed(upgraded, "finish").Status).To(Equal(stepNamed(direct, "finish").Status))
+		Expect(actionNamed(upgraded, "finish").Status).To(Equal(actionNamed(direct, "finish").Status))
 	})
 
 	It("forgets that a step was done as soon as it runs again", func() {
 		s := newService(spec, "keystone")
 		installed(s)
 		s.Context.AdminPassword = "changed"
-		Expect(stepNamed(s, "bootstrap").Status.Steps).To(And(HaveKey("db-sync"), Not(HaveKey("bootstrap"))))
+		Expect(actionNamed(s, "bootstrap").Status.Steps).To(And(HaveKey("db-sync"), Not(HaveKey("bootstrap"))))
 	})
 
 	DescribeTable("keeps what it has not reached",
@@ -156,14 +156,14 @@ var _ = Describe("A rollout", func() {
 				"Secret":     &corev1.Secret{ObjectMeta: ours},
 				"Service":    &corev1.Service{ObjectMeta: ours},
 				"Ingress":    &networkingv1.Ingress{ObjectMeta: ours},
-				"Job":        &batchv1.Job{ObjectMeta: s.SchemaIdentity().Meta("old")},
+				"Job":        &batchv1.Job{ObjectMeta: s.StepJobsIdentity().Meta("old")},
 				"another's":  &corev1.Secret{ObjectMeta: build.Identity(s.Cloud(), "other", "other").Meta("old")},
 			}
 
-			step := stepNamed(s, stopsAt)
+			planned := actionNamed(s, stopsAt)
 			kept := []string{}
 			for name, child := range children {
-				if slices.ContainsFunc(step.Keep, func(keep plan.Keep) bool { return keep.Matches(child) }) {
+				if slices.ContainsFunc(planned.Keep, func(keep plan.Keep) bool { return keep.Matches(child) }) {
 					kept = append(kept, name)
 				}
 			}

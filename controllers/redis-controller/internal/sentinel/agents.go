@@ -32,7 +32,8 @@ func (p *clusterPass) advanceRotation(observed observation) {
 	var podIPs []string
 	for _, agent := range observed.agents {
 		acknowledged := agent.answered && !agent.isTooOld() && agent.Revision == revision
-		// An agent reads the settings when it starts. One that is only silent may be serving.
+		// An agent reads the settings when it starts, so one that has not started cannot be locked out. One
+		// that runs but does not answer may be serving with the old passwords.
 		yetToStart := !agent.answered && !isServerRunning(agent.pod) && build.HasCurrentProtocol(agent.pod.Spec)
 		if !acknowledged && !yetToStart {
 			return
@@ -54,7 +55,8 @@ func isServerRunning(pod *corev1.Pod) bool {
 	})
 }
 
-// updateIsolation has the servers use our users once all have them. It changes nothing while that is unknown.
+// updateIsolation sets settings.Isolated, which makes the servers log in to each other as our ACL users, once
+// every server has those users. It changes nothing while that is unknown.
 func (p *clusterPass) updateIsolation(observed observation) {
 	lacksUsers := slices.ContainsFunc(observed.agents, func(a agentState) bool { return a.answered && !a.Users })
 	if lacksUsers || p.hasPredecessorPods() {
@@ -69,7 +71,8 @@ func (p *clusterPass) updateIsolation(observed observation) {
 	}
 }
 
-// awaitSettings speeds the settings to the agents that lack them, and reports those that are refused.
+// awaitSettings asks the kubelet to refresh the settings in the pods whose agents have older ones, and
+// reports the settings that a server refuses.
 func (p *clusterPass) awaitSettings(ctx context.Context, observed observation) error {
 	revision := protocol.Revision(p.settings.Encode())
 
@@ -91,7 +94,7 @@ func (p *clusterPass) deliverSettings(ctx context.Context, agent agentState, rev
 	p.MarkWaiting(v1beta1.ReasonApplyingSettings,
 		"not every server has the current settings; if that lasts, see their logs")
 
-	// An agent that has acknowledged nothing yet has only just read them.
+	// An agent that has acknowledged no revision has only just started, and has read the current settings.
 	if agent.Revision == "" && p.settings.Isolated {
 		return nil
 	}

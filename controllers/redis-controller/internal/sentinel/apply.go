@@ -44,7 +44,7 @@ func (p *clusterPass) applyMembers(ctx context.Context, images build.Images, mem
 	if reconciler.IsFailure(scriptErr) {
 		return scriptErr
 	}
-	if scriptErr != nil && p.members.isPredecessors() {
+	if scriptErr != nil && p.members.hasPredecessorTemplate() {
 		// The other operator's pods are replaced only by what the spec asks for.
 		return scriptErr
 	}

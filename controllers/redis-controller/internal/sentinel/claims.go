@@ -17,8 +17,8 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// reconcileClaims sets the owners of the members' claims, and grows them. If the size in the spec is
-// refused, it returns that as a Stall, and gives members a size that the spec can go back to.
+// reconcileClaims sets the owners of the members' PersistentVolumeClaims, and grows them. If the size in the
+// spec is refused, it returns that as stall, and puts the current size back into the StatefulSet members.
 func (p *clusterPass) reconcileClaims(ctx context.Context, members *appsv1.StatefulSet) (stall, err error) {
 	claims, err := p.listClaims(ctx)
 	if err != nil {
@@ -108,7 +108,8 @@ func (p *clusterPass) growClaims(
 	return nil, nil
 }
 
-// growDefaultClaims follows the memory limit. The spec names no size, so a refusal does not stall the resource.
+// growDefaultClaims grows the claims that the controller chose to the size that the memory limit calls for.
+// The spec names no size, so a refusal does not stall the resource.
 func (p *clusterPass) growDefaultClaims(ctx context.Context, claims []corev1.PersistentVolumeClaim) error {
 	size, hasLimit := p.cluster.DefaultClaimSize()
 	if !hasLimit {

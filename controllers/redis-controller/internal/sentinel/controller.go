@@ -1,6 +1,10 @@
 // Package sentinel reconciles RedisCluster resources: one master, its replicas and their Sentinels.
 // Start at reconcile.go, which lists the steps of a pass.
 //
+// A member is a pod that runs Redis. The agent is our program that starts and configures the server in each
+// pod, from settings that the controller writes to a Secret. The predecessor is ucloud/redis-operator, whose
+// pods have no agent. Package topology explains "leader", and docs/glossary.md has the other terms.
+//
 // Its sub-packages are topology, which decides who is master and what to do next; switchover, which
 // moves the master; build, which makes the Kubernetes objects; and config, which checks the settings.
 package sentinel

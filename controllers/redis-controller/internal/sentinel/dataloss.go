@@ -47,8 +47,8 @@ func (p *clusterPass) recordDataLoss(ctx context.Context, view topology.View, pr
 	return nil
 }
 
-// reportData notes that there are keys to lose, and says whether keys were lost recently.
-func (p *clusterPass) reportData(view topology.View) {
+// reportDataLoss notes that there are keys to lose, and says whether keys were lost recently.
+func (p *clusterPass) reportDataLoss(view topology.View) {
 	status := &p.cluster.Status
 	if slices.ContainsFunc(view.Members, func(m topology.Member) bool { return m.Master && m.HasData }) {
 		status.HadKeys = true

@@ -21,13 +21,13 @@ import (
 
 // heal observes the cluster, decides what to do, and does it. It returns what it last saw and planned.
 func (p *clusterPass) heal(ctx context.Context) (observation, topology.Plan, error) {
-	p.ignoreRestoredPromotion()
+	p.ignoreInitialPromoteAnnotation()
 
 	first := p.observe(ctx)
 	firstPlan := topology.Decide(first.View)
-	p.state.recordLeader(firstPlan.IsServing())
+	p.state.updateLeaderlessSince(firstPlan.IsServing())
 	p.state.subscriptions.update(conn.ToSentinels(p.settings), answeringSentinels(first.View))
-	labelErr := p.labelRoles(ctx, first.View, firstPlan.Route)
+	labelErr := p.labelRoles(ctx, first.View, firstPlan.ServiceTarget)
 
 	due := p.state.failures.dueSteps(first.View, firstPlan, time.Now())
 	if len(due) == 0 {
@@ -38,7 +38,8 @@ func (p *clusterPass) heal(ctx context.Context) (observation, topology.Plan, err
 	// A view is not of one instant: one taken during a switchover shows no master, or two.
 	// So a step is taken only if a second view calls for it too.
 	second := p.observe(ctx)
-	// The first plan may have reset this clock, and the second would then begin its wait again.
+	// If the first view had a serving master, updateLeaderlessSince has since reset the time without one.
+	// Both plans must use the same duration, or the second would start a wait that the first has finished.
 	second.Leaderless = first.Leaderless
 	plan := topology.Decide(second.View)
 	if plan.Leader != firstPlan.Leader {
@@ -49,7 +50,7 @@ func (p *clusterPass) heal(ctx context.Context) (observation, topology.Plan, err
 		if !slices.Contains(due, step) {
 			continue
 		}
-		if err := p.recordIntent(ctx, second.View, firstPlan.Leader, step); err != nil {
+		if err := p.saveStatusBeforeStep(ctx, second.View, firstPlan.Leader, step); err != nil {
 			return second, plan, errors.Join(labelErr, err)
 		}
 
@@ -63,16 +64,21 @@ func (p *clusterPass) heal(ctx context.Context) (observation, topology.Plan, err
 
 		labelErr = p.labelRoles(ctx, second.View, step.Pod)
 		p.cluster.Status.Master = step.Pod
+		// After a switchover, the plan still names the old master, which must not get into the status. A plan
+		// with a Promote step already names the promoted member, and the next pass confirms that it serves.
 		if step.Action == topology.SwitchTo {
 			plan.Leader = step.Pod
-			plan.Route = step.Pod
+			plan.ServiceTarget = step.Pod
 		}
 	}
 	return second, plan, labelErr
 }
 
-// recordIntent saves in the status what nothing would show once the step is done.
-func (p *clusterPass) recordIntent(ctx context.Context, view topology.View, leader string, step topology.Step) error {
+// saveStatusBeforeStep saves the facts that could not be observed after the step: who was master before a
+// switchover, or that a promoted member had lost the keys.
+func (p *clusterPass) saveStatusBeforeStep(
+	ctx context.Context, view topology.View, leader string, step topology.Step,
+) error {
 	switch step.Action {
 	case topology.SwitchTo:
 		return p.beginSwitchover(ctx, view, leader)
@@ -146,7 +152,8 @@ func (p *clusterPass) follow(ctx context.Context, member topology.Member, master
 	})
 }
 
-// newAnnouncement names the leader with the epoch that the Sentinels have, and introduces those that are staying.
+// newAnnouncement returns what to tell a Sentinel: the leader's address, the configuration epoch that the
+// Sentinels already have, and its peers, which are the Sentinels that are not terminating.
 func newAnnouncement(view topology.View, leader string) server.Announcement {
 	_, epoch := replication.NamedMasters(view.Sentinels)
 	announcement := server.Announcement{Master: view.AddressOf(leader), Epoch: epoch}

@@ -22,7 +22,8 @@ const (
 	withdrawnExporterImage = "quay.io/oliver006/redis_exporter:v1.74.0"
 )
 
-// images returns the images to run. A cluster keeps the defaults that it started with, unless they are withdrawn.
+// images returns the images to run. A cluster keeps the default images that it started with, except for the
+// two withdrawn ones above, which are unsafe.
 func (p *clusterPass) images(defaults build.Images) build.Images {
 	cluster := p.cluster.RedisCluster
 	spec := &cluster.Spec
@@ -50,7 +51,8 @@ func (a agentState) isTooOld() bool {
 	return a.answered && a.Protocol < protocol.Version
 }
 
-// upgradeAgents moves a cluster that has an agent which is too old to image. A rolling update does the rest.
+// upgradeAgents makes image the cluster's agent image if any agent is too old. A rolling update then replaces
+// the pods.
 func (p *clusterPass) upgradeAgents(observed observation, image string) {
 	for _, agent := range observed.agents {
 		if !agent.isTooOld() {

@@ -42,8 +42,8 @@ func (s *podSet) template() corev1.PodSpec {
 	return s.statefulSet.Spec.Template.Spec
 }
 
-// isPredecessors reports whether the StatefulSet still makes the predecessor's pods.
-func (s *podSet) isPredecessors() bool {
+// hasPredecessorTemplate reports whether the StatefulSet still makes the predecessor's pods.
+func (s *podSet) hasPredecessorTemplate() bool {
 	return s.exists() && !build.HasAgent(s.template())
 }
 
@@ -105,7 +105,7 @@ func (p *clusterPass) load(ctx context.Context) error {
 
 func (p *clusterPass) loadPods(ctx context.Context, set *podSet) error {
 	var err error
-	if set.isPredecessors() {
+	if set.hasPredecessorTemplate() {
 		set.pods, err = p.adoptPods(ctx, set)
 	} else {
 		set.pods, err = p.Pods(ctx, p.cluster.Identity(set.component))
@@ -113,7 +113,8 @@ func (p *clusterPass) loadPods(ctx context.Context, set *podSet) error {
 	return err
 }
 
-// hasLegacySelector goes by a StatefulSet or, while both are missing, by the status.
+// hasLegacySelector reports whether the pods are selected by the labels that the predecessor used. It reads
+// the selector of a StatefulSet or, while both are missing, status.selector.
 func (p *clusterPass) hasLegacySelector() bool {
 	for _, set := range p.podSets() {
 		if selector := set.statefulSet.Spec.Selector; selector != nil {

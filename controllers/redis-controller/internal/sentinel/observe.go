@@ -19,8 +19,8 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// silentPodTimeout is all that a silent pod gets during a failover. The master Service moves only
-// at the end of an observation, so its clients wait for the slowest pod.
+// silentPodTimeout is the timeout, during a failover, for a pod that did not answer last time. The master
+// Service moves only at the end of an observation, so its clients wait for the slowest pod.
 const silentPodTimeout = 200 * time.Millisecond
 
 // observation is the view that the plan is made from, and what the agents reported besides.

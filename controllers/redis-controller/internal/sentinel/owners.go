@@ -14,7 +14,8 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
-// setPodOwners keeps the deletion of a StatefulSet from taking the pods, and their data, with it.
+// setPodOwners makes the RedisCluster a second owner of each pod, so that deleting a StatefulSet does not
+// delete the pods and their data.
 func (p *clusterPass) setPodOwners(ctx context.Context) error {
 	var errs []error
 	for _, set := range p.podSets() {

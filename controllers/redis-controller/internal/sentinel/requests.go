@@ -58,7 +58,7 @@ func (p *clusterPass) beginSwitchover(ctx context.Context, view topology.View, l
 
 	if view.SwitchedOver(leader) {
 		// This switchover belongs to a rolling update, and must not revive a request that is done.
-		p.reportSwitchover(view, topology.Plan{Leader: leader, Route: leader})
+		p.reportSwitchover(view, topology.Plan{Leader: leader, ServiceTarget: leader})
 	} else {
 		value := p.cluster.Annotations[v1beta1.SwitchoverAnnotation]
 		p.cluster.Status.PendingSwitchover = &v1beta1.PendingSwitchover{Value: value, From: leader}
@@ -101,9 +101,9 @@ func (p *clusterPass) reportSwitchover(view topology.View, plan topology.Plan) {
 	}
 }
 
-// ignoreRestoredPromotion marks as done a request that a resource was created with. It came with a
-// restored manifest, and was meant for another occasion.
-func (p *clusterPass) ignoreRestoredPromotion() {
+// ignoreInitialPromoteAnnotation marks the promote annotation as done if the resource was created with it. It
+// then came with a manifest that was restored from a backup, and obeying it could discard data.
+func (p *clusterPass) ignoreInitialPromoteAnnotation() {
 	status := &p.cluster.Status
 	if meta.FindStatusCondition(status.Conditions, v1beta1.MasterAvailable) == nil {
 		status.Promote = p.cluster.Annotations[v1beta1.PromoteAnnotation]
@@ -123,7 +123,7 @@ func (p *clusterPass) requestedPromotion() string {
 func (p *clusterPass) reportPromotion(plan topology.Plan) {
 	named := p.cluster.Annotations[v1beta1.PromoteAnnotation]
 
-	// The request stays in force until the other members have been attached.
+	// The request stays in force until the other members and the Sentinels have been pointed at the leader.
 	stillAttaching := named == plan.Leader && len(plan.Steps) > 0
 	if named == "" || (plan.IsServing() && !stillAttaching) {
 		p.cluster.Status.Promote = named

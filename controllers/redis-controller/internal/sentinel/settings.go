@@ -42,7 +42,7 @@ func (p *clusterPass) chooseSettings(ctx context.Context) error {
 	if err := p.choosePasswords(ctx, first); err != nil {
 		return err
 	}
-	p.describeCluster()
+	p.setClusterFacts()
 	p.chooseConfig(first)
 
 	p.state.settings = p.settings
@@ -140,8 +140,9 @@ func (p *clusterPass) readPassword(ctx context.Context, from passwordSource) (pa
 	return password, "", err
 }
 
-// describeCluster tells the agents what they cannot see from their pods.
-func (p *clusterPass) describeCluster() {
+// setClusterFacts fills in the settings that describe the whole cluster, which an agent cannot see from its
+// pod.
+func (p *clusterPass) setClusterFacts() {
 	spec := &p.cluster.Spec
 	p.settings.Host = p.cluster.SentinelHost()
 	p.settings.MembersHost = p.cluster.MembersHost()

@@ -30,7 +30,8 @@ func (s *clusterState) Close() {
 	s.subscriptions.cancelAll()
 }
 
-func (s *clusterState) recordLeader(serving bool) {
+// updateLeaderlessSince clears leaderlessSince while a master is serving, and otherwise sets it once.
+func (s *clusterState) updateLeaderlessSince(serving bool) {
 	if serving {
 		s.leaderlessSince = time.Time{}
 	} else if s.leaderlessSince.IsZero() {

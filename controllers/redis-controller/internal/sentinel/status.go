@@ -26,7 +26,7 @@ func (p *clusterPass) reportStatus(observed observation, plan topology.Plan) {
 	p.reportFencedMaster(observed.View, plan)
 	p.reportFullVolumes(observed)
 	p.reportReplicas(observed.View, plan)
-	p.reportData(observed.View)
+	p.reportDataLoss(observed.View)
 	p.reportSwitchover(observed.View, plan)
 	p.reportPromotion(plan)
 	p.reportFailingSteps(observed.View, plan)

@@ -117,7 +117,8 @@ func (p *clusterPass) volumeSize() int64 {
 	return slices.Min(sizes)
 }
 
-// markEmptyVolumes lets a majority of a new cluster start without the members that cannot have data.
+// markEmptyVolumes sets KnownEmpty on the members of a new cluster that do not answer, and whose claims
+// cannot hold data. The election then does not wait for them.
 func (p *clusterPass) markEmptyVolumes(ctx context.Context, view *topology.View) {
 	var absent []*topology.Member
 	for i := range view.Members {

@@ -65,7 +65,7 @@ func (p *clusterPass) hasPredecessorPods() bool {
 
 // isTakingOver reports whether any pod is the predecessor's, or would be if it were created now.
 func (p *clusterPass) isTakingOver() bool {
-	return p.hasPredecessorPods() || p.members.isPredecessors() || p.sentinels.isPredecessors()
+	return p.hasPredecessorPods() || p.members.hasPredecessorTemplate() || p.sentinels.hasPredecessorTemplate()
 }
 
 // finishTakeover deletes the predecessor's ConfigMaps once no pod mounts them. One holds the password.

@@ -119,7 +119,8 @@ func isBetter(a, b *Member) bool {
 	return order > 0
 }
 
-// awaitSentinels holds back while the master may be alive, or Sentinel is about to replace it. best may be nil.
+// awaitSentinels returns a reason to delay the election if the master may be alive, or Sentinel is about to
+// replace it. best may be nil.
 func (v *View) awaitSentinels(best *Member) NotReady {
 	if master := v.silentMaster(); master != nil {
 		return waiting(v1beta1.ReasonMasterUnreachable, master.Problem)
@@ -168,7 +169,8 @@ func (v *View) silentMaster() *Member {
 	return nil
 }
 
-// awaitMembers holds back while a member that has not shown its data may have the newest.
+// awaitMembers returns a reason to delay the election if a member that is loading, or does not answer, may
+// have newer data than best.
 func (v *View) awaitMembers(best *Member) NotReady {
 	if best.Terminating && !best.Master {
 		return waiting(v1beta1.ReasonAwaitingMembers, best.Name+" has the newest data, but is terminating")

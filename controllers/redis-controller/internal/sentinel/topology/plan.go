@@ -11,8 +11,9 @@ import (
 type Plan struct {
 	// Leader is the member that is master, or will be once the steps are done.
 	Leader string
-	// Route is the member that the master Service should point at now, if any.
-	Route string
+	// ServiceTarget is the member that the master Service should point at now, if any. It is empty while the
+	// leader is still to be promoted. With no leader, it is a master that only the controller cannot reach.
+	ServiceTarget string
 	// Steps are carried out in order.
 	Steps []Step
 	// NotReady says why the cluster is not Ready. It is zero when it is.
@@ -23,7 +24,7 @@ type Plan struct {
 
 // IsServing reports whether the leader already has the master's role.
 func (p Plan) IsServing() bool {
-	return p.Leader != "" && p.Route == p.Leader
+	return p.Leader != "" && p.ServiceTarget == p.Leader
 }
 
 // NotReady is a reason why a cluster is not Ready.
@@ -62,9 +63,11 @@ const (
 	Promote Action = "Promote"
 	// Follow makes a member a replica of the leader.
 	Follow Action = "Follow"
-	// Tell announces the leader and the other Sentinels to a Sentinel, with the epoch that the others have.
+	// Tell gives a Sentinel the addresses of the leader and of the other Sentinels. It uses the configuration
+	// epoch that the Sentinels already have, so it only brings that one up to date.
 	Tell Action = "Tell"
-	// Overrule is Tell with a new epoch.
+	// Overrule is Tell with a higher epoch, which makes a Sentinel give up the master that it names. It is
+	// used when the controller, and not Sentinel, has chosen the leader.
 	Overrule Action = "Overrule"
 	// Reset makes a Sentinel forget the addresses of pods that are gone.
 	Reset Action = "Reset"
@@ -100,7 +103,7 @@ func Decide(v View) Plan {
 
 // planWithLeader repairs first. It goes on with a planned change only when there is nothing to repair.
 func (v *View) planWithLeader(leader *Member) Plan {
-	plan := Plan{Leader: leader.Name, Route: leader.Name, MayShrink: v.mayShrink(leader)}
+	plan := Plan{Leader: leader.Name, ServiceTarget: leader.Name, MayShrink: v.mayShrink(leader)}
 	if v.isFailingOver() {
 		plan.NotReady = failingOver
 		return plan
@@ -141,7 +144,7 @@ func (v *View) planWithoutLeader(notReady NotReady) Plan {
 
 	// A master that only the controller cannot reach keeps its clients.
 	if master := v.silentMaster(); master != nil {
-		plan.Route = master.Name
+		plan.ServiceTarget = master.Name
 	}
 	return plan
 }
@@ -152,7 +155,7 @@ func (v *View) planPromotion(leader *Member) Plan {
 		NotReady: waiting(v1beta1.ReasonPromoting, leader.Name+" has been chosen as master"),
 	}
 	if leader.Master {
-		plan.Route = leader.Name
+		plan.ServiceTarget = leader.Name
 	} else {
 		plan.Steps = []Step{{Action: Promote, Pod: leader.Name}}
 	}
@@ -178,16 +181,16 @@ func (v *View) attachAll(leader *Member, announce Action) []Step {
 	}
 
 	for _, s := range v.Sentinels {
-		if s.Answered && (announce == Overrule || s.Master != leader.Address || v.needsIntroduction(s)) {
+		if s.Answered && (announce == Overrule || s.Master != leader.Address || v.lacksPeer(s)) {
 			sentinels = append(sentinels, Step{Action: announce, Pod: s.Name})
 		}
 	}
 	return slices.Concat(masters, sentinels, replicas)
 }
 
-// needsIntroduction reports whether s lacks a peer that can be announced to it. One without an ID
+// lacksPeer reports whether s lacks a peer that can be announced to it. One without an ID
 // cannot be, and is discovered through the master.
-func (v *View) needsIntroduction(s Sentinel) bool {
+func (v *View) lacksPeer(s Sentinel) bool {
 	return !s.Terminating && v.anySentinel(func(peer Sentinel) bool {
 		return peer.Name != s.Name && peer.ID != "" && !peer.Terminating && !s.knows(peer)
 	})
@@ -222,7 +225,7 @@ func (v *View) checkHealth(leader *Member) NotReady {
 }
 
 func (v *View) checkMembers(leader *Member) NotReady {
-	for _, m := range v.staying() {
+	for _, m := range v.wantedMembers() {
 		shouldBeInSync := m.Answered && !m.Terminating && m.Name != leader.Name
 		switch {
 		case m.Loading:

@@ -18,7 +18,7 @@ func (v *View) nextPlannedChange(leader *Member) ([]Step, NotReady) {
 		return v.switchOver(leader, v.Switchover), waiting(v1beta1.ReasonSwitchingOver,
 			"a switchover was asked for, and needs its target in sync and a majority of Sentinels")
 	}
-	if !v.isStaying(leader) {
+	if !v.isWanted(leader) {
 		return v.switchOver(leader, AnyReplica), waiting(v1beta1.ReasonScalingDown,
 			"the master is to go, and first needs a replica in sync to take over")
 	}
@@ -93,7 +93,8 @@ func (v *View) rollSentinels(leader *Member) []Step {
 	return []Step{{Action: Replace, Pod: v.Sentinels[outdated].Name}}
 }
 
-// switchOver chooses a target, and prefers one that is not about to be replaced itself.
+// switchOver returns the step that moves the master to target, or none if that is not possible yet. For
+// AnyReplica, it prefers a replica that is not about to be replaced itself.
 func (v *View) switchOver(leader *Member, target string) []Step {
 	// The agent of a terminating leader hands over by itself.
 	if leader.Terminating || !v.mostSentinels(func(s Sentinel) bool { return s.reaches(leader.Address) }) {
@@ -101,7 +102,7 @@ func (v *View) switchOver(leader *Member, target string) []Step {
 	}
 
 	var steps []Step
-	for _, m := range v.staying() {
+	for _, m := range v.wantedMembers() {
 		requested := target == AnyReplica || target == m.Name
 		if !requested || !m.SyncedTo(leader) || !m.Eligible || !m.Ready {
 			continue
@@ -148,10 +149,10 @@ func (v *View) isExpendable(m Member, leader *Member) bool {
 
 // mayShrink keeps the surplus members while one of them is the leader, or only they are in sync with it.
 func (v *View) mayShrink(leader *Member) bool {
-	if !v.isStaying(leader) {
+	if !v.isWanted(leader) {
 		return false
 	}
 
 	isSynced := func(m Member) bool { return m.SyncedTo(leader) }
-	return slices.ContainsFunc(v.staying(), isSynced) || !v.anyMember(isSynced)
+	return slices.ContainsFunc(v.wantedMembers(), isSynced) || !v.anyMember(isSynced)
 }

@@ -111,14 +111,14 @@ var _ = Describe("A settled cluster", func() {
 	})
 
 	It("gets no step", func() {
-		Expect(Decide(w.view())).To(Equal(Plan{Leader: w.lastMaster, Route: w.lastMaster, MayShrink: true}))
+		Expect(Decide(w.view())).To(Equal(Plan{Leader: w.lastMaster, ServiceTarget: w.lastMaster, MayShrink: true}))
 	})
 
 	It("keeps a master that only the controller cannot reach, for as long as that lasts", func() {
 		view := w.view()
 		view.member(w.lastMaster).ServerState = absent
 		view.Leaderless = time.Hour
-		Expect(Decide(view)).To(And(HaveField("Route", w.lastMaster), HaveField("Steps", BeEmpty()),
+		Expect(Decide(view)).To(And(HaveField("ServiceTarget", w.lastMaster), HaveField("Steps", BeEmpty()),
 			HaveField("NotReady.Reason", "MasterUnreachable")))
 	})
 
@@ -130,7 +130,7 @@ var _ = Describe("A settled cluster", func() {
 		view.Sentinels[0].MasterDown = true
 		view.Sentinels[1].SentinelState = replication.SentinelState{}
 		view.Sentinels[2].SentinelState = replication.SentinelState{}
-		Expect(Decide(view)).To(And(HaveField("Route", w.lastMaster), HaveField("Steps", BeEmpty())))
+		Expect(Decide(view)).To(And(HaveField("ServiceTarget", w.lastMaster), HaveField("Steps", BeEmpty())))
 	})
 
 	Context("whose master was frozen during a failover", func() {

@@ -1,8 +1,10 @@
 // Package topology decides which member of a cluster is master, and what the controller does next.
 // It is pure: a [View] goes in, and a [Plan] comes out. Start at [Decide].
 //
-// The "leader" is the member that the controller has settled on as master. Several servers can
-// claim the master's role at once, and the leader may not have it yet.
+// Three things are easily confused. A "master" is any server that says it is one (Member.Master), and there
+// can be several at once. The "leader" is the one member that the controller has settled on as master, and it
+// may not have been promoted yet. Plan.ServiceTarget is the member that clients of the master Service reach.
+// In a healthy cluster all three are the same member.
 package topology
 
 import (
@@ -34,14 +36,14 @@ type View struct {
 	New bool
 	// LastMaster is the member that the status names.
 	LastMaster string
-	// Leaderless is for how long no master has been seen.
+	// Leaderless is how long the cluster has been without a serving master, and zero while it has one.
 	Leaderless time.Duration
 
 	// Switchover is a request that has not been carried out: the name of a member, or AnyReplica.
 	Switchover string
 	// SwitchoverFrom is the member that was leader when that request was first acted on, if it has been.
 	SwitchoverFrom string
-	// Override is the member that a user has chosen as master.
+	// Override is the member that a user has chosen as master with the promote annotation.
 	Override string
 }
 
@@ -146,11 +148,11 @@ func (v *View) anyMember(matches func(Member) bool) bool {
 	return slices.ContainsFunc(v.Members, matches)
 }
 
-// staying returns the members that the wanted size keeps.
-func (v *View) staying() []Member {
+// wantedMembers returns the members that a scale-down does not remove.
+func (v *View) wantedMembers() []Member {
 	return v.Members[:v.Size]
 }
 
-func (v *View) isStaying(m *Member) bool {
-	return slices.ContainsFunc(v.staying(), func(other Member) bool { return other.Name == m.Name })
+func (v *View) isWanted(m *Member) bool {
+	return slices.ContainsFunc(v.wantedMembers(), func(other Member) bool { return other.Name == m.Name })
 }
