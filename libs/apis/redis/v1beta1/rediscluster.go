@@ -9,11 +9,13 @@ import (
 
 // The annotations by which users ask for something.
 const (
-	// SwitchoverAnnotation asks for one switchover each time its value changes: to
-	// the pod that it names or, for text that does not look like a pod's name, to any replica.
+	// SwitchoverAnnotation asks for one switchover each time its value changes. The master
+	// moves to the pod that the value names. If the value does not look like a pod's name,
+	// it moves to any replica.
 	SwitchoverAnnotation = "flotilla.dev/switchover"
-	// PromoteAnnotation names the pod to make master when the controller will not
-	// choose. The other members' data is replaced. It never replaces a master that is serving.
+	// PromoteAnnotation names the pod to make master when the controller cannot choose one
+	// safely. That replaces the other pods' data. It never replaces a master that is
+	// serving.
 	PromoteAnnotation = "flotilla.dev/promote"
 	// TakeoverAnnotation, set to "true", lets the controller adopt the pods of another operator.
 	TakeoverAnnotation = "flotilla.dev/takeover"
@@ -43,12 +45,12 @@ type RedisCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec is the cluster that is wanted.
+	// spec is the desired state of the cluster.
 	// +optional
 	// +kubebuilder:default={}
 	Spec RedisClusterSpec `json:"spec,omitzero"`
 
-	// status is what the controller last saw.
+	// status is the state that the controller last observed.
 	// +optional
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status RedisClusterStatus `json:"status,omitzero"`
@@ -67,14 +69,16 @@ type RedisClusterSpec struct {
 
 	Pods `json:",inline"`
 
-	// toleRations is the earlier spelling of tolerations. Both lists apply.
+	// toleRations is an older spelling of tolerations. If both are set, the pods get both
+	// lists.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
 	ToleRations []corev1.Toleration `json:"toleRations,omitempty"`
 
-	// password is what clients log in with, in plain text. Prefer passwordSecretRef.
-	// With neither there is no password. A change restarts nothing.
+	// password is the password that clients log in with, in plain text. Prefer
+	// passwordSecretRef. If neither is set, clients need no password. Changing it restarts
+	// no pod.
 	// +optional
 	// +kubebuilder:validation:MaxLength=48
 	Password string `json:"password,omitempty"`
@@ -83,34 +87,38 @@ type RedisClusterSpec struct {
 	// +optional
 	PasswordSecretRef *SecretKey `json:"passwordSecretRef,omitempty"`
 
-	// config holds Redis settings. Those that Redis can change live restart nothing,
-	// and a removed one reverts.
+	// config holds Redis settings, by name. A setting that Redis can change while it runs
+	// is applied without a restart. A setting that you remove returns to its default.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=256
 	// +kubebuilder:validation:XValidation:rule="self.all(name, size(self[name]) <= 4096)",message="a value has at most 4096 characters"
 	Config map[string]string `json:"config,omitempty"`
 
-	// disablePersistence turns off the append-only file and snapshots, whatever config says.
+	// disablePersistence turns off the append-only file and RDB snapshots, even if config
+	// turns them on.
 	// +optional
 	DisablePersistence bool `json:"disablePersistence,omitempty"`
 
-	// shutdownConfigMap names a ConfigMap whose key shutdown.sh runs before a Redis
-	// pod stops, for at most 30 seconds. A script that stops the server can lose writes.
+	// shutdownConfigMap names a ConfigMap with a script in the key shutdown.sh. The script
+	// runs for at most 30 seconds before a Redis pod stops. If it stops the server, writes
+	// can be lost.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	ShutdownConfigMap string `json:"shutdownConfigMap,omitempty"`
 
-	// storage says where the data lives. A new cluster that names no volume, and has
-	// persistence, gets claims from the default storage class if there is one.
+	// storage says where the Redis pods keep their data. If it names no volume, a new
+	// cluster with persistence gets PersistentVolumeClaims from the default storage class,
+	// if there is one.
 	// +optional
 	Storage Storage `json:"storage,omitzero"`
 
-	// sentinel describes the Sentinels. They inherit nothing from the Redis pods.
+	// sentinel configures the Sentinel pods. The settings for the Redis pods do not apply
+	// to them.
 	// +optional
 	// +kubebuilder:default={}
 	Sentinel Sentinel `json:"sentinel,omitzero"`
 
-	// exporter adjusts the metrics sidecar, which runs only if enabled is true.
+	// exporter configures the metrics sidecar. It runs only if exporter.enabled is true.
 	// +optional
 	Exporter common.Exporter `json:"exporter,omitzero"`
 
@@ -118,8 +126,9 @@ type RedisClusterSpec struct {
 	// +optional
 	Monitoring common.Monitoring `json:"monitoring,omitzero"`
 
-	// suspend stops the controller from changing anything. Sentinel still fails over,
-	// but the master Service does not follow. Deletion still works.
+	// suspend stops the controller from changing anything. Sentinel still fails over, but
+	// the master Service does not move to the new master. The resource can still be
+	// deleted.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 }
@@ -135,7 +144,7 @@ type Pods struct {
 	// +kubebuilder:validation:items:MaxLength=4096
 	Command []string `json:"command,omitempty"`
 
-	// annotations is the earlier name of podAnnotations. Both apply.
+	// annotations is an older name for podAnnotations. If both are set, the pods get both.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
@@ -156,9 +165,10 @@ type Sentinel struct {
 	// +optional
 	PasswordSecretRef *SecretKey `json:"passwordSecretRef,omitempty"`
 
-	// customConfig holds options of SENTINEL SET, each a name, a space and a value:
-	// down-after-milliseconds (5000), failover-timeout (3000), parallel-syncs (2),
-	// quorum (a majority) and master-reboot-down-after-period.
+	// customConfig holds options for SENTINEL SET. Each entry is a name, a space and a
+	// value. The options are down-after-milliseconds (5000 by default), failover-timeout
+	// (3000), parallel-syncs (2), quorum (a majority of the Sentinels) and
+	// master-reboot-down-after-period.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
@@ -183,18 +193,20 @@ type SecretKey struct {
 
 // Storage says where each member keeps its data.
 type Storage struct {
-	// emptyDir keeps the data in a volume that goes with its pod.
+	// emptyDir keeps the data in a volume that is deleted with its pod.
 	// +optional
 	EmptyDir *corev1.EmptyDirVolumeSource `json:"emptyDir,omitempty"`
 
-	// persistentVolumeClaim is the template of each member's claim, and wins over
-	// emptyDir. A larger size grows the claims; a smaller one is refused.
+	// persistentVolumeClaim is the template for each Redis pod's PersistentVolumeClaim. It
+	// takes precedence over emptyDir. A larger size expands the existing claims, and a
+	// smaller size is refused.
 	// +optional
 	PersistentVolumeClaim *corev1.PersistentVolumeClaim `json:"persistentVolumeClaim,omitempty"`
 
-	// keepAfterDeletion says whether the claims outlive the resource, so that one of the
-	// same name uses them again. Unset, those from persistentVolumeClaim do, and the
-	// default ones do not.
+	// keepAfterDeletion says whether the PersistentVolumeClaims are kept when the resource
+	// is deleted. A new resource with the same name then uses them again. If it is not set,
+	// claims from persistentVolumeClaim are kept, and those that the controller created by
+	// default are deleted.
 	// +optional
 	KeepAfterDeletion *bool `json:"keepAfterDeletion,omitempty"`
 }

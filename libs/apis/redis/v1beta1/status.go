@@ -15,19 +15,20 @@ type RedisClusterStatus struct {
 	// +optional
 	Endpoint string `json:"endpoint,omitempty"`
 
-	// master is the pod that is master or, while MasterAvailable is false, was last.
+	// master is the name of the master's pod. While MasterAvailable is false, it names the
+	// last master.
 	// +optional
 	Master string `json:"master,omitempty"`
 
-	// masterIP is that pod's address.
+	// masterIP is the IP address of the master's pod.
 	// +optional
 	MasterIP string `json:"masterIP,omitempty"`
 
-	// sentinelIP is the address of the Sentinels' Service.
+	// sentinelIP is the cluster IP of the Sentinels' Service.
 	// +optional
 	SentinelIP string `json:"sentinelIP,omitempty"`
 
-	// members are the Redis pods.
+	// members lists the Redis pods, with the role and state of each.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -42,51 +43,61 @@ type RedisClusterStatus struct {
 	// +optional
 	Selector string `json:"selector,omitempty"`
 
-	// switchover is the value of the annotation flotilla.dev/switchover once it is carried out.
+	// switchover is the last value of the annotation flotilla.dev/switchover that the
+	// controller has carried out.
 	// +optional
 	Switchover string `json:"switchover,omitempty"`
 
-	// promote is the value of the annotation flotilla.dev/promote once it is spent.
+	// promote is the last value of the annotation flotilla.dev/promote that the controller
+	// has finished with. That value has no further effect.
 	// +optional
 	Promote string `json:"promote,omitempty"`
 
-	// pendingSwitchover is a requested switchover that has begun.
+	// pendingSwitchover describes a requested switchover that has begun and not yet
+	// finished.
 	// +optional
 	PendingSwitchover *PendingSwitchover `json:"pendingSwitchover,omitempty"`
 
-	// defaultStorage is what the controller chose for a spec that names no volume.
+	// defaultStorage is the storage that the controller chose because the spec names no
+	// volume.
 	// +optional
 	DefaultStorage *DefaultStorage `json:"defaultStorage,omitempty"`
 
-	// hadKeys is true once a member has been seen with keys, until they are all lost.
+	// hadKeys is true once the controller has seen keys on the master. It becomes false
+	// again if all the data is lost.
 	// +optional
 	HadKeys bool `json:"hadKeys,omitempty"`
 
-	// dataLostAt is when the cluster last came back without the keys that it had.
+	// dataLostAt is the last time that the cluster started empty after it had held keys.
 	// +optional
 	DataLostAt *metav1.Time `json:"dataLostAt,omitempty"`
 }
 
-// PendingSwitchover is recorded before the master moves, so that it moves only once.
+// PendingSwitchover is a switchover in progress. The controller records it before it moves
+// the master, so that a crash cannot cause a second switchover.
 type PendingSwitchover struct {
-	// value is that of the annotation flotilla.dev/switchover.
+	// value is the value of the annotation flotilla.dev/switchover that asked for the
+	// switchover.
 	Value string `json:"value"`
 
-	// from is the pod that was master.
+	// from is the pod that was master when the switchover began.
 	From string `json:"from"`
 }
 
-// DefaultStorage is chosen once, when a cluster is new.
+// DefaultStorage is the storage of a cluster whose spec names no volume. The controller
+// chooses it once.
 type DefaultStorage struct {
-	// claimSize is the size at which the members' claims are made. Without it, they have emptyDirs.
+	// claimSize is the size with which the PersistentVolumeClaims are created. If it is not
+	// set, the Redis pods use emptyDir volumes.
 	// +optional
 	ClaimSize *resource.Quantity `json:"claimSize,omitempty"`
 
-	// reason says why they have emptyDirs: NoDefaultStorageClass, ClaimRefused or NoVolumes.
+	// reason says why the Redis pods use emptyDir volumes: NoDefaultStorageClass,
+	// ClaimRefused or NoVolumes.
 	// +optional
 	Reason string `json:"reason,omitempty"`
 
-	// message is the API server's, if it refused a claim.
+	// message is the API server's error, if it refused a PersistentVolumeClaim.
 	// +optional
 	Message string `json:"message,omitempty"`
 }
@@ -107,11 +118,12 @@ type Member struct {
 	// name is the pod's name.
 	Name string `json:"name"`
 
-	// role is master or replica, or empty for a member that does not answer.
+	// role is master or replica. It is empty if the pod does not answer.
 	// +optional
 	Role string `json:"role,omitempty"`
 
-	// state is Serving for the master; for a replica Synced, Syncing, Loading, or
-	// Waiting when it follows no master; otherwise Unreachable or Missing.
+	// state is Serving for the master. For a replica it is Synced, Syncing, Loading, or
+	// Waiting if the replica follows no master. It is Unreachable if the pod does not
+	// answer, and Missing if the pod does not exist.
 	State string `json:"state"`
 }

@@ -69,7 +69,7 @@ spec:
             type: object
           spec:
             default: {}
-            description: spec is the cluster that is wanted.
+            description: spec is the desired state of the cluster.
             properties:
               affinity:
                 description: affinity holds the pods' scheduling constraints.
@@ -986,8 +986,8 @@ spec:
               annotations:
                 additionalProperties:
                   type: string
-                description: annotations is the earlier name of podAnnotations. Both
-                  apply.
+                description: annotations is an older name for podAnnotations. If both
+                  are set, the pods get both.
                 maxProperties: 64
                 type: object
               command:
@@ -1002,8 +1002,8 @@ spec:
                 additionalProperties:
                   type: string
                 description: |-
-                  config holds Redis settings. Those that Redis can change live restart nothing,
-                  and a removed one reverts.
+                  config holds Redis settings, by name. A setting that Redis can change while it runs
+                  is applied without a restart. A setting that you remove returns to its default.
                 maxProperties: 256
                 type: object
                 x-kubernetes-validations:
@@ -1200,8 +1200,9 @@ spec:
                     type: object
                 type: object
               disablePersistence:
-                description: disablePersistence turns off the append-only file and
-                  snapshots, whatever config says.
+                description: |-
+                  disablePersistence turns off the append-only file and RDB snapshots, even if config
+                  turns them on.
                 type: boolean
               env:
                 description: env adds environment variables to the main container.
@@ -1367,8 +1368,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               exporter:
-                description: exporter adjusts the metrics sidecar, which runs only
-                  if enabled is true.
+                description: exporter configures the metrics sidecar. It runs only
+                  if exporter.enabled is true.
                 properties:
                   enabled:
                     description: enabled says whether the sidecar runs. Changing it
@@ -1509,8 +1510,9 @@ spec:
                 x-kubernetes-map-type: atomic
               password:
                 description: |-
-                  password is what clients log in with, in plain text. Prefer passwordSecretRef.
-                  With neither there is no password. A change restarts nothing.
+                  password is the password that clients log in with, in plain text. Prefer
+                  passwordSecretRef. If neither is set, clients need no password. Changing it restarts
+                  no pod.
                 maxLength: 48
                 type: string
               passwordSecretRef:
@@ -1839,8 +1841,9 @@ spec:
                 type: object
               sentinel:
                 default: {}
-                description: sentinel describes the Sentinels. They inherit nothing
-                  from the Redis pods.
+                description: |-
+                  sentinel configures the Sentinel pods. The settings for the Redis pods do not apply
+                  to them.
                 properties:
                   affinity:
                     description: affinity holds the pods' scheduling constraints.
@@ -2764,8 +2767,8 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
-                    description: annotations is the earlier name of podAnnotations.
-                      Both apply.
+                    description: annotations is an older name for podAnnotations.
+                      If both are set, the pods get both.
                     maxProperties: 64
                     type: object
                   command:
@@ -2970,9 +2973,10 @@ spec:
                     type: object
                   customConfig:
                     description: |-
-                      customConfig holds options of SENTINEL SET, each a name, a space and a value:
-                      down-after-milliseconds (5000), failover-timeout (3000), parallel-syncs (2),
-                      quorum (a majority) and master-reboot-down-after-period.
+                      customConfig holds options for SENTINEL SET. Each entry is a name, a space and a
+                      value. The options are down-after-milliseconds (5000 by default), failover-timeout
+                      (3000), parallel-syncs (2), quorum (a majority of the Sentinels) and
+                      master-reboot-down-after-period.
                     items:
                       maxLength: 256
                       pattern: ^\s*\S+ +\S
@@ -5850,8 +5854,9 @@ spec:
                 type: object
               shutdownConfigMap:
                 description: |-
-                  shutdownConfigMap names a ConfigMap whose key shutdown.sh runs before a Redis
-                  pod stops, for at most 30 seconds. A script that stops the server can lose writes.
+                  shutdownConfigMap names a ConfigMap with a script in the key shutdown.sh. The script
+                  runs for at most 30 seconds before a Redis pod stops. If it stops the server, writes
+                  can be lost.
                 maxLength: 253
                 type: string
               size:
@@ -5863,12 +5868,13 @@ spec:
                 type: integer
               storage:
                 description: |-
-                  storage says where the data lives. A new cluster that names no volume, and has
-                  persistence, gets claims from the default storage class if there is one.
+                  storage says where the Redis pods keep their data. If it names no volume, a new
+                  cluster with persistence gets PersistentVolumeClaims from the default storage class,
+                  if there is one.
                 properties:
                   emptyDir:
-                    description: emptyDir keeps the data in a volume that goes with
-                      its pod.
+                    description: emptyDir keeps the data in a volume that is deleted
+                      with its pod.
                     properties:
                       medium:
                         description: |-
@@ -5905,14 +5911,16 @@ spec:
                     type: object
                   keepAfterDeletion:
                     description: |-
-                      keepAfterDeletion says whether the claims outlive the resource, so that one of the
-                      same name uses them again. Unset, those from persistentVolumeClaim do, and the
-                      default ones do not.
+                      keepAfterDeletion says whether the PersistentVolumeClaims are kept when the resource
+                      is deleted. A new resource with the same name then uses them again. If it is not set,
+                      claims from persistentVolumeClaim are kept, and those that the controller created by
+                      default are deleted.
                     type: boolean
                   persistentVolumeClaim:
                     description: |-
-                      persistentVolumeClaim is the template of each member's claim, and wins over
-                      emptyDir. A larger size grows the claims; a smaller one is refused.
+                      persistentVolumeClaim is the template for each Redis pod's PersistentVolumeClaim. It
+                      takes precedence over emptyDir. A larger size expands the existing claims, and a
+                      smaller size is refused.
                     properties:
                       apiVersion:
                         description: |-
@@ -6387,12 +6395,14 @@ spec:
                 type: object
               suspend:
                 description: |-
-                  suspend stops the controller from changing anything. Sentinel still fails over,
-                  but the master Service does not follow. Deletion still works.
+                  suspend stops the controller from changing anything. Sentinel still fails over, but
+                  the master Service does not move to the new master. The resource can still be
+                  deleted.
                 type: boolean
               toleRations:
-                description: toleRations is the earlier spelling of tolerations. Both
-                  lists apply.
+                description: |-
+                  toleRations is an older spelling of tolerations. If both are set, the pods get both
+                  lists.
                 items:
                   description: |-
                     The pod this Toleration is attached to tolerates any taint that matches
@@ -8763,7 +8773,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: status is what the controller last saw.
+            description: status is the state that the controller last observed.
             properties:
               conditions:
                 description: conditions include Ready, Reconciling and Stalled, as
@@ -8828,36 +8838,41 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               dataLostAt:
-                description: dataLostAt is when the cluster last came back without
-                  the keys that it had.
+                description: dataLostAt is the last time that the cluster started
+                  empty after it had held keys.
                 format: date-time
                 type: string
               defaultStorage:
-                description: defaultStorage is what the controller chose for a spec
-                  that names no volume.
+                description: |-
+                  defaultStorage is the storage that the controller chose because the spec names no
+                  volume.
                 properties:
                   claimSize:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: claimSize is the size at which the members' claims
-                      are made. Without it, they have emptyDirs.
+                    description: |-
+                      claimSize is the size with which the PersistentVolumeClaims are created. If it is not
+                      set, the Redis pods use emptyDir volumes.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                   message:
-                    description: message is the API server's, if it refused a claim.
+                    description: message is the API server's error, if it refused
+                      a PersistentVolumeClaim.
                     type: string
                   reason:
-                    description: 'reason says why they have emptyDirs: NoDefaultStorageClass,
-                      ClaimRefused or NoVolumes.'
+                    description: |-
+                      reason says why the Redis pods use emptyDir volumes: NoDefaultStorageClass,
+                      ClaimRefused or NoVolumes.
                     type: string
                 type: object
               endpoint:
                 description: endpoint is the host and port of the Sentinels.
                 type: string
               hadKeys:
-                description: hadKeys is true once a member has been seen with keys,
-                  until they are all lost.
+                description: |-
+                  hadKeys is true once the controller has seen keys on the master. It becomes false
+                  again if all the data is lost.
                 type: boolean
               images:
                 description: |-
@@ -8889,14 +8904,16 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               master:
-                description: master is the pod that is master or, while MasterAvailable
-                  is false, was last.
+                description: |-
+                  master is the name of the master's pod. While MasterAvailable is false, it names the
+                  last master.
                 type: string
               masterIP:
-                description: masterIP is that pod's address.
+                description: masterIP is the IP address of the master's pod.
                 type: string
               members:
-                description: members are the Redis pods.
+                description: members lists the Redis pods, with the role and state
+                  of each.
                 items:
                   description: Member is the state of one Redis pod.
                   properties:
@@ -8904,13 +8921,14 @@ spec:
                       description: name is the pod's name.
                       type: string
                     role:
-                      description: role is master or replica, or empty for a member
-                        that does not answer.
+                      description: role is master or replica. It is empty if the pod
+                        does not answer.
                       type: string
                     state:
                       description: |-
-                        state is Serving for the master; for a replica Synced, Syncing, Loading, or
-                        Waiting when it follows no master; otherwise Unreachable or Missing.
+                        state is Serving for the master. For a replica it is Synced, Syncing, Loading, or
+                        Waiting if the replica follows no master. It is Unreachable if the pod does not
+                        answer, and Missing if the pod does not exist.
                       type: string
                   required:
                   - name
@@ -8928,36 +8946,42 @@ spec:
                 format: int64
                 type: integer
               pendingSwitchover:
-                description: pendingSwitchover is a requested switchover that has
-                  begun.
+                description: |-
+                  pendingSwitchover describes a requested switchover that has begun and not yet
+                  finished.
                 properties:
                   from:
-                    description: from is the pod that was master.
+                    description: from is the pod that was master when the switchover
+                      began.
                     type: string
                   value:
-                    description: value is that of the annotation flotilla.dev/switchover.
+                    description: |-
+                      value is the value of the annotation flotilla.dev/switchover that asked for the
+                      switchover.
                     type: string
                 required:
                 - from
                 - value
                 type: object
               promote:
-                description: promote is the value of the annotation flotilla.dev/promote
-                  once it is spent.
+                description: |-
+                  promote is the last value of the annotation flotilla.dev/promote that the controller
+                  has finished with. That value has no further effect.
                 type: string
               selector:
                 description: selector selects the Redis pods, for the scale subresource.
                 type: string
               sentinelIP:
-                description: sentinelIP is the address of the Sentinels' Service.
+                description: sentinelIP is the cluster IP of the Sentinels' Service.
                 type: string
               size:
                 description: size is the number of Redis pods that exist.
                 format: int32
                 type: integer
               switchover:
-                description: switchover is the value of the annotation flotilla.dev/switchover
-                  once it is carried out.
+                description: |-
+                  switchover is the last value of the annotation flotilla.dev/switchover that the
+                  controller has carried out.
                 type: string
             type: object
         type: object
