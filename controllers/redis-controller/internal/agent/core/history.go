@@ -62,10 +62,11 @@ func (m *Member) saveRecord() []Action {
 		m.info.Int("aof_rewrite_scheduled") > 0 ||
 		m.info["aof_last_bgrewrite_status"] == "err"
 	syncing := m.info.Int("master_sync_in_progress") == 1
-	// A full sync can begin and end between two polls.
+	// A full sync can begin and end between two polls. Then only a new link or a new ID shows it.
 	justLinked := m.server.Linked && !m.previous.Linked
+	gotNewID := !m.server.Master && m.server.Live && m.server.Position.ID() != m.previous.Position.ID()
 
-	m.history.aofStale = syncing || (rewritePending && (m.history.aofStale || justLinked))
+	m.history.aofStale = syncing || (rewritePending && (m.history.aofStale || justLinked || gotNewID))
 	if m.history.aofStale {
 		return nil
 	}

@@ -229,13 +229,28 @@ var _ = Describe("On a model of its pod, a member that is stopped", func() {
 	})
 })
 
+var _ = It("On a model of its pod, a replica does not record a full sync that it missed until the AOF has it", func() {
+	inEachHistory(func(w *world) func(Gomega) {
+		w.after(15*time.Second, func() {
+			w.server.silent = true
+			w.setMaster(true, "a", "b")
+		})
+		w.after(3*time.Second, func() { w.server.silent = false })
+		w.after(10*time.Second, func() {})
+		return func(g Gomega) {
+			g.Expect(w.record.Position.ID()).To(Equal("b"))
+		}
+	})
+})
+
 var _ = It("On a model of its pod, a member keeps every invariant through random faults, and stops in time", func() {
 	faults := []func(w *world){
 		func(w *world) { w.server.silent = !w.server.silent },
 		func(w *world) { w.syncsFail = !w.syncsFail },
 		func(w *world) { w.switchoversFail = !w.switchoversFail },
 		func(w *world) { w.syncingReplicas = 1 - w.syncingReplicas },
-		func(w *world) { w.addReplica(w.now.UnixMilli(), w.random.IntN(2) == 0) },
+		// The offset is also the replica's name, so two that arrive together must differ in it.
+		func(w *world) { w.addReplica(w.now.UnixMilli()+int64(len(w.replicas)), w.random.IntN(2) == 0) },
 		func(w *world) { w.replicas = nil },
 		func(w *world) { w.server.refusals++ },
 		func(w *world) {
