@@ -87,8 +87,9 @@ func (r *pollResult) report(pass *reconciler.Pass, resource *replication) {
 func (r *pollResult) setStatusFields(status *replicationv1.Status) {
 	status.Lifecycle = r.decision.State
 	status.Endpoint = r.endpoint
+	// The summary can change in every poll. Throttle holds back small changes for a while, to save status writes.
 	status.Incoming = progress.Throttle(status.Incoming, r.summary, time.Now())
-	// kube-arangodb may have left a count here.
+	// kube-arangodb, the operator that this controller replaces, may have left a count here.
 	status.CancelFailures = 0
 
 	status.Phase = ""
@@ -117,6 +118,8 @@ func (r *pollResult) setConfigured(pass *reconciler.Pass) {
 	case !r.answered && !inConflict:
 		pass.SetUnknown(replicationv1.Configured, replicationv1.ReasonNoContact, "the destination has not answered")
 	case decision.Outcome == lifecycle.Stalled || decision.Failing:
+		// Stalled means that the user has to act. Failing means that this poll met a problem, which may pass by
+		// itself. Both are the controller's view, whereas r.failed is a state that the destination reports.
 		pass.SetCondition(replicationv1.Configured, false, replicationv1.ReasonInvalid, decision.Message)
 	default:
 		pass.SetCondition(replicationv1.Configured, false, replicationv1.ReasonInactive,
@@ -131,9 +134,12 @@ func (r *pollResult) setStopConditions(pass *reconciler.Pass, resource *replicat
 
 	switch {
 	case state.Stop.Barrier == replicationv1.BarrierComplete:
+		// The barrier is ArangoDB's way to keep the source read-only. It is complete once the destination has
+		// caught up.
 		pass.SetCondition(replicationv1.EnsuredInSync, true, replicationv1.ReasonConsistent,
 			"the destination has all that the source held when it turned read-only")
 	case intent.Deleted && intent.EnsureInSync:
+		// Consistent is this condition's only reason, whether it is true or false. The status tells the two apart.
 		pass.SetCondition(replicationv1.EnsuredInSync, false, replicationv1.ReasonConsistent,
 			"the destination is not known to have all that the source holds")
 	}
@@ -148,7 +154,8 @@ func (r *pollResult) setStopConditions(pass *reconciler.Pass, resource *replicat
 func reportSuspended(pass *reconciler.Pass, resource *replication) {
 	status := &resource.Status
 
-	// This goes first, because the lines below erase the signs that kube-arangodb managed the resource.
+	// This goes first, because the lines below overwrite what savedLifecycle reads to tell that kube-arangodb managed
+	// the resource: status.phase, and a Configured condition without an observedGeneration.
 	status.Lifecycle = savedLifecycle(resource)
 
 	status.Phase = ""

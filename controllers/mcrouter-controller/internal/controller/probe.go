@@ -22,12 +22,12 @@ type probeResult struct {
 	report engine.Report
 	// hasOldCertificate is true if the router presents another certificate than the Secret has.
 	hasOldCertificate bool
-	// version is empty for engine mcrouter.
+	// version is the release of memcached that the router runs. It is empty for engine mcrouter.
 	version engine.Version
 
-	// refreshPending is true while the kubelet is being asked to refresh the pod's files.
+	// refreshPending is true while the kubelet is being asked to refresh the pod's mounted ConfigMap and Secrets.
 	refreshPending bool
-	// refreshErr is the error from asking it.
+	// refreshErr is the error from annotating the pod, which is how the kubelet is asked.
 	refreshErr error
 }
 

@@ -21,7 +21,8 @@ import (
 )
 
 // reportRouters probes the router pods, and sets the status from their answers. The resource is Ready only if every
-// router has answered with the digest of the current configuration.
+// router has answered with the digest of the current configuration. Probing also writes: it annotates the pods that are
+// behind, which makes the kubelet refresh their mounted ConfigMap and Secrets.
 func (s *scope) reportRouters(
 	ctx context.Context, config routerConfig, configMap *corev1.ConfigMap, deployment *appsv1.Deployment,
 ) error {
@@ -32,11 +33,13 @@ func (s *scope) reportRouters(
 	s.pass.WaitForPods(v1alpha1.ReasonRoutersNotReady, workload.DeploymentRolloutMessage(deployment, pods), pods)
 
 	digest := config.rendered.Digest
+	// filesVersion changes whenever the mounted files do, so that each change gets its own attempts at a refresh.
 	filesVersion := configMap.ResourceVersion + config.credentials.Version
 	probes := s.probeRouters(ctx, config, pods, filesVersion)
 
 	// current holds the reports of the routers that serve the current configuration.
 	var current []engine.Report
+	// refreshErrs holds the errors from annotating pods. They are returned last, so that the status is still set.
 	var refreshErrs []error
 	for _, probe := range probes {
 		s.waitForRouter(probe, digest)
@@ -53,6 +56,8 @@ func (s *scope) reportRouters(
 		s.pass.MarkWaiting(v1alpha1.ReasonLoadingConfiguration, message)
 	}
 
+	// This version is the release of memcached that the routers run. If it is refused as too old, the digest is not
+	// recorded, because reportVersion takes a recorded digest to mean that the routers were already in service.
 	versionAccepted := s.reportVersion(probes)
 	if versionAccepted && len(current) > 0 && len(current) == len(probes) {
 		s.router.Status.ConfigDigest = digest
@@ -116,7 +121,9 @@ func (s *scope) reportBackends(reports []engine.Report, serverCount int) {
 func (s *scope) setBackendsReachable() {
 	s.pass.SetCondition(v1alpha1.BackendsReachable, true, v1alpha1.ReasonReachable, "")
 
-	// A router needs a few seconds to notice that a server in a new configuration is down, so ask again soon.
+	// A router needs a few seconds to notice that a server is down, so a condition that has just turned true may be
+	// wrong, for example after a new configuration has made it Unknown. Keep asking often until it has been true for
+	// a grace period, for which requeueSettled is reused.
 	condition := meta.FindStatusCondition(s.router.Status.Conditions, v1alpha1.BackendsReachable)
 	if time.Since(condition.LastTransitionTime.Time) < requeueSettled {
 		s.pass.RequeueAfter(requeueChanging)
@@ -137,6 +144,7 @@ func (s *scope) reportRouteExact(probes []probeResult, caveat string) {
 	anyReachable := slices.ContainsFunc(probes, func(probe probeResult) bool {
 		return probe.reachable
 	})
+	// IsExact is true from engine.MinExactVersion on, the first memcached release to which caveat does not apply.
 	anyOld := slices.ContainsFunc(probes, func(probe probeResult) bool {
 		return probe.reachable && !probe.version.IsExact()
 	})

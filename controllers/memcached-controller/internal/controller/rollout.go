@@ -29,18 +29,22 @@ func podToReplace(cache build.Cache, shards observedShards, now time.Time) *core
 	return pod
 }
 
-// canRestartShard reports whether the cache can do without a working shard while that restarts.
+// canRestartShard reports whether it is safe to restart a shard that is serving clients.
 func canRestartShard(cache build.Cache, shards observedShards) bool {
 	status := &cache.Status
 	if status.Resize != nil {
-		// The resize may be about to flush that shard.
+		// The resize may be about to flush the shard.
 		return false
 	}
 
-	// In a Replicated cache, it may be the only member that has every write.
+	// Stale members of a Replicated cache have missed writes, so the shard to restart may be the only one
+	// that has them all.
 	if len(status.StaleMembers) > 0 {
 		return false
 	}
+
+	// A Replicated cache survives only one failure at a time. Ready does not show that the other members work:
+	// the readiness probe only opens a TCP connection, which succeeds even if memcached hangs.
 	return status.Layout.Mode != v1alpha1.ModeReplicated || shards.servers.AllAnswer()
 }
 

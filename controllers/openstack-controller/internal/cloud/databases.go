@@ -13,13 +13,16 @@ import (
 
 // reconcileDatabases gives each service its databases, and observes what they hold. A service that must
 // not use them gets a DatabaseErr: the server is down, data is missing, or a restore is in progress.
+//
+// The ledger records in a Secret which databases have held data, so that lost data is not taken for a new cloud.
 func (r Reconciler) reconcileDatabases(
 	ctx context.Context, pass store.Pass, cloud *v1alpha1.OpenStack, services []*plan.Service, ledger *storedLedger,
 ) error {
 	for _, s := range services {
 		s.DatabaseErr = ensureLogins(ctx, pass, s, ledger)
 		if s.DatabaseErr != nil {
-			// The service's databases may well be on the built-in server.
+			// After this error, the service does not count as a client of the built-in server, although its data
+			// may be there. Exempt the server's objects from pruning, so that they are not deleted as unused.
 			keep(pass, plan.KeepDatabaseServer())
 		}
 	}
@@ -28,6 +31,7 @@ func (r Reconciler) reconcileDatabases(
 	if clients := plan.ServerClients(services); len(clients) > 0 {
 		var err error
 		admin, err = r.reconcileServer(ctx, pass, cloud, services, ledger)
+		// This overwrites no error from above, because ServerClients leaves out the services that have one.
 		for _, s := range clients {
 			s.DatabaseErr = err
 		}
@@ -74,7 +78,8 @@ func ensureLogins(ctx context.Context, pass store.Pass, s *plan.Service, ledger 
 		db.Expected = ledger.Expect(db)
 	}
 
-	// Without the user's files, it is not known whether the service uses these databases.
+	// The user's own configuration files, from the Secret <service>-config, can point the service at another
+	// database. If they could not be read, it is not known whether the service uses these.
 	return s.UserFilesErr
 }
 
@@ -89,12 +94,14 @@ func openDatabases(ctx context.Context, s *plan.Service, admin mariadb.Admin) er
 
 // openDatabase creates a database if that is needed and safe, and observes its contents.
 func openDatabase(ctx context.Context, db *plan.Database, admin mariadb.Admin) error {
+	// The last argument is mustHaveData. With it, Open does not create an empty database in place of a lost one.
 	contents, err := db.Login.Open(ctx, db.Database, admin, db.Expected == plan.DataRequired)
 	db.Contents = contents
 	return err
 }
 
-// checkData stops the services whose data is gone, and starts over where the user has given it up.
+// checkData stops the services whose data is gone. If the user has accepted the loss of a database with the
+// annotation flotilla.dev/start-empty, that database starts empty instead.
 func checkData(ctx context.Context, pass store.Pass, services []*plan.Service, ledger *storedLedger) error {
 	check := ledger.CheckDatabases(services)
 	for _, db := range check.StartEmpty {
@@ -109,9 +116,10 @@ func checkData(ctx context.Context, pass store.Pass, services []*plan.Service, l
 	return nil
 }
 
+// startEmpty records that a database starts over without its data, so that its service is installed afresh.
 func startEmpty(ctx context.Context, pass store.Pass, db *plan.Database, ledger *storedLedger) error {
 	// Status is written first. After a crash between this write and the ledger's, the function simply runs
-	// again.
+	// again. The empty argument says that the database was not restored from a backup.
 	startNewEpoch(db, "")
 	if err := pass.SaveStatus(ctx); err != nil {
 		return err

@@ -48,7 +48,7 @@ func (l *Ledger) Expect(db *Database) Expectation {
 
 // DataCheck is the result of comparing what exists with what is expected.
 type DataCheck struct {
-	// StartEmpty are the empty databases whose data the user has given up.
+	// StartEmpty are the empty databases whose loss the user has accepted with StartEmptyAnnotation.
 	StartEmpty []*Database
 	// Missing are the databases whose data is required and gone.
 	Missing []*Database

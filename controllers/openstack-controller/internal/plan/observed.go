@@ -22,7 +22,7 @@ type Service struct {
 	Status *v1alpha1.ServiceStatus
 	// WasInStatus says that this entry existed before the pass.
 	WasInStatus bool
-	// UserFilesErr is set if the user's files could not be read.
+	// UserFilesErr is set if the user's configuration files, in the Secret <service>-config, could not be read.
 	UserFilesErr error
 
 	Databases []*Database

@@ -33,7 +33,8 @@ type clusterPass struct {
 	sentinels podSet
 	// chooseSettings sets settings, and adjustSettings changes them once the agents have reported.
 	settings protocol.Settings
-	// defaultClaimRefusal is set by apply if a default claim cannot grow with the memory limit.
+	// defaultClaimRefusal is set by apply if a default claim cannot grow with the memory limit. A default claim is
+	// the PersistentVolumeClaim that a member gets when spec.storage names no volume.
 	defaultClaimRefusal error
 }
 
@@ -51,19 +52,27 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 		return err
 	}
 
-	// Replication is repaired first, whatever is wrong with the spec or the children.
-	// From here on, a step that fails does not stop the others.
+	// The steps above only gather what the rest needs. A mistake in the spec's settings marks the resource as stalled
+	// there, but does not end the pass.
+	//
+	// From here on, a step that fails does not stop the others. Replication is repaired before the children are
+	// applied, so that a child that cannot be applied does not hold up the repair.
 	observed, plan, healErr := p.heal(ctx)
 	p.adjustSettings(observed)
 	p.upgradeAgents(observed, defaultImages.Agent)
 	p.reportStatus(observed, plan)
 
+	// With the RedisCluster as their second owner, the pods and their data survive the deletion of a StatefulSet.
 	ownersErr := p.setPodOwners(ctx)
 	applyErr := p.apply(ctx, p.images(defaultImages), p.memberCount(observed, plan))
 	settingsErr := p.awaitSettings(ctx, observed)
+
+	// A master that has reached maxmemory and refuses writes stalls the resource.
 	p.reportFullMaster(observed)
 
-	// Until the clean-up has worked, the Protected condition must keep its reason. See finishTakeover.
+	// The Protected condition says whether all safeguards against losing data are in force. Its reason TakingOver is
+	// also the only record that finishTakeover still has to delete the predecessor operator's ConfigMaps, so the
+	// condition is left as it is if that fails.
 	takeoverErr := p.finishTakeover(ctx)
 	if takeoverErr == nil {
 		p.reportProtection(observed.View)
