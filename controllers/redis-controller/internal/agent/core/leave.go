@@ -12,7 +12,8 @@ import (
 //  1. Resigning: one poll lowers its priority, so that nobody promotes it any more.
 //  2. Handing over: while it is master, it tries to switch over to a replica.
 //  3. Lingering: a former master stays until the master Service has moved on.
-//  4. Flushing: it waits until the record on its volume is current, and then stops the server.
+//  4. Flushing: a master pauses writes. The member waits until the record on its volume is current,
+//     and then stops the server.
 
 const (
 	// successorTimeout is how long a master keeps serving while it has no replica to hand over to.
@@ -48,6 +49,8 @@ type departure struct {
 	// loggedWait keeps the wait for a replica to one line in the log.
 	loggedWait  bool
 	lingerUntil time.Time
+	// drained is true once a master with no successor has been told to pause writes.
+	drained bool
 }
 
 func (d *departure) observe(info replication.Info, server replication.ServerState) {
@@ -161,11 +164,7 @@ func (m *Member) endHandOver(now time.Time) []Action {
 
 	switch {
 	case m.server.Master:
-		actions := []Action{logf("Stopping with no successor")}
-		if m.server.Answered {
-			actions = append(actions, Drain{Timeout: drainTimeout})
-		}
-		return append(actions, Poll{})
+		return []Action{logf("Stopping with no successor"), Poll{}}
 	case m.departure.wasMaster:
 		m.stage = stageLingering
 		m.departure.lingerUntil = now.Add(serviceDelay)
@@ -187,8 +186,13 @@ func (m *Member) linger(now time.Time) []Action {
 	return []Action{Poll{}}
 }
 
-// flush waits for a rewrite of the append-only file, because the record is written only after that.
+// flush ends a master's writes. It then waits for a rewrite of the append-only file, because the
+// record is written only after that.
 func (m *Member) flush(now time.Time) []Action {
+	if m.server.Master && m.server.Answered && !m.departure.drained {
+		m.departure.drained = true
+		return []Action{Drain{Timeout: drainTimeout}, Poll{}}
+	}
 	if m.history.aofStale && m.server.Live && now.Sub(m.departure.began) < leaveTimeout {
 		return []Action{Wait{Duration: PollBusy}}
 	}

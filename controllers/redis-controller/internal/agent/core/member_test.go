@@ -217,6 +217,16 @@ var _ = Describe("On a model of its pod, a member that is stopped", func() {
 		Entry("and stops within its grace period", 100*time.Second, "volatile replicated feeding"),
 	)
 
+	It("as a master pauses writes even if its server answers again only at the last moment", func() {
+		inEachHistory(func(w *world) func(Gomega) {
+			becomeMaster(w)
+			w.after(0, w.requestStop)
+			w.after(time.Second, func() { w.server.silent = true })
+			w.after(successorTimeout-2*time.Second+w.upTo(2*time.Second), func() { w.server.silent = false })
+			return func(g Gomega) { g.Expect(w.server.paused || w.server.silent).To(BeTrue()) }
+		})
+	})
+
 	It("as a replica stays until the master's fence has seen it resign, and until its record is current", func() {
 		inEachHistory(func(w *world) func(Gomega) {
 			w.after(4*time.Second+w.upTo(8*time.Second), w.requestStop)
