@@ -93,7 +93,7 @@ var _ = Describe("A Redis master in trouble", Ordered, ContinueOnFailure, harnes
 
 // Serial, because the script takes a whole core.
 var _ = Describe("A Redis master in trouble", Serial, harness.Slow, harness.Needs(redis), func() {
-	It("is restarted once replaced, when a script never ends", func() {
+	It("is restarted once replaced, when a script never ends, even in a cluster with no keys", func() {
 		r := harness.NewSandbox().Redis("fenced").Start()
 		r.Settle()
 		master := r.Master()

@@ -74,7 +74,11 @@ var _ = Describe("Redis cluster on emptyDirs", Ordered, ContinueOnFailure, harne
 	)
 
 	It("says so when it comes back without its keys", func() {
-		crashMembers(r)
+		// An emptyDir outlasts its container, so the pods have to go, with no chance to hand over.
+		for _, agent := range agentsOf(r.Members()) {
+			agent.Child().Signal("STOP")
+		}
+		r.Box.Kubectl("delete", "pods", "--selector", labels.Component+"=redis", "--force", "--wait=false")
 		r.Await("DataLost", "CameBackEmpty")
 		r.Settle()
 

@@ -197,7 +197,9 @@ func (m *member) restartIfStuck(ctx context.Context) {
 			continue
 		}
 
-		ours := replication.ServerState{HasData: true, Position: m.report.Load().Position}
+		// The server cannot say whether it has keys, so it counts as having some if it ever had any.
+		position := m.report.Load().Position
+		ours := replication.ServerState{HasData: position.HadKeys, Position: position}
 		master := m.findMaster(ctx, m.guard.Settings(), m.guard.Sentinels())
 		if master.MayReplace(ours) {
 			log.Printf("Restarting the server: it has been silent for %s, and %s is master",
