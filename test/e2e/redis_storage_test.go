@@ -74,6 +74,12 @@ var _ = Describe("Redis cluster on emptyDirs", Ordered, ContinueOnFailure, harne
 	)
 
 	It("says so when it comes back without its keys", func() {
+		// The controller learns that there are keys at its next poll.
+		Eventually(func() bool {
+			harness.AwaitReady(r.RedisCluster)
+			return r.Status.HadKeys
+		}).Should(BeTrue())
+
 		// An emptyDir outlasts its container, so the pods have to go, with no chance to hand over.
 		for _, agent := range agentsOf(r.Members()) {
 			agent.Child().Signal("STOP")
