@@ -163,10 +163,10 @@ var _ = Describe("A chart's alerts", func() {
 		Entry("with no test", "has no test", func(rule *monitoringv1.Rule, _ *kittest.AlertTest) {
 			rule.Alert = "New"
 		}),
-		Entry("with no firing case", "has no firing case", func(_ *monitoringv1.Rule, test *kittest.AlertTest) {
+		Entry("with no firing case", "in which it fires", func(_ *monitoringv1.Rule, test *kittest.AlertTest) {
 			test.Fires = nil
 		}),
-		Entry("with no quiet case", "has no quiet case", func(_ *monitoringv1.Rule, test *kittest.AlertTest) {
+		Entry("with no quiet case", "it does not fire", func(_ *monitoringv1.Rule, test *kittest.AlertTest) {
 			test.DoesNotFire = nil
 		}),
 		Entry("with a link to the wrong page", "has no runbook", func(rule *monitoringv1.Rule, _ *kittest.AlertTest) {

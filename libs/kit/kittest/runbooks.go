@@ -25,20 +25,17 @@ func expectRunbook(rule monitoringv1.Rule) {
 	url := rule.Annotations["runbook_url"]
 	link, inDocs := strings.CutPrefix(url, docsURL)
 	page, anchor, _ := strings.Cut(link, "#")
-	if !inDocs || anchor != strings.ToLower(rule.Alert) {
-		ginkgo.Fail(fmt.Sprintf("%s has no runbook: it links to %q", rule.Alert, url))
-	}
+	linksToOwnHeading := inDocs && anchor == strings.ToLower(rule.Alert)
+	gomega.Expect(linksToOwnHeading).To(gomega.BeTrue(), "%s has no runbook: it links to %q", rule.Alert, url)
 
 	headingWithText := regexp.MustCompile(`(?m)^#+ ` + rule.Alert + `\n+[^#\n]`)
-	if !headingWithText.MatchString(readDoc(page)) {
-		ginkgo.Fail(fmt.Sprintf("%s has no runbook in docs/%s", rule.Alert, page))
-	}
+	hasRunbook := headingWithText.MatchString(readDoc(page))
+	gomega.Expect(hasRunbook).To(gomega.BeTrue(), "%s has no runbook in docs/%s", rule.Alert, page)
 
 	// A link to a runbook on the same page has only the anchor.
 	entry := fmt.Sprintf("[%s](%s)", rule.Alert, strings.TrimPrefix(link, alertsPage))
-	if !strings.Contains(readDoc(alertsPage), entry) {
-		ginkgo.Fail(fmt.Sprintf("docs/%s does not list %s", alertsPage, entry))
-	}
+	isListed := strings.Contains(readDoc(alertsPage), entry)
+	gomega.Expect(isListed).To(gomega.BeTrue(), "docs/%s does not list %s", alertsPage, entry)
 }
 
 // readDoc returns a page of the repository's docs, which it looks for above the test's directory.
