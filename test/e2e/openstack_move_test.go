@@ -111,6 +111,12 @@ func createPredecessorKeystone(donor *testCloud) (*appsv1.DaemonSet, *corev1.Ser
 	}
 	ownedByDaemonSet := *metav1.NewControllerRef(daemonSet, appsv1.SchemeGroupVersion.WithKind("DaemonSet"))
 	copySecret(template.Spec.Volumes[0].Secret.SecretName, "keystone-config")
+	// The donor's configuration also needs its patches and its cache's certificate.
+	for _, volume := range template.Spec.Volumes {
+		if strings.HasPrefix(volume.Name, "flotilla-") {
+			copySecret(volume.Secret.SecretName, volume.Secret.SecretName)
+		}
+	}
 	copySecret("keystone-init", "keystone-init")
 	copySecret("keystone-mysql", "keystone-mysql")
 	copySecret("keystone-fernet", "keystone-fernet", ownedByDaemonSet)
