@@ -107,4 +107,7 @@ lint: ## Run shellcheck, actionlint, helm lint, go vet and golangci-lint
 	@$(run) $(charts) -- helm lint --strict --quiet .
 	@$(run) $(modules) -- go vet ./...
 	@# One run covers the workspace. The linter's cache is keyed by go.mod, so separate runs would each analyse Kubernetes.
-	@$(run) -- env GOWORK="$(CURDIR)/go.work" golangci-lint run --allow-serial-runners $(modules:%=./%/...)
+	@# Each checkout has its own cache, because a shared one reports another checkout's files, without their exclusions:
+	@# https://github.com/golangci/golangci-lint/issues/6656
+	@$(run) -- env GOWORK="$(CURDIR)/go.work" GOLANGCI_LINT_CACHE="$(CURDIR)/.lint-cache" \
+	  golangci-lint run --allow-serial-runners $(modules:%=./%/...)
