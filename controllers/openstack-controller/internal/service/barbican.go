@@ -46,9 +46,9 @@ var barbican = &Service{
 				"host_href":      "",
 				"db_auto_create": "false",
 			},
-			"oslo_policy": standardRoleOptions(),
 		}
 	},
+	SafeDefaults: oslo.File{"oslo_policy": standardRoleOptions()},
 	Files: func(Context) map[string]string {
 		return map[string]string{"policy.yaml": barbicanPolicy}
 	},

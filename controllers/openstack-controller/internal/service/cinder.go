@@ -23,8 +23,11 @@ var cinder = &Service{
 	DependsOn:  []*Service{ceph},
 	ConfigFile: "cinder.conf",
 	Configure:  configureCinder,
-	// The default locks are files, which pods do not share.
-	SafeDefaults:  oslo.File{"coordination": {"backend_url": "mysql://"}},
+	SafeDefaults: oslo.File{
+		// The default locks are files, which pods do not share.
+		"coordination": {"backend_url": "mysql://"},
+		"oslo_policy":  standardRoleOptions(),
+	},
 	PythonPatches: []string{"flotilla_locks"},
 	Files: func(Context) map[string]string {
 		return map[string]string{"rootwrap.conf": rootwrapConfig("cinder")}
@@ -89,7 +92,6 @@ func configureCinder(c Context) oslo.File {
 		"service_user": c.serviceTokenOptions("cinder"),
 		"nova":         c.loginOptions("cinder").With(oslo.Section{"interface": "internal"}),
 		"barbican":     c.keyManagerOptions(),
-		"oslo_policy":  standardRoleOptions(),
 		// With Ceph, the privsep helper only reads the pod's own files, and so needs no privilege.
 		"cinder_sys_admin": {
 			"capabilities":   "",
