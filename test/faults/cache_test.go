@@ -154,6 +154,10 @@ var _ = Describe("A cache", Ordered, ContinueOnFailure, harness.Needs(memcached,
 		var times harness.Times
 		for run := range *runs {
 			position := run % 2
+			// A router looks for new files once a second, and the last run ended just after it did. This spreads
+			// the edits over that second.
+			time.Sleep(time.Second * time.Duration(run) / time.Duration(*runs))
+
 			start := time.Now()
 			harness.Edit(router, func() {
 				router.Spec.Pools["default"] = v1alpha1.Pool{Servers: []string{cache.Status.Servers[position]}}

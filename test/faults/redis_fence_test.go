@@ -146,6 +146,8 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 		r.Settle()
 
 		duration := time.Duration(*runs) * time.Minute
+		// A new master fences itself if its Sentinels and replicas are slow to start, which is before any client.
+		fencingsAtStart := r.CountFencings()
 		var fencings int
 		result := r.UnderLoad(func() {
 			stop := keepCoresBusy(master.Spec.NodeName)
@@ -162,7 +164,7 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 				Expect(r.RunSlowScript(master, 3*time.Second)).To(Succeed())
 				r.Settle()
 			}
-			fencings = r.CountFencings()
+			fencings = r.CountFencings() - fencingsAtStart
 		})
 
 		harness.AddRow("Load | Writes lost | Times that the fence closed | Target",
