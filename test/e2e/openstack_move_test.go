@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -76,7 +77,15 @@ func predecessorDaemonSet(ours corev1.PodTemplateSpec) *appsv1.DaemonSet {
 	template.Spec.NodeSelector = map[string]string{corev1.LabelHostname: "flotilla-worker2"}
 	template.Spec.Volumes[0].Secret.SecretName = "keystone-config"
 
+	// The predecessor has none of our patches, and talks to its cache without TLS.
 	container := &template.Spec.Containers[0]
+	template.Spec.Volumes = slices.DeleteFunc(template.Spec.Volumes, func(volume corev1.Volume) bool {
+		return strings.HasPrefix(volume.Name, "flotilla-")
+	})
+	container.VolumeMounts = slices.DeleteFunc(container.VolumeMounts, func(mount corev1.VolumeMount) bool {
+		return strings.HasPrefix(mount.Name, "flotilla-")
+	})
+
 	container.Image = harness.Image("openstack-keystone:next")
 	container.Ports[0].Name = "keystone"
 	container.LivenessProbe = nil
@@ -93,6 +102,20 @@ func predecessorDaemonSet(ours corev1.PodTemplateSpec) *appsv1.DaemonSet {
 	return daemonSet
 }
 
+// predecessorConfig returns the donor's configuration, changed to use the cache in the predecessor's namespace.
+// That cache gets TLS during the move, while the predecessor's pod is still serving.
+func predecessorConfig(donor *testCloud, secretName string) *corev1.Secret {
+	GinkgoHelper()
+	const file = "keystone.conf"
+	const cache = "mcrouter-memcached-keystone."
+
+	files := donor.secret(secretName).Data
+	text := string(files[file])
+	Expect(text).To(ContainSubstring(cache + donor.Namespace))
+	files[file] = []byte(strings.ReplaceAll(text, cache+donor.Namespace, cache+predecessorNamespace))
+	return &corev1.Secret{ObjectMeta: predecessorMeta("keystone-config"), Data: files}
+}
+
 // createPredecessorKeystone starts Keystone as the predecessor would, on the data of donor.
 func createPredecessorKeystone(donor *testCloud) (*appsv1.DaemonSet, *corev1.Service) {
 	GinkgoHelper()
@@ -103,24 +126,19 @@ func createPredecessorKeystone(donor *testCloud) (*appsv1.DaemonSet, *corev1.Ser
 	daemonSet := predecessorDaemonSet(template)
 	harness.Create(daemonSet, asPredecessor)
 
-	copySecret := func(from, to string, owners ...metav1.OwnerReference) {
+	harness.Create(predecessorConfig(donor, template.Spec.Volumes[0].Secret.SecretName), asPredecessor)
+
+	copySecret := func(name string, owners ...metav1.OwnerReference) {
 		GinkgoHelper()
-		secret := &corev1.Secret{ObjectMeta: predecessorMeta(to), Data: donor.secret(from).Data}
+		secret := &corev1.Secret{ObjectMeta: predecessorMeta(name), Data: donor.secret(name).Data}
 		secret.OwnerReferences = owners
 		harness.Create(secret, asPredecessor)
 	}
 	ownedByDaemonSet := *metav1.NewControllerRef(daemonSet, appsv1.SchemeGroupVersion.WithKind("DaemonSet"))
-	copySecret(template.Spec.Volumes[0].Secret.SecretName, "keystone-config")
-	// The donor's configuration also needs its patches and its cache's certificate.
-	for _, volume := range template.Spec.Volumes {
-		if strings.HasPrefix(volume.Name, "flotilla-") {
-			copySecret(volume.Secret.SecretName, volume.Secret.SecretName)
-		}
-	}
-	copySecret("keystone-init", "keystone-init")
-	copySecret("keystone-mysql", "keystone-mysql")
-	copySecret("keystone-fernet", "keystone-fernet", ownedByDaemonSet)
-	copySecret("keystone-credential", "keystone-credential", ownedByDaemonSet)
+	copySecret("keystone-init")
+	copySecret("keystone-mysql")
+	copySecret("keystone-fernet", ownedByDaemonSet)
+	copySecret("keystone-credential", ownedByDaemonSet)
 
 	harness.Create(&corev1.Service{
 		ObjectMeta: predecessorMeta("keystone-mysql-master"),
@@ -139,10 +157,12 @@ func createPredecessorKeystone(donor *testCloud) (*appsv1.DaemonSet, *corev1.Ser
 	}
 	harness.Create(service, asPredecessor)
 
-	harness.Create(&v1alpha1.Memcached{
+	cache := &v1alpha1.Memcached{
 		ObjectMeta: predecessorMeta("keystone"),
 		Spec:       v1alpha1.MemcachedSpec{Megabytes: new(int32(128))},
-	}, asPredecessor)
+	}
+	harness.Create(cache, asPredecessor)
+	harness.AwaitReady(cache)
 
 	harness.KubectlIn(predecessorNamespace, "rollout", "status", "daemonset/keystone")
 	return daemonSet, service
