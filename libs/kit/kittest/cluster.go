@@ -61,9 +61,10 @@ func Start(scheme *runtime.Scheme, crds ...string) *Cluster {
 	// As on OpenShift, changing the owners of an object needs the right to delete it.
 	flags.Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 
+	// This comes first, because Start leaves the servers running if a CRD then fails to install.
+	ginkgo.DeferCleanup(env.Stop)
 	config, err := env.Start()
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
-	ginkgo.DeferCleanup(env.Stop)
 
 	admin, err := client.New(config, client.Options{Scheme: scheme})
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())

@@ -97,6 +97,7 @@ func (c Controller[T]) Register(ctx context.Context, mgr manager.Manager) error 
 		client:   mgr.GetClient(),
 		reader:   mgr.GetAPIReader(),
 		recorder: mgr.GetEventRecorder(c.Name + "-controller"),
+		events:   newEventCache(mgr.GetAPIReader()),
 		applier: apply.Applier{
 			Client:       mgr.GetClient(),
 			Reader:       mgr.GetAPIReader(),

@@ -29,6 +29,11 @@ import (
 // Tests shorten it.
 var podGracePeriod = 30 * time.Second
 
+// diagnosisLifetime is how long a diagnosis, or a list of events, is used before it is made again.
+func diagnosisLifetime() time.Duration {
+	return podGracePeriod / 3
+}
+
 // podProblem is what Kubernetes says about a pod that does not run.
 type podProblem struct {
 	reason string
@@ -108,7 +113,7 @@ func (p *Pass) currentPodProblem(ctx context.Context) (*podProblem, error) {
 	}
 	cached.problem = problem
 	cached.versions = versions
-	cached.expires = time.Now().Add(podGracePeriod / 3)
+	cached.expires = time.Now().Add(diagnosisLifetime())
 	return problem, nil
 }
 

@@ -3,13 +3,11 @@ package reconciler
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	eventsv1 "k8s.io/api/events/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -174,41 +172,4 @@ func podCondition(pod *corev1.Pod, name corev1.PodConditionType) corev1.PodCondi
 		}
 	}
 	return corev1.PodCondition{}
-}
-
-// newestEvent returns an event of object with one of the reasons that was last seen at or after
-// since, or nil. It takes the one that began last, because two that repeat would alternate.
-func (p *Pass) newestEvent(
-	ctx context.Context, object client.Object, since time.Time, reasons ...string,
-) (*eventsv1.Event, error) {
-	var events eventsv1.EventList
-	about := client.MatchingFields{"regarding.uid": string(object.GetUID())}
-	if err := p.reader.List(ctx, &events, client.InNamespace(object.GetNamespace()), about); err != nil {
-		return nil, fmt.Errorf("listing the events of %s: %w", object.GetName(), err)
-	}
-	var newest *eventsv1.Event
-	for i := range events.Items {
-		event := &events.Items[i]
-		if !slices.Contains(reasons, event.Reason) || lastSeen(event).Before(since) {
-			continue
-		}
-		if newest == nil || !event.CreationTimestamp.Before(&newest.CreationTimestamp) {
-			newest = event
-		}
-	}
-	if newest != nil {
-		newest.Note = strings.TrimPrefix(newest.Note, "(combined from similar events): ")
-	}
-	return newest, nil
-}
-
-// lastSeen covers both of the APIs through which components record events.
-func lastSeen(event *eventsv1.Event) time.Time {
-	switch {
-	case event.Series != nil:
-		return event.Series.LastObservedTime.Time
-	case !event.DeprecatedLastTimestamp.IsZero():
-		return event.DeprecatedLastTimestamp.Time
-	}
-	return event.EventTime.Time
 }

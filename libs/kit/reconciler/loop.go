@@ -35,6 +35,7 @@ type dependencies struct {
 	client      client.Client
 	reader      client.Reader
 	recorder    events.EventRecorder
+	events      *eventCache
 	applier     apply.Applier
 	children    []client.Object
 	shouldAdopt func(client.Object) bool

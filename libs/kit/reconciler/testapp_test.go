@@ -43,6 +43,8 @@ const (
 	routeState = "state"
 	// routeWorkloads makes a workload of each kind, and never stops waiting.
 	routeWorkloads = "workloads"
+	// routeOwnSet makes a StatefulSet that is named like the resource, and never stops waiting.
+	routeOwnSet = "own-set"
 )
 
 const (
@@ -108,6 +110,9 @@ func reconcile(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Mc
 		return nil
 	case routeWorkloads:
 		return applyWorkloads(ctx, pass, resource)
+	case routeOwnSet:
+		pass.MarkWaiting("Starting", "the pods are on their way")
+		return pass.Apply(ctx, statefulSet(resource, resource.Name))
 	default:
 		return fmt.Errorf("unknown route %q", resource.Spec.Route)
 	}
@@ -168,21 +173,24 @@ func (*testState) Close() {
 	closedStates.Add(1)
 }
 
-// applyWorkloads makes workloads with the names "set", "deployment" and "job".
-func applyWorkloads(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Mcrouter) error {
-	settings := resource.Spec.PodSettings
-
+func statefulSet(resource *v1alpha1.Mcrouter, name string) *appsv1.StatefulSet {
 	id := identity(resource, "set")
-	set := &appsv1.StatefulSet{
-		ObjectMeta: id.Meta("set"),
+	return &appsv1.StatefulSet{
+		ObjectMeta: id.Meta(name),
 		Spec: appsv1.StatefulSetSpec{
 			Replicas: new(int32(2)),
 			Selector: id.LabelSelector(),
-			Template: podTemplate(id, settings),
+			Template: podTemplate(id, resource.Spec.PodSettings),
 		},
 	}
+}
 
-	id = identity(resource, "deployment")
+// applyWorkloads makes workloads with the names "set", "deployment" and "job".
+func applyWorkloads(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.Mcrouter) error {
+	settings := resource.Spec.PodSettings
+	set := statefulSet(resource, "set")
+
+	id := identity(resource, "deployment")
 	deployment := &appsv1.Deployment{
 		ObjectMeta: id.Meta("deployment"),
 		Spec:       appsv1.DeploymentSpec{Selector: id.LabelSelector(), Template: podTemplate(id, settings)},
