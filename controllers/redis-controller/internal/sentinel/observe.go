@@ -19,8 +19,8 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// silentPodTimeout is the timeout, during a failover, for a pod that did not answer last time. The master
-// Service moves only at the end of an observation, so its clients wait for the slowest pod.
+// silentPodTimeout is the timeout, during a failover, for a pod that did not answer last time. No other pass
+// can start meanwhile, so the clients of the master Service may have to wait that long.
 const silentPodTimeout = 200 * time.Millisecond
 
 // observation is the view that the plan is made from, and what the agents reported besides.
@@ -48,12 +48,21 @@ type podObservation struct {
 
 // observe asks every server and agent at once.
 func (p *clusterPass) observe(ctx context.Context) observation {
+	return p.observeWithTimeout(ctx, silentPodTimeout)
+}
+
+// observeAnswering is observe without any wait for the pods that are silent during a failover.
+func (p *clusterPass) observeAnswering(ctx context.Context) observation {
+	return p.observeWithTimeout(ctx, 0)
+}
+
+func (p *clusterPass) observeWithTimeout(ctx context.Context, silentTimeout time.Duration) observation {
 	observed := observation{View: p.newView()}
 
 	var members, sentinels []podObservation
 	var group sync.WaitGroup
-	group.Go(func() { members = p.observePods(ctx, &p.members) })
-	group.Go(func() { sentinels = p.observePods(ctx, &p.sentinels) })
+	group.Go(func() { members = p.observePods(ctx, &p.members, silentTimeout) })
+	group.Go(func() { sentinels = p.observePods(ctx, &p.sentinels, silentTimeout) })
 	group.Wait()
 
 	for _, each := range members {
@@ -108,7 +117,7 @@ func answeringSentinels(view topology.View) []string {
 	return addresses
 }
 
-func (p *clusterPass) observePods(ctx context.Context, set *podSet) []podObservation {
+func (p *clusterPass) observePods(ctx context.Context, set *podSet, silentTimeout time.Duration) []podObservation {
 	return server.MapConcurrently(set.podNames(), func(name string) podObservation {
 		pod := set.pod(name)
 		if pod == nil {
@@ -118,7 +127,7 @@ func (p *clusterPass) observePods(ctx context.Context, set *podSet) []podObserva
 		}
 
 		if p.state.isSilentDuringFailover(name) {
-			shortCtx, cancel := context.WithTimeout(ctx, silentPodTimeout)
+			shortCtx, cancel := context.WithTimeout(ctx, silentTimeout)
 			defer cancel()
 			return p.observePod(shortCtx, set, pod)
 		}

@@ -12,6 +12,21 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
+// labelSuccessorEarly moves the master Service as soon as the pods that answer show who has replaced a silent master.
+// A full observation would first wait for that master once more.
+func (p *clusterPass) labelSuccessorEarly(ctx context.Context) {
+	if !p.state.isSilentDuringFailover(p.cluster.Status.Master) {
+		return
+	}
+
+	view := p.observeAnswering(ctx).View
+	plan := topology.Decide(view)
+	if plan.IsServing() {
+		// The pass labels the pods again after its full observation, and reports any error then.
+		_ = p.labelRoles(ctx, view, plan.ServiceTarget)
+	}
+}
+
 // labelRoles points the master Service at master, which may be "", and the replica Service at the
 // members that are in sync. The master is labelled last, so there may briefly be none, but never two.
 func (p *clusterPass) labelRoles(ctx context.Context, view topology.View, master string) error {
