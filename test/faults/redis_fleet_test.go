@@ -10,15 +10,19 @@ import (
 	"github.com/flotilla/flotilla/test/internal/load"
 )
 
+// workers are the nodes besides the control plane's.
+var workers = []string{"flotilla-worker", "flotilla-worker2"}
+
 // fleet is a few clusters that share the runs of an event, so that they wait for their timeouts at the same time.
 type fleet []*harness.Redis
 
-// startFleet starts that many clusters, each in a sandbox of its own.
+// startFleet starts that many clusters, each in a sandbox of its own. The clients run on the workers, as
+// applications do. All on the control plane's node, they would starve its kube-proxy, which moves their Services.
 func startFleet(size int) fleet {
 	GinkgoHelper()
 	clusters := make(fleet, min(size, *runs))
 	for i := range clusters {
-		clusters[i] = harness.NewSandbox().Redis("shop").Start()
+		clusters[i] = harness.NewSandboxOn(workers[i%len(workers)]).Redis("shop").Start()
 	}
 	return clusters
 }
@@ -62,13 +66,13 @@ func (f fleet) measureOnce(controllerDown bool, action func(*harness.Redis)) []l
 	return results
 }
 
-// runConcurrently runs action on all clusters. They begin 2 s apart, so that their failovers do not coincide.
+// runConcurrently runs action on all clusters. They begin 3 s apart, so that their failovers do not coincide.
 func (f fleet) runConcurrently(action func(*harness.Redis)) {
 	var group sync.WaitGroup
 	for i, r := range f {
 		group.Go(func() {
 			defer GinkgoRecover()
-			time.Sleep(time.Duration(i) * 2 * time.Second)
+			time.Sleep(time.Duration(i) * 3 * time.Second)
 			action(r)
 		})
 	}

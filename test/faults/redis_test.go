@@ -226,9 +226,9 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 	It("node stopped", func() {
 		r := start(newRedis())
 		engine := harness.Env("FLOTILLA_ENGINE")
-		node := "flotilla-worker"
+		node := workers[0]
 		if redis.Leader().Spec.NodeName == node {
-			node = "flotilla-worker2"
+			node = workers[1]
 		}
 
 		measure(r, event{

@@ -52,7 +52,14 @@ var _ = JustAfterEach(func() {
 })
 
 // NewSandbox creates a sandbox. It is deleted after the spec, or after the container if called from BeforeAll.
+// Its clients run on the control plane's node, which specs never drain or pause.
 func NewSandbox() Sandbox {
+	GinkgoHelper()
+	return NewSandboxOn(controlPlaneNode)
+}
+
+// NewSandboxOn is NewSandbox with the clients on another node.
+func NewSandboxOn(clientNode string) Sandbox {
 	GinkgoHelper()
 	sandbox := Sandbox{Namespace: kittest.Namespace(ctx, Cluster)}
 	latestNamespace = sandbox.Namespace
@@ -61,15 +68,16 @@ func NewSandbox() Sandbox {
 		Delete(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: sandbox.Namespace}})
 	})
 
-	sandbox.runOnControlPlane(corev1.Container{
+	clients := corev1.Container{
 		Name:  clientPod,
 		Image: Env("FLOTILLA_TEST_CLIENT_IMAGE"),
-		// The clients share a node with the API server. With no request they would get no CPU while it
-		// is busy, and report that as a gap in the service.
+		// With no request, the clients would get no CPU while the API server is busy, and report that as a gap
+		// in the service.
 		Resources: corev1.ResourceRequirements{
 			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m")},
 		},
-	})
+	}
+	sandbox.runPod(clientPod, corev1.PodSpec{Containers: []corev1.Container{clients}, NodeName: clientNode})
 	return sandbox
 }
 
