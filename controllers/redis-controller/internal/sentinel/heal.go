@@ -22,7 +22,7 @@ import (
 // heal observes the cluster, decides what to do, and does it. It returns what it last saw and planned.
 func (p *clusterPass) heal(ctx context.Context) (observation, topology.Plan, error) {
 	p.ignoreInitialPromoteAnnotation()
-	p.labelSuccessorEarly(ctx)
+	p.labelRolesEarly(ctx)
 
 	first := p.observe(ctx)
 	firstPlan := topology.Decide(first.View)

@@ -12,19 +12,17 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
-// labelSuccessorEarly moves the master Service as soon as the pods that answer show who has replaced a silent master.
-// A full observation would first wait for that master once more.
-func (p *clusterPass) labelSuccessorEarly(ctx context.Context) {
+// labelRolesEarly follows a failover from the pods that answer. A full observation would first wait for the silent
+// master once more. Leaving that master early matters too: after each change, kube-proxy holds the next for a second.
+func (p *clusterPass) labelRolesEarly(ctx context.Context) {
 	if !p.state.isSilentDuringFailover(p.cluster.Status.Master) {
 		return
 	}
 
 	view := p.observeAnswering(ctx).View
 	plan := topology.Decide(view)
-	if plan.IsServing() {
-		// The pass labels the pods again after its full observation, and reports any error then.
-		_ = p.labelRoles(ctx, view, plan.ServiceTarget)
-	}
+	// The pass labels the pods again after its full observation, and reports any error then.
+	_ = p.labelRoles(ctx, view, plan.ServiceTarget)
 }
 
 // labelRoles points the master Service at master, which may be "", and the replica Service at the
