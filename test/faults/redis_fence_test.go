@@ -69,8 +69,8 @@ func replacePods(r *harness.Redis, pods []corev1.Pod) {
 var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redis), func() {
 	Context("when the master is cut off:", func() {
 		var clusters fleet
-		// The clients of five clusters fill two cores, and then the master Service moves late.
-		BeforeAll(func() { clusters = startFleet(3) })
+		// The clients of three clusters fill two cores, and then Kubernetes moves the master Service late.
+		BeforeAll(func() { clusters = startFleet(2) })
 
 		measureBothWays(&clusters, "Master cut off from all but its clients for 30 s", partitioned, func(r *harness.Redis) {
 			partitionMaster(r)

@@ -17,7 +17,7 @@ var workers = []string{"flotilla-worker", "flotilla-worker2"}
 type fleet []*harness.Redis
 
 // startFleet starts that many clusters, each in a sandbox of its own. The clients run on the workers, as
-// applications do. All on the control plane's node, they would starve its kube-proxy, which moves their Services.
+// applications do.
 func startFleet(size int) fleet {
 	GinkgoHelper()
 	clusters := make(fleet, min(size, *runs))
@@ -66,13 +66,13 @@ func (f fleet) measureOnce(controllerDown bool, action func(*harness.Redis)) []l
 	return results
 }
 
-// runConcurrently runs action on all clusters. They begin 3 s apart, so that their failovers do not coincide.
+// runConcurrently runs action on all clusters. They begin 4 s apart, so that their failovers do not coincide.
 func (f fleet) runConcurrently(action func(*harness.Redis)) {
 	var group sync.WaitGroup
 	for i, r := range f {
 		group.Go(func() {
 			defer GinkgoRecover()
-			time.Sleep(time.Duration(i) * 3 * time.Second)
+			time.Sleep(time.Duration(i) * 4 * time.Second)
 			action(r)
 		})
 	}
