@@ -181,6 +181,20 @@ local function normalize_line_end(request)
     return true
 end
 
+-- Any number of up to nine digits is valid as flags, expiry or size.
+local SMALL_NUMBER = "%d" .. ("%d?"):rep(8)
+local ORDINARY_STORE_LINE = "^%l+ [^ \0]+" .. (" " .. SMALL_NUMBER):rep(3) .. "$"
+
+-- Whether a request is a well-formed set or the like, with small numbers and without noreply. Nearly all writes are,
+-- and one pattern is much faster than a check of each token.
+local function is_ordinary_store(request, command)
+    if CLASSIC_ARGUMENTS[command] ~= STORE_ARGUMENTS or not request.raw_line then
+        return false
+    end
+    local line = request:raw_line()
+    return #line <= MAX_KEY_BYTES and line:find(ORDINARY_STORE_LINE) ~= nil
+end
+
 -- Returns the error message for a request, or nil, and whether the request had noreply. It removes noreply from
 -- a valid request, because the proxy would pass that on misspelled.
 local function validate_request(request, command)
@@ -192,6 +206,10 @@ local function validate_request(request, command)
     end
 
     local line_fits = normalize_line_end(request)
+    if is_ordinary_store(request, command) then
+        return nil, false
+    end
+
     local tokens = tokens_of(request)
     local token_count = #tokens
     local noreply = CLASSIC_ARGUMENTS[command] and token_count > 2 and tokens[token_count] == "noreply"
