@@ -29,7 +29,7 @@ func (c eventListCounter) RoundTrip(request *http.Request) (*http.Response, erro
 	if request.Method == http.MethodGet && strings.HasSuffix(request.URL.Path, "/events") {
 		c.lists.Add(1)
 	}
-	return c.next.RoundTrip(request) //nolint:wrapcheck // The client has to see the transport's own error.
+	return c.next.RoundTrip(request)
 }
 
 var _ = Describe("Many resources that lack pods", func() {
