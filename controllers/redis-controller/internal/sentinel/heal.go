@@ -22,13 +22,14 @@ import (
 // heal observes the cluster, decides what to do, and does it. It returns what it last saw and planned.
 func (p *clusterPass) heal(ctx context.Context) (observation, topology.Plan, error) {
 	p.ignoreInitialPromoteAnnotation()
-	p.labelRolesEarly(ctx)
+	earlyErr := p.labelRolesEarly(ctx)
 
 	first := p.observe(ctx)
 	firstPlan := topology.Decide(first.View)
 	p.state.updateLeaderlessSince(firstPlan.IsServing())
 	p.state.subscriptions.update(conn.ToSentinels(p.settings), answeringSentinels(first.View))
 	labelErr := p.labelRoles(ctx, first.View, firstPlan.ServiceTarget)
+	labelErr = errors.Join(earlyErr, labelErr)
 
 	due := p.state.failures.dueSteps(first.View, firstPlan, time.Now())
 	if len(due) == 0 {

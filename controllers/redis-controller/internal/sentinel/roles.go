@@ -14,15 +14,14 @@ import (
 
 // labelRolesEarly follows a failover from the pods that answer. A full observation would first wait for the silent
 // master once more. Leaving that master early matters too: after each change, kube-proxy holds the next for a second.
-func (p *clusterPass) labelRolesEarly(ctx context.Context) {
+func (p *clusterPass) labelRolesEarly(ctx context.Context) error {
 	if !p.state.isSilentDuringFailover(p.cluster.Status.Master) {
-		return
+		return nil
 	}
 
 	view := p.observeAnswering(ctx).View
 	plan := topology.Decide(view)
-	// The pass labels the pods again after its full observation, and reports any error then.
-	_ = p.labelRoles(ctx, view, plan.ServiceTarget)
+	return p.labelRoles(ctx, view, plan.ServiceTarget)
 }
 
 // labelRoles points the master Service at master, which may be "", and the replica Service at the
