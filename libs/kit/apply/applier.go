@@ -22,6 +22,9 @@ type Applier struct {
 	Predecessors []string
 	// Memo, if set, saves comparisons. It serves the children of one resource.
 	Memo *Memo
+	// ExpectAbsent says that an object which the cache lacks probably does not exist. Apply then tries to create
+	// it without reading it first. It changes no result.
+	ExpectAbsent bool
 }
 
 // Apply writes desired if ShouldUpdate says so, then overwrites it with the live object. The Reason
@@ -39,6 +42,9 @@ func (a Applier) Apply(
 	desired.GetObjectKind().SetGroupVersionKind(kind)
 
 	live, reason, err := a.inspect(ctx, a.Client, desired, admit)
+	if a.ExpectAbsent && reason == reasonAbsent && a.tryCreate(ctx, desired) {
+		return reason, nil
+	}
 	if err != nil || reason.needsWrite() {
 		// The cache lags behind our own writes, and misses an object that lost its label.
 		// So ask the API server before writing or refusing.
@@ -116,11 +122,15 @@ func (a Applier) write(ctx context.Context, live, desired client.Object) (client
 		return nil, err
 	}
 
-	// The write's own event brings another pass, which can then skip the comparison.
+	a.rememberWrite(written, desired, doc)
+	return written, nil
+}
+
+// rememberWrite lets the pass that the write's own event brings skip the comparison.
+func (a Applier) rememberWrite(written, desired client.Object, doc document) {
 	if !compare(written, desired, doc).needsWrite() {
 		a.Memo.markUpToDate(a.Memo.entryFor(written, desired))
 	}
-	return written, nil
 }
 
 func (a Applier) send(ctx context.Context, desired client.Object, doc document) (client.Object, error) {

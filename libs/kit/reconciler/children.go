@@ -62,6 +62,8 @@ func (p *Pass) ApplyUnowned(ctx context.Context, child client.Object) error {
 
 	applier := p.applier
 	applier.Memo = &p.state.children
+	// Only until the first status is written, or someone else's object would get a refused write in every pass.
+	applier.ExpectAbsent = p.stored.CommonStatus().ObservedGeneration < 1
 	reason, err := applier.Apply(ctx, child, func(live client.Object) error {
 		if err := p.checkWritable(live, child); err != nil {
 			return err
