@@ -47,7 +47,7 @@ func (a Applier) Apply(
 	}
 	if err != nil || reason.needsWrite() {
 		// The cache lags behind our own writes, and misses an object that lost its label.
-		// So ask the API server before writing or refusing.
+		// So ask the API server before refusing, and before a write that could change an existing object.
 		live, reason, err = a.inspect(ctx, a.Reader, desired, admit)
 	}
 	if err != nil {

@@ -50,7 +50,8 @@ func (p *Pass) Find(ctx context.Context, id labels.Identity, name string, object
 }
 
 // Patch calls mutate, and patches object if that changed it. It is for objects that the controller
-// does not apply, such as pods. An object that is gone is not an error.
+// does not apply, such as pods. An object that is gone is not an error. After an error, object is
+// as it was before, so that another call tries again.
 func (p *Pass) Patch(ctx context.Context, object client.Object, mutate func()) error {
 	before, _ := object.DeepCopyObject().(client.Object)
 	mutate()
@@ -62,6 +63,8 @@ func (p *Pass) Patch(ctx context.Context, object client.Object, mutate func()) e
 	before.SetUID("")
 	err := p.client.Patch(ctx, object, client.MergeFrom(before))
 	if client.IgnoreNotFound(err) != nil {
+		before.SetUID(object.GetUID())
+		reflect.ValueOf(object).Elem().Set(reflect.ValueOf(before).Elem())
 		return fmt.Errorf("updating %s: %w", object.GetName(), err)
 	}
 	return nil

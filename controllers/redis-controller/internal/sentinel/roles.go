@@ -21,6 +21,10 @@ func (p *clusterPass) labelRolesEarly(ctx context.Context) error {
 
 	view := p.observeAnswering(ctx).View
 	plan := topology.Decide(view)
+	if plan.ServiceTarget != "" && !plan.IsServing() {
+		// The target was not asked, and may have come back as a replica. The full observation decides.
+		return nil
+	}
 	return p.labelRoles(ctx, view, plan.ServiceTarget)
 }
 
@@ -28,6 +32,7 @@ func (p *clusterPass) labelRolesEarly(ctx context.Context) error {
 // members that are in sync. The master is labelled last, so there may briefly be none, but never two.
 func (p *clusterPass) labelRoles(ctx context.Context, view topology.View, master string) error {
 	var errs []error
+	otherHasMasterLabel := false
 	for _, member := range view.Members {
 		pod := p.members.pod(member.Name)
 		if pod == nil || member.Name == master {
@@ -45,9 +50,14 @@ func (p *clusterPass) labelRoles(ctx context.Context, view topology.View, master
 			role = build.Replica
 		}
 		errs = append(errs, p.setRole(ctx, pod, role))
+
+		// The label is still there if the patch failed.
+		if pod.Labels[v1beta1.RoleLabel] == build.Master {
+			otherHasMasterLabel = true
+		}
 	}
 
-	if pod := p.members.pod(master); pod != nil {
+	if pod := p.members.pod(master); pod != nil && !otherHasMasterLabel {
 		errs = append(errs, p.setRole(ctx, pod, build.Master))
 	}
 	return errors.Join(errs...)

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
@@ -122,8 +123,41 @@ func (s *servers) masterID() string {
 	return ids[0]
 }
 
+// labelledMasters returns the names of the pods that the master Service selects.
+func (s *servers) labelledMasters() []string {
+	GinkgoHelper()
+	var pods corev1.PodList
+	selector := client.MatchingLabels{v1beta1.RoleLabel: build.Master}
+	Expect(cluster.List(ctx, &pods, client.InNamespace(namespace), selector)).To(Succeed())
+
+	var names []string
+	for _, pod := range pods.Items {
+		names = append(names, pod.Name)
+	}
+	return names
+}
+
 // refuseStatus has the API server refuse each status that breaks a CEL rule, and returns what ends that.
 func (s *servers) refuseStatus(rule string, breaking func(*v1beta1.RedisClusterStatus)) (allow func()) {
+	GinkgoHelper()
+	return refuseUpdates("redis.kun", "redisclusters/status", rule, func() error {
+		s.status()
+		trial := s.DeepCopy()
+		breaking(&trial.Status)
+		return cluster.Status().Update(ctx, trial, client.DryRunAll)
+	})
+}
+
+// refusePod has the API server refuse every change to a pod, and returns what ends that.
+func refusePod(name string) (allow func()) {
+	GinkgoHelper()
+	return refuseUpdates("", "pods", fmt.Sprintf("object.metadata.name != %q", name), func() error {
+		return cluster.Update(ctx, kittest.Fetch[corev1.Pod](ctx, cluster, namespace, name), client.DryRunAll)
+	})
+}
+
+// refuseUpdates has the API server refuse the updates that break a CEL rule. try is a dry run of such an update.
+func refuseUpdates(group, resource, rule string, try func() error) (allow func()) {
 	GinkgoHelper()
 	meta := metav1.ObjectMeta{Name: fmt.Sprint(namespace, "-", rand.Int())}
 	policy := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: meta, Spec: admissionv1.ValidatingAdmissionPolicySpec{
@@ -131,8 +165,8 @@ func (s *servers) refuseStatus(rule string, breaking func(*v1beta1.RedisClusterS
 			RuleWithOperations: admissionv1.RuleWithOperations{
 				Operations: []admissionv1.OperationType{admissionv1.Update},
 				Rule: admissionv1.Rule{
-					APIGroups: []string{"redis.kun"}, APIVersions: []string{"*"},
-					Resources: []string{"redisclusters/status"},
+					APIGroups: []string{group}, APIVersions: []string{"*"},
+					Resources: []string{resource},
 				},
 			},
 		}}},
@@ -145,12 +179,6 @@ func (s *servers) refuseStatus(rule string, breaking func(*v1beta1.RedisClusterS
 	binding.Spec.ValidationActions = []admissionv1.ValidationAction{admissionv1.Deny}
 	Expect(cluster.Create(ctx, policy)).To(Succeed())
 	Expect(cluster.Create(ctx, binding)).To(Succeed())
-	try := func() error {
-		s.status()
-		trial := s.DeepCopy()
-		breaking(&trial.Status)
-		return cluster.Status().Update(ctx, trial, client.DryRunAll)
-	}
 	Eventually(try).Should(MatchError(ContainSubstring(meta.Name)))
 	return func() {
 		GinkgoHelper()
@@ -210,6 +238,23 @@ var _ = Describe("With real servers, a cluster", func() {
 		set.Status = appsv1.StatefulSetStatus{ObservedGeneration: set.Generation, UpdateRevision: "next"}
 		Expect(cluster.Status().Update(ctx, set)).To(Succeed())
 		Eventually(s.status, time.Minute).Should(HaveField("Members", ContainElement(HaveField("State", "Missing"))))
+	})
+
+	It("labels no second master while the first one's label cannot be removed", func() {
+		create("{}")
+		s.startAll()
+		s.await(v1beta1.ReplicasInSync, "InSync")
+		first := s.Status.Master
+		Eventually(s.labelledMasters).Should(ConsistOf(first))
+
+		allow := refusePod(first)
+		annotate(v1beta1.SwitchoverAnnotation, "1")
+		Eventually(s.status).Should(HaveField("Master", Not(BeElementOf(first, ""))))
+		second := s.Status.Master
+		Consistently(s.labelledMasters, time.Second, 100*time.Millisecond).Should(ConsistOf(first))
+
+		allow()
+		Eventually(s.labelledMasters, 30*time.Second).Should(ConsistOf(second))
 	})
 
 	It("gives the error of a step that keeps failing, and names the replica that is out of sync", func() {
