@@ -69,7 +69,6 @@ func reduceForEmbedding(spec *yaml.Node) {
 		field.Content = nil
 	}
 	deleteKeyEverywhere(spec, "description")
-	deleteKeyEverywhere(spec, "x-kubernetes-validations")
 }
 
 // specSchema returns the schema of the spec in the CRD's only version.

@@ -33,6 +33,8 @@ var _ = Describe("The schema", func() {
 		Entry(nil, "{keystone: {settings: {s: {'a = b': v}}}}", "spec.keystone.settings"),
 		Entry(nil, "{keystone: {settings: {s: {k: true}}}}", "spec.keystone.settings.s.k"),
 		Entry(nil, "{keystone: {mysql: {size: 0}}}", "spec.keystone.mysql.size"),
+		Entry(nil, "{keystone: {}, glance: {storage: {enabled: false, size: 0}}}", "spec.glance.storage.size"),
+		Entry(nil, "{database: {mysqlConf: {'a b': c}}}", "spec.database.mysqlConf"),
 		Entry(nil, "{database: {size: -1Gi}}", "spec.database.size"),
 		Entry(nil, "{database: {external: {host: db}}}", "spec.database.external.adminSecretName"),
 		Entry(nil, "{cache: {servers: [host]}}", "spec.cache.servers[0]"),

@@ -9,8 +9,8 @@
 //     stand alone, or be inside a ConfigMap or that operator's chart values. See operator_config.go.
 //
 // Start at [FromFile]. Both ways go through the same steps: parseYAML applies the size limits, a
-// decoder turns the YAML into JSON values, and checkSpec applies the CRD's schema and the checks of
-// package service.
+// decoder turns the YAML into JSON values, and checkSpec applies the CRD's schema and rules, and the
+// checks of package service.
 package document
 
 import (

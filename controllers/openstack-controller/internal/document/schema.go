@@ -39,6 +39,13 @@ func validateAgainstCRD(value any) ([]violation, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The rules rely on the schema's types and limits.
+	if len(violations) == 0 {
+		violations, err = validateRules(value)
+		if err != nil {
+			return nil, err
+		}
+	}
 
 	slices.SortFunc(violations, func(a, b violation) int {
 		return cmp.Or(strings.Compare(a.path, b.path), strings.Compare(a.message, b.message))

@@ -81,8 +81,6 @@ type serverOptions struct {
 
 // add keeps the first value of an option. Another value is a fault, unless database.mysqlConf decides.
 func (o *serverOptions) add(path string, options v1alpha1.Options) {
-	o.faults = append(o.faults, checkNames(path, options, optionPattern)...)
-
 	for _, key := range slices.Sorted(maps.Keys(options)) {
 		name := strings.ToLower(strings.ReplaceAll(key, "-", "_"))
 		value := options[key]
