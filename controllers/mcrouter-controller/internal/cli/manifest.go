@@ -132,6 +132,7 @@ func decodeStrictly(object *yaml.Node, resource *v1alpha1.Mcrouter) route.ErrorL
 }
 
 // checkResource makes the checks of the API server that route.Parse does not repeat and that rendering depends on.
+// Applying the CRD's own rules would link CEL, which adds about 5 MiB to a controller that is near its memory target.
 func checkResource(resource *v1alpha1.Mcrouter) route.ErrorList {
 	var errs route.ErrorList
 

@@ -10,15 +10,16 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-// deployService takes one service as far as it can go without waiting. What it does not reach stays as it is.
+// deployService applies one service's objects, up to the first step that has to wait. The existing objects of later
+// steps are not deleted.
 func deployService(ctx context.Context, pass store.Pass, s *plan.Service, ledger *storedLedger) *plan.Outcome {
 	outcome := &plan.Outcome{Service: s, Nodes: map[string][]string{}}
 	if s.LostData() {
-		// Nothing else is as important to report.
+		// The first problem that is added is the one that the condition shows.
 		outcome.AddProblem(s.DatabaseErr)
 	}
 
-	backingProblem, err := prepareService(ctx, pass, s, ledger)
+	dependencyProblem, err := prepareService(ctx, pass, s, ledger)
 	if err != nil {
 		keep(pass, plan.KeepService(s, plan.AllKinds))
 		outcome.AddProblem(err)
@@ -26,24 +27,24 @@ func deployService(ctx context.Context, pass store.Pass, s *plan.Service, ledger
 	}
 	outcome.Prepared = true
 
-	stoppedAt, err := applyRollout(ctx, pass, outcome, plan.Rollout(s))
-	keep(pass, stoppedAt.Keep...)
+	lastStep, err := applyRollout(ctx, pass, outcome, plan.Rollout(s))
+	keep(pass, lastStep.Keep...)
 
 	// Once the workloads are applied, a database, volume, cache or broker that does not work is the likely
 	// reason for pods that are not ready. So that is reported first.
-	if stoppedAt.WorkloadsApplied {
+	if lastStep.WorkloadsApplied {
 		outcome.AddProblem(s.DatabaseErr)
-		outcome.AddProblem(backingProblem)
+		outcome.AddProblem(dependencyProblem)
 	}
 	outcome.AddProblem(err)
 	return outcome
 }
 
 // prepareService puts in place all that the pods need, and observes all that plan.Rollout needs.
-// backingProblem is a problem with the service's volume, cache or broker that the pods need not wait for.
+// dependencyProblem is a problem with the service's volume, cache or broker that the pods need not wait for.
 func prepareService(
 	ctx context.Context, pass store.Pass, s *plan.Service, ledger *storedLedger,
-) (backingProblem, err error) {
+) (dependencyProblem, err error) {
 	if err := checkServiceClaim(ctx, pass, s, ledger); err != nil {
 		return nil, err
 	}
@@ -54,11 +55,11 @@ func prepareService(
 		return nil, err
 	}
 
-	backingProblem, err = applyPreparation(ctx, pass, s, plan.Prepare(s))
+	dependencyProblem, err = applyPreparation(ctx, pass, s, plan.Prepare(s))
 	if err != nil {
 		return nil, err
 	}
-	return backingProblem, observeStepJobs(ctx, pass, s)
+	return dependencyProblem, observeStepJobs(ctx, pass, s)
 }
 
 // checkServiceClaim returns an error if the service's own claim had data and is gone.

@@ -19,11 +19,11 @@ import (
 
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get
 
-// applyPreparation applies what a service's pods need. backingProblem is the first problem with the volume,
-// cache or broker that the pods need not wait for.
+// applyPreparation applies what a service's pods need. dependencyProblem is the first problem with the
+// volume, cache or broker that the pods need not wait for.
 func applyPreparation(
 	ctx context.Context, pass store.Pass, s *plan.Service, planned plan.Preparation,
-) (backingProblem, err error) {
+) (dependencyProblem, err error) {
 	if planned.Invalid != nil {
 		return nil, planned.Invalid
 	}

@@ -70,6 +70,7 @@ func (r Reconciler) Controller() reconciler.Controller[*v1alpha1.OpenStack] {
 func (r Reconciler) reconcile(ctx context.Context, base *reconciler.Pass, cloud *v1alpha1.OpenStack) error {
 	pass := store.Pass{Pass: base, Namespace: cloud.Namespace}
 	pass.RequeueAfter(recheckInterval)
+	// A cloud that comes from the predecessor's ConfigMap says whether that ConfigMap is valid.
 	importer.SetCondition(base, cloud)
 
 	if err := checkCloud(ctx, pass, cloud); err != nil {
@@ -104,7 +105,8 @@ func (r Reconciler) reconcile(ctx context.Context, base *reconciler.Pass, cloud 
 	if err := r.reconcileBackups(ctx, pass, cloud, outcomes); err != nil {
 		return err
 	}
-	return pass.Monitor(ctx, build.CloudMonitoring(cloud), cloud.Spec.Monitoring, true)
+	const hasMetrics = true
+	return pass.Monitor(ctx, build.CloudMonitoring(cloud), cloud.Spec.Monitoring, hasMetrics)
 }
 
 func checkCloud(ctx context.Context, pass store.Pass, cloud *v1alpha1.OpenStack) error {

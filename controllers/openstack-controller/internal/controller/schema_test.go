@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/document"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
@@ -44,6 +45,15 @@ var _ = Describe("The schema", func() {
 		Entry(nil, "{restore: {url: /backups}}", "spec.restore.url"),
 		Entry(nil, "{nodes: {timeServers: [\"a\\nallow\"]}}", "spec.nodes.timeServers[0]"),
 	)
+
+	It("refuses every service with an API without Keystone", func() {
+		for _, s := range service.All {
+			if s.HasAPI() && s.Name != "keystone" {
+				err := cluster.Submit(ctx, v1alpha1.GroupVersion.WithKind("OpenStack"), namespace, "cloud", "{"+s.Name+": {}}")
+				Expect(err).To(MatchError(ContainSubstring("spec.keystone")), "add %s to the rule on OpenStackSpec", s.Name)
+			}
+		}
+	})
 
 	DescribeTable("refuses a Rabbitmq",
 		func(name, spec, field string) {

@@ -69,7 +69,7 @@ var _ = Describe("A file", func() {
 			"line 1: database.size: must be more than 0"),
 		Entry("a key that would set another option",
 			"keystone:\n  settings:\n    token: {}\n    cache: {'a = b': c}",
-			"line 4: keystone.settings.cache: a key may have only letters, digits and _.-"),
+			"line 4: keystone.settings.cache: a key must be 1 to 128 letters, digits and _.-"),
 		Entry("several replicas on a volume that cannot be shared",
 			"keystone: {}\nglance:\n  replicas: 2",
 			"line 3: glance.replicas: above 1 needs a shared store"),

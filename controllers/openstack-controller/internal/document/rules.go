@@ -32,10 +32,9 @@ func validateRules(value any) ([]violation, error) {
 
 	var violations []violation
 	for _, fieldErr := range fieldErrs {
-		violations = append(violations, violation{
-			path:    bracketsToDots.Replace(fieldErr.Field),
-			message: fieldErr.Detail,
-		})
+		// An error about the whole spec has this in place of a path.
+		path := strings.TrimPrefix(fieldErr.Field, "<nil>")
+		violations = append(violations, violation{path: bracketsToDots.Replace(path), message: fieldErr.Detail})
 	}
 	return violations, nil
 }

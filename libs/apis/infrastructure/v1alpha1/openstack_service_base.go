@@ -41,13 +41,13 @@ type ServicePods struct {
 // OsloSettings are options for an oslo.config file, by section and key.
 //
 // +kubebuilder:validation:MaxProperties=64
-// +kubebuilder:validation:XValidation:rule="self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))",message="a section's name may have only letters, digits and _.:-"
+// +kubebuilder:validation:XValidation:rule="self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))",message="a section's name must be 1 to 128 letters, digits and _.:-"
 type OsloSettings map[string]Options
 
 // Options maps the keys of a configuration file to their values. Put booleans and fractions in quotes.
 //
 // +kubebuilder:validation:MaxProperties=128
-// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))",message="a key may have only letters, digits and _.-"
+// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))",message="a key must be 1 to 128 letters, digits and _.-"
 type Options map[string]intstr.IntOrString
 
 // OsloService is a service with a database and an oslo.config file.

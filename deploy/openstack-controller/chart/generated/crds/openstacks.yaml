@@ -116,7 +116,7 @@ spec:
                       maxProperties: 128
                       type: object
                       x-kubernetes-validations:
-                        - message: a key may have only letters, digits and _.-
+                        - message: a key must be 1 to 128 letters, digits and _.-
                           rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                     passphraseSecretRef:
                       description: |-
@@ -378,7 +378,7 @@ spec:
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
-                            - message: a key may have only letters, digits and _.-
+                            - message: a key must be 1 to 128 letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
@@ -480,7 +480,7 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
                         settings override options of the configuration file, by section and key. A value is taken
@@ -488,7 +488,7 @@ spec:
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     tolerations:
                       description: tolerations let the pods run on tainted nodes.
@@ -765,13 +765,13 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: settings override options of the configuration file, by section and key.
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     tolerations:
                       description: tolerations let the pods run on tainted nodes.
@@ -1031,7 +1031,7 @@ spec:
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
-                            - message: a key may have only letters, digits and _.-
+                            - message: a key must be 1 to 128 letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
@@ -1133,7 +1133,7 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
                         settings override options of the configuration file, by section and key. A value is taken
@@ -1141,7 +1141,7 @@ spec:
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     tolerations:
                       description: tolerations let the pods run on tainted nodes.
@@ -1264,7 +1264,7 @@ spec:
                       maxProperties: 128
                       type: object
                       x-kubernetes-validations:
-                        - message: a key may have only letters, digits and _.-
+                        - message: a key must be 1 to 128 letters, digits and _.-
                           rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                     nodeSelector:
                       additionalProperties:
@@ -1457,7 +1457,7 @@ spec:
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
-                            - message: a key may have only letters, digits and _.-
+                            - message: a key must be 1 to 128 letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
@@ -1559,7 +1559,7 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
                         settings override options of the configuration file, by section and key. A value is taken
@@ -1567,7 +1567,7 @@ spec:
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     storage:
                       description: storage is the volume that holds the images.
@@ -1754,7 +1754,7 @@ spec:
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
-                            - message: a key may have only letters, digits and _.-
+                            - message: a key must be 1 to 128 letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
@@ -1856,7 +1856,7 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
                         settings override options of the configuration file, by section and key. A value is taken
@@ -1864,7 +1864,7 @@ spec:
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     tolerations:
                       description: tolerations let the pods run on tainted nodes.
@@ -2196,7 +2196,7 @@ spec:
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
-                            - message: a key may have only letters, digits and _.-
+                            - message: a key must be 1 to 128 letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
@@ -2303,7 +2303,7 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
                         settings override options of the configuration file, by section and key. A value is taken
@@ -2311,7 +2311,7 @@ spec:
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     tokenLifetimeSeconds:
                       description: tokenLifetimeSeconds is how long a token is valid. The default is a day.
@@ -2569,7 +2569,7 @@ spec:
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
-                            - message: a key may have only letters, digits and _.-
+                            - message: a key must be 1 to 128 letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
@@ -2671,7 +2671,7 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
                         settings override options of the configuration file, by section and key. A value is taken
@@ -2679,7 +2679,7 @@ spec:
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     tolerations:
                       description: tolerations let the pods run on tainted nodes.
@@ -2975,7 +2975,7 @@ spec:
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
-                            - message: a key may have only letters, digits and _.-
+                            - message: a key must be 1 to 128 letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
@@ -3077,7 +3077,7 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
                         settings override options of the configuration file, by section and key. A value is taken
@@ -3085,7 +3085,7 @@ spec:
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     tolerations:
                       description: tolerations let the pods run on tainted nodes.
@@ -3284,7 +3284,7 @@ spec:
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
-                            - message: a key may have only letters, digits and _.-
+                            - message: a key must be 1 to 128 letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
@@ -3386,7 +3386,7 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
                         settings override options of the configuration file, by section and key. A value is taken
@@ -3394,7 +3394,7 @@ spec:
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     tolerations:
                       description: tolerations let the pods run on tainted nodes.
@@ -3545,7 +3545,7 @@ spec:
                           maxProperties: 128
                           type: object
                           x-kubernetes-validations:
-                            - message: a key may have only letters, digits and _.-
+                            - message: a key must be 1 to 128 letters, digits and _.-
                               rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                         passphraseSecretRef:
                           description: |-
@@ -3647,7 +3647,7 @@ spec:
                         maxProperties: 128
                         type: object
                         x-kubernetes-validations:
-                          - message: a key may have only letters, digits and _.-
+                          - message: a key must be 1 to 128 letters, digits and _.-
                             rule: self.all(key, key.matches('^[A-Za-z0-9_.-]{1,128}$'))
                       description: |-
                         settings override options of the configuration file, by section and key. A value is taken
@@ -3655,7 +3655,7 @@ spec:
                       maxProperties: 64
                       type: object
                       x-kubernetes-validations:
-                        - message: a section's name may have only letters, digits and _.:-
+                        - message: a section's name must be 1 to 128 letters, digits and _.:-
                           rule: self.all(section, section.matches('^[A-Za-z0-9_.:-]{1,128}$'))
                     tolerations:
                       description: tolerations let the pods run on tainted nodes.
