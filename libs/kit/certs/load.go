@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/hex"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"time"
@@ -146,6 +147,17 @@ func parseClient(data map[string][]byte) (*tls.Certificate, error) {
 			"check who signed it, and add the usage \"client auth\"", AuthorityKey)
 	}
 	return &pair, nil
+}
+
+// ParseAll returns the certificates in PEM text. It skips any block that is not one.
+func ParseAll(encoded []byte) []*x509.Certificate {
+	var certificates []*x509.Certificate
+	for block, rest := pem.Decode(encoded); block != nil; block, rest = pem.Decode(rest) {
+		if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
+			certificates = append(certificates, certificate)
+		}
+	}
+	return certificates
 }
 
 func poolOf(encoded []byte) *x509.CertPool {
