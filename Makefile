@@ -28,7 +28,7 @@ export FOCUS LABELS
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: help up cluster down cloud build dist images tools generate check-generated lint
-.PHONY: test unit e2e e2e-slow cloud-test tempest faults bench dist-test upgrade-test
+.PHONY: test unit e2e e2e-slow redis-versions cloud-test tempest faults bench dist-test upgrade-test
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -57,6 +57,11 @@ e2e: up ## Run the end-to-end suite and leave the cluster up; FOCUS=regex and LA
 
 e2e-slow: ## Run the specs of e2e that test leaves out, also for OpenStack; FOCUS=regex picks specs
 	@$(MAKE) e2e CONTROLLERS="$(checked)" LABELS=slow
+
+redis-versions: ## Run the quick Redis specs of e2e on Redis 6.2, 7.4 and the newest, and on the newest Valkey
+	@for server in redis-6 redis-7 redis-newest valkey-newest; do \
+	  FLOTILLA_QUICK=yes REDIS_SERVER=$$server $(MAKE) e2e CONTROLLERS=redis LABELS='!slow && controller:redis' || exit 1; \
+	done
 
 cloud: ## Start an OpenStack cloud of all thirteen services, and boot a server in it
 	@FLOTILLA_CLOUD=yes $(scripts)/up.sh openstack

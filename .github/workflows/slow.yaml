@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [e2e-slow, cloud-test, tempest, faults, upgrade-test, dist-test, bench]
+        target: [e2e-slow, redis-versions, cloud-test, tempest, faults, upgrade-test, dist-test, bench]
     runs-on: ubuntu-24.04
     timeout-minutes: 300
     env:

@@ -14,6 +14,10 @@ tool() {
   kubectl) conda_tool "$1" kubernetes-client "$kubernetes_version" ;;
   golangci-lint) conda_tool "$1" golangci-lint "$golangci_lint_version" ;;
   redis-server) conda_tool "$1" redis-server "$oldest_redis_version" ;;
+  redis-7) conda_folder "$1" redis-server "$redis_7_version" ;;
+  redis-newest) conda_folder "$1" redis-server "$newest_redis_version" ;;
+  valkey-newest) conda_folder "$1" valkey-server "$newest_valkey_version" ;;
+  nodejs) conda_folder "$1" nodejs "$nodejs_version" ;;
   mysqld) conda_tool "$1" mysql-server "$mysql_version" ;;
   rclone) conda_tool "$1" rclone "$rclone_version" ;;
   weed) conda_tool "$1" seaweedfs "$seaweedfs_version" ;;
@@ -21,10 +25,7 @@ tool() {
   crane) conda_tool "$1" crane "$crane_version" ;;
   shellcheck) conda_tool "$1" shellcheck "$shellcheck_version" ;;
   monitoring-crds) monitoring_crds ;;
-  pymemcache)
-    provide "pymemcache-$pymemcache_version" conda_install "pymemcache=$pymemcache_version"
-    link "$dir" pymemcache
-    ;;
+  pymemcache) conda_folder "$1" pymemcache "$pymemcache_version" ;;
   envtest | memcached | promtool)
     choose_route
     "$1_for_$FLOTILLA_ROUTE"
@@ -104,6 +105,12 @@ conda_tool() {
   fi
   provide "$2-$3" conda_install "$2=$3"
   link "$dir/bin/$1" "bin/$1"
+}
+
+# conda_folder NAME PACKAGE VERSION links the package's whole folder as $FLOTILLA_CACHE/NAME.
+conda_folder() {
+  provide "$2-$3" conda_install "$2=$3"
+  link "$dir" "$1"
 }
 
 conda_install() {

@@ -50,6 +50,7 @@ var _ = Describe("A guarded Redis cluster", Ordered, ContinueOnFailure, harness.
 
 		r.Passwords = []string{"first-password", "second-password"}
 		r.Spec.Password = "first-password"
+		r.Spec.OverlapSeconds = new(int32(0))
 		r.Spec.Exporter.Enabled = new(true)
 		r.Spec.Config = map[string]string{"maxmemory-policy": "allkeys-lru"}
 		r.Start()

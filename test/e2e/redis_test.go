@@ -20,6 +20,7 @@ func startShopRedis() *harness.Redis {
 	GinkgoHelper()
 	r := harness.NewSandbox().Redis("shop")
 	r.Passwords = []string{"first", `se"cond' \ $(x)`}
+	r.Spec.OverlapSeconds = new(int32(0))
 	r.Spec.Exporter.Enabled = new(true)
 	r.Spec.Resources = memoryLimit("300Mi")
 	// Redis reports both of these values in another form.

@@ -38,10 +38,17 @@ type target struct {
 	loss      allowedLoss
 	// ignoreService leaves out the gap of the master Service, which only the controller can move.
 	ignoreService bool
+	// ignoreSentinel leaves out Sentinel, which a cluster of one does not have.
+	ignoreSentinel bool
+	// everyLogin allows no failed login by the client that keeps reconnecting.
+	everyLogin bool
 }
 
 var (
-	planned = target{medianGap: 2 * time.Second, worstGap: 4 * time.Second, loss: noLoss}
+	planned        = target{medianGap: 2 * time.Second, worstGap: 4 * time.Second, loss: noLoss}
+	plannedWithTLS = target{medianGap: time.Second, worstGap: 2 * time.Second, loss: noLoss}
+	// reconfigured is for a change to TLS, or between one member and three.
+	reconfigured = target{medianGap: time.Second, worstGap: 3 * time.Second, loss: noLoss}
 	// crashed allows Sentinel's down-after time plus 3 s, and plus 10 s at worst.
 	crashed = target{medianGap: 8 * time.Second, worstGap: 15 * time.Second}
 	frozen  = target{medianGap: crashed.medianGap, worstGap: crashed.worstGap, loss: inFlightLoss}
@@ -64,6 +71,8 @@ func summarize(results []load.Result) summary {
 		sum.writes.Acknowledged += result.Acknowledged
 		sum.writes.Lost += result.Lost
 		sum.writes.LostReplicated += result.LostReplicated
+		sum.writes.Logins += result.Logins
+		sum.writes.FailedLogins += result.FailedLogins
 		sum.writes.MostLost = max(sum.writes.MostLost, result.MostLost)
 		sum.writes.LostSpan = max(sum.writes.LostSpan, result.LostSpan)
 		sum.sentinelGaps = append(sum.sentinelGaps, result.SentinelGap)
@@ -79,7 +88,13 @@ func (t target) check(event string, results []load.Result) {
 	t.addRow(event, sum)
 
 	t.checkLoss(sum.writes)
-	t.checkGaps(sum.sentinelGaps)
+	if t.everyLogin {
+		Expect(sum.writes.Logins).To(BeNumerically(">", 0))
+		Expect(sum.writes.FailedLogins).To(BeZero(), "logins failed")
+	}
+	if !t.ignoreSentinel {
+		t.checkGaps(sum.sentinelGaps)
+	}
 	if !t.ignoreService {
 		t.checkGaps(sum.serviceGaps)
 	}
@@ -90,7 +105,14 @@ func (t target) addRow(event string, sum summary) {
 	if t.loss == briefLoss {
 		lost += fmt.Sprintf(", %.2f s at worst", sum.writes.LostSpan.Seconds())
 	}
+	if t.everyLogin {
+		lost += fmt.Sprintf("; %d of %d logins failed", sum.writes.FailedLogins, sum.writes.Logins)
+	}
 
+	sentinelGaps := sum.sentinelGaps.String()
+	if t.ignoreSentinel {
+		sentinelGaps = "no Sentinel"
+	}
 	serviceGaps := sum.serviceGaps.String()
 	if t.ignoreService {
 		serviceGaps = "waits for the controller"
@@ -102,7 +124,7 @@ func (t target) addRow(event string, sum summary) {
 	}
 
 	harness.AddRow(redisHeader, event, fmt.Sprint(len(sum.sentinelGaps)), lost, fmt.Sprint(sum.writes.LostReplicated),
-		sum.sentinelGaps.String(), serviceGaps, limits)
+		sentinelGaps, serviceGaps, limits)
 }
 
 func (t target) checkLoss(writes load.Result) {

@@ -9,7 +9,6 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/test/internal/harness"
 	"github.com/flotilla/flotilla/test/internal/load"
 )
@@ -87,103 +86,9 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 		return r
 	}
 
-	It("master pod deleted", func() {
-		r := start(newRedis())
-		measure(r, event{
-			name:   "Master pod deleted",
-			target: planned,
-			action: func() { harness.Replace(r.Master()) },
-		})
-	})
-
-	It("master pod deleted, controller down", func() {
-		r := start(newRedis())
-		want := planned
-		want.ignoreService = true
-
-		measure(r, event{
-			name:    "The same, with the controller down",
-			target:  want,
-			prepare: func(int) { redis.Scale(0) },
-			action: func() {
-				defer redis.Scale(1)
-				harness.Replace(r.Master())
-			},
-		})
-	})
-
-	It("node drained", func() {
-		DeferCleanup(redis.Install)
-		redis.Install("replicas=2")
-		r := start(newRedis())
-		// The example is left alone, because its volumes tie its pods to their nodes.
-		selector := labels.Name + " in (redis, redis-controller), " + labels.Resource + " != example"
-
-		var node string
-		measure(r, event{
-			name:   "Drain of a node with the master, a Sentinel and the leading controller",
-			target: planned,
-			prepare: func(int) {
-				node = redis.Leader().Spec.NodeName
-				moveMasterTo(r, node)
-			},
-			action: func() {
-				defer harness.Kubectl("uncordon", node)
-				harness.Kubectl("drain", node, "--delete-emptydir-data", "--pod-selector", selector)
-			},
-		})
-	})
-
-	It("rolling update", func() {
-		r := start(newRedis().WithVolumes())
-		measure(r, event{
-			name:    "Rolling update",
-			target:  planned,
-			prepare: func(run int) { r.SwitchTo(r.MemberName(run % 3)) },
-			action: func() {
-				began := time.Now()
-				r.Roll()
-				harness.AwaitReady(r.RedisCluster)
-				rolloutTimes = append(rolloutTimes, time.Since(began))
-			},
-		})
-	})
-
-	It("scale-down", func() {
-		r := start(newRedis())
-		measure(r, event{
-			name:   "Scale-down off the master",
-			target: planned,
-			prepare: func(int) {
-				r.Edit(func() { r.Spec.Size = 4 })
-				r.Settle()
-				r.SwitchTo(r.MemberName(3))
-			},
-			action: func() {
-				r.Edit(func() { r.Spec.Size = 3 })
-			},
-		})
-	})
-
-	It("password", func() {
-		r := start(newRedis())
-		r.Passwords = []string{"first", "second"}
-		master := r.Master()
-		replicationState := func() []string { return r.Info(master, "sync_", "run_id", "master_replid:") }
-		before := replicationState()
-
-		measure(r, event{
-			name:   "Password set, changed and removed",
-			target: target{medianGap: 500 * time.Millisecond, worstGap: time.Second, loss: noLoss},
-			action: func() {
-				for _, password := range []string{"first", "second", ""} {
-					r.Edit(func() { r.Spec.Password = password })
-					harness.AwaitReady(r.RedisCluster)
-				}
-			},
-		})
-		Expect(replicationState()).To(Equal(before))
-	})
+	for _, withTLS := range []bool{false, true} {
+		plannedChanges{withTLS: withTLS, start: start, rolloutTimes: &rolloutTimes}.addSpecs()
+	}
 
 	It("master back empty", func() {
 		r := newRedis()
@@ -241,15 +146,6 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 				defer harness.MustRun(engine, "unpause", node)
 				awaitFailover(r, master)
 			},
-		})
-	})
-
-	It("every pod deleted", func() {
-		r := start(newRedis().WithVolumes())
-		measure(r, event{
-			name:   "Every pod deleted at once, keeping the volumes",
-			target: target{loss: noLoss},
-			action: func() { deleteAllPods(r) },
 		})
 	})
 

@@ -1,11 +1,21 @@
 # shellcheck shell=bash disable=SC2034
 
+# REDIS_SERVER names the folder under images/ that clusters run by default.
+server=${REDIS_SERVER:-redis}
+
 own_images="agent=redis-agent"
-workload_images="redis redis-exporter"
-default_images="redis=redis exporter=redis-exporter"
+workload_images="$server redis-exporter"
+default_images="redis=$server exporter=redis-exporter"
 proof="redis prove redis-sentinel-example:26379"
 
-# On the Docker route, the nodes pull the upstream images.
-if on_package_route; then
-  test_images="redis-6 valkey"
+# On the Docker route, the nodes pull the upstream images, so one that is built here counts as our own.
+if ! on_package_route && [ "$server" != redis ]; then
+  own_images="$own_images redis=$server"
+fi
+
+if [ -z "${FLOTILLA_QUICK:-}" ]; then
+  test_images=redis-clients
+  if on_package_route; then
+    test_images="$test_images redis redis-6 valkey"
+  fi
 fi

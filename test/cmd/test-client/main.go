@@ -18,7 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-// commands each take one argument. That is an address, except for "redis write".
+// commands each take one argument. That is an address, except for "redis write" and "redis bound".
 var commands = map[string]func(ctx context.Context, argument string) error{
 	"dial":              dial,
 	"http sink":         sinkHTTP,
@@ -26,6 +26,7 @@ var commands = map[string]func(ctx context.Context, argument string) error{
 	"memcached version": pingMemcached,
 	"memcached fill":    fillMemcached,
 	"memcached load":    loadMemcached,
+	"redis bound":       writeFromSecret,
 	"redis crowd":       crowdRedis,
 	"redis prove":       proveRedis,
 	"redis write":       writeRedis,

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
+
+	"github.com/flotilla/flotilla/test/internal/load"
 )
 
 const (
@@ -20,16 +23,42 @@ func init() {
 	logging.Disable()
 }
 
-// connectRedis logs in with no password, or else with the first of passwords that works. The client has one
-// connection and never retries, so that the caller sees every failure.
+// endpoint is a server's address, and the name that its certificate must have.
+type endpoint struct {
+	address  string
+	hostName string
+	sentinel bool
+}
+
+// logins returns the user, and the passwords to try.
+func (e endpoint) logins(settings load.Settings) (user string, passwords []string) {
+	switch {
+	case settings.Secret == nil || settings.IgnoreLogin:
+		return "", append([]string{""}, settings.Passwords...)
+	case e.sentinel:
+		return "", []string{string(settings.Secret["sentinel-password"])}
+	default:
+		return string(settings.Secret["username"]), []string{string(settings.Secret["password"])}
+	}
+}
+
+// connectRedis logs in with the first password that works. The client has one connection and never retries, so that
+// the caller sees every failure.
 func connectRedis(
-	ctx context.Context, address string, passwords []string, timeout time.Duration,
+	ctx context.Context, server endpoint, settings load.Settings, timeout time.Duration,
 ) (*redis.Client, error) {
-	var err error
-	for _, password := range append([]string{""}, passwords...) {
+	tlsConfig, err := load.TLSConfig(settings.Secret, server.hostName)
+	if err != nil {
+		return nil, err
+	}
+
+	user, passwords := server.logins(settings)
+	for _, password := range passwords {
 		conn := redis.NewClient(&redis.Options{
-			Addr:               address,
+			Addr:               server.address,
+			Username:           user,
 			Password:           password,
+			TLSConfig:          tlsConfig,
 			Protocol:           2,
 			DisableIdentity:    true,
 			PoolSize:           1,
@@ -51,32 +80,38 @@ func connectRedis(
 			break
 		}
 	}
-	return nil, fmt.Errorf("connecting to %s: %w", address, err)
+	return nil, fmt.Errorf("connecting to %s: %w", server.address, err)
 }
 
-// askSentinel returns the master's address.
-func askSentinel(ctx context.Context, sentinel string, passwords []string) (string, error) {
-	conn, err := connectRedis(ctx, sentinel, passwords, shortTimeout)
+// askSentinel returns the master.
+func askSentinel(ctx context.Context, sentinel endpoint, settings load.Settings) (endpoint, error) {
+	conn, err := connectRedis(ctx, sentinel, settings, shortTimeout)
 	if err != nil {
-		return "", err
+		return endpoint{}, err
 	}
 	defer conn.Close()
 
 	address, err := conn.Do(ctx, "SENTINEL", "GET-MASTER-ADDR-BY-NAME", "mymaster").StringSlice()
 	if err != nil {
-		return "", fmt.Errorf("asking Sentinel for the master: %w", err)
+		return endpoint{}, fmt.Errorf("asking Sentinel for the master: %w", err)
 	}
-	return net.JoinHostPort(address[0], address[1]), nil
+
+	host := address[0]
+	if settings.NoDNS && strings.HasSuffix(host, ".pod") {
+		dashed, _, _ := strings.Cut(host, ".")
+		host = strings.ReplaceAll(dashed, "-", ".")
+	}
+	return endpoint{address: net.JoinHostPort(host, address[1]), hostName: address[0]}, nil
 }
 
 // proveRedis finds the master through Sentinel, stores a key, and reads it back.
 func proveRedis(ctx context.Context, sentinel string) error {
 	return retry(ctx, func() error {
-		master, err := askSentinel(ctx, sentinel, nil)
+		master, err := askSentinel(ctx, endpoint{address: sentinel, sentinel: true}, load.Settings{})
 		if err != nil {
 			return err
 		}
-		conn, err := connectRedis(ctx, master, nil, 5*time.Second)
+		conn, err := connectRedis(ctx, master, load.Settings{}, 5*time.Second)
 		if err != nil {
 			return err
 		}
@@ -98,7 +133,7 @@ func proveRedis(ctx context.Context, sentinel string) error {
 			return fmt.Errorf("wrote %q, but read %q", value, read)
 		}
 
-		fmt.Printf("%s names %s as mymaster\n", sentinel, master)
+		fmt.Printf("%s names %s as mymaster\n", sentinel, master.address)
 		fmt.Printf("  set greeting %q, which reached %d replicas\n  get greeting %q\n", value, replicas, read)
 		return nil
 	})

@@ -2,13 +2,14 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
-	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -16,197 +17,144 @@ import (
 	"github.com/flotilla/flotilla/test/internal/load"
 )
 
-// write is an acknowledged write.
-type write struct {
-	member string
-	at     time.Time
+// resolve looks a Service up once, so that the figures do not include DNS.
+func resolve(ctx context.Context, hostName, port string) (endpoint, error) {
+	hosts, err := net.DefaultResolver.LookupHost(ctx, hostName)
+	if err != nil {
+		return endpoint{}, fmt.Errorf("resolving %s: %w", hostName, err)
+	}
+	return endpoint{address: net.JoinHostPort(hosts[0], port), hostName: hostName}, nil
 }
 
-// writer adds numbered members to a set over one connection. Like an application, it looks for the master only
-// after an error.
-type writer struct {
-	findMaster func() (string, error)
-	timeout    time.Duration
-	// waitForReplica counts a write as acknowledged only once a replica has it.
-	waitForReplica bool
-	passwords      []string
-	key            string
+// followSettings reads the first settings from standard input, and the rest in the background. It closes the
+// channel when the input ends.
+func followSettings() (*atomic.Pointer[load.Settings], <-chan struct{}, error) {
+	decoder := json.NewDecoder(os.Stdin)
+	var current atomic.Pointer[load.Settings]
+	readNext := func() error {
+		var next load.Settings
+		if err := decoder.Decode(&next); err != nil {
+			return fmt.Errorf("reading the settings: %w", err)
+		}
+		current.Store(&next)
+		return nil
+	}
+	if err := readNext(); err != nil {
+		return nil, nil, err
+	}
 
-	acknowledged []write
-	// longestGap is the longest time between two acknowledged writes.
-	longestGap time.Duration
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		for {
+			if readNext() != nil {
+				return
+			}
+		}
+	}()
+	return &current, ended, nil
 }
 
-// run calls started after the first write. It writes until stop is closed and one more write has succeeded,
-// which ends any gap.
-func (w *writer) run(ctx context.Context, started func(), stop <-chan struct{}) {
-	var conn *redis.Client
-	for n := 0; ctx.Err() == nil; n++ {
-		time.Sleep(5 * time.Millisecond)
-		if conn == nil {
-			conn = w.connect(ctx)
-			continue
-		}
-
-		if !w.add(ctx, conn, n) {
-			_ = conn.Close()
-			conn = nil
-			continue
-		}
-
-		w.record(n)
-		if len(w.acknowledged) == 1 {
-			started()
-		}
-
+// countLogins keeps connecting until stop is closed. A connection that breaks is not a failed login.
+func countLogins(
+	ctx context.Context, master endpoint, settings *atomic.Pointer[load.Settings], stop <-chan struct{},
+) (logins, failed int) {
+	for {
 		select {
 		case <-stop:
-			return
-		default:
+			return logins, failed
+		case <-time.After(50 * time.Millisecond):
+		}
+
+		conn, err := connectRedis(ctx, master, *settings.Load(), shortTimeout)
+		var unverified *tls.CertificateVerificationError
+		switch {
+		case err == nil:
+			logins++
+			_ = conn.Close()
+		case redis.IsAuthError(err) || errors.As(err, &unverified):
+			logins++
+			failed++
+			fmt.Fprintln(os.Stderr, err)
 		}
 	}
 }
 
-// connect returns a connection to the master. If it fails, it pauses and returns nil.
-func (w *writer) connect(ctx context.Context) *redis.Client {
-	const pause = 20 * time.Millisecond
-	address, err := w.findMaster()
-	if err != nil {
-		time.Sleep(pause)
-		return nil
-	}
-
-	conn, err := connectRedis(ctx, address, w.passwords, shortTimeout)
-	if err != nil {
-		time.Sleep(pause)
-		return nil
-	}
-	return conn.WithTimeout(w.timeout)
-}
-
-// add adds a member to the set, and reports whether that was acknowledged.
-func (w *writer) add(ctx context.Context, conn *redis.Client, member int) bool {
-	if conn.SAdd(ctx, w.key, member).Err() != nil {
-		return false
-	}
-	if !w.waitForReplica {
-		return true
-	}
-
-	replicas, err := conn.Do(ctx, "WAIT", 1, 200).Int64()
-	return err == nil && replicas > 0
-}
-
-func (w *writer) record(member int) {
-	now := time.Now()
-	if len(w.acknowledged) > 0 {
-		previous := w.acknowledged[len(w.acknowledged)-1]
-		w.longestGap = max(w.longestGap, now.Sub(previous.at))
-	}
-	w.acknowledged = append(w.acknowledged, write{member: strconv.Itoa(member), at: now})
-}
-
-// addLosses compares the acknowledged writes with what the master has, and adds the counts to result.
-func (w *writer) addLosses(ctx context.Context, master *redis.Client, result *load.Result) error {
-	kept, err := master.SMembersMap(ctx, w.key).Result()
-	if err != nil {
-		return fmt.Errorf("reading %s: %w", w.key, err)
-	}
-
-	var lost []write
-	for _, acknowledged := range w.acknowledged {
-		if _, found := kept[acknowledged.member]; !found {
-			lost = append(lost, acknowledged)
-		}
-	}
-
-	result.Acknowledged += len(w.acknowledged)
-	if len(lost) == 0 {
-		return nil
-	}
-
-	result.Lost += len(lost)
-	if w.waitForReplica {
-		result.LostReplicated += len(lost)
-	}
-	result.MostLost = max(result.MostLost, len(lost))
-	result.LostSpan = max(result.LostSpan, lost[len(lost)-1].at.Sub(lost[0].at))
-	return nil
-}
-
-// resolve looks a Service up once, so that the figures do not include DNS.
-func resolve(ctx context.Context, service, port string) (string, error) {
-	hosts, err := net.DefaultResolver.LookupHost(ctx, service)
-	if err != nil {
-		return "", fmt.Errorf("resolving %s: %w", service, err)
-	}
-	return net.JoinHostPort(hosts[0], port), nil
-}
-
-// writeRedis takes a cluster's name and the passwords to try, separated by commas. It prints a line once all
-// writers write, and a load.Result when standard input ends.
-func writeRedis(ctx context.Context, argument string) error {
-	parts := strings.Split(argument, ",")
-	name := parts[0]
-	passwords := parts[1:]
-
-	sentinel, err := resolve(ctx, "redis-sentinel-"+name, "26379")
+// writeRedis takes a cluster's name and namespace, joined by a dot, and load.Settings on standard input. It prints
+// a line once all writers write, and a load.Result when standard input ends.
+func writeRedis(ctx context.Context, cluster string) error {
+	settings, stop, err := followSettings()
 	if err != nil {
 		return err
 	}
-	masterService, err := resolve(ctx, "redis-master-"+name, "6379")
+	sentinel, err := resolve(ctx, "redis-sentinel-"+cluster+".svc", "26379")
+	if err != nil {
+		return err
+	}
+	sentinel.sentinel = true
+	masterService, err := resolve(ctx, "redis-master-"+cluster+".svc", "6379")
 	if err != nil {
 		return err
 	}
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	bySentinel := func() (string, error) { return askSentinel(ctx, sentinel, passwords) }
-	byService := func() (string, error) { return masterService, nil }
+	bySentinel := func() (endpoint, error) { return askSentinel(ctx, sentinel, *settings.Load()) }
+	byService := func() (endpoint, error) { return masterService, nil }
 
 	// The gaps are those of the writers that give up quickly.
 	sentinelWriter := &writer{findMaster: bySentinel, timeout: shortTimeout}
 	serviceWriter := &writer{findMaster: byService, timeout: shortTimeout}
-	writers := []*writer{
-		sentinelWriter,
-		serviceWriter,
-		{findMaster: bySentinel, timeout: shortTimeout, waitForReplica: true},
-		{findMaster: bySentinel, timeout: longTimeout},
-		{findMaster: byService, timeout: longTimeout},
+	writers := []*writer{serviceWriter, {findMaster: byService, timeout: longTimeout}}
+	findLastMaster := byService
+	if !settings.Load().ServiceOnly {
+		findLastMaster = bySentinel
+		writers = append(writers,
+			sentinelWriter,
+			&writer{findMaster: bySentinel, timeout: shortTimeout, waitForReplica: true},
+			&writer{findMaster: bySentinel, timeout: longTimeout})
 	}
 
-	var starting, writing sync.WaitGroup
-	stop := make(chan struct{})
+	var result load.Result
+	var starting, running sync.WaitGroup
 	for i, w := range writers {
 		w.key = fmt.Sprintf("load-%d-%d", time.Now().UnixNano(), i)
-		w.passwords = passwords
+		w.settings = settings
 		starting.Add(1)
-		writing.Go(func() { w.run(ctx, starting.Done, stop) })
+		running.Go(func() { w.run(ctx, starting.Done, stop) })
+	}
+	if settings.Load().Secret != nil {
+		running.Go(func() { result.Logins, result.FailedLogins = countLogins(ctx, masterService, settings, stop) })
 	}
 	starting.Wait()
 	fmt.Println("writing")
 
-	awaitEndOfInput()
-	close(stop)
+	<-stop
 	time.AfterFunc(2*longTimeout, cancel)
-	writing.Wait()
+	running.Wait()
+	result.SentinelGap = sentinelWriter.longestGap
+	result.ServiceGap = serviceWriter.longestGap
+	return reportLosses(ctx, findLastMaster, writers, result)
+}
 
-	address, err := bySentinel()
+// reportLosses adds what the master lacks to result, and prints that.
+func reportLosses(
+	ctx context.Context, findMaster func() (endpoint, error), writers []*writer, result load.Result,
+) error {
+	server, err := findMaster()
 	if err != nil {
 		return fmt.Errorf("writes never resumed: %w", err)
 	}
-	master, err := connectRedis(ctx, address, passwords, longTimeout)
+	master, err := connectRedis(ctx, server, *writers[0].settings.Load(), longTimeout)
 	if err != nil {
 		return err
 	}
 
-	result := load.Result{SentinelGap: sentinelWriter.longestGap, ServiceGap: serviceWriter.longestGap}
 	for _, w := range writers {
 		if err := w.addLosses(ctx, master, &result); err != nil {
 			return err
 		}
 	}
-
 	if err := json.NewEncoder(os.Stdout).Encode(result); err != nil {
 		return fmt.Errorf("printing the result: %w", err)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/workload"
+	"github.com/flotilla/flotilla/test/internal/load"
 )
 
 // Redis is a RedisCluster in a sandbox. Its members are the master and the replicas.
@@ -27,6 +28,10 @@ type Redis struct {
 	Box Sandbox
 	// Passwords are all that the cluster ever has. The clients of StartLoad try each.
 	Passwords []string
+	// LoadUser, if it is set, has those clients connect from that user's connection Secret instead.
+	LoadUser string
+	// LoadOptions gives their other settings.
+	LoadOptions load.Settings
 }
 
 // Redis returns a cluster on emptyDirs, with a member and a Sentinel for each node. It is not created yet.
@@ -46,6 +51,13 @@ func (r *Redis) WithVolumes() *Redis {
 		ObjectMeta: metav1.ObjectMeta{Name: "data"},
 		Spec:       claimSpec("1Gi"),
 	}
+	return r
+}
+
+// WithTLS turns TLS on in the spec, with the controller's own CA, and has the clients of StartLoad use it.
+func (r *Redis) WithTLS() *Redis {
+	r.Spec.TLS = &v1beta1.TLS{}
+	r.LoadUser = "default"
 	return r
 }
 
@@ -109,11 +121,25 @@ func (r *Redis) Settle() {
 		AwaitReady(r.RedisCluster)
 
 		pods := Pods(r.Box.Namespace, client.MatchingLabels{labels.Controller: "redis", labels.Resource: r.Name})
-		g.Expect(pods).To(HaveLen(int(r.Spec.Size + r.Spec.Sentinel.Replicas)))
+		wanted := r.Spec.Size
+		if wanted > 1 {
+			wanted += r.Spec.Sentinel.Replicas
+		}
+		g.Expect(pods).To(HaveLen(int(wanted)))
 		for _, pod := range pods {
 			g.Expect(workload.PodReady(&pod)).To(BeTrue(), "%s is not ready", pod.Name)
 		}
 	}).MustPassRepeatedly(4).Should(Succeed())
+}
+
+// ConnectionSecret waits for a user's connection Secret to exist, and returns it.
+func (r *Redis) ConnectionSecret(user string) *corev1.Secret {
+	GinkgoHelper()
+	name := "redis-connection-" + r.Name
+	if user != "default" {
+		name += "." + user
+	}
+	return Fetch[corev1.Secret](r.Namespace, name)
 }
 
 // MemberName returns the name of the member with that ordinal.

@@ -2,7 +2,9 @@ package harness
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"net"
 	"slices"
@@ -15,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/test/internal/load"
 )
 
 // digestScript hashes the keys, the strings and the sizes of the sets, which is all that specs write.
@@ -41,7 +44,26 @@ func isSentinel(pod *corev1.Pod) bool {
 	return pod.Labels[labels.Component] == "sentinel"
 }
 
-func (r *Redis) send(pod *corev1.Pod, user, password string, command ...any) *redis.Cmd {
+// TLSConfig returns how a client verifies the servers, or nil while the connection Secret does not ask for TLS.
+func (r *Redis) TLSConfig() *tls.Config {
+	GinkgoHelper()
+	if r.Spec.TLS == nil {
+		return nil
+	}
+
+	secret := r.ConnectionSecret("default").Data
+	config, err := load.TLSConfig(secret, string(secret["host"]))
+	Expect(err).NotTo(HaveOccurred())
+	return config
+}
+
+// TryAs sends one command to the server in a pod, as that user would.
+func (r *Redis) TryAs(pod *corev1.Pod, user, password string, command ...any) *redis.Cmd {
+	return r.TryWith(r.TLSConfig(), pod, user, password, command...)
+}
+
+// TryWith is TryAs for a client with that TLS configuration, which is nil for plaintext.
+func (r *Redis) TryWith(config *tls.Config, pod *corev1.Pod, user, password string, command ...any) *redis.Cmd {
 	port := "6379"
 	if isSentinel(pod) {
 		port = "26379"
@@ -56,7 +78,11 @@ func (r *Redis) send(pod *corev1.Pod, user, password string, command ...any) *re
 		MaxRetries:      -1,
 		ReadTimeout:     20 * time.Second,
 		Dialer: func(_ context.Context, _, address string) (net.Conn, error) {
-			return r.Box.Dial(address)
+			socket, err := r.Box.Dial(address)
+			if err != nil || config == nil {
+				return socket, err
+			}
+			return tls.Client(socket, config), nil
 		},
 	})
 	defer conn.Close()
@@ -65,7 +91,7 @@ func (r *Redis) send(pod *corev1.Pod, user, password string, command ...any) *re
 
 // Try sends one command to the server in a pod, as a client with that password would.
 func (r *Redis) Try(pod *corev1.Pod, password string, command ...any) *redis.Cmd {
-	return r.send(pod, "", password, command...)
+	return r.TryAs(pod, "", password, command...)
 }
 
 // Do sends a command that has to succeed, and returns the reply as text. It gives spec.password to a member.
@@ -89,7 +115,7 @@ func (r *Redis) DoAsController(pod *corev1.Pod, command ...any) {
 	var settings struct{ SystemPassword string }
 	Expect(json.Unmarshal(secret.Data["settings.json"], &settings)).To(Succeed())
 
-	reply := r.send(pod, "flotilla", settings.SystemPassword, command...)
+	reply := r.TryAs(pod, "flotilla", settings.SystemPassword, command...)
 	Expect(reply.Err()).To(Succeed(), "%v on %s", command, pod.Name)
 }
 
@@ -136,4 +162,29 @@ func (r *Redis) AwaitSameData() string {
 		g.Expect(digests).To(HaveEach(digest))
 	}).Should(Succeed())
 	return digest
+}
+
+// ServedCertificate returns the certificate that the server in a pod presents to a client that verifies it.
+func (r *Redis) ServedCertificate(pod *corev1.Pod) ([]byte, error) {
+	GinkgoHelper()
+	var served []byte
+	config := r.TLSConfig()
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		served = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: state.PeerCertificates[0].Raw})
+		return nil
+	}
+
+	// Only the handshake counts, and not whether the command is allowed.
+	err := r.TryWith(config, pod, "", "", "PING").Err()
+	if served == nil {
+		return nil, fmt.Errorf("connecting to %s: %w", pod.Name, err)
+	}
+	return served, nil
+}
+
+// HostNames returns the names that a certificate for the cluster must have.
+func (r *Redis) HostNames() []string {
+	suffix := "-" + r.Name + "." + r.Namespace + ".svc"
+	pods := "*." + r.Namespace + ".pod"
+	return []string{"redis-master" + suffix, "redis-replicas" + suffix, "redis-sentinel" + suffix, pods}
 }

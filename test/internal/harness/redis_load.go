@@ -3,20 +3,26 @@ package harness
 import (
 	"bufio"
 	"encoding/json"
-	"strings"
+	"io"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/test/internal/load"
 )
 
+// SecretDelay is how long the clients of StartLoad take at most to pick up a changed connection Secret. They take
+// at least half as long.
+const SecretDelay = 3 * time.Second
+
 // StartLoad starts clients that write to the cluster. stop ends them, and returns what they saw.
 func (r *Redis) StartLoad() (stop func() load.Result) {
 	GinkgoHelper()
-	nameAndPasswords := append([]string{r.Name}, r.Passwords...)
-	command := r.Box.Client("redis", "write", strings.Join(nameAndPasswords, ","))
+	command := r.Box.Client("redis", "write", r.Name+"."+r.Namespace)
 
 	input, err := command.StdinPipe()
 	Expect(err).NotTo(HaveOccurred())
@@ -28,6 +34,7 @@ func (r *Redis) StartLoad() (stop func() load.Result) {
 	output := bufio.NewReader(pipe)
 
 	Expect(command.Start()).To(Succeed())
+	r.sendLoadSettings(input)
 	timeout := time.AfterFunc(time.Minute, func() { _ = command.Process.Kill() })
 	Expect(output.ReadString('\n')).To(Equal("writing\n"))
 	timeout.Stop()
@@ -42,6 +49,30 @@ func (r *Redis) StartLoad() (stop func() load.Result) {
 		GinkgoWriter.Printf("%+v\n", result)
 		return result
 	}
+}
+
+// sendLoadSettings sends the settings, with each version of the connection Secret, until input is closed. It repeats
+// them even if nothing changes, because kubectl exec fails a minute after its last input.
+func (r *Redis) sendLoadSettings(input io.Writer) {
+	GinkgoHelper()
+	settings := r.LoadOptions
+	settings.Passwords = r.Passwords
+	var secret *corev1.Secret
+	if r.LoadUser != "" {
+		secret = r.ConnectionSecret(r.LoadUser)
+		settings.Secret = secret.Data
+	}
+
+	go func() {
+		encoder := json.NewEncoder(input)
+		for encoder.Encode(settings) == nil {
+			var current corev1.Secret
+			if secret != nil && Cluster.Get(ctx, client.ObjectKeyFromObject(secret), &current) == nil {
+				settings.Secret = current.Data
+			}
+			time.Sleep(SecretDelay / 2)
+		}
+	}()
 }
 
 // UnderLoad runs action while clients write, and returns what they saw.
@@ -61,4 +92,17 @@ func (r *Redis) ExpectNoLostWrites(action func()) {
 		r.Settle()
 	})
 	Expect(result.Lost).To(BeZero(), "acknowledged writes were lost")
+	Expect(result.FailedLogins).To(BeZero(), "clients could not log in with the connection Secret")
+}
+
+// AwaitOverlap waits until the overlap of a password or a CA has begun and ended, and the cluster has settled.
+func (r *Redis) AwaitOverlap() {
+	GinkgoHelper()
+	overlapEnd := func() (*metav1.Time, error) {
+		err := Reload(r.RedisCluster)
+		return r.Status.OverlapEndsAt, err
+	}
+	Eventually(overlapEnd).ShouldNot(BeNil())
+	Eventually(overlapEnd).Should(BeNil())
+	r.Settle()
 }

@@ -1,4 +1,4 @@
-// Package load is what test-client tells the suites of its writes to Redis.
+// Package load is what test-client and the suites tell each other about its writes to Redis.
 package load
 
 import "time"
@@ -15,4 +15,7 @@ type Result struct {
 	LostSpan time.Duration
 	// The gaps are each hasty writer's longest time without an acknowledgement.
 	SentinelGap, ServiceGap time.Duration
+	// Logins counts the connections of one more client, which keeps reconnecting with the connection Secret.
+	// FailedLogins counts those whose password was refused, or whose server could not be verified.
+	Logins, FailedLogins int
 }

@@ -7,9 +7,11 @@ package agent
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log"
+	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -17,6 +19,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/front"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
@@ -65,7 +68,7 @@ func supervise(command []string, run func(stopping context.Context, a *agent) er
 		return err
 	}
 
-	a := &agent{program: program, command: command, ip: os.Getenv(protocol.EnvPodIP)}
+	a := &agent{program: program, command: command, ip: os.Getenv(protocol.EnvPodIP), runDir: protocol.RunDir}
 	if err := a.reloadSettings(); err != nil {
 		return err
 	}
@@ -78,12 +81,20 @@ type agent struct {
 	// command replaces the server's command line, unless it is empty.
 	command []string
 	ip      string
-	// localAddress is the server's address from within the pod.
-	localAddress string
+	// runDir holds the files that the agent writes for the server.
+	runDir string
+	// listenAddress is where clients connect, and localAddress is where the agent does.
+	listenAddress string
+	localAddress  string
 
 	settings protocol.Settings
 	// revision is what to acknowledge once the settings are in force.
 	revision string
+	// frontTLS is nil while TLS is off.
+	frontTLS *tls.Config
+	tlsCheck tlsCheck
+	// front is nil while the server listens on its port itself.
+	front atomic.Pointer[front.Front]
 
 	client *server.Client
 	// lastLogin is the last that worked. The server accepts it until it is given a new password.
@@ -96,8 +107,17 @@ type agent struct {
 	ready  atomic.Bool
 	// preparing is true while the agent works on the volume, and there is no server to probe.
 	preparing atomic.Bool
-	// probeDialer follows the settings.
-	probeDialer atomic.Pointer[conn.Dialer]
+	// reportTLS follows the settings.
+	reportTLS atomic.Pointer[tls.Config]
+}
+
+// setAddresses is given the server's port. Only a server with a custom command has no socket for the agent.
+func (a *agent) setAddresses(port int) {
+	a.listenAddress = conn.Address("", port)
+	a.localAddress = protocol.ServerSocket
+	if a.hasCustomCommand() {
+		a.localAddress = conn.LocalAddress(port)
+	}
 }
 
 func (a *agent) hasCustomCommand() bool {
@@ -133,13 +153,33 @@ func (a *agent) adoptSettings(text []byte) error {
 		settings.Sentinels = a.settings.Sentinels
 	}
 
+	if err := a.adoptTLS(settings.TLS); err != nil {
+		return err
+	}
 	a.settings = settings
-	a.probeDialer.Store(new(conn.ToLocalMember(settings)))
 	a.revision = protocol.Revision(text)
 	if !understood {
 		log.Print("Some settings are from a later release, and need its agent")
 		a.revision = "part-of-" + a.revision
 	}
+	return nil
+}
+
+// adoptTLS prepares what the agent's own listeners present.
+func (a *agent) adoptTLS(settings protocol.TLS) error {
+	if settings.Stage == protocol.TLSOff {
+		a.frontTLS = nil
+		a.reportTLS.Store(nil)
+		return nil
+	}
+
+	config, err := conn.ServerConfig(settings)
+	if err != nil {
+		return err
+	}
+	a.frontTLS = config
+	// A report holds no secret, and has to reach a controller whose certificate has expired.
+	a.reportTLS.Store(&tls.Config{Certificates: config.Certificates})
 	return nil
 }
 
@@ -181,8 +221,10 @@ type errorLog struct {
 }
 
 func (l *errorLog) report(err error) {
-	// Connections are refused whenever the server starts.
-	if err == nil || errors.Is(err, syscall.ECONNREFUSED) {
+	// Whenever the server starts, it refuses connections or has no socket yet.
+	var dialErr *net.OpError
+	noSocket := errors.As(err, &dialErr) && errors.Is(dialErr, syscall.ENOENT)
+	if err == nil || noSocket || errors.Is(err, syscall.ECONNREFUSED) {
 		l.last = ""
 		return
 	}

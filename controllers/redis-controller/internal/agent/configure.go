@@ -96,6 +96,10 @@ func (m *member) agentSettings() map[string]string {
 	// This has an effect only while persistence is off.
 	settings["rdb-del-sync-files"] = "yes"
 	settings["masteruser"] = ""
+	if m.controlsPort() {
+		// The server knows no port of its own while the agent listens in its place.
+		settings["slave-announce-port"] = m.port()
+	}
 	if m.settings.Isolated {
 		settings["masteruser"] = protocol.ReplicaUser
 		settings["masterauth"] = m.settings.PasswordOf(protocol.ReplicaUser)
@@ -103,10 +107,10 @@ func (m *member) agentSettings() map[string]string {
 	return settings
 }
 
-// configure changes the users and settings that differ from the wanted ones, and notes those that
+// configure changes the port, users and settings that differ from the wanted ones, and notes those that
 // only a restart can change.
 func (m *member) configure(ctx context.Context) error {
-	errs := []error{m.applyAccess(ctx)}
+	errs := []error{m.applyPort(ctx), m.applyAccess(ctx), m.checkTLS(ctx)}
 
 	wanted := m.agentSettings()
 	if m.core.Loaded() {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -38,13 +39,25 @@ func specSettings(specConfig map[string]string) protocol.Settings {
 	}
 }
 
-// loopbackAgent returns an agent with those settings, whose server is yet to start.
+// shortTempDir returns a folder whose path is short enough for a socket.
+func shortTempDir() string {
+	GinkgoHelper()
+	dir, err := os.MkdirTemp("/tmp", "agent")
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(os.RemoveAll, dir)
+	return dir
+}
+
+// loopbackAgent returns an agent with those settings, whose server is yet to start. FLOTILLA_REDIS_SERVER can name
+// another server's binary.
 func loopbackAgent(ctx context.Context, s protocol.Settings) *agent {
 	GinkgoHelper()
-	redis, err := inspectProgram(ctx, kittest.Tool("bin/redis-server"))
+	redis, err := inspectProgram(ctx, cmp.Or(os.Getenv("FLOTILLA_REDIS_SERVER"), kittest.Tool("bin/redis-server")))
 	Expect(err).NotTo(HaveOccurred())
 
-	a := &agent{program: redis, ip: "127.0.0.1", localAddress: kittest.FreeAddress()}
+	address := kittest.FreeAddress()
+	a := &agent{program: redis, ip: "127.0.0.1", runDir: shortTempDir(), listenAddress: address, localAddress: address}
+	DeferCleanup(a.closeFront)
 	Expect(a.adoptSettings(s.Encode())).To(Succeed())
 	return a
 }

@@ -26,7 +26,8 @@ func (a *agent) serveHTTP(ctx context.Context, serverPort int, isReady func() bo
 		_ = json.NewEncoder(w).Encode(a.report.Load()) // It fails only if the caller has gone.
 	})
 
-	listener, err := conn.ListenAsAgent(ctx, serverPort)
+	address := conn.Address("", serverPort+protocol.AgentPortOffset)
+	listener, err := conn.ListenAsAgent(ctx, address, a.reportTLS.Load)
 	if err != nil {
 		return err
 	}

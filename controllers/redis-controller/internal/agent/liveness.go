@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/prometheus/procfs"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 )
 
 // isAlive is false only for a server that neither answers nor works.
@@ -13,7 +15,7 @@ func (a *agent) isAlive(ctx context.Context) bool {
 	if a.preparing.Load() {
 		return true
 	}
-	return a.probeDialer.Load().Responds(ctx, a.localAddress) || hasWorkingDescendant(os.Getpid())
+	return conn.Dialer{}.Responds(ctx, a.localAddress) || hasWorkingDescendant(os.Getpid())
 }
 
 // hasWorkingDescendant reports whether a descendant of a process has a thread that runs, or waits

@@ -35,15 +35,19 @@ type member struct {
 
 	// stopping is closed when the pod is being stopped.
 	stopping <-chan struct{}
+	// demoted ends the wait between two polls when the guard sees that the server is no longer master.
+	demoted chan struct{}
 	// result is what the agent exits with.
 	result error
 
 	// info is the server's INFO at the last poll.
-	info   replication.Info
-	config memberConfig
-	users  appliedUsers
-	access access
-	memory core.MemoryWatch
+	info      replication.Info
+	config    memberConfig
+	portState portState
+	users     appliedUsers
+	ruleCheck ruleCheck
+	access    access
+	memory    core.MemoryWatch
 
 	// exporterDialer has the login that the server accepts from the exporter.
 	exporterDialer atomic.Pointer[conn.Dialer]
@@ -53,25 +57,35 @@ type member struct {
 }
 
 func newMember(a *agent, dataDir string) *member {
-	m := &member{agent: a, volume: volume(dataDir), users: appliedUsers{}}
+	m := &member{agent: a, volume: volume(dataDir), users: appliedUsers{}, demoted: make(chan struct{}, 1)}
 	m.core = core.NewMember(time.Now(), core.Options{
 		CustomCommand: a.hasCustomCommand(),
 		HasUsers:      a.program.hasUsers(),
 	})
 	m.guard = &guard.Guard{
-		LocalAddress:    a.localAddress,
-		Address:         m.address(),
-		LookUpSentinels: lookUpSentinels,
-		IsTrusted:       conn.IsTrusted,
+		LocalAddress:     a.localAddress,
+		Address:          m.address(),
+		LookUpSentinels:  lookUpSentinels,
+		RelayedSentinels: a.relayedSentinels,
+		Demoted:          m.signalDemotion,
+		IsTrusted:        conn.IsTrusted,
 	}
 	// The exporter has no login until the server has its user.
 	m.exporterDialer.Store(new(conn.ToLocalMember(a.settings).As(conn.Login{})))
 	return m
 }
 
+func (m *member) signalDemotion() {
+	select {
+	case m.demoted <- struct{}{}:
+	default:
+		// A signal is already waiting.
+	}
+}
+
 // runMember runs a Redis server until it exits, or the pod is stopped.
 func runMember(stopping context.Context, a *agent) error {
-	a.localAddress = conn.LocalAddress(protocol.RedisPort)
+	a.setAddresses(protocol.RedisPort)
 	m := newMember(a, protocol.DataDir)
 	m.stopping = stopping.Done()
 
@@ -168,6 +182,8 @@ func (m *member) publishReport(revision string) {
 		Revision:     revision,
 		Rejected:     slices.Sorted(maps.Keys(m.config.wanted.refused)),
 		Reasons:      m.config.wanted.refused,
+		RefusedRules: m.refusedRules(),
+		TLSRefusal:   m.tlsCheck.refusal,
 		NeedRestart:  slices.Clone(m.config.needRestart),
 		Memory:       m.memory.Observe(m.info, m.config.memoryLimit),
 		Live:         state.Live,

@@ -46,7 +46,7 @@ func (m *member) perform(ctx context.Context, action core.Action) (core.Event, e
 	case core.Follow:
 		return nil, m.followUnlessPromoted(ctx, action.Address)
 	case core.DisconnectClients:
-		return nil, m.client.DisconnectClients(ctx)
+		return nil, m.client.DisconnectClients(ctx, m.settings)
 	case core.DisconnectWriters:
 		return nil, m.client.DisconnectWriters(ctx)
 	case core.Drain:
@@ -92,9 +92,10 @@ func (m *member) perform(ctx context.Context, action core.Action) (core.Event, e
 
 func (m *member) wait(wait core.Wait) core.Event {
 	// A nil channel never becomes ready.
-	var stopping <-chan struct{}
+	var stopping, demoted <-chan struct{}
 	if wait.Interruptible {
 		stopping = m.stopping
+		demoted = m.demoted
 	}
 
 	select {
@@ -103,6 +104,8 @@ func (m *member) wait(wait core.Wait) core.Event {
 		return core.Exited{}
 	case <-stopping:
 		return core.StopRequested{}
+	case <-demoted:
+		return core.Waited{}
 	case <-time.After(wait.Duration):
 		return core.Waited{}
 	}

@@ -10,37 +10,82 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 )
 
-// access is who could log in to a member at the last poll. A connection outlives the password that
+// access is who could log in to a server at the last poll. A connection outlives the password that
 // opened it, so it has to be closed when that password is revoked.
 type access struct {
-	known          bool
-	clientPassword string
-	oldestSalt     string
+	known      bool
+	users      []protocol.User
+	oldestSalt string
+}
+
+// user returns the user with a name. One that was not there counts as open and unlimited, which the default user of
+// a server with a custom command is.
+func (a access) user(name string) protocol.User {
+	for _, user := range a.users {
+		if user.Name == name {
+			return user
+		}
+	}
+	return protocol.User{Name: name}
 }
 
 // applyAccess gives the server its users, and closes the connections whose password has been revoked.
 func (m *member) applyAccess(ctx context.Context) error {
+	if err := m.checkRules(ctx); err != nil {
+		return err
+	}
 	if err := m.applyUsers(ctx, m.localDialer(), m.users, m.wantedUsers()); err != nil {
 		return err
 	}
 
-	current := access{known: true, clientPassword: m.settings.Password, oldestSalt: m.settings.Rotation.OldestSalt()}
-	// In any other cluster, replicas and Sentinels are the default user too, and have no password to hide.
-	if m.settings.Isolated && m.program.hasUsers() {
-		if err := m.disconnectRevoked(ctx, current); err != nil {
-			return err
-		}
+	current := access{known: true, users: m.settings.ClientUsers(), oldestSalt: m.settings.Rotation.OldestSalt()}
+	if err := m.disconnectRevoked(ctx, m.access, current); err != nil {
+		return err
+	}
+	if err := m.finishRotation(ctx, current); err != nil {
+		return err
 	}
 	m.access = current
 	return nil
 }
 
-func (m *member) disconnectRevoked(ctx context.Context, current access) error {
-	if current.clientPassword != "" && current.clientPassword != m.access.clientPassword {
-		// A client that stayed could read the next replication password.
-		if err := m.client.Send(ctx, "CLIENT", "KILL", "USER", protocol.DefaultUser); err != nil {
-			return fmt.Errorf("closing the connections that have the last password: %w", err)
+// applyAccess gives the Sentinel its users, and closes the connections whose password has been revoked.
+func (s *sentinel) applyAccess(ctx context.Context) error {
+	if err := s.applyUsers(ctx, s.localDialer(), s.users, s.wantedUsers()); err != nil {
+		return err
+	}
+
+	current := access{known: true, users: []protocol.User{s.settings.SentinelClientUser()}}
+	if err := s.disconnectRevoked(ctx, s.access, current); err != nil {
+		return err
+	}
+	s.access = current
+	return nil
+}
+
+// disconnectRevoked closes all the connections of a user who has lost a password, because the server does not say
+// which password opened which.
+func (a *agent) disconnectRevoked(ctx context.Context, earlier, current access) error {
+	// In any other cluster, replicas and Sentinels are the default user too, and have no password to hide.
+	if !a.settings.Isolated || !a.program.hasUsers() {
+		return nil
+	}
+
+	for _, user := range current.users {
+		isNew := user.Name != protocol.DefaultUser && earlier.user(user.Name).Password == ""
+		if isNew || !user.Revokes(earlier.user(user.Name)) {
+			continue
 		}
+		if err := a.client.Send(ctx, "CLIENT", "KILL", "USER", user.Name); err != nil {
+			return fmt.Errorf("closing the connections of user %s: %w", user.Name, err)
+		}
+	}
+	return nil
+}
+
+func (m *member) finishRotation(ctx context.Context, current access) error {
+	if !m.settings.Isolated || !m.program.hasUsers() {
+		return nil
 	}
 
 	rotationEnded := m.access.known && current.oldestSalt != m.access.oldestSalt

@@ -55,13 +55,16 @@ func (m *member) wantedUsers() map[string]aclRules {
 
 	replica := loginRules(m.settings.AcceptedPasswords(protocol.ReplicaUser)...)
 	exporter := loginRules(m.settings.PasswordOf(protocol.ExporterUser))
-	return map[string]aclRules{
+	users := map[string]aclRules{
 		protocol.SystemUser:   loginRules(m.settings.SystemPassword).allowAll(),
 		protocol.ReplicaUser:  replica.allow("ping", "replconf", "psync", "sync"),
 		protocol.ExporterUser: exporter.allow(m.program.exporterCommands()...),
 		protocol.SentinelUser: m.sentinelRules(),
-		protocol.DefaultUser:  m.clientRules(),
 	}
+	for _, user := range m.settings.ClientUsers() {
+		users[user.Name] = m.clientRules(user)
+	}
+	return users
 }
 
 // sentinelRules allow what a Sentinel sends to a member, and no keys.
@@ -74,23 +77,6 @@ func (m *member) sentinelRules() aclRules {
 	if m.core.Eligible() {
 		// Valkey's Sentinel may send FAILOVER ABORT first.
 		rules = rules.allow("slaveof", "replicaof", "failover")
-	}
-	return rules
-}
-
-// clientRules allow everything except gaining the rights of another user, and changing who is master.
-func (m *member) clientRules() aclRules {
-	rules := loginRules(m.settings.Password).allowAll()
-	rules = rules.deny("acl").allow(
-		"acl|cat", "acl|genpass", "acl|getuser", "acl|help", "acl|list", "acl|log", "acl|users", "acl|whoami")
-
-	if !m.program.atLeast(7, 0) {
-		// A module could read the settings file. Later versions refuse to load one by themselves.
-		rules = rules.deny("module").allow("module|list")
-	}
-	if m.settings.Isolated {
-		// Another cluster's Sentinel that fails to log in carries on as this user.
-		rules = rules.deny("slaveof", "replicaof", "failover")
 	}
 	return rules
 }
@@ -110,7 +96,7 @@ func (s *sentinel) wantedUsers() map[string]aclRules {
 
 // clientRules let clients, who often need no password here, find the servers and hear of changes.
 func (s *sentinel) clientRules() aclRules {
-	rules := loginRules(s.settings.SentinelPassword).allow(
+	rules := loginRules(s.settings.SentinelClientUser().Accepts()...).allow(
 		"auth", "hello", "ping", "info", "role", "command", "client|getname", "client|id", "client|setname",
 		"subscribe", "unsubscribe", "psubscribe", "punsubscribe",
 		"sentinel|ckquorum", "sentinel|get-master-addr-by-name", "sentinel|master", "sentinel|masters",

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"crypto/sha1"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/core"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/front"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
@@ -26,7 +28,10 @@ import (
 // starts out monitoring nothing, and learns the master from its peers or from the controller.
 type sentinel struct {
 	*agent
-	users appliedUsers
+	users  appliedUsers
+	access access
+	// admitted is the state of TLS that the open connections were admitted under.
+	admitted protocol.TLS
 	// sentOptions holds the options as they were last sent.
 	sentOptions map[string]string
 	// refusedOptions holds the server's reply to each option from the spec that it refused.
@@ -42,6 +47,7 @@ func newSentinel(a *agent) *sentinel {
 	return &sentinel{
 		agent:          a,
 		users:          appliedUsers{},
+		admitted:       a.settings.TLS,
 		sentOptions:    map[string]string{},
 		refusedOptions: map[string]string{},
 	}
@@ -49,7 +55,7 @@ func newSentinel(a *agent) *sentinel {
 
 // runSentinel runs a Sentinel until it exits, or the pod is stopped.
 func runSentinel(stopping context.Context, a *agent) error {
-	a.localAddress = conn.LocalAddress(protocol.SentinelPort)
+	a.setAddresses(protocol.SentinelPort)
 
 	ctx := context.WithoutCancel(stopping)
 	if err := a.serveHTTP(ctx, protocol.SentinelPort, a.ready.Load); err != nil {
@@ -71,6 +77,7 @@ func (s *sentinel) run(ctx context.Context, stopping <-chan struct{}) error {
 	if err != nil {
 		return err
 	}
+	defer s.closeFront()
 
 	lastCurrent := time.Now()
 	for {
@@ -79,7 +86,7 @@ func (s *sentinel) run(ctx context.Context, stopping <-chan struct{}) error {
 			lastCurrent = time.Now()
 			s.pollErrors.report(errors.Join(reloadErr, s.poll(ctx)))
 		} else if core.SentinelMayRestart(podOrdinal(), time.Since(lastCurrent), s.ready.Load()) {
-			log.Print("Restarting Sentinel for new credentials")
+			log.Print("Restarting Sentinel for new credentials or a change to TLS")
 			return running.stop()
 		}
 
@@ -104,6 +111,9 @@ func podOrdinal() int {
 }
 
 func (s *sentinel) startServer(config string) (*process, error) {
+	if err := s.wantedTLSFiles().write(s.runDir); err != nil {
+		return nil, err
+	}
 	file := filepath.Join(protocol.SentinelDir, "sentinel.conf")
 	if err := os.WriteFile(file, []byte(config+userLines(s.wantedUsers())), 0o600); err != nil {
 		return nil, fmt.Errorf("writing the Sentinel's configuration: %w", err)
@@ -121,7 +131,7 @@ func (s *sentinel) startupConfig() string {
 	// With the same ID, a new pod replaces the old one in its peers' lists and votes.
 	id := sha1.Sum([]byte(os.Getenv(protocol.EnvSentinels) + "/" + os.Getenv(protocol.EnvPodName)))
 
-	text := configLine("port", strconv.Itoa(protocol.SentinelPort))
+	text := s.portLines()
 	text += configLine("dir", protocol.SentinelDir)
 	text += configLine("protected-mode", "no")
 	text += configLine("sentinel myid", hex.EncodeToString(id[:]))
@@ -138,6 +148,54 @@ func (s *sentinel) startupConfig() string {
 		text += configLine("requirepass", password)
 	}
 	return text
+}
+
+// portLines leaves the port to the agent while TLS is on, because that gives host names to clients.
+func (s *sentinel) portLines() string {
+	text := configLine("sentinel announce-port", s.port())
+	if !s.hasCustomCommand() {
+		text += configLine("unixsocket", s.localAddress)
+	}
+	if !s.isRelayed() {
+		return text + configLine("port", s.port())
+	}
+	text += configLine("port", closedPort)
+
+	files := s.wantedTLSFiles()
+	if files == (tlsFiles{}) {
+		return text
+	}
+	settings := tlsFileSettings(s.runDir)
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		text += configLine(name, settings[name])
+	}
+	text += configLine(tlsReplicationSetting, "yes")
+	// Sentinel reads the files only when it starts, so their content has to change these lines.
+	return text + fmt.Sprintf("# %x\n", sha256.Sum256([]byte(files.identity+files.authorities)))
+}
+
+func (s *sentinel) isRelayed() bool {
+	return s.controlsPort() && s.settings.TLS.Stage != protocol.TLSOff
+}
+
+// applyPort serves the clients that the settings allow, and closes the connections that they no longer allow.
+func (s *sentinel) applyPort(ctx context.Context) error {
+	if !s.isRelayed() {
+		return nil
+	}
+
+	config := s.baseFrontConfig()
+	config.HostNameOf = s.settings.TLS.HostNameOf
+	if err := s.openFront(ctx, config); err != nil {
+		return err
+	}
+
+	if s.settings.TLS.AdmitsFewerThan(s.admitted) {
+		needsCertificates := s.settings.TLS.ClientCertificates
+		s.disconnectRelayed(func(client front.Client) bool { return needsCertificates || !client.IsTLS })
+	}
+	s.admitted = s.settings.TLS
+	return nil
 }
 
 func (s *sentinel) localDialer() conn.Dialer {
@@ -189,7 +247,7 @@ func (s *sentinel) shortenPeriods(ctx context.Context) {
 }
 
 func (s *sentinel) configure(ctx context.Context, state replication.SentinelState) error {
-	if err := s.applyUsers(ctx, s.localDialer(), s.users, s.wantedUsers()); err != nil {
+	if err := errors.Join(s.applyAccess(ctx), s.applyPort(ctx), s.checkTLS(ctx)); err != nil {
 		return err
 	}
 	if state.Master == "" {
@@ -205,13 +263,14 @@ func (s *sentinel) publishReport(info replication.Info, configured bool) {
 	}
 
 	s.report.Store(&protocol.Report{
-		Protocol: protocol.Version,
-		RunID:    info["run_id"],
-		Users:    s.program.hasUsers(),
-		Revision: revision,
-		Rejected: slices.Sorted(maps.Keys(s.refusedOptions)),
-		Reasons:  maps.Clone(s.refusedOptions),
-		Identity: s.settings.IdentityOf(s.ip),
+		Protocol:   protocol.Version,
+		RunID:      info["run_id"],
+		Users:      s.program.hasUsers(),
+		Revision:   revision,
+		Rejected:   slices.Sorted(maps.Keys(s.refusedOptions)),
+		Reasons:    maps.Clone(s.refusedOptions),
+		TLSRefusal: s.tlsCheck.refusal,
+		Identity:   s.settings.IdentityOf(s.ip),
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
@@ -24,12 +23,15 @@ func (m *member) startServer(ctx context.Context) (protocol.Record, error) {
 		return record, err
 	}
 
+	if err := m.checkCanProtect(); err != nil {
+		return record, err
+	}
+
 	command := m.command
 	if !m.hasCustomCommand() {
-		// The file is written at every start, because Sentinel has the server rewrite it.
-		file := filepath.Join(protocol.RunDir, "redis.conf")
-		if err := os.WriteFile(file, []byte(m.startupConfig(record)), 0o600); err != nil {
-			return record, fmt.Errorf("writing the server's configuration: %w", err)
+		file, err := m.writeStartupConfig(ctx, record)
+		if err != nil {
+			return record, err
 		}
 		command = []string{m.program.path, file}
 	}
@@ -39,6 +41,17 @@ func (m *member) startServer(ctx context.Context) (protocol.Record, error) {
 		return record, err
 	}
 	return record, m.serveExporter(ctx)
+}
+
+// checkCanProtect keeps a server from starting if it would be more open than the settings say.
+func (m *member) checkCanProtect() error {
+	if m.settings.TLS.Stage != protocol.TLSOff && !m.controlsPort() {
+		return errors.New("spec.tls needs Redis 6.2 or later, with no custom command")
+	}
+	if m.settings.DefaultRights.Limited() && !m.program.hasUsers() {
+		return errors.New("spec.defaultUser needs Redis 6.2 or later")
+	}
+	return nil
 }
 
 // prepareVolume validates the settings, which say which files count, and leaves the volume fit to start from.
@@ -63,12 +76,31 @@ func (m *member) prepareVolume(ctx context.Context) (protocol.Record, error) {
 	return record, nil
 }
 
-func (m *member) startupConfig(record protocol.Record) string {
+// writeStartupConfig returns the path of the server's configuration. That is written at every start, because
+// Sentinel has the server rewrite it.
+func (m *member) writeStartupConfig(ctx context.Context, record protocol.Record) (string, error) {
+	if err := m.checkRules(ctx); err != nil {
+		return "", err
+	}
+	portSettings, err := m.preparePort()
+	if err != nil {
+		return "", err
+	}
+
+	file := filepath.Join(m.runDir, "redis.conf")
+	if err := os.WriteFile(file, []byte(m.startupConfig(record, portSettings)), 0o600); err != nil {
+		return "", fmt.Errorf("writing the server's configuration: %w", err)
+	}
+	return file, nil
+}
+
+func (m *member) startupConfig(record protocol.Record, portSettings map[string]string) string {
 	config := map[string]string{}
 	maps.Copy(config, m.config.atStart.accepted)
 	maps.Copy(config, m.agentSettings())
+	maps.Copy(config, portSettings)
 	config["dir"] = string(m.volume)
-	config["port"] = strconv.Itoa(protocol.RedisPort)
+	config["unixsocket"] = m.localAddress
 
 	// The server must read the file that holds the data. It is safe to change appendonly afterwards.
 	config["appendonly"] = "no"

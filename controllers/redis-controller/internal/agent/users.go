@@ -62,13 +62,15 @@ func (a *agent) applyUsers(
 		}
 		applied[name] = appliedUser{sent: rules, listed: listedAfter[name]}
 	}
-	return a.deleteOtherUsers(ctx, listed, wanted)
+	return a.deleteOtherUsers(ctx, listed, applied, wanted)
 }
 
-func (a *agent) deleteOtherUsers(ctx context.Context, listed map[string]string, wanted map[string]aclRules) error {
+func (a *agent) deleteOtherUsers(
+	ctx context.Context, listed map[string]string, applied appliedUsers, wanted map[string]aclRules,
+) error {
 	for name := range listed {
-		// A custom command may define users of its own. The names of ours all begin alike.
-		fromCommand := a.hasCustomCommand() && !strings.HasPrefix(name, protocol.SystemUser)
+		// A custom command may define users of its own.
+		fromCommand := a.hasCustomCommand() && !protocol.IsOwnUser(name) && applied[name].sent == ""
 		if wanted[name] != nil || fromCommand {
 			continue
 		}
@@ -76,6 +78,7 @@ func (a *agent) deleteOtherUsers(ctx context.Context, listed map[string]string, 
 		if err := a.client.Send(ctx, "ACL", "DELUSER", name); err != nil {
 			return fmt.Errorf("deleting user %q: %w", name, err)
 		}
+		delete(applied, name)
 		log.Printf("Deleted user %q", name)
 	}
 	return nil

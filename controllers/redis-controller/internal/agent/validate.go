@@ -74,24 +74,40 @@ func redactSecret(reason, name, value string) string {
 }
 
 // try starts a server with config, and returns how it shows the settings with those names.
-// The server listens on a socket of its own, and on no port.
 func (p program) try(ctx context.Context, config map[string]string, names []string) (map[string]string, error) {
+	// The trial server's ports must not be passed on to the real one.
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.Contains(protocol.ExtraPortSettings, name)
+	})
+
+	var shown map[string]string
+	err := p.withTrialServer(ctx, config, func(client *server.Client) error {
+		var err error
+		shown, err = client.GetConfig(ctx, names...)
+		return err
+	})
+	return shown, err
+}
+
+// withTrialServer starts a server with config, and calls use on a connection to it.
+// The server listens on a socket of its own, and on no port.
+func (p program) withTrialServer(ctx context.Context, config map[string]string, use func(*server.Client) error) error {
 	dir, err := os.MkdirTemp(trialDir, "trial")
 	if err != nil {
-		return nil, fmt.Errorf("making a folder for a trial server: %w", err)
+		return fmt.Errorf("making a folder for a trial server: %w", err)
 	}
 	defer os.RemoveAll(dir)
 
 	file := filepath.Join(dir, "conf")
 	socket := filepath.Join(dir, "sock")
 	if err := os.WriteFile(file, []byte(trialConfig(config, dir, socket)), 0o600); err != nil {
-		return nil, fmt.Errorf("writing a trial server's settings: %w", err)
+		return fmt.Errorf("writing a trial server's settings: %w", err)
 	}
 
 	var output bytes.Buffer
 	trial, err := startProcess(&output, p.path, file)
 	if err != nil {
-		return nil, fmt.Errorf("starting a trial server: %w", err)
+		return fmt.Errorf("starting a trial server: %w", err)
 	}
 	defer func() {
 		_ = trial.Kill() // It may have exited.
@@ -101,25 +117,13 @@ func (p program) try(ctx context.Context, config map[string]string, names []stri
 	var dialer conn.Dialer
 	for !dialer.Responds(ctx, socket) {
 		if trial.exitsWithin(5 * time.Millisecond) {
-			return nil, startError(output.String(), trial.unexpectedExit())
+			return startError(output.String(), trial.unexpectedExit())
 		}
 		if ctx.Err() != nil {
-			return nil, fmt.Errorf("waiting for a trial server: %w", ctx.Err())
+			return fmt.Errorf("waiting for a trial server: %w", ctx.Err())
 		}
 	}
-
-	// The trial server's ports must not be passed on to the real one.
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.Contains(protocol.ExtraPortSettings, name)
-	})
-
-	var shown map[string]string
-	err = server.With(ctx, dialer, socket, func(client *server.Client) error {
-		var err error
-		shown, err = client.GetConfig(ctx, names...)
-		return err
-	})
-	return shown, err
+	return server.With(ctx, dialer, socket, use)
 }
 
 func trialConfig(config map[string]string, dir, socket string) string {

@@ -3,6 +3,7 @@ package conn
 import (
 	"context"
 	"crypto/hmac"
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,20 +11,15 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 )
 
 const maxReportSize = 1 << 20
 
-// agentClient has a transport of its own, so that it ignores any proxy in the environment.
-var agentClient = &http.Client{
-	Timeout:   Timeout,
-	Transport: &http.Transport{DisableKeepAlives: true},
-}
-
 // FetchReport returns the report of the agent that runs the server at an address.
-func (Dialer) FetchReport(ctx context.Context, serverAddress string) (protocol.Report, error) {
+func (d Dialer) FetchReport(ctx context.Context, serverAddress string) (protocol.Report, error) {
 	host, port := SplitAddress(serverAddress)
 	serverPort, _ := strconv.Atoi(port) // With a malformed address, the request fails.
 	url := "http://" + Address(host, serverPort+protocol.AgentPortOffset) + protocol.ReportPath
@@ -32,7 +28,7 @@ func (Dialer) FetchReport(ctx context.Context, serverAddress string) (protocol.R
 	if err != nil {
 		return protocol.Report{}, fmt.Errorf("making the request for a report: %w", err)
 	}
-	response, err := agentClient.Do(request)
+	response, err := d.agentClient().Do(request)
 	if err != nil {
 		return protocol.Report{}, fmt.Errorf("asking the agent for its report: %w", err)
 	}
@@ -45,14 +41,65 @@ func (Dialer) FetchReport(ctx context.Context, serverAddress string) (protocol.R
 	return report, nil
 }
 
-// ListenAsAgent opens the port of the agent whose server has serverPort.
-func ListenAsAgent(ctx context.Context, serverPort int) (net.Listener, error) {
+// agentClient has a transport of its own, so that it ignores any proxy in the environment. The dialer decides
+// whether the connection has TLS, whatever the URL's scheme is.
+func (d Dialer) agentClient() *http.Client {
+	transport := &http.Transport{
+		DisableKeepAlives: true,
+		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
+			return d.DialSocket(ctx, address)
+		},
+	}
+	return &http.Client{Timeout: Timeout, Transport: transport}
+}
+
+// ListenAsAgent opens the port of an agent. It serves both plaintext, which the kubelet's probes use, and TLS with
+// the configuration that config returns.
+func ListenAsAgent(ctx context.Context, address string, config func() *tls.Config) (net.Listener, error) {
 	var listenConfig net.ListenConfig
-	listener, err := listenConfig.Listen(ctx, "tcp", Address("", serverPort+protocol.AgentPortOffset))
+	listener, err := listenConfig.Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("opening the agent's port: %w", err)
 	}
-	return listener, nil
+	return agentListener{Listener: listener, ctx: ctx, config: config}, nil
+}
+
+type agentListener struct {
+	net.Listener
+	ctx    context.Context
+	config func() *tls.Config
+}
+
+// Accept leaves the wait for the client to the connection's first read, so that a silent client delays no other.
+func (l agentListener) Accept() (net.Conn, error) {
+	socket, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err //nolint:wrapcheck // An http.Server looks at the type of the error, to decide whether to go on.
+	}
+
+	accept := sync.OnceValues(func() (*Accepted, error) { return Accept(l.ctx, socket, l.config) })
+	return agentConn{Conn: socket, accept: accept}, nil
+}
+
+type agentConn struct {
+	net.Conn
+	accept func() (*Accepted, error)
+}
+
+func (c agentConn) Read(buffer []byte) (int, error) {
+	accepted, err := c.accept()
+	if err != nil {
+		return 0, io.EOF
+	}
+	return accepted.Read(buffer)
+}
+
+func (c agentConn) Write(buffer []byte) (int, error) {
+	accepted, err := c.accept()
+	if err != nil {
+		return 0, err
+	}
+	return accepted.Write(buffer) //nolint:wrapcheck // It is the connection's own error.
 }
 
 // IsTrusted reports whether the server at an address belongs to the cluster. Any client can appear in

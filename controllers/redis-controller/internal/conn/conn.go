@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"time"
 
@@ -44,6 +45,8 @@ type Dialer struct {
 	logins []Login
 	// replyTimeout, unless it is zero, replaces Timeout once the connection has logged in.
 	replyTimeout time.Duration
+	// tls is nil for plaintext.
+	tls *protocol.TLS
 }
 
 // ToMembers returns the dialer for a cluster's members.
@@ -76,7 +79,12 @@ func newDialer(s protocol.Settings, clientPassword string) Dialer {
 	if !s.Isolated {
 		logins = append(logins, Login{Password: clientPassword}, Login{})
 	}
-	return Dialer{logins: logins}
+
+	dialer := Dialer{logins: logins}
+	if s.TLS.Stage >= protocol.TLSUsed {
+		return dialer.OverTLS(s.TLS)
+	}
+	return dialer
 }
 
 // As returns a dialer that tries only that login.
@@ -116,7 +124,7 @@ type Conn struct {
 // Dial connects to a host and port, or to the path of a socket, and logs in.
 func (d Dialer) Dial(ctx context.Context, address string) (Conn, error) {
 	for _, login := range d.loginsToTry() {
-		client := newClient(address, login)
+		client := d.newClient(address, login)
 
 		// Unlike PING, INFO is answered while the server loads its data.
 		err := client.Info(ctx, "server").Err()
@@ -137,9 +145,13 @@ func (d Dialer) Dial(ctx context.Context, address string) (Conn, error) {
 }
 
 // newClient returns a client that has one connection, and repeats no command.
-func newClient(address string, login Login) *redis.Client {
+func (d Dialer) newClient(address string, login Login) *redis.Client {
 	return redis.NewClient(&redis.Options{
-		Addr:     address,
+		Addr: address,
+		Dialer: func(ctx context.Context, _, address string) (net.Conn, error) {
+			return d.DialSocket(ctx, address)
+		},
+
 		Username: login.User,
 		Password: login.Password,
 

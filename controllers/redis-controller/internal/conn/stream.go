@@ -27,7 +27,7 @@ func (s *Stream) Read(buffer []byte) (int, error) {
 // DialStream connects to a server, and sends the dialer's first login. If that is refused, the
 // server says so in reply to the caller's commands.
 func (d Dialer) DialStream(ctx context.Context, address string) (*Stream, error) {
-	socket, err := d.dialSocket(ctx, address)
+	socket, err := d.DialSocket(ctx, address)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (d Dialer) DialStream(ctx context.Context, address string) (*Stream, error)
 // Responds reports whether a server gives any reply to PING. An error counts too, because a server
 // that is loading its data or wants a password is alive.
 func (d Dialer) Responds(ctx context.Context, address string) bool {
-	socket, err := d.dialSocket(ctx, address)
+	socket, err := d.DialSocket(ctx, address)
 	if err != nil {
 		return false
 	}
@@ -63,21 +63,6 @@ func (d Dialer) Responds(ctx context.Context, address string) bool {
 
 	_, err = socket.Read(make([]byte, 256))
 	return err == nil
-}
-
-// dialSocket takes an absolute path for a Unix socket, as go-redis does.
-func (Dialer) dialSocket(ctx context.Context, address string) (net.Conn, error) {
-	network := "tcp"
-	if strings.HasPrefix(address, "/") {
-		network = "unix"
-	}
-
-	dialer := net.Dialer{Timeout: Timeout}
-	socket, err := dialer.DialContext(ctx, network, address)
-	if err != nil {
-		return nil, fmt.Errorf("connecting: %w", err)
-	}
-	return socket, nil
 }
 
 // EncodeCommand returns a command as an array of bulk strings, which is how client libraries send it.

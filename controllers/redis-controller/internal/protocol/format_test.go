@@ -61,6 +61,6 @@ var _ = DescribeTable("The settings file is understood",
 	Entry("from this release", string(protocol.Settings{Protocol: protocol.Version, Password: "p"}.Encode()), true),
 	Entry("from one without a protocol", `{"password":"p"}`, true),
 	Entry("not with a later protocol", `{"password":"p","protocol":1000}`, false),
-	Entry("not with an unknown field", `{"password":"p","tls":{}}`, false),
+	Entry("not with an unknown field", `{"password":"p","later":{}}`, false),
 	Entry("not with an unknown field inside a known one", `{"password":"p","rotation":{"users":[]}}`, false),
 )

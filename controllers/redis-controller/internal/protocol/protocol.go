@@ -11,7 +11,7 @@ package protocol
 
 // Version is the version of this protocol. A release raises it when agents have to act on
 // something new. The controller then replaces the agents that report a lower version.
-const Version = 1
+const Version = 2
 
 // The ports of a pod.
 const (
@@ -40,6 +40,8 @@ const (
 	AgentBinary = RunDir + "/redis-agent"
 	// ExporterSocket gives the exporter a connection to the server that is already logged in.
 	ExporterSocket = RunDir + "/exporter.sock"
+	// ServerSocket is how the agent reaches its server, whatever the server's ports accept.
+	ServerSocket = RunDir + "/server.sock"
 
 	// DataDir holds a member's data and its RecordFile.
 	DataDir    = "/data"
@@ -77,7 +79,7 @@ const MasterName = "mymaster"
 
 // The ACL users of the servers.
 const (
-	// DefaultUser is the user of clients.
+	// DefaultUser is the user of the clients that name none.
 	DefaultUser = "default"
 	// SystemUser is the user of the controller and the agents.
 	SystemUser = "flotilla"

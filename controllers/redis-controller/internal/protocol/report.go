@@ -14,6 +14,10 @@ type Report struct {
 	Rejected []string `json:"rejected,omitempty"`
 	// Reasons says why, for each of those.
 	Reasons map[string]string `json:"reasons,omitempty"`
+	// RefusedRules gives the server's reason for each user whose rules it refuses.
+	RefusedRules map[string]string `json:"refusedRules,omitempty"`
+	// TLSRefusal says why the server could not use TLS with the newest credentials.
+	TLSRefusal string `json:"tlsRefusal,omitempty"`
 	// NeedRestart names the changed settings that the server reads only when it starts.
 	NeedRestart []string `json:"atStart,omitempty"`
 	// Memory is set only by members.

@@ -56,11 +56,19 @@ type Settings struct {
 	Fitted []string `json:"fitted,omitempty"`
 	// Uncapped withholds the default maxmemory from a cluster that ran without one, until its data is known to fit.
 	Uncapped bool `json:"uncapped,omitempty"`
+
+	// OldPasswords and OldSentinelPasswords still work beside Password and SentinelPassword.
+	OldPasswords         OldPasswords `json:"oldPasswords,omitempty"`
+	OldSentinelPasswords OldPasswords `json:"oldSentinelPasswords,omitempty"`
+	// DefaultRights are those of the members' default user, and Users are their other users for clients.
+	DefaultRights Rights `json:"defaultRights,omitzero"`
+	Users         []User `json:"users,omitempty"`
+	TLS           TLS    `json:"tls,omitzero"`
 }
 
 // Encode returns the content of SettingsFile.
 func (s Settings) Encode() []byte {
-	text, _ := json.Marshal(s) // Strings, numbers and maps of them always encode.
+	text, _ := json.Marshal(s) // Strings, numbers, current times and collections of them always encode.
 	return text
 }
 

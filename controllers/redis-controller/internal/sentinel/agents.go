@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -19,33 +20,46 @@ import (
 // adjustSettings changes the settings that depend on what the agents report.
 func (p *clusterPass) adjustSettings(observed observation) {
 	// This comes first, because it compares the agents' revisions with that of the unchanged settings.
-	p.advanceRotation(observed)
+	if p.isAcknowledged(observed) {
+		p.advanceRotation(observed)
+		p.advanceUsers(observed)
+		p.advanceTLS(observed)
+	}
 	p.updateIsolation(observed)
 	p.enableMaxMemory(observed)
-	p.state.settings = p.settings
 }
 
-// advanceRotation takes the next step of a password rotation once that cannot lock any agent out.
-func (p *clusterPass) advanceRotation(observed observation) {
+// isAcknowledged reports whether every running pod has the settings as they are now. A change that takes several
+// steps can then take its next without locking any pod out.
+func (p *clusterPass) isAcknowledged(observed observation) bool {
 	revision := protocol.Revision(p.settings.Encode())
 
-	var podIPs []string
+	anyAcknowledged := false
 	for _, agent := range observed.agents {
 		acknowledged := agent.answered && !agent.isTooOld() && agent.Revision == revision
 		// An agent reads the settings when it starts, so one that has not started cannot be locked out. One
-		// that runs but does not answer may be serving with the old passwords.
+		// that runs but does not answer may be serving with the old ones.
 		yetToStart := !agent.answered && !isServerRunning(agent.pod) && build.HasCurrentProtocol(agent.pod.Spec)
-		if !acknowledged && !yetToStart {
-			return
+		// A pod on a lost node stays for good. If the node returns, the pod is killed at once.
+		deadline := agent.pod.DeletionTimestamp
+		lost := !agent.answered && deadline != nil && deadline.Time.Before(time.Now())
+		if !acknowledged && !yetToStart && !lost {
+			return false
 		}
+		anyAcknowledged = anyAcknowledged || acknowledged
+	}
+	return anyAcknowledged
+}
+
+// advanceRotation takes the next step of a rotation of the internal passwords.
+func (p *clusterPass) advanceRotation(observed observation) {
+	var podIPs []string
+	for _, agent := range observed.agents {
 		if agent.pod.Status.PodIP != "" {
 			podIPs = append(podIPs, agent.pod.Status.PodIP)
 		}
 	}
-
-	if len(podIPs) > 0 {
-		p.settings.Rotation = p.settings.Rotation.Advance(podIPs)
-	}
+	p.settings.Rotation = p.settings.Rotation.Advance(podIPs)
 }
 
 func isServerRunning(pod *corev1.Pod) bool {
@@ -83,9 +97,14 @@ func (p *clusterPass) awaitSettings(ctx context.Context, observed observation) e
 		}
 		if agent.Revision != revision {
 			errs = append(errs, p.deliverSettings(ctx, agent, revision))
-		} else if len(agent.Rejected) > 0 {
+			continue
+		}
+
+		if len(agent.Rejected) > 0 {
 			p.reportRefusedSettings(agent)
 		}
+		p.reportRefusedRules(agent)
+		p.reportRefusedTLS(agent)
 	}
 	return errors.Join(errs...)
 }

@@ -2,10 +2,12 @@ package sentinel
 
 import (
 	"strconv"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
@@ -28,8 +30,8 @@ var _ = Describe("The agents' settings", func() {
 		Entry("an emptyDir", "{emptyDir: {sizeLimit: 256Mi}}"),
 	)
 
-	It("offer new internal passwords with a new one for clients", func() {
-		f.create("{password: first}")
+	It("offer new internal passwords when the clients' is revoked", func() {
+		f.create("{password: first, overlapSeconds: 0}")
 		before := f.agentSettings()
 		Expect(before.Rotation).To(BeZero())
 		f.edit(func() { f.Spec.Password = "second" })
@@ -88,7 +90,7 @@ var _ = Describe("What the agents report", func() {
 	DescribeTable("lets a rotation go on",
 		func(advances bool, change func(*agentState)) {
 			change(&observed.agents[1])
-			p.advanceRotation(observed)
+			p.adjustSettings(observed)
 			advanced := p.settings.Rotation.Phase == protocol.Switching
 			Expect(advanced).To(Equal(advances))
 		},
@@ -96,6 +98,10 @@ var _ = Describe("What the agents report", func() {
 		Entry("not while one is behind", false, func(a *agentState) { a.Revision = "earlier" }),
 		Entry("not on the word of an old agent", false, func(a *agentState) { a.Protocol = 0 }),
 		Entry("not while one is silent", false, func(a *agentState) { *a = agentState{pod: a.pod} }),
+		Entry("unless its node is lost, and its grace period is over", true, func(a *agentState) {
+			a.pod.DeletionTimestamp = &metav1.Time{Time: time.Now().Add(-time.Second)}
+			*a = agentState{pod: a.pod}
+		}),
 		Entry("without one that has yet to start", true, func(a *agentState) {
 			*a = agentState{pod: &corev1.Pod{Spec: a.pod.Spec}}
 		}),

@@ -9,16 +9,22 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
 
 // apply brings the children in line with the spec. A part of the spec that is refused holds up no other.
-func (p *clusterPass) apply(ctx context.Context, images build.Images, memberCount int32) error {
+func (p *clusterPass) apply(ctx context.Context, images build.Images, counts podCounts) error {
 	// The pods depend on these, and must not use someone else's objects of the same names.
 	services := p.cluster.Services()
-	prerequisites := []client.Object{p.cluster.Secret(p.settings)}
+	var prerequisites []client.Object
+	if p.authority != nil {
+		// It is stored before anything that it has signed.
+		prerequisites = append(prerequisites, p.authority)
+	}
+	prerequisites = append(prerequisites, p.cluster.Secret(p.settings))
 	for _, service := range services {
 		prerequisites = append(prerequisites, service)
 	}
@@ -28,18 +34,40 @@ func (p *clusterPass) apply(ctx context.Context, images build.Images, memberCoun
 	p.cluster.Status.Endpoint = p.cluster.Endpoint()
 	p.cluster.Status.SentinelIP = services[0].Spec.ClusterIP
 
+	// The API server can refuse the type or the annotations that the spec gives these.
+	masterService, replicaService := p.cluster.RoleServices()
+	servicesErr := errors.Join(p.Apply(ctx, masterService), p.Apply(ctx, replicaService))
+
 	memberBudget, sentinelBudget := p.cluster.DisruptionBudgets()
 	budgetsErr := p.Apply(ctx, memberBudget, sentinelBudget)
-	membersErr := p.applyMembers(ctx, images, memberCount)
-	sentinelsErr := p.applyStatefulSet(ctx, &p.sentinels, p.cluster.Sentinels(images))
+	membersErr := p.applyMembers(ctx, images, counts)
+	sentinelsErr := p.applyStatefulSet(ctx, &p.sentinels, p.cluster.Sentinels(images, counts.sentinels))
+	connectionsErr := p.applyConnectionSecrets(ctx)
 	// Some alerts use the controller's own metrics, so there are rules even without an exporter.
 	monitorErr := p.Monitor(ctx, p.cluster.Monitoring(), p.cluster.Spec.Monitoring, true)
 
-	return errors.Join(budgetsErr, membersErr, sentinelsErr, monitorErr)
+	return errors.Join(servicesErr, budgetsErr, membersErr, sentinelsErr, connectionsErr, monitorErr)
+}
+
+// applyConnectionSecrets writes the Secrets from which applications learn how to connect.
+func (p *clusterPass) applyConnectionSecrets(ctx context.Context) error {
+	var errs []error
+	for _, user := range p.settings.ClientUsers() {
+		secret := p.cluster.ConnectionSecret(p.settings, user)
+		if user.Name == protocol.DefaultUser || len(user.Rights.LastGoodRules) > 0 {
+			errs = append(errs, p.Apply(ctx, secret))
+			continue
+		}
+		// Not every member has this user yet.
+		p.SkipPruning(func(child client.Object) bool { return child.GetName() == secret.Name })
+	}
+
+	p.cluster.Status.Binding = &corev1.LocalObjectReference{Name: p.cluster.ConnectionSecretName(protocol.DefaultUser)}
+	return errors.Join(errs...)
 }
 
 // applyMembers applies the members' StatefulSet. A shutdown script or a volume size that is refused stays as it was.
-func (p *clusterPass) applyMembers(ctx context.Context, images build.Images, memberCount int32) error {
+func (p *clusterPass) applyMembers(ctx context.Context, images build.Images, counts podCounts) error {
 	scriptErr := p.checkShutdownScript(ctx)
 	if reconciler.IsFailure(scriptErr) {
 		return scriptErr
@@ -54,7 +82,12 @@ func (p *clusterPass) applyMembers(ctx context.Context, images build.Images, mem
 		cluster.RedisCluster = cluster.DeepCopy()
 		cluster.Spec.ShutdownConfigMap = build.ShutdownConfigMap(p.members.template())
 	}
-	members := cluster.Members(images, memberCount)
+	members := cluster.Members(images, counts.members)
+	if counts.keepTemplates {
+		members.Spec.Template = *p.members.statefulSet.Spec.Template.DeepCopy()
+		members.Spec.VolumeClaimTemplates = p.members.statefulSet.DeepCopy().Spec.VolumeClaimTemplates
+		return errors.Join(scriptErr, p.applyStatefulSet(ctx, &p.members, members))
+	}
 
 	sizeErr, err := p.reconcileClaims(ctx, members)
 	if err != nil {

@@ -40,8 +40,8 @@ func (p *clusterPass) heal(ctx context.Context) (observation, topology.Plan, err
 	// A view is not of one instant: one taken during a switchover shows no master, or two.
 	// So a step is taken only if a second view calls for it too.
 	second := p.observe(ctx)
-	// If the first view had a serving master, updateLeaderlessSince has since reset the time without one.
-	// Both plans must use the same duration, or the second would start a wait that the first has finished.
+	// Both plans must count the same time without a master, or the second would wait again for what the first has
+	// already waited for.
 	second.Leaderless = first.Leaderless
 	plan := topology.Decide(second.View)
 	if plan.Leader != firstPlan.Leader {
@@ -64,6 +64,7 @@ func (p *clusterPass) heal(ctx context.Context) (observation, topology.Plan, err
 			break
 		}
 
+		// This sets every label again, so the earlier errors no longer count.
 		labelErr = p.labelRoles(ctx, second.View, step.Pod)
 		p.cluster.Status.Master = step.Pod
 		// After a switchover, the plan still names the old master, which must not get into the status. A plan
@@ -148,7 +149,7 @@ func (p *clusterPass) follow(ctx context.Context, member topology.Member, master
 			return err
 		}
 		if member.Master || member.SteppedDown {
-			return c.DisconnectClients(ctx)
+			return c.DisconnectClients(ctx, p.settings)
 		}
 		return nil
 	})

@@ -52,11 +52,11 @@ func (s *podSet) pod(name string) *corev1.Pod {
 	return workload.FindPod(s.pods, name)
 }
 
-// podNames returns a name for each ordinal that is wanted, or that the StatefulSet or a pod still has.
-func (s *podSet) podNames() []string {
-	count := int(s.wanted)
+// presentCount counts the ordinals that the StatefulSet or a pod has.
+func (s *podSet) presentCount() int {
+	count := 0
 	if replicas := s.statefulSet.Spec.Replicas; replicas != nil {
-		count = max(count, int(*replicas))
+		count = int(*replicas)
 	}
 	for _, pod := range s.pods {
 		ordinal, err := strconv.Atoi(strings.TrimPrefix(pod.Name, s.name+"-"))
@@ -64,8 +64,12 @@ func (s *podSet) podNames() []string {
 			count = max(count, ordinal+1)
 		}
 	}
+	return count
+}
 
-	names := make([]string, count)
+// podNames returns a name for each ordinal that is wanted, or that the StatefulSet or a pod still has.
+func (s *podSet) podNames() []string {
+	names := make([]string, max(int(s.wanted), s.presentCount()))
 	for ordinal := range names {
 		names[ordinal] = fmt.Sprintf("%s-%d", s.name, ordinal)
 	}
@@ -85,6 +89,9 @@ func (p *clusterPass) load(ctx context.Context) error {
 		name:      p.cluster.SentinelName(),
 		port:      protocol.SentinelPort,
 		wanted:    p.cluster.Spec.Sentinel.Replicas,
+	}
+	if p.cluster.Spec.Size == 1 {
+		p.sentinels.wanted = 0
 	}
 
 	for _, set := range p.podSets() {

@@ -82,6 +82,7 @@ func (p *clusterPass) observeWithTimeout(ctx context.Context, silentTimeout time
 			observed.agents = append(observed.agents, *each.agent)
 		}
 	}
+	p.describeSize(&observed)
 	return observed
 }
 

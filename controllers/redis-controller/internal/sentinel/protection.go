@@ -14,6 +14,7 @@ func (p *clusterPass) reportProtection(view topology.View) {
 		p.checkStorage,
 		p.checkMaxMemory,
 		p.checkPlacement,
+		p.checkZones,
 	}
 
 	var reasons, messages []string
@@ -99,6 +100,10 @@ func (p *clusterPass) checkMaxMemory(topology.View) (reason, message string) {
 
 // checkPlacement says whether one node holds every copy of the data.
 func (p *clusterPass) checkPlacement(view topology.View) (reason, message string) {
+	if p.cluster.Spec.Size == 1 {
+		return v1beta1.ReasonOneMember, "there is one copy of the data, and no failover; raise spec.size"
+	}
+
 	node := ""
 	for _, member := range view.Members {
 		pod := p.members.pod(member.Name)

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
@@ -33,6 +33,10 @@ type clusterPass struct {
 	sentinels podSet
 	// chooseSettings sets settings, and adjustSettings changes them once the agents have reported.
 	settings protocol.Settings
+	// authority is the Secret of the controller's own CA. chooseTLS sets it if that is new or renewed.
+	authority *corev1.Secret
+	// firstCredentials are those to turn TLS on with. chooseTLS sets them while it is still off.
+	firstCredentials protocol.Credentials
 	// defaultClaimRefusal is set by apply if a default claim cannot grow with the memory limit. A default claim is
 	// the PersistentVolumeClaim that a member gets when spec.storage names no volume.
 	defaultClaimRefusal error
@@ -59,13 +63,16 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 	// applied, so that a child that cannot be applied does not hold up the repair.
 	observed, plan, healErr := p.heal(ctx)
 	p.adjustSettings(observed)
+	counts := p.chooseCounts(observed, plan)
+	p.state.settings = p.settings
 	p.upgradeAgents(observed, defaultImages.Agent)
 	p.reportStatus(observed, plan)
 
 	// With the RedisCluster as their second owner, the pods and their data survive the deletion of a StatefulSet.
 	ownersErr := p.setPodOwners(ctx)
-	applyErr := p.apply(ctx, p.images(defaultImages), p.memberCount(observed, plan))
+	applyErr := p.apply(ctx, p.images(defaultImages), counts)
 	settingsErr := p.awaitSettings(ctx, observed)
+	p.awaitTLS()
 
 	// A master that has reached maxmemory and refuses writes stalls the resource.
 	p.reportFullMaster(observed)
@@ -74,18 +81,11 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 	// also the only record that finishTakeover still has to delete the predecessor operator's ConfigMaps, so the
 	// condition is left as it is if that fails.
 	takeoverErr := p.finishTakeover(ctx)
+	zonesErr := p.loadZones(ctx)
 	if takeoverErr == nil {
 		p.reportProtection(observed.View)
 	}
-	return errors.Join(applyErr, healErr, ownersErr, settingsErr, takeoverErr)
-}
-
-// memberCount returns spec.size, or more while the plan still needs the surplus members.
-func (p *clusterPass) memberCount(observed observation, plan topology.Plan) int32 {
-	if plan.MayShrink {
-		return p.cluster.Spec.Size
-	}
-	return max(p.cluster.Spec.Size, int32(len(observed.Members)))
+	return errors.Join(applyErr, healErr, ownersErr, settingsErr, takeoverErr, zonesErr)
 }
 
 // key returns the key of an object in the cluster's namespace.

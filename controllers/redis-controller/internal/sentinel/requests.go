@@ -20,7 +20,8 @@ import (
 var looksLikePodName = regexp.MustCompile(`(?i)redis|^\s*[a-z]\S*-\d{1,2}\s*$`)
 
 // switchoverTarget returns the member that a value of the annotation names, or topology.AnyReplica.
-// It returns "" for a value that looks like the name of a pod, but is not that of a wanted member.
+// It returns "" for a value that looks like the name of a pod, but is not that of a wanted member,
+// and if there is no replica.
 func switchoverTarget(cluster build.Cluster, value string) string {
 	for ordinal := range cluster.Spec.Size {
 		if value == fmt.Sprintf("%s-%d", cluster.RedisName(), ordinal) {
@@ -28,7 +29,7 @@ func switchoverTarget(cluster build.Cluster, value string) string {
 		}
 	}
 
-	if looksLikePodName.MatchString(value) {
+	if looksLikePodName.MatchString(value) || cluster.Spec.Size == 1 {
 		return ""
 	}
 	return topology.AnyReplica
@@ -84,6 +85,10 @@ func (p *clusterPass) reportSwitchover(view topology.View, plan topology.Plan) {
 	switch {
 	case value == "" || value == status.Switchover:
 		status.Switchover = value
+
+	case view.Switchover == "" && p.cluster.Spec.Size == 1:
+		p.MarkStalled(v1beta1.ReasonInvalidSwitchover, fmt.Sprintf(
+			"a cluster of one has no replica to switch over to; remove the annotation %s", v1beta1.SwitchoverAnnotation))
 
 	case view.Switchover == "":
 		name := p.cluster.RedisName()

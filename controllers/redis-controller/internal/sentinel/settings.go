@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,13 +12,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/config"
 	"github.com/flotilla/flotilla/libs/apis/common"
-	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
-	"github.com/flotilla/flotilla/libs/kit/reconciler"
-	"github.com/flotilla/flotilla/libs/kit/secrets"
 )
-
-// maxPasswordBytes bounds a password from a Secret.
-const maxPasswordBytes = 512
 
 // chooseSettings works out the agents' settings from the spec and from the last ones. A part of the
 // spec that is wrong stalls the resource, and its settings stay as they were.
@@ -39,7 +32,10 @@ func (p *clusterPass) chooseSettings(ctx context.Context) error {
 	}
 	p.settings.Protocol = protocol.Version
 
-	if err := p.choosePasswords(ctx, first); err != nil {
+	if err := p.chooseUsers(ctx, first); err != nil {
+		return err
+	}
+	if err := p.chooseTLS(ctx, first); err != nil {
 		return err
 	}
 	p.setClusterFacts()
@@ -80,74 +76,17 @@ func (p *clusterPass) upgradeSettings() {
 	}
 }
 
-func (p *clusterPass) choosePasswords(ctx context.Context, first bool) error {
-	spec := &p.cluster.Spec
-	previous := p.settings.Password
-
-	sources := []passwordSource{
-		{field: "spec", ref: spec.PasswordSecretRef, plain: spec.Password, target: &p.settings.Password},
-		{field: "spec.sentinel", ref: spec.Sentinel.PasswordSecretRef, target: &p.settings.SentinelPassword},
-	}
-	for _, from := range sources {
-		password, problem, err := p.readPassword(ctx, from)
-		if err != nil {
-			return err
-		}
-		if problem == "" {
-			*from.target = password
-			continue
-		}
-
-		message := from.field + ".passwordSecretRef: " + problem
-		if first {
-			// Starting without the password would leave the servers open.
-			p.RequeueAfter(recheckSettled)
-			return reconciler.Stall(v1beta1.ReasonPasswordMissing, message)
-		}
-		p.MarkStalled(v1beta1.ReasonPasswordMissing, message)
-	}
-
-	if !first && p.settings.Password != previous && p.settings.Password != "" {
-		p.settings.Rotation = p.settings.Rotation.Start()
-	}
-	return nil
-}
-
-// passwordSource is where the spec gives one of the passwords.
-type passwordSource struct {
-	field string
-	// plain is the password if ref is nil.
-	ref   *v1beta1.SecretKey
-	plain string
-	// target is the setting that it goes into.
-	target *string
-}
-
-// readPassword returns the password, or a problem that only the user can fix.
-func (p *clusterPass) readPassword(ctx context.Context, from passwordSource) (password, problem string, err error) {
-	if from.ref == nil {
-		return from.plain, "", nil
-	}
-
-	password, err = secrets.ReadText(ctx, p.Reader(), p.key(from.ref.Name), from.ref.Key)
-	if errors.Is(err, secrets.ErrNotText) || len(password) > maxPasswordBytes {
-		return "", fmt.Sprintf("the key %q of Secret %q must hold text of at most %d bytes",
-			from.ref.Key, from.ref.Name, maxPasswordBytes), nil
-	}
-	if mistake, ok := errors.AsType[*secrets.Error](err); ok {
-		return "", mistake.Error(), nil
-	}
-	return password, "", err
-}
-
 // setClusterFacts fills in the settings that describe the whole cluster, which an agent cannot see from its
 // pod.
 func (p *clusterPass) setClusterFacts() {
 	spec := &p.cluster.Spec
 	p.settings.Host = p.cluster.SentinelHost()
 	p.settings.MembersHost = p.cluster.MembersHost()
-	p.settings.Members = max(int(spec.Size), len(p.members.pods))
-	p.settings.Sentinels = max(int(spec.Sentinel.Replicas), len(p.sentinels.pods))
+	// chooseCounts decides when a member that has been alone is told of others.
+	if !p.isAlone() || p.settings.Members == 0 {
+		p.settings.Members = len(p.members.podNames())
+	}
+	p.settings.Sentinels = len(p.sentinels.podNames())
 	p.settings.Ephemeral = spec.DisablePersistence
 	p.settings.Volatile = spec.DisablePersistence || p.cluster.ClaimTemplate() == nil
 }

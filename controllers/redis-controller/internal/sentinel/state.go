@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 )
 
@@ -19,6 +21,10 @@ type clusterState struct {
 	silentPods []string
 	// settings are the last that were chosen, in case their Secret is deleted.
 	settings protocol.Settings
+	// secrets holds the user's Secrets that were read in the last moments.
+	secrets map[string]recentSecret
+	// zones holds the zone of each pod that has an address. It is "" for a node without one.
+	zones map[types.UID]string
 
 	failures      stepFailures
 	polling       polling

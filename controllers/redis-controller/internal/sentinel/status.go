@@ -21,6 +21,8 @@ const podToReplaceMessage = "a pod is still to be replaced"
 // Ready condition gets the first reason that is given.
 func (p *clusterPass) reportStatus(observed observation, plan topology.Plan) {
 	p.reportMaster(plan)
+	p.reportTLS()
+	p.reportOverlap()
 	p.reportQuorum(observed.View)
 	p.reportMembers(observed.View)
 	p.reportFencedMaster(observed.View, plan)
@@ -48,6 +50,10 @@ func (p *clusterPass) reportMaster(plan topology.Plan) {
 }
 
 func (p *clusterPass) reportQuorum(view topology.View) {
+	if p.cluster.Spec.Size == 1 {
+		p.SetUnknown(v1beta1.Quorum, v1beta1.ReasonOneMember, "a cluster of one has no Sentinels")
+		return
+	}
 	if view.HasQuorum() {
 		p.SetCondition(v1beta1.Quorum, true, v1beta1.ReasonReached, "")
 		return
@@ -165,6 +171,10 @@ func (p *clusterPass) reportReadiness(view topology.View, plan topology.Plan) {
 		p.MarkWaiting(v1beta1.ReasonRollingUpdate, podToReplaceMessage)
 	}
 
+	if len(view.Members) == 1 {
+		p.SetReadyMessage(p.cluster.Status.Master + " is master, and the only member")
+		return
+	}
 	p.SetReadyMessage(fmt.Sprintf("%s is master, with %d replicas in sync and %d Sentinels",
 		p.cluster.Status.Master, len(view.Members)-1, len(view.Sentinels)))
 }

@@ -46,21 +46,54 @@ func (c *Client) Disconnect(ctx context.Context, client ClientInfo) error {
 }
 
 // DisconnectClients closes the connections of clients, so that they look for the master again.
-func (c *Client) DisconnectClients(ctx context.Context) error {
-	return c.Batch(ctx, c.disconnectCommands(ctx)...)
+func (c *Client) DisconnectClients(ctx context.Context, s protocol.Settings) error {
+	return c.batchThenDisconnect(ctx, s)
 }
 
-// disconnectCommands spare the connections of agents and Sentinels, if the server has users to tell them by.
-func (c *Client) disconnectCommands(ctx context.Context) []redis.Cmder {
-	var commands []redis.Cmder
-	for _, clientType := range []string{"normal", "pubsub"} {
-		words := []string{"CLIENT", "KILL", "TYPE", clientType}
-		if c.Login.User != "" {
-			words = append(words, "USER", protocol.DefaultUser)
+// batchThenDisconnect sends commands, and closes the connections of clients in the same write. It spares those of
+// agents and Sentinels, if the server has users to tell them by.
+func (c *Client) batchThenDisconnect(ctx context.Context, s protocol.Settings, commands ...redis.Cmder) error {
+	filters := [][]string{nil}
+	if c.Login.User != "" {
+		filters = nil
+		for _, user := range s.ClientUsers() {
+			filters = append(filters, []string{"USER", user.Name})
 		}
-		commands = append(commands, newCommand(ctx, words...))
 	}
-	return commands
+	for _, filter := range filters {
+		for _, clientType := range []string{"normal", "pubsub"} {
+			words := append([]string{"CLIENT", "KILL", "TYPE", clientType}, filter...)
+			commands = append(commands, newCommand(ctx, words...))
+		}
+	}
+
+	err := c.Batch(ctx, commands...)
+	// The server may not have a new user yet. Any other error would have come first.
+	if redis.HasErrorPrefix(err, "No such user") {
+		return nil
+	}
+	return err
+}
+
+// DisconnectPort closes the connections that the server has accepted on a TCP port.
+func (c *Client) DisconnectPort(ctx context.Context, port string) error {
+	clients, err := c.ListClients(ctx)
+	if err != nil {
+		return err
+	}
+
+	localAddresses := map[string]bool{}
+	for _, client := range clients {
+		if strings.HasSuffix(client["laddr"], ":"+port) {
+			localAddresses[client["laddr"]] = true
+		}
+	}
+	for address := range localAddresses {
+		if err := c.Send(ctx, "CLIENT", "KILL", "LADDR", address); err != nil {
+			return fmt.Errorf("closing the connections to %s: %w", address, err)
+		}
+	}
+	return nil
 }
 
 // DisconnectWriters closes the connections of the clients whose last command could write.
@@ -73,7 +106,7 @@ func (c *Client) DisconnectWriters(ctx context.Context) error {
 	// Scripts and transactions have no flag that says whether they write.
 	canWrite := map[string]bool{"eval": true, "evalsha": true, "fcall": true, "exec": true}
 	for _, client := range clients {
-		if client["user"] != protocol.DefaultUser {
+		if client["user"] == "" || protocol.IsOwnUser(client["user"]) {
 			continue
 		}
 
@@ -111,7 +144,8 @@ func (c *Client) ConnectedSentinels(ctx context.Context) ([]string, error) {
 	var addresses []string
 	for _, client := range clients {
 		host, _, err := net.SplitHostPort(client["addr"])
-		if err == nil && strings.HasPrefix(client["name"], "sentinel-") {
+		relayed := strings.Contains(client["flags"], "U")
+		if err == nil && !relayed && strings.HasPrefix(client["name"], "sentinel-") {
 			addresses = append(addresses, conn.Address(host, protocol.SentinelPort))
 		}
 	}

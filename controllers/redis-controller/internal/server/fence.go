@@ -5,20 +5,15 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 )
 
 // Fence makes the server refuse writes. In the same step it disconnects its clients, which
 // discards the acknowledgements that it has not sent yet.
-func (c *Client) Fence(ctx context.Context) error {
-	commands := []redis.Cmder{
-		newCommand(ctx, "CONFIG", "SET", protocol.MinReplicasSetting, protocol.MinReplicasFenced),
-	}
-	commands = append(commands, c.disconnectCommands(ctx)...)
-	return c.Batch(ctx, commands...)
+func (c *Client) Fence(ctx context.Context, s protocol.Settings) error {
+	refuse := newCommand(ctx, "CONFIG", "SET", protocol.MinReplicasSetting, protocol.MinReplicasFenced)
+	return c.batchThenDisconnect(ctx, s, refuse)
 }
 
 // Unfence gives a fenced server its usual min-replicas-to-write back. It does not change a server that is not fenced.

@@ -66,6 +66,12 @@ const (
 	ReasonSettingRefused = "SettingRefused"
 	// ReasonPasswordMissing means that the Secret or key in a passwordSecretRef is missing or unusable.
 	ReasonPasswordMissing = "PasswordMissing"
+	// ReasonRuleRefused means that the controller or a server refuses one of a user's ACL rules.
+	ReasonRuleRefused = "RuleRefused"
+	// ReasonTLSRefused means that a server cannot use TLS, or cannot use the certificate.
+	ReasonTLSRefused = "TLSRefused"
+	// ReasonServerTooOld means that the spec asks for users or TLS, and a server is older than 6.2.
+	ReasonServerTooOld = "ServerTooOld"
 	// ReasonShutdownScriptMissing means that the ConfigMap in shutdownConfigMap, or its script, is missing.
 	ReasonShutdownScriptMissing = "ShutdownScriptMissing"
 	// ReasonInvalidSwitchover means that SwitchoverAnnotation names a pod that is not a member.
@@ -118,6 +124,10 @@ const (
 	ReasonNoMaxMemory = "NoMaxMemory"
 	// ReasonOneNode means that one node holds every copy of the data.
 	ReasonOneNode = "OneNode"
+	// ReasonOneZone means that one zone holds a majority of the members or of the Sentinels.
+	ReasonOneZone = "OneZone"
+	// ReasonOneMember means that the cluster has no replica, and so no failover. Quorum has this reason too.
+	ReasonOneMember = "OneMember"
 	// ReasonOldServer means that Redis or Sentinel is older than 6.2.
 	ReasonOldServer = "OldServer"
 	// ReasonCustomCommand means that the spec replaces a server's command line.

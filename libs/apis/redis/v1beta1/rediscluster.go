@@ -59,11 +59,13 @@ type RedisCluster struct {
 // RedisClusterSpec describes a cluster. Its pod settings apply to the Redis pods.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.passwordSecretRef) || !has(self.password) || size(self.password) == 0",message="set at most one of spec.password and spec.passwordSecretRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.tls) || size(self.?command.orValue([])) == 0 && size(self.?sentinel.?command.orValue([])) == 0",fieldPath=".tls",message="cannot be used with a custom command, which decides the server's ports"
 type RedisClusterSpec struct {
-	// size is the number of Redis pods, the master included.
+	// size is the number of Redis pods, the master included. A cluster of one has no
+	// Sentinels.
 	// +optional
 	// +kubebuilder:default=3
-	// +kubebuilder:validation:Minimum=3
+	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=10
 	Size int32 `json:"size,omitempty"`
 
@@ -86,6 +88,34 @@ type RedisClusterSpec struct {
 	// passwordSecretRef names the Secret that holds the password.
 	// +optional
 	PasswordSecretRef *SecretKey `json:"passwordSecretRef,omitempty"`
+
+	// users are further users for applications, each with its own password and rights.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	Users []User `json:"users,omitempty"`
+
+	// defaultUser limits or turns off the user that password belongs to.
+	// +optional
+	DefaultUser DefaultUser `json:"defaultUser,omitzero"`
+
+	// overlapSeconds is how long clients have to pick up a new password or a new CA, or to
+	// stop using TLS. A replaced password keeps working for that long. With 0, it is revoked
+	// at once, and its user's connections are closed. The default is 900.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2592000
+	OverlapSeconds *int32 `json:"overlapSeconds,omitempty"`
+
+	// tls encrypts the connections to Redis and Sentinel, and between them. {} is enough.
+	// Turning it on or off restarts no pod.
+	// +optional
+	TLS *TLS `json:"tls,omitempty"`
+
+	// services configures the master Service and the replica Service.
+	// +optional
+	Services Services `json:"services,omitzero"`
 
 	// config holds Redis settings, by name. A setting that Redis can change while it runs
 	// is applied without a restart. A setting that you remove returns to its default.

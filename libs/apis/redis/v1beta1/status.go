@@ -1,6 +1,7 @@
 package v1beta1
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -11,9 +12,24 @@ import (
 type RedisClusterStatus struct {
 	common.Status `json:",inline"`
 
-	// endpoint is the host and port of the Sentinels.
+	// endpoint is the host and port of the Sentinels or, for a cluster of one, of the master
+	// Service.
 	// +optional
 	Endpoint string `json:"endpoint,omitempty"`
+
+	// binding names the connection Secret of the default user, as the Service Binding
+	// specification asks.
+	// +optional
+	Binding *corev1.LocalObjectReference `json:"binding,omitempty"`
+
+	// tls describes the certificate in use. It is not set while TLS is off.
+	// +optional
+	TLS *TLSStatus `json:"tls,omitempty"`
+
+	// overlapEndsAt is when the last replaced password or CA stops working. It is set only
+	// while there is one.
+	// +optional
+	OverlapEndsAt *metav1.Time `json:"overlapEndsAt,omitempty"`
 
 	// master is the name of the master's pod. While MasterAvailable is false, it names the
 	// last master.
@@ -71,6 +87,15 @@ type RedisClusterStatus struct {
 	// dataLostAt is the last time that the cluster started empty after it had held keys.
 	// +optional
 	DataLostAt *metav1.Time `json:"dataLostAt,omitempty"`
+}
+
+// TLSStatus is the state of TLS.
+type TLSStatus struct {
+	// plaintextAllowed is true while clients without TLS are served too.
+	PlaintextAllowed bool `json:"plaintextAllowed"`
+
+	// expiresAt is when the servers' certificate expires.
+	ExpiresAt metav1.Time `json:"expiresAt"`
 }
 
 // PendingSwitchover is a switchover in progress. The controller records it before it moves

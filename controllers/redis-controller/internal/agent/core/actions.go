@@ -18,7 +18,7 @@ type (
 	// Wait waits, until the server exits at the latest.
 	Wait struct {
 		Duration time.Duration
-		// Interruptible also ends the wait when the pod is being stopped.
+		// Interruptible also ends the wait when the pod is being stopped, or the server has been demoted.
 		Interruptible bool
 	}
 	// StopServer stops the server, and waits while it saves its data.
@@ -31,8 +31,8 @@ type (
 
 // The actions on the server.
 type (
-	// Configure gives the server its users, its settings and the priority that Member.Eligible
-	// calls for. It then publishes the agent's report.
+	// Configure gives the server its port, its users, its settings and the priority that
+	// Member.Eligible calls for. It then publishes the agent's report.
 	Configure struct{}
 	// Detach makes the server a replica of protocol.DetachedAddress, whatever its role.
 	Detach struct{}

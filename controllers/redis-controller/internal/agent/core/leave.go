@@ -92,6 +92,9 @@ func (m *Member) awaitSuccessor(now time.Time) []Action {
 	holdsOnlyCopy := m.settings.Volatile && m.departure.replicated
 
 	switch {
+	case m.settings.Members == 1:
+		// No replica will come.
+		return m.endHandOver(now)
 	case waited < successorTimeout:
 		return []Action{Poll{}}
 	case waited >= leaveTimeout:
@@ -169,6 +172,11 @@ func (m *Member) endHandOver(now time.Time) []Action {
 		m.stage = stageLingering
 		m.departure.lingerUntil = now.Add(serviceDelay)
 		return m.linger(now)
+	case m.Forwards(now):
+		// It handed over just before it was told to stop, as in a rolling update.
+		m.stage = stageLingering
+		m.departure.lingerUntil = m.clients.forwardUntil
+		return m.linger(now)
 	case m.server.Linked:
 		return []Action{Wait{Duration: resignDelay}}
 	default:
@@ -176,8 +184,8 @@ func (m *Member) endHandOver(now time.Time) []Action {
 	}
 }
 
-// linger keeps a former master running while the master Service still sends clients to it. Being
-// disconnected sends a client on sooner than an address that no longer answers.
+// linger keeps a former master running while the master Service still sends clients to it. It forwards
+// or disconnects them, and either is quicker than an address that no longer answers.
 func (m *Member) linger(now time.Time) []Action {
 	if now.Before(m.departure.lingerUntil) {
 		return []Action{Wait{Duration: PollBusy}}
@@ -193,7 +201,9 @@ func (m *Member) flush(now time.Time) []Action {
 		m.departure.drained = true
 		return []Action{Drain{Timeout: drainTimeout}, Poll{}}
 	}
-	if m.history.aofStale && m.server.Live && now.Sub(m.departure.began) < leaveTimeout {
+	// An append-only file that has just been turned on may be all that the server saves.
+	aofNotRecorded := m.info.Int("aof_enabled") == 1 && !m.history.record.AOF
+	if (m.history.aofStale || aofNotRecorded) && m.server.Live && now.Sub(m.departure.began) < leaveTimeout {
 		return []Action{Wait{Duration: PollBusy}}
 	}
 	return []Action{StopServer{}}

@@ -116,7 +116,7 @@ func (m *Member) Handle(now time.Time, event Event) []Action {
 	case Unanswered:
 		m.server.Answered = false
 	case Observed:
-		return m.observe(event.Info)
+		return m.observe(now, event.Info)
 	case MasterReported:
 		m.inheritHistory(event.Report)
 		return m.saveAndConfigure()
@@ -153,6 +153,11 @@ func (m *Member) Ready() bool {
 // Loaded reports whether the server has read its data, and is not reading it again after a full sync.
 func (m *Member) Loaded() bool {
 	return m.loaded && !m.server.Loading
+}
+
+// HasLoaded reports whether the server has read the data on its volume.
+func (m *Member) HasLoaded() bool {
+	return m.loaded
 }
 
 // Leaving reports whether the member has been told to stop.
@@ -204,7 +209,7 @@ func (m *Member) afterExit() []Action {
 }
 
 // observe begins the work of a poll that the server answered.
-func (m *Member) observe(info replication.Info) []Action {
+func (m *Member) observe(now time.Time, info replication.Info) []Action {
 	if !m.loaded && info.IsMaster() && m.options.CustomCommand {
 		// A custom command starts a master, which may be empty. It is detached before it gets our
 		// users, and until then no replica can log in and copy it.
@@ -218,6 +223,7 @@ func (m *Member) observe(info replication.Info) []Action {
 	m.previous = m.server
 	m.server = replication.NewServerState(info, protocol.Report{Live: m.previous.Live, Position: m.previous.Position})
 	m.departure.observe(info, m.server)
+	m.noteDemotion(now)
 	return m.trackHistory()
 }
 

@@ -152,6 +152,11 @@ func (f *Fence) updateConfirmation(now time.Time, cluster Cluster) {
 		f.confirmed = later(f.confirmed, bySentinels)
 	}
 
+	if cluster.Members == 1 {
+		// Nobody could take its place.
+		f.confirmed = now
+		return
+	}
 	byReplicas := f.replicas.attachedAt(now, cluster.Members-1)
 	f.confirmed = later(f.confirmed, byReplicas)
 }

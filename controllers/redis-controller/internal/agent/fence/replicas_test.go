@@ -75,3 +75,13 @@ var _ = Describe("A master of three members that hears no Sentinel", func() {
 		Expect(serve(inSync("c"))).To(BeTrue())
 	})
 })
+
+var _ = It("A master with no other member is never fenced, even while a stranger copies it", func() {
+	now := time.Now()
+	fence := New(now)
+	for offset := range int64(200) {
+		now = now.Add(Tick)
+		fence.SawServer(Sample{At: now, IDs: []string{"a"}, Offset: offset, Changes: offset, Replicas: []string{"x"}})
+		Expect(fence.Decide(now, Cluster{Members: 1, DownAfter: downAfter}).Fenced).To(BeFalse())
+	}
+})

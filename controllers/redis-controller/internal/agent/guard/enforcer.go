@@ -62,7 +62,7 @@ func (e *enforcer) enforce(ctx context.Context, fenced, answering bool) error {
 // replies pace it, and the command has to be waiting when the script ends.
 func (e *enforcer) fence(ctx context.Context) error {
 	for {
-		err := e.client.Fence(ctx)
+		err := e.client.Fence(ctx, e.guard.Settings())
 		if !conn.IsBusy(err) {
 			return err
 		}

@@ -16,8 +16,8 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
 )
 
-// minClusterSize is the fewest members, and the fewest Sentinels, that the API allows.
-const minClusterSize = 3
+// defaultCount is how many members and Sentinels are assumed if the settings are from a release that does not say.
+const defaultCount = 3
 
 // Guard fences one server. Set its fields, call Configure, and then Run.
 type Guard struct {
@@ -27,6 +27,10 @@ type Guard struct {
 	Address string
 	// LookUpSentinels returns the Sentinels that DNS knows.
 	LookUpSentinels func(context.Context) []string
+	// RelayedSentinels returns the Sentinels that watch the server through the agent's relay. It can be nil.
+	RelayedSentinels func() []string
+	// Demoted, unless it is nil, is called when the server is found to be no longer master. It must not block.
+	Demoted func()
 	// IsTrusted reports whether another address is one of the cluster's, and so may be sent the password.
 	IsTrusted func(context.Context, protocol.Settings, string) bool
 
@@ -129,11 +133,12 @@ func (g *Guard) currentTerm() *term {
 
 func (g *Guard) cluster() fence.Cluster {
 	config := g.config.Load()
-	return fence.Cluster{
-		Members:   max(config.Members, minClusterSize),
-		Sentinels: max(config.Sentinels, minClusterSize),
-		DownAfter: config.DownAfter(),
+	cluster := fence.Cluster{Members: config.Members, Sentinels: config.Sentinels, DownAfter: config.DownAfter()}
+	if config.Members == 0 {
+		cluster.Members = defaultCount
+		cluster.Sentinels = defaultCount
 	}
+	return cluster
 }
 
 // dialLocal opens a connection that outlasts a slow command. One that was given up could not be

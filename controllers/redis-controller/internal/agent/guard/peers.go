@@ -187,5 +187,9 @@ func (t *term) connectedSentinels(ctx context.Context) []string {
 	}
 	defer client.Close()
 	addresses, _ := client.ConnectedSentinels(ctx) // The next try is a second away.
+
+	if t.guard.RelayedSentinels != nil {
+		addresses = append(addresses, t.guard.RelayedSentinels()...)
+	}
 	return addresses
 }

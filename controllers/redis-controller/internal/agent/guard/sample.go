@@ -54,6 +54,9 @@ func (g *Guard) record(ctx context.Context, info replication.Info) {
 	if !master && g.term != nil {
 		g.term.end()
 		g.term = nil
+		if g.Demoted != nil {
+			g.Demoted()
+		}
 	}
 	if master && g.term == nil {
 		// It was promoted at some time after it last answered as a replica.

@@ -20,7 +20,8 @@ func cluster(spec string) Cluster {
 var _ = Describe("The children", func() {
 	It("have the predecessor's names", func() {
 		c := cluster("{}")
-		Expect(c.Services()).To(ConsistOf(
+		master, replicas := c.RoleServices()
+		Expect(append(c.Services(), master, replicas)).To(ConsistOf(
 			HaveField("Name", "redis-sentinel-shop"),
 			HaveField("Name", "redis-sentinel-headless-shop"),
 			HaveField("Name", "redis-cluster-shop"),
@@ -29,7 +30,7 @@ var _ = Describe("The children", func() {
 		Expect(c.Members(Images{}, 3)).To(And(
 			HaveField("Name", "redis-cluster-shop"),
 			HaveField("Spec.ServiceName", "redis-cluster-shop")))
-		Expect(c.Sentinels(Images{})).To(And(
+		Expect(c.Sentinels(Images{}, 3)).To(And(
 			HaveField("Name", "redis-sentinel-shop"),
 			HaveField("Spec.ServiceName", "redis-sentinel-headless-shop")))
 	})
@@ -65,8 +66,9 @@ var _ = Describe("The children", func() {
 		before := cluster("{}")
 		after := cluster(spec)
 		Expect(after.Members(Images{}, 3)).To(Equal(before.Members(Images{}, 3)))
-		Expect(after.Sentinels(Images{})).To(Equal(before.Sentinels(Images{})))
+		Expect(after.Sentinels(Images{}, 3)).To(Equal(before.Sentinels(Images{}, 3)))
 	},
+		Entry(nil, "{tls: {secretName: a, clientCertificates: true}, users: [{name: a, rules: +get}]}"),
 		Entry(nil, "{password: x, config: {hz: '12'}, disablePersistence: true}"),
 		Entry(nil, "{passwordSecretRef: {name: a}, sentinel: {passwordSecretRef: {name: a}, customConfig: [quorum 3]}}"),
 	)

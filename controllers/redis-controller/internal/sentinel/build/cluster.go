@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
@@ -58,6 +57,12 @@ func (c Cluster) SecretName() string { return "redis-settings-" + c.Name }
 
 func (c Cluster) headlessSentinelName() string { return "redis-sentinel-headless-" + c.Name }
 
+func (c Cluster) masterName() string { return "redis-master-" + c.Name }
+
+func (c Cluster) replicasName() string { return "redis-replicas-" + c.Name }
+
+func (c Cluster) masterHost() string { return c.serviceHost(c.masterName()) }
+
 // SentinelHost returns the name in DNS of the Sentinels' Service for clients.
 func (c Cluster) SentinelHost() string { return c.serviceHost(c.SentinelName()) }
 
@@ -66,8 +71,11 @@ func (c Cluster) MembersHost() string { return c.serviceHost(c.RedisName()) }
 
 func (c Cluster) serviceHost(service string) string { return service + "." + c.Namespace + ".svc" }
 
-// Endpoint returns where clients ask for the master.
+// Endpoint returns where clients ask for the master or, in a cluster of one, where they find it.
 func (c Cluster) Endpoint() string {
+	if c.Spec.Size == 1 {
+		return fmt.Sprintf("%s:%d", c.masterHost(), protocol.RedisPort)
+	}
 	return fmt.Sprintf("%s:%d", c.SentinelHost(), protocol.SentinelPort)
 }
 
@@ -102,33 +110,6 @@ func (c Cluster) Secret(settings protocol.Settings) *corev1.Secret {
 		ObjectMeta: c.Identity(Redis).Meta(c.SecretName()),
 		Data:       map[string][]byte{protocol.SettingsFile: settings.Encode()},
 	}
-}
-
-// Services returns the Services. The first is the one through which clients ask Sentinel.
-func (c Cluster) Services() []*corev1.Service {
-	master := c.roleService("redis-master-"+c.Name, Master)
-	// The role label says more than readiness does, which lags behind a promotion.
-	master.Spec.PublishNotReadyAddresses = true
-
-	services := []*corev1.Service{
-		workload.Service(c.Identity(Sentinel), c.SentinelName(), sentinelPort),
-		workload.HeadlessService(c.Identity(Sentinel), c.headlessSentinelName(), sentinelPort),
-		workload.HeadlessService(c.Identity(Redis), c.RedisName(), redisPort),
-		master,
-		c.roleService("redis-replicas-"+c.Name, Replica),
-	}
-	for _, service := range services {
-		// A number also works for the predecessor's pods, whatever they call the port.
-		port := &service.Spec.Ports[0]
-		port.TargetPort = intstr.FromInt32(port.Port)
-	}
-	return services
-}
-
-func (c Cluster) roleService(name, role string) *corev1.Service {
-	service := workload.Service(c.Identity(Redis), name, redisPort)
-	service.Spec.Selector[v1beta1.RoleLabel] = role
-	return service
 }
 
 // DisruptionBudgets returns budgets that let a drain take one member and one Sentinel at a time.

@@ -14,7 +14,7 @@ import (
 var _ = Describe("The pods of a new cluster", func() {
 	It("are not named after it, so that an application's Service leaves them out", func() {
 		c := cluster("{}")
-		for _, set := range []*appsv1.StatefulSet{c.Members(Images{}, 3), c.Sentinels(Images{})} {
+		for _, set := range []*appsv1.StatefulSet{c.Members(Images{}, 3), c.Sentinels(Images{}, 3)} {
 			Expect(set.Spec.Template.Labels).To(And(
 				HaveKeyWithValue(labels.Name, "redis"), HaveKeyWithValue(labels.Instance, "shop")))
 		}
@@ -28,11 +28,11 @@ var _ = Describe("The pods of a new cluster", func() {
 		Expect(k8slabels.SelectorFromSet(legacy.Identity(Redis).Selector).Matches(pod)).To(BeFalse())
 	})
 
-	DescribeTable("avoid each other's nodes",
+	DescribeTable("avoid each other's nodes and zones",
 		func(spec string, want bool) {
 			affinity := cluster(spec).Members(Images{}, 3).Spec.Template.Spec.Affinity
 			avoids := affinity != nil &&
-				len(affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution) == 1
+				len(affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution) == 2
 			Expect(avoids).To(Equal(want))
 		},
 		Entry("by default", "{}", true),

@@ -42,8 +42,8 @@ func HasAgent(pod corev1.PodSpec) bool {
 	return slices.ContainsFunc(pod.InitContainers, func(c corev1.Container) bool { return c.Name == Agent })
 }
 
-// Sentinels returns the StatefulSet of the Sentinels.
-func (c Cluster) Sentinels(images Images) *appsv1.StatefulSet {
+// Sentinels returns the StatefulSet of the Sentinels. In a cluster of one, replicas is 0.
+func (c Cluster) Sentinels(images Images, replicas int32) *appsv1.StatefulSet {
 	container := c.serverContainer(protocol.CommandSentinel, sentinelPort)
 	container.Image = images.Sentinel
 	container.Args = c.Spec.Sentinel.Command
@@ -55,7 +55,7 @@ func (c Cluster) Sentinels(images Images) *appsv1.StatefulSet {
 
 	set := c.statefulSet(Sentinel, c.SentinelName(), pod, c.Spec.Sentinel.Pods)
 	set.Spec.ServiceName = c.headlessSentinelName()
-	set.Spec.Replicas = new(c.Spec.Sentinel.Replicas)
+	set.Spec.Replicas = &replicas
 	return set
 }
 
@@ -135,7 +135,7 @@ func (c Cluster) statefulSet(component, name string, pod corev1.PodSpec, given v
 
 	template := workload.Template(identity, pod, userID, given.PodSettings)
 	if len(given.TopologySpreadConstraints) == 0 {
-		preferSeparateNodes(&template.Spec, identity)
+		preferSeparateNodesAndZones(&template.Spec, identity)
 	}
 	// With the server's resources, the init container costs the pod nothing and keeps its class of service.
 	template.Spec.InitContainers[0].Resources = template.Spec.Containers[0].Resources

@@ -60,12 +60,14 @@ func NamespaceRequests(set *appsv1.StatefulSet, pods []corev1.Pod) []corev1.Reso
 	return names
 }
 
-// preferSeparateNodes adds anti-affinity to the default spreading. The default scheduler gives each 200
+// preferSeparateNodesAndZones adds anti-affinity to the default spreading. The default scheduler gives each 200
 // points, and free CPU, free memory and cached images 300 together, so a pod takes a node of its
 // own whenever one has room: https://kubernetes.io/docs/reference/scheduling/config/#scheduling-plugins
 //
+// Zones are in the anti-affinity alone, which ignores a label that the nodes lack.
+//
 // A hard rule would leave a member Pending for good once its volume ties it to a peer's node.
-func preferSeparateNodes(pod *corev1.PodSpec, id labels.Identity) {
+func preferSeparateNodesAndZones(pod *corev1.PodSpec, id labels.Identity) {
 	if pod.Affinity == nil {
 		pod.Affinity = &corev1.Affinity{}
 	}
@@ -73,11 +75,10 @@ func preferSeparateNodes(pod *corev1.PodSpec, id labels.Identity) {
 		return
 	}
 
-	term := corev1.PodAffinityTerm{LabelSelector: id.LabelSelector(), TopologyKey: corev1.LabelHostname}
-	pod.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{
-		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
-			Weight:          100,
-			PodAffinityTerm: term,
-		}},
+	var terms []corev1.WeightedPodAffinityTerm
+	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
+		term := corev1.PodAffinityTerm{LabelSelector: id.LabelSelector(), TopologyKey: key}
+		terms = append(terms, corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: term})
 	}
+	pod.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: terms}
 }

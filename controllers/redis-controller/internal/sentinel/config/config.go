@@ -1,4 +1,4 @@
-// Package config validates spec.config and spec.sentinel.customConfig, and adds the defaults.
+// Package config validates spec.config, spec.sentinel.customConfig and the users' rules, and adds the defaults.
 // The results go into the agents' settings. Start at [ForRedis].
 package config
 
@@ -24,6 +24,12 @@ var (
 		"rename-command", "replica-announce-ip", "replica-announce-port", "replica-announced", "replicaof",
 		"requirepass", "sentinel", "slave-announce-ip", "slave-announce-port", "slaveof", "supervised", "unixsocket",
 		"user",
+	}
+
+	// tlsSettings follow from spec.tls. Those that choose protocols and ciphers are the user's.
+	tlsSettings = []string{
+		"tls-auth-clients", "tls-ca-cert-dir", "tls-ca-cert-file", "tls-cert-file", "tls-client-cert-file",
+		"tls-client-key-file", "tls-key-file", "tls-replication",
 	}
 
 	// ignoredSettings are the agent's to set. The predecessor overrode them too, so manifests may have them.
@@ -103,8 +109,12 @@ func checkSetting(key, value string) error {
 		return fmt.Errorf("%q is not the name of a setting", key)
 	case slices.Contains(reservedSettings, name):
 		return fmt.Errorf("%s is the controller's to set; remove it", key)
+	case slices.Contains(tlsSettings, name):
+		return fmt.Errorf("%s is the controller's to set; remove it, and use spec.tls", key)
 	case slices.Contains(protocol.ExtraPortSettings, name) && value != "0":
 		return fmt.Errorf("ports are the controller's to set; remove %s", key)
+	case strings.HasPrefix(name, "enable-") && strings.EqualFold(value, "local"):
+		return fmt.Errorf("%s must be yes or no, because the clients that the agent relays would count as local", key)
 	case slices.Contains(readOnlySettings, name) && !strings.EqualFold(value, "yes"):
 		return fmt.Errorf("%s must be yes, or a former master would acknowledge writes that are lost", key)
 	default:

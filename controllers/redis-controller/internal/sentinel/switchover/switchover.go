@@ -97,7 +97,7 @@ func (s Switchover) run(ctx context.Context, master, target *server.Client, sent
 
 	// The controller repeats whichever of the remaining steps fail.
 	_ = master.Follow(ctx, s.Target)
-	_ = master.DisconnectClients(ctx)
+	_ = master.DisconnectClients(ctx, s.Settings)
 	s.repointReplicas(ctx, info.OnlineReplicas())
 	return nil
 }

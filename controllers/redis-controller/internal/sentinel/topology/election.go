@@ -29,6 +29,10 @@ const (
 // establishedLeader returns the member that the Sentinels name, if it is a master and may stay one.
 func (v *View) establishedLeader() *Member {
 	named := v.namedMasters()
+	if len(named) == 0 && len(v.Members) == 1 {
+		// A cluster of one needs no Sentinel to name its master.
+		named = []string{v.Members[0].Address}
+	}
 	if len(named) != 1 {
 		return nil
 	}

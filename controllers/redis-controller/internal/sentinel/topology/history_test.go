@@ -30,7 +30,7 @@ var plannedEvents = []event{
 	}},
 	{"switch over", func(w *world, _ *modelMember, _ *modelSentinel) { w.switchover = AnyReplica }},
 	{"scale", func(w *world, _ *modelMember, _ *modelSentinel) {
-		w.size = 3 + w.random.IntN(3)
+		w.size = 2 + w.random.IntN(4)
 		w.grow()
 	}},
 }

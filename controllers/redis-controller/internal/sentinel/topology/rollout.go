@@ -39,6 +39,9 @@ func (v *View) SwitchedOver(leader string) bool {
 
 // rollMembers replaces one replica at a time, and then moves the master.
 func (v *View) rollMembers(leader *Member) []Step {
+	if len(v.Members) == 1 {
+		return v.restartAlone(leader)
+	}
 	if !v.everyReplicaCanTakeOver(leader) {
 		return nil
 	}
@@ -50,6 +53,15 @@ func (v *View) rollMembers(leader *Member) []Step {
 		return v.switchOver(leader, AnyReplica)
 	}
 	return nil
+}
+
+// restartAlone replaces the only member, if its data outlives the pod. If not, the controller adds a second member
+// for the time of the update.
+func (v *View) restartAlone(leader *Member) []Step {
+	if !leader.Outdated || leader.Terminating || !v.MayRestartAlone {
+		return nil
+	}
+	return []Step{{Action: Replace, Pod: leader.Name}}
 }
 
 func (v *View) everyReplicaCanTakeOver(leader *Member) bool {
@@ -136,7 +148,8 @@ func (v *View) replaceBrokenPods(leader *Member) []Step {
 // isExpendable reports whether m serves nobody, and deleting its pod loses no data. leader may be nil.
 func (v *View) isExpendable(m Member, leader *Member) bool {
 	// The emptyDir of a pod that has run may hold the only copy.
-	safelyDown := !m.Running && (!m.Started || v.Durable)
+	onVolume := v.Durable && !m.LacksClaim
+	safelyDown := !m.Running && (!m.Started || onVolume)
 	if !m.Answered && (safelyDown || v.New) {
 		return true
 	}
@@ -147,10 +160,15 @@ func (v *View) isExpendable(m Member, leader *Member) bool {
 	return !m.Ready && !m.SyncedTo(leader) && m.mayFollow(leader)
 }
 
-// mayShrink keeps the surplus members while one of them is the leader, or only they are in sync with it.
+// mayShrink keeps the surplus members while one of them is the leader, or while only they are in sync with it and
+// a replica is wanted.
 func (v *View) mayShrink(leader *Member) bool {
 	if !v.isWanted(leader) {
 		return false
+	}
+
+	if v.Size == 1 {
+		return true
 	}
 
 	isSynced := func(m Member) bool { return m.SyncedTo(leader) }

@@ -215,3 +215,39 @@ var _ = Describe("Members that are all empty", func() {
 		Expect(view.StartsEmpty(leader)).To(BeFalse())
 	})
 })
+
+var _ = Describe("A cluster of one", func() {
+	alone := func(member state) View {
+		view := viewOf(member)
+		view.Size = 1
+		view.Sentinels = nil
+		view.Members[0].Ready = true
+		return view
+	}
+
+	It("promotes its member, and is then Ready without Sentinels", func() {
+		Expect(Decide(alone(stored("a", 1))).Steps).To(ConsistOf(Step{Action: Promote, Pod: "m0"}))
+		Expect(Decide(alone(with(stored("a", 1), live, master)))).To(
+			Equal(Plan{Leader: "m0", ServiceTarget: "m0", MayShrink: true}))
+	})
+
+	It("stops if its volume has come back empty", func() {
+		view := alone(blank)
+		view.ExpectsData = true
+		Expect(Decide(view).NotReady.Reason).To(Equal("DataMissing"))
+	})
+
+	It("keeps a member that has crashed before its data has moved onto a volume", func() {
+		view := alone(absent)
+		view.Members[0].Pod = Pod{Name: "m0", Started: true, Outdated: true, LacksClaim: true}
+		Expect(Decide(view).Steps).To(BeEmpty())
+	})
+
+	It("replaces its member only if the data outlives the pod", func() {
+		view := alone(with(stored("a", 1), live, master))
+		view.Members[0].Outdated = true
+		Expect(Decide(view).Steps).To(BeEmpty())
+		view.MayRestartAlone = true
+		Expect(Decide(view).Steps).To(ConsistOf(Step{Action: Replace, Pod: "m0"}))
+	})
+})

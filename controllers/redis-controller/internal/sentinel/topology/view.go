@@ -29,6 +29,8 @@ type View struct {
 	DownAfter time.Duration
 	// Durable is true when data outlives its pod.
 	Durable bool
+	// MayRestartAlone is true when a member with no replica can be replaced, because it has saved its data.
+	MayRestartAlone bool
 	// ExpectsData is true when the members have had keys, and write every change to their volumes.
 	ExpectsData bool
 

@@ -1199,6 +1199,21 @@ spec:
                         type: string
                     type: object
                 type: object
+              defaultUser:
+                description: defaultUser limits or turns off the user that password
+                  belongs to.
+                properties:
+                  enabled:
+                    description: enabled set to false refuses those clients. The default
+                      is true.
+                    type: boolean
+                  rules:
+                    description: |-
+                      rules limit the user, and are written like those in spec.users. If they are not set,
+                      it can do everything except manage users and move the master.
+                    maxLength: 4096
+                    type: string
+                type: object
               disablePersistence:
                 description: |-
                   disablePersistence turns off the append-only file and RDB snapshots, even if config
@@ -1508,6 +1523,15 @@ spec:
                 maxProperties: 64
                 type: object
                 x-kubernetes-map-type: atomic
+              overlapSeconds:
+                description: |-
+                  overlapSeconds is how long clients have to pick up a new password or a new CA, or to
+                  stop using TLS. A replaced password keeps working for that long. With 0, it is revoked
+                  at once, and its user's connections are closed. The default is 900.
+                format: int32
+                maximum: 2592000
+                minimum: 0
+                type: integer
               password:
                 description: |-
                   password is the password that clients log in with, in plain text. Prefer
@@ -5852,6 +5876,45 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                 type: object
+              services:
+                description: services configures the master Service and the replica
+                  Service.
+                properties:
+                  master:
+                    description: master configures the Service redis-master-<name>.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: annotations are added to the Service.
+                        maxProperties: 64
+                        type: object
+                      type:
+                        description: type is the Service's type. The default is ClusterIP.
+                        enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        type: string
+                    type: object
+                  replicas:
+                    description: replicas configures the Service redis-replicas-<name>.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: annotations are added to the Service.
+                        maxProperties: 64
+                        type: object
+                      type:
+                        description: type is the Service's type. The default is ClusterIP.
+                        enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        type: string
+                    type: object
+                type: object
               shutdownConfigMap:
                 description: |-
                   shutdownConfigMap names a ConfigMap with a script in the key shutdown.sh. The script
@@ -5861,10 +5924,12 @@ spec:
                 type: string
               size:
                 default: 3
-                description: size is the number of Redis pods, the master included.
+                description: |-
+                  size is the number of Redis pods, the master included. A cluster of one has no
+                  Sentinels.
                 format: int32
                 maximum: 10
-                minimum: 3
+                minimum: 1
                 type: integer
               storage:
                 description: |-
@@ -6399,6 +6464,41 @@ spec:
                   the master Service does not move to the new master. The resource can still be
                   deleted.
                 type: boolean
+              tls:
+                description: |-
+                  tls encrypts the connections to Redis and Sentinel, and between them. {} is enough.
+                  Turning it on or off restarts no pod.
+                properties:
+                  allowPlaintext:
+                    description: |-
+                      allowPlaintext serves clients without TLS as well, on the same ports, so that
+                      applications can move to TLS one at a time.
+                    type: boolean
+                  clientCertificates:
+                    description: |-
+                      clientCertificates admits a TLS client only if it has a certificate that the CA
+                      signed. The servers present tls.crt to each other, so that must be valid for a client
+                      too.
+                    type: boolean
+                  dnsNames:
+                    description: |-
+                      dnsNames are further names that the certificate must have, such as that of a load
+                      balancer.
+                    items:
+                      maxLength: 253
+                      pattern: ^(\*\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                  secretName:
+                    description: |-
+                      secretName names a Secret with tls.crt, tls.key and ca.crt, as cert-manager writes
+                      it. If it is not set, the controller issues and renews the certificates itself.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                type: object
               toleRations:
                 description: |-
                   toleRations is an older spelling of tolerations. If both are set, the pods get both
@@ -6662,6 +6762,57 @@ spec:
                 maxItems: 16
                 type: array
                 x-kubernetes-list-type: atomic
+              users:
+                description: users are further users for applications, each with its
+                  own password and rights.
+                items:
+                  description: User is a Redis ACL user for applications.
+                  properties:
+                    name:
+                      description: name is the name that the user logs in with.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                      x-kubernetes-validations:
+                      - message: is configured in spec.defaultUser
+                        rule: self != 'default'
+                      - message: must not start with flotilla, as the controller's
+                          own users do
+                        rule: '!self.startsWith(''flotilla'')'
+                    passwordSecretRef:
+                      description: |-
+                        passwordSecretRef names the Secret that holds the password. If it is not set, the
+                        controller generates one.
+                      properties:
+                        key:
+                          default: password
+                          description: key is the key that holds the password.
+                          maxLength: 253
+                          type: string
+                        name:
+                          description: name is the Secret's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    rules:
+                      description: |-
+                        rules are Redis ACL rules for keys, channels and commands, separated by spaces, such
+                        as "~cart:* +@read +@write". No rule grants an administrative command.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  - rules
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               volumeMounts:
                 description: volumeMounts mounts volumes in the main container.
                 items:
@@ -8770,11 +8921,32 @@ spec:
             - message: set at most one of spec.password and spec.passwordSecretRef
               rule: '!has(self.passwordSecretRef) || !has(self.password) || size(self.password)
                 == 0'
+            - fieldPath: .tls
+              message: cannot be used with a custom command, which decides the server's
+                ports
+              rule: '!has(self.tls) || size(self.?command.orValue([])) == 0 && size(self.?sentinel.?command.orValue([]))
+                == 0'
           status:
             default:
               observedGeneration: -1
             description: status is the state that the controller last observed.
             properties:
+              binding:
+                description: |-
+                  binding names the connection Secret of the default user, as the Service Binding
+                  specification asks.
+                properties:
+                  name:
+                    default: ""
+                    description: |-
+                      Name of the referent.
+                      This field is effectively required, but due to backwards compatibility is
+                      allowed to be empty. Instances of this type with an empty value here are
+                      almost certainly wrong.
+                      More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
               conditions:
                 description: conditions include Ready, Reconciling and Stalled, as
                   kstatus reads them.
@@ -8867,7 +9039,9 @@ spec:
                     type: string
                 type: object
               endpoint:
-                description: endpoint is the host and port of the Sentinels.
+                description: |-
+                  endpoint is the host and port of the Sentinels or, for a cluster of one, of the master
+                  Service.
                 type: string
               hadKeys:
                 description: |-
@@ -8945,6 +9119,12 @@ spec:
                   before a controller has seen the resource.
                 format: int64
                 type: integer
+              overlapEndsAt:
+                description: |-
+                  overlapEndsAt is when the last replaced password or CA stops working. It is set only
+                  while there is one.
+                format: date-time
+                type: string
               pendingSwitchover:
                 description: |-
                   pendingSwitchover describes a requested switchover that has begun and not yet
@@ -8983,6 +9163,22 @@ spec:
                   switchover is the last value of the annotation flotilla.dev/switchover that the
                   controller has carried out.
                 type: string
+              tls:
+                description: tls describes the certificate in use. It is not set while
+                  TLS is off.
+                properties:
+                  expiresAt:
+                    description: expiresAt is when the servers' certificate expires.
+                    format: date-time
+                    type: string
+                  plaintextAllowed:
+                    description: plaintextAllowed is true while clients without TLS
+                      are served too.
+                    type: boolean
+                required:
+                - expiresAt
+                - plaintextAllowed
+                type: object
             type: object
         type: object
         x-kubernetes-validations:
