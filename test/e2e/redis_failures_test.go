@@ -77,9 +77,9 @@ var _ = Describe("A Redis cluster without persistence", Serial, harness.Needs(re
 			r.DoAsController(&newMaster, "SLAVEOF", "NO", "ONE")
 		})
 
-		Eventually(r.Do, "30s").
-			WithArguments(oldMaster, "INFO", "replication").
-			Should(ContainSubstring("master_host:" + newMaster.Status.PodIP))
+		// The old master closes its clients' connections when it is pointed at the new one, so a question can fail.
+		replication := func() (string, error) { return r.Try(oldMaster, "", "INFO", "replication").Text() }
+		Eventually(replication, "30s").Should(ContainSubstring("master_host:" + newMaster.Status.PodIP))
 		expectThousandKeysKept(r, data)
 	})
 })
