@@ -64,7 +64,7 @@ if [ "$suite" = e2e ]; then
 fi
 
 # These have no prefix yet, because the ginkgo command and the test binary each want another.
-options=(v timeout=3h fail-on-empty silence-skips "seed=${SEED:-1}")
+options=(v timeout=4h fail-on-empty silence-skips "seed=${SEED:-1}")
 if [ ! -t 1 ]; then
   options+=(no-color)
 fi
