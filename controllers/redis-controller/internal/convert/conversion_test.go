@@ -108,6 +108,7 @@ var _ = Describe("a conversion", func() {
 		Entry(nil, "{redis: {extraVolumeMounts: [{name: redis-config, mountPath: /a}]}}", "do not have its volume"),
 		Entry(nil, "{redis: {extraVolumes: [{name: a}], extraVolumeMounts: [{name: a, mountPath: /data/}]}}", "folder"),
 		Entry(nil, "{sentinel: {disableMyMaster: true}}", "clients that ask for carts must change"),
+		Entry(nil, "{bootstrapNode: {host: old, port: 6380}}", "spec.bootstrapNode: not carried"),
 	)
 
 	const ours = "app.kubernetes.io/instance=carts,app.kubernetes.io/name=redis,flotilla.dev/controller=redis"

@@ -33,7 +33,8 @@ type authFields struct {
 type bootstrapFields struct {
 	AllowSentinels bool   `json:"allowSentinels,omitzero"`
 	Host           string `json:"host,omitzero"`
-	Port           string `json:"port,omitzero"`
+	// Port is text in the CRD, but a number in some manifests.
+	Port json.RawMessage `json:"port,omitzero"`
 }
 
 // podFields are those that spec.redis and spec.sentinel both have.
