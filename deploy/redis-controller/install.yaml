@@ -87,7 +87,20 @@ rules:
   - apiGroups:
     - apps
     resources:
+    - deployments
     - statefulsets
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - update
+    - watch
+  - apiGroups:
+    - batch
+    resources:
+    - jobs
     verbs:
     - create
     - delete
@@ -138,17 +151,28 @@ rules:
   - apiGroups:
     - redis.kun
     resources:
-    - redisclusters
+    - redisclusterbackups
     verbs:
+    - create
+    - delete
     - get
     - list
     - watch
   - apiGroups:
     - redis.kun
     resources:
+    - redisclusterbackups/status
     - redisclusters/status
     verbs:
     - update
+  - apiGroups:
+    - redis.kun
+    resources:
+    - redisclusters
+    verbs:
+    - get
+    - list
+    - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -9,4 +9,5 @@ image:
 defaultImages:
   redis: ""
   agent: ""
+  backup: ""
   exporter: ""

@@ -15,7 +15,7 @@ import (
 )
 
 // firstReleaseBackup is a folder with a backup in the oldest format. The README in it says what it holds.
-const firstReleaseBackup = "controllers/openstack-controller/internal/backup/testdata/first-release"
+const firstReleaseBackup = "libs/kit/backup/testdata/first-release"
 
 var _ = Describe("A cloud's database", Ordered, Serial, harness.Slow, harness.Needs(openstack), func() {
 	const backupURL = "pvc://backups"

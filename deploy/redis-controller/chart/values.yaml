@@ -11,6 +11,7 @@ image:
 defaultImages:
   redis: ""
   agent: ""
+  backup: ""
   exporter: ""
 
 # Replicas beyond the first stand by, and take over through a Lease.

@@ -51,6 +51,12 @@ func IsFailure(err error) bool {
 	return !errors.As(err, &expected)
 }
 
+// IsStall reports whether err comes from Stall.
+func IsStall(err error) bool {
+	returned, ok := errors.AsType[*outcome](err)
+	return ok && returned.state == stateStalled
+}
+
 // outcome returns how the pass ends if the controller returns err.
 func (p *Pass) outcome(err error) *outcome {
 	if returned, ok := errors.AsType[*outcome](err); ok {

@@ -27,6 +27,7 @@ var commands = map[string]func(ctx context.Context, argument string) error{
 	"memcached fill":    fillMemcached,
 	"memcached load":    loadMemcached,
 	"redis bound":       writeFromSecret,
+	"redis count":       countInRedis,
 	"redis crowd":       crowdRedis,
 	"redis prove":       proveRedis,
 	"redis write":       writeRedis,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -87,12 +89,16 @@ func writeRedis(ctx context.Context, cluster string) error {
 	if err != nil {
 		return err
 	}
-	sentinel, err := resolve(ctx, "redis-sentinel-"+cluster+".svc", "26379")
+	name, namespace, _ := strings.Cut(cluster, ".")
+	sentinelName := cmp.Or(settings.Load().SentinelService, "redis-sentinel-"+name)
+	masterName := cmp.Or(settings.Load().MasterService, "redis-master-"+name)
+
+	sentinel, err := resolve(ctx, sentinelName+"."+namespace+".svc", "26379")
 	if err != nil {
 		return err
 	}
 	sentinel.sentinel = true
-	masterService, err := resolve(ctx, "redis-master-"+cluster+".svc", "6379")
+	masterService, err := resolve(ctx, masterName+"."+namespace+".svc", "6379")
 	if err != nil {
 		return err
 	}

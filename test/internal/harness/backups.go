@@ -23,7 +23,7 @@ const BackupSecret = "backups"
 const startSeaweedFS = `cat >/tmp/s3.json <<END
 {"identities": [{"name": "test", "credentials": [{"accessKey": "id", "secretKey": "key"}], "actions": ["Admin"]}]}
 END
-exec weed server -dir=/tmp -ip=127.0.0.1 -ip.bind=0.0.0.0 -master.volumeSizeLimitMB=64 -volume.max=30 \
+exec weed server -dir=/tmp -ip=127.0.0.1 -ip.bind=0.0.0.0 -master.volumeSizeLimitMB=64 -volume.max=200 \
   -s3 -s3.config=/tmp/s3.json`
 
 // Bucket is s3://backups on a SeaweedFS server.

@@ -120,7 +120,7 @@ func (r *Redis) Settle() {
 	Eventually(func(g Gomega) {
 		AwaitReady(r.RedisCluster)
 
-		pods := Pods(r.Box.Namespace, client.MatchingLabels{labels.Controller: "redis", labels.Resource: r.Name})
+		pods := slices.Concat(r.Members(), r.Sentinels())
 		wanted := r.Spec.Size
 		if wanted > 1 {
 			wanted += r.Spec.Sentinel.Replicas

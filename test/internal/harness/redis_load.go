@@ -22,7 +22,25 @@ const SecretDelay = 3 * time.Second
 // StartLoad starts clients that write to the cluster. stop ends them, and returns what they saw.
 func (r *Redis) StartLoad() (stop func() load.Result) {
 	GinkgoHelper()
-	command := r.Box.Client("redis", "write", r.Name+"."+r.Namespace)
+	stopClient := startClient[load.Result](r, "write", r.Name+"."+r.Namespace)
+
+	return func() load.Result {
+		GinkgoHelper()
+		result := stopClient()
+		GinkgoWriter.Printf("%+v\n", result)
+		return result
+	}
+}
+
+// StartCounting starts a client that keeps incrementing a counter through the master Service. stop ends it.
+func (r *Redis) StartCounting() (stop func() load.Count) {
+	GinkgoHelper()
+	return startClient[load.Count](r, "count", "redis-master-"+r.Name+":6379")
+}
+
+func startClient[Result load.Result | load.Count](r *Redis, action, argument string) (stop func() Result) {
+	GinkgoHelper()
+	command := r.Box.Client("redis", action, argument)
 
 	input, err := command.StdinPipe()
 	Expect(err).NotTo(HaveOccurred())
@@ -39,14 +57,13 @@ func (r *Redis) StartLoad() (stop func() load.Result) {
 	Expect(output.ReadString('\n')).To(Equal("writing\n"))
 	timeout.Stop()
 
-	return func() load.Result {
+	return func() Result {
 		GinkgoHelper()
 		Expect(input.Close()).To(Succeed())
 
-		var result load.Result
+		var result Result
 		Expect(json.NewDecoder(output).Decode(&result)).To(Succeed())
 		Expect(command.Wait()).To(Succeed())
-		GinkgoWriter.Printf("%+v\n", result)
 		return result
 	}
 }

@@ -23,6 +23,7 @@ import (
 
 	identityv1 "github.com/flotilla/flotilla/libs/apis/identity/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	redisv1alpha1 "github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	replicationv1 "github.com/flotilla/flotilla/libs/apis/replication/v1"
 )
@@ -60,6 +61,7 @@ func RunSuite(t *testing.T, title string) {
 		monitoringv1.AddToScheme,
 		v1alpha1.AddToScheme,
 		v1beta1.AddToScheme,
+		redisv1alpha1.AddToScheme,
 		identityv1.AddToScheme,
 		replicationv1.AddToScheme,
 	)

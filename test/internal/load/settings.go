@@ -17,6 +17,9 @@ type Settings struct {
 	IgnoreLogin bool
 	// ServiceOnly leaves Sentinel out, for a cluster that does not always have one.
 	ServiceOnly bool
+	// MasterService and SentinelService, if they are set, replace the names of the cluster's own Services.
+	MasterService   string
+	SentinelService string
 	// NoDNS reads a pod's address from the name that Sentinel gives, for a cluster whose DNS is down.
 	NoDNS bool
 }

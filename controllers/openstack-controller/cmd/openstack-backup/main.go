@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
+	"github.com/flotilla/flotilla/libs/kit/backup"
 )
 
 var errUsage = errors.New("usage")

@@ -7,8 +7,8 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
+	"github.com/flotilla/flotilla/libs/kit/backup"
 )
 
 // dumpFrom dumps the account's database from one snapshot, without locking it. The dump does not

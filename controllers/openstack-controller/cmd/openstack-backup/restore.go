@@ -7,8 +7,8 @@ import (
 	"log"
 	"strings"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
+	"github.com/flotilla/flotilla/libs/kit/backup"
 )
 
 // restore loads the latest backup into an empty database. It can be run again after a failure at any step.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
+	"github.com/flotilla/flotilla/libs/kit/backup"
 )
 
 // terminationLog is the file that the kubelet copies into the status of a container that has ended.

@@ -10,11 +10,11 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/podspec"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/backup"
 	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/libs/kit/podspec"
 	"github.com/flotilla/flotilla/libs/kit/release"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )

@@ -16,11 +16,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/backup"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 

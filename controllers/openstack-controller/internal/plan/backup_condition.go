@@ -11,10 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/backup"
 )
 
 // BackupFinding is something to report in BackupReady about the backups of one database. A finding does not

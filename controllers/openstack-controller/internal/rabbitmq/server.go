@@ -13,11 +13,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/podspec"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/monitoring"
+	"github.com/flotilla/flotilla/libs/kit/podspec"
 	"github.com/flotilla/flotilla/libs/kit/release"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )

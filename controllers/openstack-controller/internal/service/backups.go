@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/backup"
 )
 
 // defaultBackupsKept is a week of hourly backups.

@@ -3,8 +3,8 @@ package service
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/podspec"
 	"github.com/flotilla/flotilla/libs/kit/certs"
+	"github.com/flotilla/flotilla/libs/kit/podspec"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 

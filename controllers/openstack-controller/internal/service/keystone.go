@@ -10,8 +10,8 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/oslo"
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/podspec"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/podspec"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/podspec"
+	"github.com/flotilla/flotilla/libs/kit/podspec"
 )
 
 // Process is one workload of a service: a DaemonSet if Agent is set, and otherwise a Deployment.

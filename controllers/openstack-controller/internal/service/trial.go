@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/podspec"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/podspec"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 

@@ -3,8 +3,8 @@ package service
 import (
 	"fmt"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/backup"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/backup"
 )
 
 // Fault is a mistake in a spec.

@@ -32,7 +32,7 @@ func Run(args []string) error {
 	log.SetPrefix("redis-agent: ")
 	log.SetFlags(log.LstdFlags | log.Lmicroseconds | log.Lmsgprefix)
 
-	usage := errors.New("give one of install, redis and sentinel")
+	usage := errors.New("give one of install, redis, sentinel and scratch")
 	if len(args) == 0 {
 		return usage
 	}
@@ -44,6 +44,8 @@ func Run(args []string) error {
 		return supervise(args[1:], runMember)
 	case protocol.CommandSentinel:
 		return supervise(args[1:], runSentinel)
+	case protocol.CommandScratch:
+		return supervise(nil, runScratch)
 	default:
 		return usage
 	}

@@ -9,17 +9,10 @@ import (
 	"net"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
-)
-
-// The limits of a command from the exporter.
-const (
-	maxCommandWords = 64
-	maxWordLength   = 16 << 10
 )
 
 // exporterCommands returns all that the exporter may send, as ACL rules name it. Nothing reads or lists keys.
@@ -87,7 +80,7 @@ func relay(ctx context.Context, exporter net.Conn, dialer conn.Dialer, address s
 // exporter's ACL user enforces, for servers before 6.2, which have no users.
 func forwardCommands(to io.Writer, from *bufio.Reader, allowed []string) error {
 	for {
-		words, err := readCommand(from)
+		words, err := conn.ReadCommand(from)
 		if err != nil {
 			return err
 		}
@@ -107,41 +100,4 @@ func isAllowed(words, allowed []string) bool {
 		return true
 	}
 	return len(words) > 1 && slices.Contains(allowed, command+"|"+strings.ToLower(words[1]))
-}
-
-// readCommand reads one command in the form that client libraries send.
-func readCommand(from *bufio.Reader) ([]string, error) {
-	count, err := readLength(from, "*", 1, maxCommandWords)
-	if err != nil {
-		return nil, err
-	}
-
-	words := make([]string, count)
-	for i := range words {
-		length, err := readLength(from, "$", 0, maxWordLength)
-		if err != nil {
-			return nil, err
-		}
-		word := make([]byte, length+len("\r\n"))
-		if _, err := io.ReadFull(from, word); err != nil {
-			return nil, fmt.Errorf("reading a command: %w", err)
-		}
-		words[i] = string(word[:length])
-	}
-	return words, nil
-}
-
-// readLength reads a line such as "*3" or "$4".
-func readLength(from *bufio.Reader, prefix string, minimum, maximum int) (int, error) {
-	line, err := from.ReadSlice('\n')
-	if err != nil {
-		return 0, fmt.Errorf("reading a command: %w", err)
-	}
-
-	digits, hasPrefix := strings.CutPrefix(strings.TrimSpace(string(line)), prefix)
-	length, err := strconv.Atoi(digits)
-	if !hasPrefix || err != nil || length < minimum || length > maximum {
-		return 0, fmt.Errorf("expected %s and a length from %d to %d", prefix, minimum, maximum)
-	}
-	return length, nil
 }

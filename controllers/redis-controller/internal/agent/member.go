@@ -192,6 +192,8 @@ func (m *member) publishReport(revision string) {
 		Fenced:       state.Master && m.guard.Fenced(),
 		AtMaxClients: m.info.AtMaxClients(),
 		VolumeFull:   volumeFull || m.core.LacksRoom(),
+		FreeBytes:    m.volume.freeBytes(),
+		Unsaved:      m.core.Unsaved(),
 	})
 }
 

@@ -20,21 +20,30 @@ const maxReportSize = 1 << 20
 
 // FetchReport returns the report of the agent that runs the server at an address.
 func (d Dialer) FetchReport(ctx context.Context, serverAddress string) (protocol.Report, error) {
-	host, port := SplitAddress(serverAddress)
+	return fetch[protocol.Report](ctx, d, serverAddress)
+}
+
+// FetchTransfer is FetchReport for a pod that archives, restores or imports.
+func (d Dialer) FetchTransfer(ctx context.Context, address string) (protocol.Transfer, error) {
+	return fetch[protocol.Transfer](ctx, d, address)
+}
+
+func fetch[Report protocol.Report | protocol.Transfer](ctx context.Context, d Dialer, address string) (Report, error) {
+	host, port := SplitAddress(address)
 	serverPort, _ := strconv.Atoi(port) // With a malformed address, the request fails.
 	url := "http://" + Address(host, serverPort+protocol.AgentPortOffset) + protocol.ReportPath
 
+	var report Report
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
-		return protocol.Report{}, fmt.Errorf("making the request for a report: %w", err)
+		return report, fmt.Errorf("making the request for a report: %w", err)
 	}
 	response, err := d.agentClient().Do(request)
 	if err != nil {
-		return protocol.Report{}, fmt.Errorf("asking the agent for its report: %w", err)
+		return report, fmt.Errorf("asking the agent for its report: %w", err)
 	}
 	defer response.Body.Close()
 
-	var report protocol.Report
 	if err := json.NewDecoder(io.LimitReader(response.Body, maxReportSize)).Decode(&report); err != nil {
 		return report, fmt.Errorf("reading the agent's report: %w", err)
 	}

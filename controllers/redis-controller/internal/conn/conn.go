@@ -5,10 +5,12 @@ package conn
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -46,7 +48,9 @@ type Dialer struct {
 	// replyTimeout, unless it is zero, replaces Timeout once the connection has logged in.
 	replyTimeout time.Duration
 	// tls is nil for plaintext.
-	tls *protocol.TLS
+	tls *tls.Config
+	// singleUse keeps a Conn from connecting again after it has lost its connection.
+	singleUse bool
 }
 
 // ToMembers returns the dialer for a cluster's members.
@@ -85,6 +89,12 @@ func newDialer(s protocol.Settings, clientPassword string) Dialer {
 		return dialer.OverTLS(s.TLS)
 	}
 	return dialer
+}
+
+// ToOutsider returns the dialer for a server that is not ours. config is nil for plaintext. Its connections are never
+// opened again, because the same name or address may lead to our own servers by then.
+func ToOutsider(login Login, config *tls.Config) Dialer {
+	return Dialer{logins: []Login{login}, tls: config, singleUse: true}
 }
 
 // As returns a dialer that tries only that login.
@@ -146,9 +156,13 @@ func (d Dialer) Dial(ctx context.Context, address string) (Conn, error) {
 
 // newClient returns a client that has one connection, and repeats no command.
 func (d Dialer) newClient(address string, login Login) *redis.Client {
+	var used atomic.Bool
 	return redis.NewClient(&redis.Options{
 		Addr: address,
 		Dialer: func(ctx context.Context, _, address string) (net.Conn, error) {
+			if used.Swap(true) && d.singleUse {
+				return nil, errors.New("the connection was lost")
+			}
 			return d.DialSocket(ctx, address)
 		},
 

@@ -3,10 +3,8 @@ package conn
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
 	"net"
-	"strings"
 	"time"
 )
 
@@ -63,14 +61,4 @@ func (d Dialer) Responds(ctx context.Context, address string) bool {
 
 	_, err = socket.Read(make([]byte, 256))
 	return err == nil
-}
-
-// EncodeCommand returns a command as an array of bulk strings, which is how client libraries send it.
-func EncodeCommand(words []string) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "*%d\r\n", len(words))
-	for _, word := range words {
-		fmt.Fprintf(&text, "$%d\r\n%s\r\n", len(word), word)
-	}
-	return text.String()
 }

@@ -19,7 +19,7 @@ var ErrWrongCertificate = errors.New("the server's certificate is not this clust
 
 // OverTLS returns a dialer that uses TLS whatever the stage is.
 func (d Dialer) OverTLS(settings protocol.TLS) Dialer {
-	d.tls = &settings
+	d.tls = clientConfig(settings)
 	return d
 }
 
@@ -42,7 +42,7 @@ func (d Dialer) DialSocket(ctx context.Context, address string) (net.Conn, error
 		return socket, nil
 	}
 
-	secured := tls.Client(socket, clientConfig(*d.tls))
+	secured := tls.Client(socket, d.tls)
 	if err := secured.HandshakeContext(ctx); err != nil {
 		_ = socket.Close()
 		return nil, fmt.Errorf("starting TLS: %w", err)

@@ -35,6 +35,10 @@ type Report struct {
 	AtMaxClients bool `json:"atMaxClients,omitempty"`
 	// VolumeFull is true when the volume has no room for the server's writes, or for a copy of the master's data.
 	VolumeFull bool `json:"volumeFull,omitempty"`
+	// FreeBytes is the free space on the volume.
+	FreeBytes int64 `json:"freeBytes,omitempty"`
+	// Unsaved is true while the files on the volume are still those from before a full sync.
+	Unsaved bool `json:"unsaved,omitempty"`
 }
 
 // Memory describes a server's use of memory. It has no figures, which would keep changing the status.

@@ -89,10 +89,7 @@ func (i Info) AtMaxClients() bool {
 func (i Info) ConnectedReplicas() []string {
 	var addresses []string
 	for _, replica := range i.replicas() {
-		// A client that only downloads a snapshot has no port.
-		if replica.Int("port") != 0 {
-			addresses = append(addresses, net.JoinHostPort(replica["ip"], replica["port"]))
-		}
+		addresses = append(addresses, net.JoinHostPort(replica["ip"], replica["port"]))
 	}
 	return addresses
 }
@@ -121,18 +118,48 @@ func (i Info) ReplicasCaughtUp() bool {
 func (i Info) replicas() []Info {
 	var replicas []Info
 	for n := range i.Int("connected_slaves") {
-		replicas = append(replicas, i.nested(fmt.Sprint("slave", n)))
+		// What only reads the data, as a backup does, has no port.
+		if replica := i.nested(fmt.Sprint("slave", n)); replica.Int("port") > 0 {
+			replicas = append(replicas, replica)
+		}
 	}
 	return replicas
 }
 
-func (i Info) hasKeys() bool {
+// KeyCounts returns the number of keys in each database that has any, by names such as "db0".
+func (i Info) KeyCounts() map[string]int64 {
+	counts := map[string]int64{}
 	for name := range i {
-		if strings.HasPrefix(name, "db") && i.nested(name).Int("keys") > 0 {
-			return true
+		if !strings.HasPrefix(name, "db") {
+			continue
+		}
+		if keys := i.nested(name).Int("keys"); keys > 0 {
+			counts[name] = keys
 		}
 	}
-	return false
+	return counts
+}
+
+// ValkeyVersion is empty for Redis.
+func (i Info) ValkeyVersion() string {
+	return i["valkey_version"]
+}
+
+// Server returns the name and version of the server, such as "Redis 8.0.2".
+func (i Info) Server() string {
+	if version := i.ValkeyVersion(); version != "" {
+		return "Valkey " + version
+	}
+	return "Redis " + i["redis_version"]
+}
+
+// CanResume reports whether the server could send a replica the writes that follow an offset under an ID.
+func (i Info) CanResume(id string, offset int64) bool {
+	next := offset + 1
+	sameHistory := id == i.ID() || (id == i.PreviousID() && next <= i.Int("second_repl_offset"))
+	first := i.Int("repl_backlog_first_byte_offset")
+	inBacklog := i.Int("repl_backlog_active") == 1 && next >= first && next <= first+i.Int("repl_backlog_histlen")
+	return sameHistory && inBacklog
 }
 
 // linkDown returns how long ago a replica lost its link, if it had one and has lost it.

@@ -48,7 +48,7 @@ func NewServerState(info Info, report protocol.Report) ServerState {
 		Answered:    true,
 		RunID:       info["run_id"],
 		Loading:     info.IsLoading(),
-		HasData:     info.hasKeys(),
+		HasData:     len(info.KeyCounts()) > 0,
 		Master:      info.IsMaster(),
 		Linked:      info["master_link_status"] == "up",
 		SteppedDown: follows == protocol.SteppedDownAddress,

@@ -6,7 +6,9 @@
 // pods have no agent. Package topology explains "leader", and docs/glossary.md has the other terms.
 //
 // Its sub-packages are topology, which decides who is master and what to do next; switchover, which
-// moves the master; build, which makes the Kubernetes objects; and config, which checks the settings.
+// moves the master; bootstrap, which decides the steps of a restore or an import; backups, which schedules
+// backups and reconciles them; build, which makes the Kubernetes objects; and config, which checks
+// the settings.
 package sentinel
 
 import (
@@ -16,11 +18,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/backups"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/app"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
@@ -29,7 +34,8 @@ import (
 
 // +kubebuilder:rbac:groups=redis.kun,resources=redisclusters,verbs=get;list;watch
 // +kubebuilder:rbac:groups=redis.kun,resources=redisclusters/status,verbs=update
-// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups=redis.kun,resources=redisclusterbackups,verbs=create;delete
+// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups="",resources=services;secrets,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=patch;delete
 // +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;watch;create;patch;delete
@@ -45,10 +51,11 @@ type controller struct {
 // App returns redis-controller.
 func App() app.App {
 	c := &controller{}
+	kinds := runtime.NewSchemeBuilder(v1beta1.AddToScheme, v1alpha1.AddToScheme)
 	return app.App{
 		Name:        build.Redis,
-		AddToScheme: v1beta1.AddToScheme,
-		Resources:   []client.Object{&v1beta1.RedisCluster{}},
+		AddToScheme: kinds.AddToScheme,
+		Resources:   []client.Object{&v1beta1.RedisCluster{}, &v1alpha1.RedisClusterBackup{}},
 		Flags:       c.addFlags,
 		Setup:       c.setup,
 	}
@@ -59,13 +66,21 @@ func (c *controller) addFlags(flags *flag.FlagSet) {
 	flags.StringVar(&images.Redis, "redis-image", redisImage, "default `image` of Redis and of Sentinel")
 	flags.StringVar(&images.Exporter, "exporter-image", exporterImage, "default `image` of the exporter")
 	flags.StringVar(&images.Agent, "agent-image", release.Image("redis-agent"), "`image` of the agent in new clusters")
+	flags.StringVar(&images.Backup, "backup-image", release.Image("redis-backup"),
+		"default `image` of the pods that back up, archive, restore and import")
 }
 
 func (c *controller) setup(ctx context.Context, mgr manager.Manager) error {
+	if err := backups.Register(ctx, mgr, c.defaultImages); err != nil {
+		return err
+	}
+
 	return reconciler.Controller[*v1beta1.RedisCluster]{
 		Name: build.Redis,
 		Children: []client.Object{
 			&appsv1.StatefulSet{},
+			&appsv1.Deployment{},
+			&v1alpha1.RedisClusterBackup{},
 			&corev1.Service{},
 			&corev1.Secret{},
 			&corev1.PersistentVolumeClaim{},
@@ -75,7 +90,7 @@ func (c *controller) setup(ctx context.Context, mgr manager.Manager) error {
 		Predecessors: []string{build.Predecessor, "before-first-apply"},
 		Sources:      []source.Source{&c.wakeUps},
 		Reconcile:    c.reconcile,
-		Forget:       forgetHealth,
+		Forget:       forgetMetrics,
 	}.Register(ctx, mgr)
 }
 

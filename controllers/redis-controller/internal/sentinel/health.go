@@ -22,7 +22,7 @@ var healthyMetric = prometheus.NewGaugeVec(prometheus.GaugeOpts{
 var predecessorConditions = []string{"Creating", "Scaling", "Upgrading", "Updating", "Failed"}
 
 func init() {
-	metrics.Registry.MustRegister(healthyMetric)
+	metrics.Registry.MustRegister(healthyMetric, lastBackupMetric, archivedUntilMetric)
 }
 
 // reportHealth keeps the predecessor's Healthy condition and metric working, and drops its other conditions.
@@ -42,6 +42,8 @@ func (p *clusterPass) reportHealth(ready bool) {
 	}
 }
 
-func forgetHealth(cluster client.ObjectKey) {
-	healthyMetric.DeleteLabelValues(cluster.Namespace, cluster.Name)
+func forgetMetrics(cluster client.ObjectKey) {
+	for _, metric := range []*prometheus.GaugeVec{healthyMetric, lastBackupMetric, archivedUntilMetric} {
+		metric.DeleteLabelValues(cluster.Namespace, cluster.Name)
+	}
 }

@@ -61,7 +61,10 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 	//
 	// From here on, a step that fails does not stop the others. Replication is repaired before the children are
 	// applied, so that a child that cannot be applied does not hold up the repair.
-	observed, plan, healErr := p.heal(ctx)
+	observed, plan, healErr := p.bootstrapOrHeal(ctx, defaultImages)
+	// After a cut-over, clients are waiting for these.
+	aliasesErr := p.applyAliases(ctx)
+	retireErr := p.retireImporter(ctx)
 	p.adjustSettings(observed)
 	counts := p.chooseCounts(observed, plan)
 	p.state.settings = p.settings
@@ -73,6 +76,7 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 	applyErr := p.apply(ctx, p.images(defaultImages), counts)
 	settingsErr := p.awaitSettings(ctx, observed)
 	p.awaitTLS()
+	backupsErr := p.reconcileBackups(ctx, defaultImages, plan.IsServing())
 
 	// A master that has reached maxmemory and refuses writes stalls the resource.
 	p.reportFullMaster(observed)
@@ -85,7 +89,8 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 	if takeoverErr == nil {
 		p.reportProtection(observed.View)
 	}
-	return errors.Join(applyErr, healErr, ownersErr, settingsErr, takeoverErr, zonesErr)
+	return errors.Join(
+		applyErr, healErr, aliasesErr, retireErr, ownersErr, settingsErr, backupsErr, takeoverErr, zonesErr)
 }
 
 // key returns the key of an object in the cluster's namespace.

@@ -26,6 +26,11 @@ type clusterState struct {
 	// zones holds the zone of each pod that has an address. It is "" for a node without one.
 	zones map[types.UID]string
 
+	// cutOver is the last attempt at one that failed.
+	cutOver stepFailure
+	// archivedUntil is the end of the archive when the archiver last answered.
+	archivedUntil time.Time
+
 	failures      stepFailures
 	polling       polling
 	subscriptions *subscriptions

@@ -164,7 +164,7 @@ func (p *clusterPass) reportReadiness(view topology.View, plan topology.Plan) {
 	case !notReady.IsZero():
 		p.WaitForPods(notReady.Reason, notReady.Message, p.allPods())
 		p.RequeueAfter(interval)
-		if !plan.IsServing() && view.Leaderless < time.Minute {
+		if !plan.IsServing() && view.Leaderless < time.Minute && !p.cluster.IsBootstrapping() {
 			p.RequeueAfter(recheckUrgent)
 		}
 	case view.HasOutdatedPod():

@@ -53,7 +53,20 @@ rules:
 - apiGroups:
   - apps
   resources:
+  - deployments
   - statefulsets
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - batch
+  resources:
+  - jobs
   verbs:
   - create
   - delete
@@ -104,14 +117,25 @@ rules:
 - apiGroups:
   - redis.kun
   resources:
-  - redisclusters
+  - redisclusterbackups
   verbs:
+  - create
+  - delete
   - get
   - list
   - watch
 - apiGroups:
   - redis.kun
   resources:
+  - redisclusterbackups/status
   - redisclusters/status
   verbs:
   - update
+- apiGroups:
+  - redis.kun
+  resources:
+  - redisclusters
+  verbs:
+  - get
+  - list
+  - watch

@@ -75,6 +75,42 @@ type Services struct {
 	// replicas configures the Service redis-replicas-<name>.
 	// +optional
 	Replicas Service `json:"replicas,omitzero"`
+
+	// aliases are further Services, under the names that clients already use. During an
+	// import they take effect at the cut-over. A Service that exists is taken over only if
+	// it has the annotation flotilla.dev/takeover, with this cluster's name as its value.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	Aliases []Alias `json:"aliases,omitempty"`
+}
+
+// The values of Alias.Role.
+const (
+	AliasMaster   = "master"
+	AliasReplicas = "replicas"
+	AliasSentinel = "sentinel"
+)
+
+// Alias is a further Service for a cluster's clients.
+type Alias struct {
+	// name is the Service's name.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^redis-(cluster|master|replicas|sentinel)-')",message="must not begin like the Services that the controller names itself"
+	Name string `json:"name"`
+
+	// role says where the Service leads: master, replicas or sentinel.
+	// +kubebuilder:validation:MaxLength=8
+	// +kubebuilder:validation:Enum=master;replicas;sentinel
+	Role string `json:"role"`
+
+	// port is the Service's port. The default is 6379, or 26379 for sentinel.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	Port int32 `json:"port,omitempty"`
 }
 
 // Service configures one Service.

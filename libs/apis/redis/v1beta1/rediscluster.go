@@ -18,6 +18,7 @@ const (
 	// serving.
 	PromoteAnnotation = "flotilla.dev/promote"
 	// TakeoverAnnotation, set to "true", lets the controller adopt the pods of another operator.
+	// On a Service, with a cluster's name as its value, it lets that cluster make the Service an alias.
 	TakeoverAnnotation = "flotilla.dev/takeover"
 )
 
@@ -60,6 +61,10 @@ type RedisCluster struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.passwordSecretRef) || !has(self.password) || size(self.password) == 0",message="set at most one of spec.password and spec.passwordSecretRef"
 // +kubebuilder:validation:XValidation:rule="!has(self.tls) || size(self.?command.orValue([])) == 0 && size(self.?sentinel.?command.orValue([])) == 0",fieldPath=".tls",message="cannot be used with a custom command, which decides the server's ports"
+// +kubebuilder:validation:XValidation:rule="!(has(self.restore) && has(self.__import__))",message="set at most one of spec.restore and spec.import"
+// +kubebuilder:validation:XValidation:rule="!has(self.restore) || has(oldSelf.restore)",fieldPath=".restore",message="can be given only to a new cluster, because it never overwrites data"
+// +kubebuilder:validation:XValidation:rule="!has(self.__import__) || has(oldSelf.__import__)",message="spec.import can be given only to a new cluster, because it never overwrites data"
+// +kubebuilder:validation:XValidation:rule="self.size > 1 || !has(self.services) || !has(self.services.aliases) || self.services.aliases.all(alias, alias.role != 'sentinel')",fieldPath=".services.aliases",message="a cluster of one has no Sentinels"
 type RedisClusterSpec struct {
 	// size is the number of Redis pods, the master included. A cluster of one has no
 	// Sentinels.
@@ -113,7 +118,7 @@ type RedisClusterSpec struct {
 	// +optional
 	TLS *TLS `json:"tls,omitempty"`
 
-	// services configures the master Service and the replica Service.
+	// services configures the master Service and the replica Service, and adds others.
 	// +optional
 	Services Services `json:"services,omitzero"`
 
@@ -141,6 +146,25 @@ type RedisClusterSpec struct {
 	// if there is one.
 	// +optional
 	Storage Storage `json:"storage,omitzero"`
+
+	// backup backs the cluster up on a schedule, and archives the writes in between.
+	// +optional
+	Backup *Backup `json:"backup,omitempty"`
+
+	// restore fills a new cluster from a backup, once.
+	// +optional
+	Restore *Restore `json:"restore,omitempty"`
+
+	// import fills a new cluster from a Redis that runs elsewhere, and keeps following that
+	// until the cut-over.
+	// +optional
+	Import *Import `json:"import,omitempty"`
+
+	// backupPods adjusts the pods that back up, archive, restore and import. Unless it sets
+	// them, they have the Redis pods' pull secrets, node selector, tolerations and security
+	// contexts.
+	// +optional
+	BackupPods common.PodSettings `json:"backupPods,omitzero"`
 
 	// sentinel configures the Sentinel pods. The settings for the Redis pods do not apply
 	// to them.

@@ -79,6 +79,14 @@ type RedisClusterStatus struct {
 	// +optional
 	DefaultStorage *DefaultStorage `json:"defaultStorage,omitempty"`
 
+	// backup is the state of the backups, and the window of time that can be restored.
+	// +optional
+	Backup BackupStatus `json:"backup,omitzero"`
+
+	// bootstrap is the state of spec.restore or spec.import.
+	// +optional
+	Bootstrap *Bootstrap `json:"bootstrap,omitempty"`
+
 	// hadKeys is true once the controller has seen keys on the master. It becomes false
 	// again if all the data is lost.
 	// +optional

@@ -54,7 +54,7 @@ type departure struct {
 }
 
 func (d *departure) observe(info replication.Info, server replication.ServerState) {
-	connected := int(info.Int("connected_slaves"))
+	connected := len(info.ConnectedReplicas())
 	d.feeding = connected > len(info.OnlineReplicas())
 	if server.Linked || connected > 0 {
 		d.replicated = true

@@ -171,6 +171,11 @@ func (m *Member) Eligible() bool {
 	return m.server.Live && !m.Leaving() && m.resync.delay == 0
 }
 
+// Unsaved reports whether the files on the volume are still those from before a full sync.
+func (m *Member) Unsaved() bool {
+	return m.history.aofStale
+}
+
 // LacksRoom reports whether full syncs are failing, probably because the volume is too small.
 func (m *Member) LacksRoom() bool {
 	return m.resync.lacksRoom()

@@ -260,7 +260,10 @@ func (w *world) info() replication.Info {
 	}
 	info["connected_slaves"] = fmt.Sprint(len(w.replicas) + w.syncingReplicas)
 	for i := range w.replicas {
-		info[fmt.Sprint("slave", i)] = "state=online"
+		info[fmt.Sprint("slave", i)] = "port=6379,state=online"
+	}
+	for i := range w.syncingReplicas {
+		info[fmt.Sprint("slave", len(w.replicas)+i)] = "port=6379,state=send_bulk"
 	}
 	return info
 }

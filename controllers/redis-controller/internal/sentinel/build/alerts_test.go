@@ -184,6 +184,30 @@ var _ = Describe("The alerts fire for their faults alone", func() {
 		kittest.ExpectAlerts(ctx, rules, outOfSync, dataLost, noMaster, noQuorum)
 	})
 
+	It("with backups, while an import gives it no master", func(ctx SpecContext) {
+		behind := conditionAlert("RedisArchiveBehind", "Archiving", "False", "True", 5*time.Minute,
+			"writes are not reaching the store")
+		stale := conditionSeries("BackedUp", "False", `reason="BackupStale"`)
+
+		failing := conditionAlert("RedisBackupFailing", "BackedUp", "False", "True", 30*time.Minute,
+			"backups fail, or old ones cannot be deleted")
+		overdue := kittest.AlertTest{
+			Alert: "RedisBackupStale",
+			Fires: []kittest.Firing{{
+				When:    "a backup is overdue",
+				Series:  kittest.Series{stale: "1"},
+				After:   15 * time.Minute,
+				Labels:  failing.Fires[0].Labels,
+				Summary: summaryPrefix + "the last good backup is older than the schedule allows",
+			}},
+			DoesNotFire: map[string]kittest.Series{"one has only failed": failing.Fires[0].Series},
+		}
+		failing.DoesNotFire["the other alert fires"] = overdue.Fires[0].Series
+
+		rules := cluster("{backup: {url: 's3://b'}, import: {address: 'a:1'}}").Monitoring().PrometheusRule(nil)
+		kittest.ExpectAlerts(ctx, rules, outOfSync, dataLost, behind, failing, overdue)
+	})
+
 	It("with an exporter", func(ctx SpecContext) {
 		rules := cluster("{exporter: {enabled: true}}").Monitoring().PrometheusRule(nil)
 		kittest.ExpectAlerts(ctx, rules,

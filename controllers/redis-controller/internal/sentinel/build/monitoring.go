@@ -2,6 +2,7 @@ package build
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -49,6 +50,15 @@ func (c Cluster) Monitoring() monitoring.Target {
 			Summary:  "the cluster came back without its keys",
 		}},
 	}
+	if c.IsBootstrapping() {
+		// It is not meant to have a master yet.
+		target.Alerts = slices.DeleteFunc(target.Alerts, func(alert monitoring.Alert) bool {
+			return alert.Severity == monitoring.Critical
+		})
+	}
+	if c.Spec.Backup != nil {
+		target.Alerts = append(target.Alerts, backupAlerts()...)
+	}
 	if c.HasExporter() {
 		target.Port = metricsPort.Name
 		target.Alerts = append(target.Alerts, exporterAlerts()...)
@@ -61,6 +71,33 @@ func (c Cluster) Monitoring() monitoring.Target {
 func conditionIs(condition string, status metav1.ConditionStatus) string {
 	series := fmt.Sprintf(`flotilla_resource_condition{$resource,type=%q,status=%q}`, condition, status)
 	return "max without (pod, instance, reason) (" + series + ") == 1"
+}
+
+func backupAlerts() []monitoring.Alert {
+	backedUp := func(reasons string) string {
+		series := fmt.Sprintf(`flotilla_resource_condition{$resource,type=%q,status="False",%s}`, v1beta1.BackedUp, reasons)
+		return "max without (pod, instance, reason) (" + series + ") == 1"
+	}
+
+	return []monitoring.Alert{{
+		Name:     "RedisBackupStale",
+		Expr:     backedUp(fmt.Sprintf("reason=%q", v1beta1.ReasonBackupStale)),
+		For:      15 * time.Minute,
+		Severity: monitoring.Critical,
+		Summary:  "the last good backup is older than the schedule allows",
+	}, {
+		Name:     "RedisBackupFailing",
+		Expr:     backedUp(fmt.Sprintf("reason!=%q", v1beta1.ReasonBackupStale)),
+		For:      30 * time.Minute,
+		Severity: monitoring.Warning,
+		Summary:  "backups fail, or old ones cannot be deleted",
+	}, {
+		Name:     "RedisArchiveBehind",
+		Expr:     conditionIs(v1beta1.Archiving, metav1.ConditionFalse),
+		For:      5 * time.Minute,
+		Severity: monitoring.Warning,
+		Summary:  "writes are not reaching the store",
+	}}
 }
 
 func exporterAlerts() []monitoring.Alert {

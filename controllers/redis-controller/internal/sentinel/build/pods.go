@@ -35,6 +35,7 @@ type Images struct {
 	Sentinel string
 	Exporter string
 	Agent    string
+	Backup   string
 }
 
 // HasAgent reports whether a pod is ours, and not the predecessor's.
@@ -112,17 +113,21 @@ func (c Cluster) podWithAgent(container corev1.Container, agentImage string) cor
 	settings := corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: c.SecretName()}}
 
 	return corev1.PodSpec{
-		InitContainers: []corev1.Container{{
-			Name:         Agent,
-			Image:        agentImage,
-			Args:         []string{protocol.CommandInstall},
-			VolumeMounts: []corev1.VolumeMount{runMount},
-		}},
-		Containers: []corev1.Container{container},
+		InitContainers: []corev1.Container{agentInstaller(agentImage)},
+		Containers:     []corev1.Container{container},
 		Volumes: []corev1.Volume{
 			emptyDir(runVolume, nil),
 			{Name: settingsVolume, VolumeSource: settings},
 		},
+	}
+}
+
+func agentInstaller(image string) corev1.Container {
+	return corev1.Container{
+		Name:         Agent,
+		Image:        image,
+		Args:         []string{protocol.CommandInstall},
+		VolumeMounts: []corev1.VolumeMount{runMount},
 	}
 }
 

@@ -1,9 +1,11 @@
 package build
 
 import (
+	"cmp"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
@@ -31,6 +33,29 @@ func (c Cluster) RoleServices() (master, replicas *corev1.Service) {
 		readFrom = Master
 	}
 	return master, c.roleService(c.replicasName(), readFrom, c.Spec.Services.Replicas)
+}
+
+// Alias returns a further Service for clients. Its port has no name, so that one which is taken over keeps its own.
+func (c Cluster) Alias(alias v1beta1.Alias) *corev1.Service {
+	master, replicas := c.RoleServices()
+	model := map[string]*corev1.Service{
+		v1beta1.AliasMaster:   master,
+		v1beta1.AliasReplicas: replicas,
+		v1beta1.AliasSentinel: c.Services()[0],
+	}[alias.Role]
+
+	port := model.Spec.Ports[0]
+	port.Name = ""
+	port.Port = cmp.Or(alias.Port, port.Port)
+
+	return &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: alias.Name, Labels: model.Labels},
+		Spec: corev1.ServiceSpec{
+			Selector:                 model.Spec.Selector,
+			Ports:                    []corev1.ServicePort{port},
+			PublishNotReadyAddresses: model.Spec.PublishNotReadyAddresses,
+		},
+	}
 }
 
 // withNumberedPort makes a Service work for the predecessor's pods too, whatever they call the port.
@@ -71,7 +96,12 @@ func (c Cluster) RequiredHostNames() []string {
 func (c Cluster) IssuedHostNames() []string {
 	// Clients use localhost with kubectl port-forward.
 	names := append(c.RequiredHostNames(), "*."+c.MembersHost(), "localhost")
-	for _, service := range []string{c.masterName(), c.replicasName(), c.SentinelName()} {
+	services := []string{c.masterName(), c.replicasName(), c.SentinelName()}
+	for _, alias := range c.Spec.Services.Aliases {
+		names = append(names, c.serviceHost(alias.Name))
+		services = append(services, alias.Name)
+	}
+	for _, service := range services {
 		names = append(names, service, service+"."+c.Namespace, c.serviceHost(service)+".cluster.local")
 	}
 	return names

@@ -1,0 +1,83 @@
+package sentinel
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/bootstrap"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
+	"github.com/flotilla/flotilla/libs/kit/reconciler"
+)
+
+// explainLoading says why the members do not have all the data yet. That is progress, unless something is wrong.
+func (p *clusterPass) explainLoading(
+	ctx context.Context, observed observation, plan bootstrap.Plan, source transferState,
+	progress topology.NotReady, failureReason string,
+) error {
+	switch {
+	case source.Refusal != nil && plan.First.Answered:
+		return p.explainRefusal(ctx, observed, plan.First, *source.Refusal)
+	case source.Problem != "":
+		return reconciler.Stall(failureReason, source.Problem)
+	}
+
+	p.RequeueAfter(recheckUnsettled)
+	switch {
+	case !plan.NotReady.IsZero():
+		return asError(plan.NotReady)
+	case source.address == "":
+		return reconciler.Wait(progress.Reason, source.absence)
+	default:
+		return asError(progress)
+	}
+}
+
+// explainRefusal names the likely cause. A replica does not tell its master why it has dropped a snapshot.
+func (p *clusterPass) explainRefusal(
+	ctx context.Context, observed observation, member topology.Member, refusal protocol.Refusal,
+) error {
+	for _, agent := range observed.agents {
+		if agent.pod.Name == member.Name && agent.FreeBytes < refusal.SentBytes {
+			return reconciler.Stall(v1beta1.ReasonVolumeFull, fmt.Sprintf(
+				"%s of pod %s is too small for the snapshot; give it a larger one in spec.storage",
+				describeDataVolume(agent.pod), member.Name))
+		}
+	}
+
+	info, err := server.FetchInfo(ctx, conn.ToMembers(p.settings), member.Address)
+	if err == nil && bootstrap.MayBeTooNew(refusal.Writer, info.Server()) {
+		return reconciler.Stall(v1beta1.ReasonSnapshotRefused, fmt.Sprintf(
+			"the snapshot is from %s, and %s cannot load it; set spec.image to that server or a newer one",
+			refusal.Writer, info.Server()))
+	}
+	return reconciler.Stall(v1beta1.ReasonSnapshotRefused, fmt.Sprintf(
+		"%s did not load the snapshot from %s; it may lack the memory, a module or a database, and its log says which",
+		member.Name, refusal.Writer))
+}
+
+// checkLoadedData refuses data that a member would not serve whole. A replica takes more than its maxmemory, and
+// passes over a command that it does not know.
+func (p *clusterPass) checkLoadedData(ctx context.Context, members []topology.Member) error {
+	for _, member := range members {
+		info, err := server.FetchInfo(ctx, conn.ToMembers(p.settings), member.Address)
+		if err != nil {
+			return reconciler.Wait(v1beta1.ReasonMembersNotReady, member.Name+" has stopped answering")
+		}
+
+		if info.Int("unexpected_error_replies") > 0 {
+			return reconciler.Stall(v1beta1.ReasonDataIncomplete, fmt.Sprintf(
+				"%s could not apply some writes, as its log shows; set spec.image to a server that has their commands",
+				member.Name))
+		}
+		if bootstrap.ExceedsMaxMemory(info) {
+			return reconciler.Stall(v1beta1.ReasonDataTooLarge, fmt.Sprintf(
+				"the data is larger than maxmemory, which is %d MiB; raise the memory limit or maxmemory",
+				info.Int("maxmemory")>>20))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package build
+
+import (
+	"cmp"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/backup"
+	"github.com/flotilla/flotilla/libs/kit/podspec"
+	"github.com/flotilla/flotilla/libs/kit/workload"
+)
+
+// Scratch names the container with the server into which a backup is loaded.
+const Scratch = "scratch"
+
+// BackupJobName names the Job of a backup.
+func BackupJobName(resource *v1alpha1.RedisClusterBackup) string {
+	return "redis-backup-" + resource.Name
+}
+
+// BackupJob returns the Job that takes a backup of the cluster, and loads it into a server like the members'.
+func (c Cluster) BackupJob(resource *v1alpha1.RedisClusterBackup, transfer Transfer, images Images) *batchv1.Job {
+	pod := c.transferPod(transfer)
+	pod.RestartPolicy = corev1.RestartPolicyNever
+	podspec.Mount(&pod, runVolume, protocol.RunDir, podspec.EmptyDir())
+
+	scratch := c.scratchContainer(images.Redis)
+	installer := agentInstaller(images.Agent)
+	installer.Resources = pod.Containers[0].Resources
+	pod.InitContainers = []corev1.Container{installer, scratch}
+
+	identity := TransferIdentity(resource, protocol.CommandSave)
+	given := cmp.Or(resource.Spec.PodSpec, &c.Spec.BackupPods)
+	return &batchv1.Job{
+		ObjectMeta: identity.Meta(BackupJobName(resource)),
+		Spec: batchv1.JobSpec{
+			// A second attempt covers a failover, or a member that was being replaced.
+			BackoffLimit:          new(int32(1)),
+			ActiveDeadlineSeconds: cmp.Or(resource.Spec.ActiveDeadlineSeconds, new(int64(backup.MaxDuration.Seconds()))),
+			Template:              c.transferTemplate(identity, pod, transfer.Store, *given),
+		},
+	}
+}
+
+// scratchContainer is a sidecar, which the kubelet stops when the backup has ended. It needs the memory of a member.
+func (c Cluster) scratchContainer(image string) corev1.Container {
+	return corev1.Container{
+		Name:          Scratch,
+		Image:         image,
+		Command:       []string{protocol.AgentBinary, protocol.CommandScratch},
+		RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
+		VolumeMounts: []corev1.VolumeMount{
+			runMount,
+			{Name: settingsVolume, MountPath: protocol.SettingsDir, ReadOnly: true},
+		},
+		Resources: workload.Resources(corev1.ResourceRequirements{Requests: c.defaultRequests()}, c.Spec.Resources),
+	}
+}
