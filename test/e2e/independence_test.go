@@ -104,7 +104,7 @@ var _ = Describe("Each cache controller", Serial, harness.Needs(memcached, mcrou
 		Eventually(box.Memcached(early.Status.Endpoint).Set).WithArguments("key").Should(Equal("STORED"))
 	})
 
-	It("works without the monitoring CRDs, and adds monitors when they arrive", func() {
+	It("works without the monitoring CRDs, and adds monitors when they arrive", harness.Slow, func() {
 		installCRDs := removeMonitoringCRDs()
 		// One controller sees them go, and the other starts without them.
 		mcrouter.Restart()

@@ -63,7 +63,7 @@ var _ = Describe("A Redis cluster with volumes", Ordered, harness.Needs(redis), 
 		wantKeys = "500 keys"
 	})
 
-	It("is led by the member with the newest data after a crash of all, whatever status says", func() {
+	It("is led by the newest member after a crash of all, whatever status says", harness.Slow, func() {
 		By("failing over and writing a key, while the status keeps naming the old master")
 		oldMaster := r.Master()
 		r.Suspend()

@@ -48,12 +48,12 @@ func expectPassword(r *harness.Redis, pods []corev1.Pod, password string) {
 }
 
 // Serial, because each spec stops or restarts the controller.
-var _ = Describe(plannedChanges, Ordered, Serial, ContinueOnFailure, harness.Needs(redis), func() {
+var _ = Describe(plannedChanges, Ordered, Serial, ContinueOnFailure, harness.Slow, harness.Needs(redis), func() {
 	var r *harness.Redis
 	BeforeAll(func() { r = startShopRedis() })
 	BeforeEach(func() { r.Settle() })
 
-	It("gets no API write and no write command at rest, nor after a restart of the controller", harness.Slow, func() {
+	It("gets no API write and no write command at rest, nor after a restart of the controller", func() {
 		var before []string
 		harness.ExpectNoWrites(r.Namespace, func() {
 			before = countWriteCommands(r)

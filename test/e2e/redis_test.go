@@ -115,7 +115,7 @@ var _ = Describe(plannedChanges, Ordered, ContinueOnFailure, SpecPriority(1), ha
 		Expect(r.Status.Members).To(HaveLen(3))
 	})
 
-	It("changes settings live, reverts them, names a misspelt one while healing, and rolls for a start-only one", func() {
+	It("changes and reverts settings, names a misspelt one, and rolls for a start-only one", harness.Slow, func() {
 		containers := harness.ContainerIDs(r.Members())
 
 		By("changing settings")

@@ -6,9 +6,12 @@ metadata:
   labels: {app: s3}
 spec:
   terminationGracePeriodSeconds: 1
+  # The server would take the variable S3_PORT for one of its flags.
+  enableServiceLinks: false
   containers:
     - name: s3
       image: REPOSITORY/seaweedfs:dev
+      workingDir: /tmp
       command:
         - sh
         - -ec

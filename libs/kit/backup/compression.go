@@ -9,6 +9,9 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
+// ErrDamaged means that a file is not as it was stored.
+var ErrDamaged = errors.New("cut off or altered")
+
 // compress uses a gzip that is several times as fast as the standard library's, which would be the
 // slowest step of a backup.
 func compress(ctx context.Context, w io.Writer, dump Dump) error {
@@ -46,5 +49,5 @@ func (r damageReader) Read(buffer []byte) (int, error) {
 
 // damaged leaves the cause out of the chain of errors, where io.EOF would pass for a proper end.
 func damaged(title string, cause error) error {
-	return fmt.Errorf("%s is cut off or altered: %s", title, cause.Error())
+	return fmt.Errorf("%s is %w: %s", title, ErrDamaged, cause.Error())
 }

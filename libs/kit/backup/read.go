@@ -120,8 +120,7 @@ func (f Folder) downloadDump(ctx context.Context, manifest Manifest, w io.Writer
 	}
 
 	if hex.EncodeToString(checksum.Sum(nil)) != manifest.SHA256 {
-		return fmt.Errorf("the dump of backup %s is missing, cut off or altered: it does not have its checksum",
-			manifest.Name)
+		return fmt.Errorf("the dump of backup %s is missing, %w: it does not have its checksum", manifest.Name, ErrDamaged)
 	}
 	return nil
 }

@@ -78,7 +78,7 @@ func checkUnbroken(base snapshot.Backup, segments []Segment) error {
 
 // Replay writes the commands to w. It returns the time up to which they are known to be complete. That is Until,
 // unless the archiver was not receiving around that time.
-func (p Plan) Replay(ctx context.Context, w io.Writer) (time.Time, error) {
+func (p Plan) Replay(ctx context.Context, w *psync.Writes) (time.Time, error) {
 	var key backup.FileKey
 	if p.segments[0].Encrypted {
 		var err error
@@ -116,7 +116,7 @@ func batchLength(segments []Segment) int {
 type replay struct {
 	Plan
 	key backup.FileKey
-	out io.Writer
+	out *psync.Writes
 	// firstLeftOut is the first write after notAfter.
 	firstLeftOut *record
 }
@@ -132,7 +132,8 @@ func (r *replay) batch(ctx context.Context, segments []Segment) error {
 	for _, segment := range segments {
 		paths = append(paths, path.Join(segment.hour(), segment.fileName()))
 	}
-	if err := r.archive.folder.DownloadAll(ctx, paths, dir); err != nil {
+	err = r.out.Await(func() error { return r.archive.folder.DownloadAll(ctx, paths, dir) })
+	if err != nil {
 		return fmt.Errorf("fetching archived writes: %w", err)
 	}
 
@@ -187,10 +188,10 @@ func (r *replay) record(line string, records *bufio.Reader) error {
 		r.firstLeftOut = &write
 	}
 
-	out := r.out
 	if inBackup || r.firstLeftOut != nil {
-		out = io.Discard
+		_, err = psync.CopyWrite(io.Discard, records)
+	} else {
+		_, err = psync.CopyWriteAt(r.out, records, write.latest)
 	}
-	_, err = psync.CopyWrite(out, records)
 	return err
 }

@@ -25,7 +25,7 @@ const (
 type cutOver struct {
 	// mutex is held during a step, and guards the other fields.
 	mutex sync.Mutex
-	// frozen is nil unless this process has frozen the source.
+	// frozen is nil unless the source may be frozen.
 	frozen *servers
 	// mayCommit is true if that freeze succeeded, and no thaw has begun since.
 	mayCommit bool
@@ -96,26 +96,23 @@ func (i *Importer) expire(ctx context.Context, freeze *servers) {
 	}
 }
 
-// thaw also ends a freeze by an earlier process, and one whose connections have broken.
+// thaw also ends a freeze by an earlier process.
 func (i *Importer) thaw(ctx context.Context) error {
 	i.setCommitted(false)
 	i.cutOver.mayCommit = false
 
-	frozen := i.cutOver.frozen
-	if frozen == nil || frozen.thaw(ctx) != nil {
+	if i.cutOver.frozen == nil {
 		all, err := i.Source.dialAll(ctx)
 		if err != nil {
 			return err
 		}
-		defer all.close()
-		if err := all.thaw(ctx); err != nil {
-			return err
-		}
+		i.cutOver.frozen = all
+	}
+	if err := i.cutOver.frozen.thaw(ctx, i.Source); err != nil {
+		return err
 	}
 
-	if frozen != nil {
-		frozen.close()
-	}
+	i.cutOver.frozen.close()
 	i.cutOver.frozen = nil
 	log.Print("The source accepts writes")
 	return nil

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/redis/go-redis/v9"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
@@ -27,6 +28,8 @@ type servers struct {
 	master    *server.Client
 	replicas  []*server.Client
 	sentinels []*server.Client
+	// version is the master's.
+	version *version.Version
 }
 
 // dialAll passes over the replicas that do not answer.
@@ -37,6 +40,10 @@ func (s Source) dialAll(ctx context.Context) (*servers, error) {
 	}
 
 	all := &servers{master: master}
+	if all.version, err = version.ParseGeneric(info["redis_version"]); err != nil {
+		all.close()
+		return nil, fmt.Errorf("reading the source's version: %w", err)
+	}
 	all.replicas = withoutNil(server.MapConcurrently(info.ConnectedReplicas(), func(address string) *server.Client {
 		replica, _ := s.dialServer(ctx, address)
 		return replica
@@ -62,9 +69,18 @@ func (s *servers) close() {
 // freeze makes the source refuse writes, and returns the position after its last. The replicas come first, where the
 // setting takes effect if they are promoted. So no failover can open the source again.
 func (s *servers) freeze(ctx context.Context, source Source) (psync.Position, error) {
+	if err := checkScripts(ctx, s.master, s.version); err != nil {
+		return psync.Position{}, err
+	}
 	for _, client := range s.dataServers() {
 		if err := setFrozen(ctx, client, true); err != nil {
 			return psync.Position{}, err
+		}
+	}
+	if s.version.LessThan(version.MajorMinor(6, 2)) {
+		// Such a server still runs a transaction that a client has queued before.
+		if err := s.master.Send(ctx, "CLIENT", "KILL", "TYPE", "normal"); err != nil {
+			return psync.Position{}, fmt.Errorf("disconnecting the source's clients: %w", err)
 		}
 	}
 
@@ -76,6 +92,23 @@ func (s *servers) freeze(ctx context.Context, source Source) (psync.Position, er
 		return psync.Position{}, errors.New("the source is failing over")
 	}
 	return psync.Position{ID: info.ID(), Offset: info.Offset()}, nil
+}
+
+// checkScripts refuses a source whose clients could go on writing. Before 6.2.7, a script ignores the freeze.
+func checkScripts(ctx context.Context, master *server.Client, running *version.Version) error {
+	if running.AtLeast(version.MustParseGeneric("6.2.7")) {
+		return nil
+	}
+
+	calls, err := master.InfoSections(ctx, "commandstats")
+	if err != nil {
+		return fmt.Errorf("reading which commands the source has run: %w", err)
+	}
+	if calls["cmdstat_eval"] == "" && calls["cmdstat_evalsha"] == "" {
+		return nil
+	}
+	return fmt.Errorf("the source has run Lua scripts, whose writes Redis %s cannot be made to refuse; upgrade it to "+
+		"6.2.7 or later, or stop the clients that run scripts and send it CONFIG RESETSTAT", running)
 }
 
 // hasOneMaster is false if another server may have taken writes before it was frozen.
@@ -94,10 +127,20 @@ func (s *servers) hasOneMaster(ctx context.Context, source Source) bool {
 	return err == nil && named == s.master.Address
 }
 
-func (s *servers) thaw(ctx context.Context) error {
+// thaw connects again to each server whose connection has broken, as it does in a failover.
+func (s *servers) thaw(ctx context.Context, source Source) error {
 	var errs []error
 	for _, client := range slices.Backward(s.dataServers()) {
-		errs = append(errs, setFrozen(ctx, client, false))
+		if setFrozen(ctx, client, false) == nil {
+			continue
+		}
+
+		again, err := source.dialServer(ctx, client.Address)
+		if err == nil {
+			err = setFrozen(ctx, again, false)
+			_ = again.Close()
+		}
+		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
 }

@@ -83,6 +83,7 @@ var _ = Describe("An import", func() {
 		replica.Follow(master.Address)
 		master.FillWithEveryType("a")
 		replica.CatchUp(master)
+		replica.Do("CONFIG", "RESETSTAT")
 		sentinel := redistest.StartSentinel(master)
 		source := importer.Source{Source: protocol.Source{Address: sentinel.Address, MasterName: "mymaster"}}
 		f := startImport(source)
@@ -141,6 +142,38 @@ var _ = Describe("An import", func() {
 		Entry("when the importer is stopped", func(f *fixture) { f.stop() }),
 	)
 
+	It("never lets a script write to a source after its freeze", func() {
+		master := redistest.Start()
+		f := startImport(plain(master))
+		f.catchUp()
+		runScript := func() error { return master.Client.Eval(ctx, "return redis.call('INCR', 'key')", nil).Err() }
+		Expect(runScript()).To(Succeed())
+
+		_, err := f.Control(ctx, protocol.CutOverFreeze)
+
+		if redistest.IsVersion6() {
+			Expect(err).To(MatchError(HavePrefix("the source has run Lua scripts")))
+		} else {
+			Expect(err).NotTo(HaveOccurred())
+			Expect(runScript()).To(MatchError(ContainSubstring("NOREPLICAS")))
+		}
+	})
+
+	It("thaws a replica that has been promoted and has dropped its clients meanwhile", func() {
+		master := redistest.Start()
+		replica := redistest.Start()
+		replica.Follow(master.Address)
+		replica.CatchUp(master)
+		f := startImport(plain(master))
+		f.catchUp()
+		f.freeze()
+		replica.Do("REPLICAOF", "NO", "ONE")
+		replica.Do("CLIENT", "KILL", "TYPE", "normal")
+
+		Expect(f.Control(ctx, protocol.CutOverThaw)).To(Equal("OK"))
+		Expect(tryWrite(replica)()).To(Succeed())
+	})
+
 	It("thaws a source that an earlier process has frozen", func() {
 		master := redistest.Start()
 		f := startImport(plain(master))
@@ -186,6 +219,7 @@ var _ = Describe("An import", func() {
 		master := redistest.Start("tls-port "+port, "tls-auth-clients no", "user mover on >secret ~* &* +@all",
 			"tls-cert-file "+filepath.Join(dir, "tls.crt"), "tls-key-file "+filepath.Join(dir, "tls.key"))
 		master.FillWithEveryType("a")
+		master.Do("CONFIG", "RESETSTAT")
 
 		source := importer.Source{Source: protocol.Source{Address: address, User: "mover"}, Password: "secret"}
 		source.Config = &tls.Config{RootCAs: x509.NewCertPool()}

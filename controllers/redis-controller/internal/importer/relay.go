@@ -100,7 +100,7 @@ func (r *relay) forwardRequest(source *psync.Link, from psync.Position) error {
 	}
 
 	reply, err := source.ReadReply()
-	if _, refused := errors.AsType[psync.ReplyError](err); refused {
+	if refusal, refused := errors.AsType[psync.ReplyError](err); refused && !refusal.IsPassing() {
 		return fmt.Errorf("the source refuses PSYNC (%w); allow its user to replicate, or restore from an RDB file, "+
 			"which is the only way out of most managed services", err)
 	}

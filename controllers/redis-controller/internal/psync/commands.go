@@ -10,8 +10,12 @@ import (
 	"strings"
 )
 
-// maxHead is more than the start of a command takes, up to the end of its name.
-const maxHead = 512
+const (
+	// maxHead is more than the start of a command takes, up to the end of its name.
+	maxHead = 512
+	// maxWordsKept is more than any command has that sets an expiry.
+	maxWordsKept = 12
+)
 
 var errNotCommand = errors.New("the stream holds something other than a command")
 
@@ -42,6 +46,11 @@ func ChangesNothing(name string) bool {
 // CopyWrite copies the next command to w, or the whole transaction if it begins one. It returns the number of
 // bytes. A value of any size passes through without being held in memory.
 func CopyWrite(w io.Writer, r *bufio.Reader) (int64, error) {
+	return copyWrite(w, r, nil)
+}
+
+// copyWrite calls afterEach, unless that is nil, with the words of each command that it has copied.
+func copyWrite(w io.Writer, r *bufio.Reader, afterEach func(words []string) error) (int64, error) {
 	var total int64
 	inTransaction := false
 	for {
@@ -49,7 +58,7 @@ func CopyWrite(w io.Writer, r *bufio.Reader) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		size, err := copyCommand(w, r)
+		size, err := copyCommand(w, r, afterEach)
 		if err != nil {
 			return 0, err
 		}
@@ -62,24 +71,35 @@ func CopyWrite(w io.Writer, r *bufio.Reader) (int64, error) {
 	}
 }
 
-func copyCommand(w io.Writer, r *bufio.Reader) (int64, error) {
-	words, total, err := copyLength(w, r, '*')
+func copyCommand(w io.Writer, r *bufio.Reader, afterwards func(words []string) error) (int64, error) {
+	count, total, err := copyLength(w, r, '*')
 	if err != nil {
 		return 0, err
 	}
 
-	for range words {
+	var words []string
+	for range count {
 		length, headerSize, err := copyLength(w, r, '$')
 		if err != nil {
 			return 0, err
 		}
+		if afterwards != nil && len(words) < maxWordsKept {
+			// A word that is longer than the reader's buffer is cut. A failure shows in the copy.
+			word, _ := r.Peek(int(min(length, int64(r.Size()))))
+			words = append(words, string(word))
+		}
+
 		size := length + int64(len("\r\n"))
 		if err := copyBuffered(w, r, size); err != nil {
 			return 0, err
 		}
 		total += headerSize + size
 	}
-	return total, nil
+
+	if afterwards == nil {
+		return total, nil
+	}
+	return total, afterwards(words)
 }
 
 // copyLength copies a line such as "*3" or "$4". It returns that number, and the size of the line.

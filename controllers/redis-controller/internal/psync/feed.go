@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 )
 
 // pingInterval is the default repl-ping-replica-period of a server.
@@ -19,7 +21,44 @@ type Data struct {
 	// Snapshot writes an RDB file. The replica loads it only if this returns nil, so a checksum can be compared last.
 	Snapshot func(context.Context, io.Writer) error
 	// Writes writes the commands that follow the snapshot. It can be nil.
-	Writes func(context.Context, io.Writer) error
+	Writes func(context.Context, *Writes) error
+}
+
+// Writes takes the commands that a replica is fed after the snapshot.
+type Writes struct {
+	*bufio.Writer
+}
+
+// Await keeps the replica from hanging up while slow work runs. It must be called between two commands.
+func (w *Writes) Await(work func() error) error {
+	return await(work, func() { _ = w.ping() }) // The next write returns the error.
+}
+
+func (w *Writes) ping() error {
+	_, _ = w.WriteString(conn.EncodeCommand([]string{"PING"})) // Flush returns the error.
+	if err := w.Flush(); err != nil {
+		return fmt.Errorf("sending the writes: %w", err)
+	}
+	return nil
+}
+
+// Await keeps a replica that waits for the reply to PSYNC from hanging up while slow work runs.
+func (l *Link) Await(work func() error) error {
+	return await(work, func() { _, _ = io.WriteString(l, "\n") }) // The next write returns the error.
+}
+
+func await(work func() error, showLife func()) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(time.Second):
+			showLife()
+		}
+	}
 }
 
 // RefusedError means that the replica hung up before it had loaded the snapshot. It does not say why.
@@ -47,17 +86,16 @@ func (l *Link) Feed(ctx context.Context, data Data) (Position, error) {
 	}
 
 	sent := &countingWriter{to: l}
-	buffered := bufio.NewWriterSize(sent, bufferSize)
+	writes := &Writes{Writer: bufio.NewWriterSize(sent, bufferSize)}
 	if data.Writes != nil {
-		if err := data.Writes(ctx, buffered); err != nil {
+		if err := data.Writes(ctx, writes); err != nil {
 			return Position{}, err
 		}
 	}
 
 	// With this, only a replica that has everything is at the last offset, even if there were no writes.
-	_, _ = buffered.WriteString("*1\r\n$4\r\nPING\r\n") // Flush returns the error.
-	if err := buffered.Flush(); err != nil {
-		return Position{}, fmt.Errorf("sending the writes: %w", err)
+	if err := writes.ping(); err != nil {
+		return Position{}, err
 	}
 	return Position{ID: id, Offset: sent.count}, nil
 }

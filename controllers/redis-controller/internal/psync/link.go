@@ -42,6 +42,11 @@ type ReplyError string
 
 func (e ReplyError) Error() string { return string(e) }
 
+// IsPassing reports whether the server only cannot serve a replica yet.
+func (e ReplyError) IsPassing() bool {
+	return strings.HasPrefix(string(e), "LOADING") || strings.HasPrefix(string(e), "NOMASTERLINK")
+}
+
 // Link is a connection between a master and a replica. A read or write fails after a minute without progress.
 type Link struct {
 	// Input has what the other end sends.

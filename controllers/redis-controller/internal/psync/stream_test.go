@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing/iotest"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -67,6 +68,39 @@ var _ = Describe("A stream", func() {
 		Entry(nil, "*1\r\n$-1\r\nx\r\n"),
 		Entry(nil, strings.Repeat("x", 1000)),
 	)
+
+	DescribeTable("adds the time to an expiry that is a duration",
+		func(command, expiry string) {
+			written := conn.EncodeCommand(strings.Fields(command))
+			var copied strings.Builder
+			Expect(CopyWriteAt(&copied, trickle(written), time.UnixMilli(1))).To(BeEquivalentTo(len(written)))
+
+			if expiry != "" {
+				written += conn.EncodeCommand([]string{"PEXPIREAT", "k", expiry})
+			}
+			Expect(copied.String()).To(Equal(written))
+		},
+		Entry(nil, "SET k v NX ex 5", "5001"),
+		Entry(nil, "SET k v PX 5", "6"),
+		Entry(nil, "SET k EX", ""),
+		Entry(nil, "SET k v PXAT 5", ""),
+		Entry(nil, "PSETEX k 5 v", "6"),
+		Entry(nil, "expire k 5", "5001"),
+		Entry(nil, "RESTORE k 0 v", ""),
+		Entry(nil, "RESTORE k 5 v REPLACE ABSTTL", ""),
+		Entry(nil, "HSET k 5 v", ""),
+	)
+
+	It("keeps a replica from timing out during slow work", func() {
+		var sent strings.Builder
+		writes := &Writes{Writer: bufio.NewWriter(&sent)}
+
+		Expect(writes.Await(func() error {
+			time.Sleep(2500 * time.Millisecond)
+			return io.ErrNoProgress
+		})).To(MatchError(io.ErrNoProgress))
+		Expect(sent.String()).To(HavePrefix(conn.EncodeCommand([]string{"PING"})))
+	})
 
 	It("gives the snapshot before its mark, however it arrives", func() {
 		random := newRandom()

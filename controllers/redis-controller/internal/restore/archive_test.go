@@ -121,6 +121,31 @@ var _ = Describe("An archive", func() {
 		Expect(f.restore(protocol.Selection{}).Do("GET", "key")).To(Equal("latest"))
 	})
 
+	It("keeps the times at which keys expire, and goes around a backup that is damaged", func() {
+		f := newFixture("")
+		archiver := f.archive()
+		f.save()
+		f.master.Do("SET", "set", 1, "EX", 100)
+		f.master.Do("SETEX", "setex", 100, 1)
+		f.master.Do("EVAL", "redis.call('SET', 'pexpire', 1) return redis.call('PEXPIRE', 'pexpire', 100000)", 0)
+		f.master.Do("RESTORE", "restore", 100000, f.master.Do("DUMP", "set"))
+		f.master.Do("SET", "lock", 1, "PX", 1500)
+		damaged := f.save()
+		time.Sleep(3 * time.Second)
+		archiver.awaitNow(f.master)
+		editFile(f.files(damaged.Name + ".rdb.gz")[0], alter)
+
+		member, restorer := f.startRestore(protocol.Selection{})
+		member.AwaitPosition(func() protocol.Position { return restorer.Report.Get().Position })
+
+		Expect(restorer.Report.Get().Backup).NotTo(Equal(damaged.Name))
+		Expect(member.Do("EXISTS", "lock")).To(Equal("0"))
+		for _, key := range []string{"set", "setex", "pexpire", "restore"} {
+			left := f.master.Client.PTTL(ctx, key).Val()
+			Expect(member.Client.PTTL(ctx, key).Val()).To(BeNumerically("~", left, 2*time.Second), key)
+		}
+	})
+
 	It("names a file that is damaged or missing", func() {
 		f := newFixture("")
 		archiver := f.archive()

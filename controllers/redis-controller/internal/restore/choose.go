@@ -35,6 +35,8 @@ type chooser struct {
 	folder     backup.Folder
 	selection  protocol.Selection
 	passphrase string
+	// unreadable names the backups to avoid, if an earlier one and its archive give the same data.
+	unreadable []string
 }
 
 func (c chooser) choose(ctx context.Context) (choice, error) {
@@ -62,6 +64,10 @@ func (c chooser) choose(ctx context.Context) (choice, error) {
 	}
 	if found && !writes.Until.Before(chosen.asOf()) {
 		chosen = choice{base: writes.Base, writes: &writes}
+	}
+	if chosen.writes == nil && slices.Contains(c.unreadable, chosen.base.Manifest.Name) {
+		// Reading it again gives the real cause.
+		return chosen, nil
 	}
 	return chosen, c.checkReached(chosen.asOf())
 }
@@ -153,7 +159,7 @@ func (c chooser) planWith(ctx context.Context, a archive.Archive, entries []back
 		if err != nil {
 			return archive.Plan{}, false, err
 		}
-		if c.isTooLate(base.Details.Time) {
+		if c.isTooLate(base.Details.Time) || slices.Contains(c.unreadable, entry.Name) {
 			continue
 		}
 

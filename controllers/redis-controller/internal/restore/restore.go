@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"sync"
 
@@ -23,9 +22,11 @@ type Restorer struct {
 	Passphrase string
 	Report     transfer.Report
 
-	// feeding admits one replica at a time.
+	// feeding admits one replica at a time, and guards unreadable.
 	feeding sync.Mutex
-	backOff psync.BackOff
+	// unreadable names the backups with which an attempt has failed for good.
+	unreadable []string
+	backOff    psync.BackOff
 }
 
 // Sync answers a member's PSYNC.
@@ -70,8 +71,12 @@ func (r *Restorer) feed(ctx context.Context, member *psync.Link) (result, error)
 		return result{Transfer: protocol.Transfer{Position: end.ForReport(), Backup: name}, writer: writer}, err
 	}
 
-	finder := chooser{folder: folder, selection: r.Task.Restore, passphrase: r.Passphrase}
-	chosen, err := finder.choose(ctx)
+	finder := chooser{folder: folder, selection: r.Task.Restore, passphrase: r.Passphrase, unreadable: r.unreadable}
+	var chosen choice
+	err := member.Await(func() (err error) {
+		chosen, err = finder.choose(ctx)
+		return err
+	})
 	if err != nil {
 		return result{}, err
 	}
@@ -80,9 +85,11 @@ func (r *Restorer) feed(ctx context.Context, member *psync.Link) (result, error)
 	fed.AsOf = chosen.asOf()
 	log.Printf("Restoring backup %s, to %s", fed.Backup, fed.AsOf)
 
-	end, err := chosen.base.Feed(ctx, member, func(ctx context.Context, w io.Writer) error {
+	baseWasRead := false
+	end, err := chosen.base.Feed(ctx, member, func(ctx context.Context, w *psync.Writes) error {
+		baseWasRead = true
 		if chosen.writes == nil {
-			return nil
+			return finder.checkReached(fed.AsOf)
 		}
 		var err error
 		if fed.AsOf, err = chosen.writes.Replay(ctx, w); err != nil {
@@ -90,6 +97,9 @@ func (r *Restorer) feed(ctx context.Context, member *psync.Link) (result, error)
 		}
 		return finder.checkReached(fed.AsOf)
 	})
+	if !baseWasRead && (errors.Is(err, backup.ErrPassphrase) || errors.Is(err, backup.ErrDamaged)) {
+		r.unreadable = append(r.unreadable, fed.Backup)
+	}
 	fed.Position = end.ForReport()
 	return fed, err
 }

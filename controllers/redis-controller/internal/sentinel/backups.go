@@ -88,16 +88,16 @@ func (p *clusterPass) backUp(ctx context.Context, images build.Images, history b
 
 	schedule, err := backup.ParseSchedule(given.Schedule)
 	if err != nil {
-		return reconciler.Stall(common.ReasonInvalidSpec, "spec.backup.schedule "+err.Error())
+		return p.refuseBackupSpec("spec.backup.schedule " + err.Error())
 	}
 	store, err := build.ParseStore(v1alpha1.Store{URL: given.URL, StoreAccess: given.StoreAccess})
 	if err != nil {
-		return reconciler.Stall(common.ReasonInvalidSpec, "spec.backup.url "+err.Error())
+		return p.refuseBackupSpec("spec.backup.url " + err.Error())
 	}
 
 	situation := backups.Situation{Cluster: p.cluster.RedisCluster, Schedule: schedule, History: history, Now: time.Now()}
 	// During a failover, a pass must not wait for an archiver that may be on the same lost node.
-	if !serving {
+	if !serving && p.state.isFailingOver() {
 		p.reportBackups(situation)
 		return nil
 	}
@@ -107,7 +107,15 @@ func (p *clusterPass) backUp(ctx context.Context, images build.Images, history b
 		situation.Archiver, archiveErr = p.runArchiver(ctx, store, images.Backup)
 	}
 	p.reportBackups(situation)
+	if !serving {
+		return archiveErr
+	}
 	return errors.Join(archiveErr, p.startDueBackup(ctx, situation))
+}
+
+func (p *clusterPass) refuseBackupSpec(message string) error {
+	p.SetCondition(v1beta1.BackedUp, false, common.ReasonInvalidSpec, message)
+	return reconciler.Stall(common.ReasonInvalidSpec, message)
 }
 
 func (p *clusterPass) reportBackups(situation backups.Situation) {

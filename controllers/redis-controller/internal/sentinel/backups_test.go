@@ -117,6 +117,17 @@ var _ = Describe("A RedisClusterBackup", func() {
 			And(HaveField("Name", protocol.EnvTask), HaveField("Value", MatchRegexp(`/redis-shop".*"backup":"stored"`)))))
 	})
 
+	It("is stopped if its cluster loses its data meanwhile", func() {
+		job := startJob()
+
+		f.status()
+		f.Status.DataLostAt = new(metav1.Now())
+		Expect(cluster.Status().Update(ctx, f.RedisCluster)).To(Succeed())
+
+		Expect(await(v1beta1.ReasonBackupFailed)).To(HavePrefix("the cluster lost its data"))
+		kittest.AwaitGone(ctx, cluster, job)
+	})
+
 	It("gives the cause of its failure, and keeps the Job", func() {
 		job := startJob()
 		endPod(job, 1, "the volume is full")

@@ -42,7 +42,7 @@ func (p *clusterPass) continueImport(
 	ctx context.Context, observed observation, plan bootstrap.Plan, source transferState,
 ) error {
 	state := p.cluster.Status.Bootstrap
-	if state != nil && state.Phase == v1beta1.BootstrapCuttingOver {
+	if state != nil && state.Phase != v1beta1.BootstrapLoading {
 		// An earlier attempt was interrupted. It starts again from an open source.
 		if err := p.thaw(ctx, source.address); err != nil {
 			return err
@@ -87,19 +87,14 @@ func (p *clusterPass) tryCutOver(ctx context.Context, view topology.View, plan b
 		}
 
 		*last = stepFailure{err: err, retryAt: time.Now().Add(cutOverRetryDelay)}
-		// If only the last write of the status has failed, it may still have been made. The next pass knows.
-		if !errors.Is(err, errNotRecorded) {
-			if err := p.thaw(ctx, importer); err != nil {
-				return err
-			}
+		if err := p.thaw(ctx, importer); err != nil {
+			return err
 		}
 	}
 
 	cause := localEndpoint.ReplaceAllString(last.err.Error(), "")
 	return reconciler.Stall(v1beta1.ReasonCutOverFailed, "the cut-over was given up, and is tried again: "+cause)
 }
-
-var errNotRecorded = errors.New("its end could not be recorded")
 
 func (p *clusterPass) cutOver(ctx context.Context, plan bootstrap.Plan, importer string) error {
 	reply, err := p.control(ctx, importer, protocol.CutOverFreeze)
@@ -120,12 +115,7 @@ func (p *clusterPass) cutOver(ctx context.Context, plan bootstrap.Plan, importer
 	if _, err := p.control(ctx, importer, protocol.CutOverCommit); err != nil {
 		return err
 	}
-
-	if err := p.completeBootstrap(ctx, plan, v1beta1.Bootstrap{}); err != nil {
-		p.RequeueAfter(recheckUrgent)
-		return fmt.Errorf("%w: %s", errNotRecorded, err.Error())
-	}
-	return nil
+	return p.completeBootstrap(ctx, plan, v1beta1.Bootstrap{})
 }
 
 func (p *clusterPass) awaitLastWrites(ctx context.Context, member topology.Member, last psync.Position) error {
@@ -147,8 +137,12 @@ func (p *clusterPass) awaitLastWrites(ctx context.Context, member topology.Membe
 	return nil
 }
 
-// thaw lets the source accept writes, and then records that it does.
+// thaw lets the source accept writes. It writes the status first, which fails if the cut-over is on record as
+// completed after all.
 func (p *clusterPass) thaw(ctx context.Context, importer string) error {
+	if err := p.saveBootstrap(ctx, &v1beta1.Bootstrap{Phase: v1beta1.BootstrapGivingUp}); err != nil {
+		return err
+	}
 	if _, err := p.control(ctx, importer, protocol.CutOverThaw); err != nil {
 		return reconciler.Stall(v1beta1.ReasonCutOverFailed, "a cut-over was given up, and the source may still "+
 			"refuse writes: "+localEndpoint.ReplaceAllString(err.Error(), ""))
@@ -174,8 +168,9 @@ func (p *clusterPass) control(ctx context.Context, importer, command string) (st
 	return link.Ask(command)
 }
 
-// retireImporter has the importer send the source's clients away after the cut-over, and keeps it until it has.
-func (p *clusterPass) retireImporter(ctx context.Context) error {
+// retireImporter has the importer send the source's clients away after the cut-over, and keeps it until it has. That
+// waits until the clients have somewhere to go.
+func (p *clusterPass) retireImporter(ctx context.Context, ready bool) error {
 	state := p.cluster.Status.Bootstrap
 	if state == nil || state.CompletionTime == nil {
 		return nil
@@ -185,7 +180,7 @@ func (p *clusterPass) retireImporter(ctx context.Context) error {
 		return err
 	}
 
-	keep := slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
+	keep := !ready || slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
 		reply, err := p.control(ctx, conn.Address(pod.Status.PodIP, protocol.RedisPort), protocol.CutOverRetire)
 		if err != nil {
 			return time.Since(state.CompletionTime.Time) < retireTimeout

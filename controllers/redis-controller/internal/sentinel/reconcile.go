@@ -64,7 +64,7 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 	observed, plan, healErr := p.bootstrapOrHeal(ctx, defaultImages)
 	// After a cut-over, clients are waiting for these.
 	aliasesErr := p.applyAliases(ctx)
-	retireErr := p.retireImporter(ctx)
+	retireErr := p.retireImporter(ctx, plan.Leader != "" && plan.Leader == p.cluster.Status.Master && aliasesErr == nil)
 	p.adjustSettings(observed)
 	counts := p.chooseCounts(observed, plan)
 	p.state.settings = p.settings

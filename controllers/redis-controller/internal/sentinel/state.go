@@ -58,9 +58,13 @@ func (s *clusterState) leaderless() time.Duration {
 	return time.Since(s.leaderlessSince)
 }
 
+// isFailingOver reports whether a failover is likely in progress.
+func (s *clusterState) isFailingOver() bool {
+	leaderless := s.leaderless()
+	return leaderless > 0 && leaderless < s.settings.DownAfter()+failoverMargin
+}
+
 // isSilentDuringFailover reports whether a pod did not answer last time, and a failover is likely in progress.
 func (s *clusterState) isSilentDuringFailover(pod string) bool {
-	leaderless := s.leaderless()
-	failingOver := leaderless > 0 && leaderless < s.settings.DownAfter()+failoverMargin
-	return failingOver && slices.Contains(s.silentPods, pod)
+	return s.isFailingOver() && slices.Contains(s.silentPods, pod)
 }

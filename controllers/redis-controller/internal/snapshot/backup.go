@@ -34,7 +34,9 @@ func Open(ctx context.Context, folder backup.Folder, name, passphrase string) (B
 }
 
 // Feed gives the backup to a replica, followed by what laterWrites writes. That can be nil.
-func (b Backup) Feed(ctx context.Context, replica *psync.Link, laterWrites backup.Dump) (psync.Position, error) {
+func (b Backup) Feed(
+	ctx context.Context, replica *psync.Link, laterWrites func(context.Context, *psync.Writes) error,
+) (psync.Position, error) {
 	// These writes come before the checksum is known, and have to be sent after the snapshot has been loaded.
 	ownWrites, err := newSpool()
 	if err != nil {
@@ -48,7 +50,7 @@ func (b Backup) Feed(ctx context.Context, replica *psync.Link, laterWrites backu
 				return b.split(dump, w, ownWrites)
 			})
 		},
-		Writes: func(ctx context.Context, w io.Writer) error {
+		Writes: func(ctx context.Context, w *psync.Writes) error {
 			if err := ownWrites.copyTo(w); err != nil || laterWrites == nil {
 				return err
 			}

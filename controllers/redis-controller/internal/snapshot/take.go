@@ -203,5 +203,5 @@ func copyIfWrite(w io.Writer, stream *bufio.Reader) (int64, error) {
 	if psync.ChangesNothing(name) {
 		w = io.Discard
 	}
-	return psync.CopyWrite(w, stream)
+	return psync.CopyWriteAt(w, stream, time.Now())
 }

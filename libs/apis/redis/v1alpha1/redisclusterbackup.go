@@ -152,6 +152,10 @@ type RedisClusterBackupStatus struct {
 	// +optional
 	Store *Store `json:"store,omitempty"`
 
+	// series is the cluster's status.backup.series when the backup started.
+	// +optional
+	Series string `json:"series,omitempty"`
+
 	// storedName is the name of the backup's files, without their suffixes.
 	// +optional
 	StoredName string `json:"storedName,omitempty"`

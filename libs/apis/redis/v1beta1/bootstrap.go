@@ -128,14 +128,16 @@ const (
 	BootstrapLoading = "Loading"
 	// BootstrapCuttingOver means that the source of an import may be refusing writes.
 	BootstrapCuttingOver = "CuttingOver"
+	// BootstrapGivingUp means that a cut-over has failed, and the source is to accept writes again.
+	BootstrapGivingUp = "GivingUp"
 	// BootstrapCompleted means that the members have all the data. It is final.
 	BootstrapCompleted = "Completed"
 )
 
 // Bootstrap is the state of a restore or an import.
 type Bootstrap struct {
-	// phase is Loading, CuttingOver or Completed. The cluster has no master before it is
-	// Completed. From then on, spec.restore and spec.import have no effect.
+	// phase is Loading, CuttingOver, GivingUp or Completed. The cluster has no master before
+	// it is Completed. From then on, spec.restore and spec.import have no effect.
 	Phase string `json:"phase"`
 
 	// backup is the name, in the store, of the backup or file that was restored.

@@ -14,7 +14,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
@@ -46,12 +49,32 @@ func Register(ctx context.Context, mgr manager.Manager, defaultImages build.Imag
 	return reconciler.Controller[*v1alpha1.RedisClusterBackup]{
 		Name:     build.Redis,
 		Children: []client.Object{&batchv1.Job{}},
+		Sources:  []source.Source{clusterChanges(mgr)},
 		Workers:  4,
 		Reconcile: func(ctx context.Context, pass *reconciler.Pass, resource *v1alpha1.RedisClusterBackup) error {
 			p := &backupPass{Pass: pass, resource: resource, defaultImages: defaultImages}
 			return p.reconcile(ctx)
 		},
 	}.Register(ctx, mgr)
+}
+
+// clusterChanges triggers a pass over a cluster's unfinished backups whenever the cluster changes.
+func clusterChanges(mgr manager.Manager) source.Source {
+	unfinished := func(ctx context.Context, cluster *v1beta1.RedisCluster) []reconcile.Request {
+		var list v1alpha1.RedisClusterBackupList
+		// After an error, the backups' own rechecks remain.
+		_ = mgr.GetClient().List(ctx, &list,
+			client.InNamespace(cluster.Namespace), client.MatchingFields{ClusterIndex: cluster.Name})
+
+		var requests []reconcile.Request
+		for _, resource := range list.Items {
+			if !resource.IsFinished() {
+				requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&resource)})
+			}
+		}
+		return requests
+	}
+	return source.Kind(mgr.GetCache(), &v1beta1.RedisCluster{}, handler.TypedEnqueueRequestsFromMapFunc(unfinished))
 }
 
 // backupPass is one reconciliation of one backup.
@@ -104,7 +127,26 @@ func (p *backupPass) run(ctx context.Context) error {
 			return p.finish(ctx, v1alpha1.PhaseFailed, explainFailure(condition, pods.Items))
 		}
 	}
-	return running()
+	return p.checkSeries(ctx, &job)
+}
+
+// checkSeries stops a backup whose cluster has been replaced, or has lost its data. It could otherwise store the empty
+// cluster among the earlier backups, and prune those.
+func (p *backupPass) checkSeries(ctx context.Context, job *batchv1.Job) error {
+	cluster := build.Cluster{RedisCluster: &v1beta1.RedisCluster{}}
+	err := p.Client().Get(ctx, p.key(string(p.resource.Spec.RedisClusterName)), cluster.RedisCluster)
+	if client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("reading the RedisCluster: %w", err)
+	}
+	// Without a cluster, a backup that already has its snapshot is worth finishing.
+	if err != nil || cluster.Series() == p.resource.Status.Series {
+		return running()
+	}
+
+	if err := p.Client().Delete(ctx, job, client.PropagationPolicy(metav1.DeletePropagationBackground)); err != nil {
+		return fmt.Errorf("deleting Job %s: %w", job.Name, err)
+	}
+	return p.finish(ctx, v1alpha1.PhaseFailed, "the cluster lost its data, or was replaced, during the backup")
 }
 
 func running() error {

@@ -5,11 +5,13 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/backup"
@@ -159,10 +161,7 @@ func (s Situation) Condition() metav1.Condition {
 		last = s.History.automatic()[at]
 	}
 
-	failure := ""
-	if last.IsFinished() && !last.succeeded() && (lastSuccess == nil || lastSuccess.Before(&last.CreationTimestamp)) {
-		failure = "backup " + last.Name + " failed: " + last.Status.Reason
-	}
+	failure := s.describeFailure(last)
 
 	problem := func(reason, message string) metav1.Condition {
 		return metav1.Condition{Status: metav1.ConditionFalse, Reason: reason, Message: message}
@@ -182,4 +181,20 @@ func (s Situation) Condition() metav1.Condition {
 	default:
 		return metav1.Condition{Status: metav1.ConditionTrue, Reason: v1beta1.ReasonUpToDate}
 	}
+}
+
+// describeFailure returns "" unless a backup is stuck, or the last one has failed with no success since.
+func (s Situation) describeFailure(last Attempt) string {
+	for _, attempt := range s.History.automatic() {
+		stalled := meta.FindStatusCondition(attempt.Status.Conditions, common.Stalled)
+		if !attempt.IsFinished() && stalled != nil && stalled.Status == metav1.ConditionTrue {
+			return "backup " + attempt.Name + " cannot go on: " + stalled.Message
+		}
+	}
+
+	lastSuccess := s.Cluster.Status.Backup.LastSuccessTime
+	if last.IsFinished() && !last.succeeded() && (lastSuccess == nil || lastSuccess.Before(&last.CreationTimestamp)) {
+		return "backup " + last.Name + " failed: " + last.Status.Reason
+	}
+	return ""
 }

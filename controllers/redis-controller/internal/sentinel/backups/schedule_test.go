@@ -95,6 +95,10 @@ var _ = DescribeTable("The condition BackedUp",
 	Entry(nil, v1beta1.ReasonBackupFailed, "backup last failed: the volume is full", time.Hour, failed),
 	Entry(nil, v1beta1.ReasonBackupStale,
 		"the last good backup is of 2029-12-31T02:00:00Z; backup last failed: the volume is full", 7*time.Hour, failed),
+	Entry(nil, v1beta1.ReasonBackupFailed, "backup first cannot go on: no Secret", time.Hour, isNew, func(s *Situation) {
+		s.History = History{attempt("first", Scheduled, "")}
+		s.History[0].Status.Conditions = []metav1.Condition{{Type: "Stalled", Status: "True", Message: "no Secret"}}
+	}),
 	Entry(nil, v1beta1.ReasonAwaitingBackup, "", time.Hour, isNew),
 	Entry(nil, v1beta1.ReasonNotPruned, "refused", time.Hour, func(s *Situation) { s.Archiver.NotPruned = "refused" }),
 )

@@ -56,6 +56,7 @@ func (p *backupPass) start(ctx context.Context) error {
 	status := &p.resource.Status
 	status.Phase = v1alpha1.PhaseRunning
 	status.Store = &store.Store
+	status.Series = task.Series
 	status.StartTime = cmp.Or(status.StartTime, new(metav1.Now().Rfc3339Copy()))
 	if err := p.SaveStatus(ctx); err != nil {
 		return err

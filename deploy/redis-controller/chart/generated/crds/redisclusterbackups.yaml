@@ -4262,6 +4262,10 @@ spec:
               reason:
                 description: reason says why the backup failed.
                 type: string
+              series:
+                description: series is the cluster's status.backup.series when the
+                  backup started.
+                type: string
               snapshotTime:
                 description: snapshotTime is the time that the data is from.
                 format: date-time

@@ -13269,8 +13269,8 @@ spec:
                     type: string
                   phase:
                     description: |-
-                      phase is Loading, CuttingOver or Completed. The cluster has no master before it is
-                      Completed. From then on, spec.restore and spec.import have no effect.
+                      phase is Loading, CuttingOver, GivingUp or Completed. The cluster has no master before
+                      it is Completed. From then on, spec.restore and spec.import have no effect.
                     type: string
                   restoredTo:
                     description: restoredTo is the time that the restored data is
