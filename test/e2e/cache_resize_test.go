@@ -104,7 +104,7 @@ var _ = Describe("A cache that is resized under load", Ordered, harness.Needs(me
 	})
 })
 
-var _ = Describe("A cache that is resized under load", Serial, harness.Slow, harness.Needs(memcached, mcrouter), func() {
+var _ = Describe("A cache that is being resized", Serial, harness.Slow, harness.Needs(memcached, mcrouter), func() {
 	It("brings back none when the controller is killed midway", func() {
 		cache := startResizableCache()
 		router := harness.Fetch[v1alpha1.Mcrouter](cache.Namespace, "memcached-carts")

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -89,7 +90,7 @@ var _ = Describe("A Redis cluster with backups", harness.Needs(redis), func() {
 		Expect(files).To(And(ContainSubstring(manual.Status.StoredName), Not(ContainSubstring(first.Status.StoredName))))
 	})
 
-	It("survives a crash of each part during a restore, which no client sees and which happens once", harness.Slow, func() {
+	It("survives a crash of each part during a restore, which stays unseen and happens once", harness.Slow, func() {
 		box, _ := sandboxWithBucket()
 		r := singleRedis(box, "shop").WithBackups(harness.RedisBucketURL)
 		r.Spec.Backup.Continuous = new(false)
@@ -143,6 +144,7 @@ var _ = Describe("A Redis cluster with backups", harness.Needs(redis), func() {
 		box, _ := sandboxWithBucket()
 		r := singleRedis(box, "shop").WithDigests().WithBackups(harness.RedisBucketURL)
 		r.Spec.Image = redisImage(redis8Image)
+		r.Spec.Config["rdbcompression"] = "no"
 		r.Start().AwaitArchiving()
 		writeMegabytes(r, r.Master(), "key", 60)
 		harness.CreateReady(r.NewBackup("full"))
@@ -159,7 +161,14 @@ var _ = Describe("A Redis cluster with backups", harness.Needs(redis), func() {
 		Expect(restored.Await(common.Ready, v1beta1.ReasonSnapshotRefused)).
 			To(MatchRegexp(`is from Redis 8\S+, and Redis 6\S+ cannot load it`))
 
-		restored.Edit(func() { restored.Spec.Image = r.Spec.Image })
+		restored.Edit(func() {
+			restored.Spec.Image = r.Spec.Image
+			restored.Spec.Storage.EmptyDir.Medium = corev1.StorageMediumMemory
+			restored.Spec.Storage.EmptyDir.SizeLimit = new(resource.MustParse("16Mi"))
+		})
+		Expect(restored.Await(common.Ready, v1beta1.ReasonVolumeFull)).To(ContainSubstring("too small for the snapshot"))
+
+		restored.Edit(func() { restored.Spec.Storage.EmptyDir = &corev1.EmptyDirVolumeSource{} })
 		restored.Await(common.Ready, v1beta1.ReasonDataTooLarge)
 		Expect(restored.LabelledMasters()).To(BeEmpty())
 

@@ -26,7 +26,7 @@ const (
 	maxLargeRuns = 3
 )
 
-// hexadecimalScript writes values of 1 KiB of random hexadecimal text, which gzip halves.
+// hexadecimalScript writes values of 1 KiB of random hexadecimal text.
 const hexadecimalScript = `local parts = {}
 for i = 1, 25000 do parts[i] = redis.sha1hex(ARGV[1] .. ':' .. i) end
 local pool = table.concat(parts)
@@ -130,19 +130,20 @@ until [ "$(redis-cli ping 2>&1)" = PONG ]; do sleep 0.05; done`
 type transferFigures struct {
 	plainBackup, backup, plainRestore, restore harness.Times
 	backupMemory, restoreMemory, archiveMemory int64
-	// quietLatency and backupLatency are the 99th percentiles before and during each backup.
-	quietLatency, backupLatency harness.Times
-	clientErrors                int
+	// These are the 99th percentiles with no backup, during the plain one, and during ours.
+	quietLatency, plainLatency, backupLatency harness.Times
+	clientErrors                              int
 }
 
 func (f *transferFigures) measureBackup(r *harness.Redis, name string) {
 	GinkgoHelper()
-	f.plainBackup = append(f.plainBackup, timeScript(r.Box, plainBackup))
-	r.Box.Rclone("rm dump.rdb")
-
 	stop := r.StartCounting()
 	quietFrom := time.Now()
-	time.Sleep(15 * time.Second)
+	time.Sleep(10 * time.Second)
+
+	plainFrom := time.Now()
+	f.plainBackup = append(f.plainBackup, timeScript(r.Box, plainBackup))
+	r.Box.Rclone("rm dump.rdb")
 
 	start := time.Now()
 	backup := r.NewBackup(name)
@@ -159,7 +160,8 @@ func (f *transferFigures) measureBackup(r *harness.Redis, name string) {
 	f.backup = append(f.backup, end.Sub(start))
 	f.backupMemory = max(f.backupMemory, peak())
 	f.clientErrors += count.Errors
-	f.quietLatency = append(f.quietLatency, count.Percentile99(quietFrom, start))
+	f.quietLatency = append(f.quietLatency, count.Percentile99(quietFrom, plainFrom))
+	f.plainLatency = append(f.plainLatency, count.Percentile99(plainFrom, start))
 	f.backupLatency = append(f.backupLatency, count.Percentile99(start, end))
 }
 
@@ -216,7 +218,9 @@ var _ = Describe("Redis backups", harness.Needs(redis), func() {
 			size := fmt.Sprint(", ", mebibytes, " MiB")
 			addRatioRow("Backup"+size, f.backup, f.plainBackup, 100*time.Millisecond, "1.5 times, at 1 GiB")
 			addRatioRow("Restore"+size, f.restore, f.plainRestore, 100*time.Millisecond, "1.5 times, at 1 GiB")
-			addRatioRow("99th percentile during a backup"+size, f.backupLatency, f.quietLatency, 10*time.Microsecond, "2 times")
+			const precision = 10 * time.Microsecond
+			addRatioRow("99th percentile during a backup"+size, f.backupLatency, f.quietLatency, precision, "2 times")
+			addRatioRow("The same during a plain backup"+size, f.plainLatency, f.quietLatency, precision, "None")
 			count := fmt.Sprint(len(f.backup))
 			harness.AddRow(backupHeader, "Errors during a backup"+size, count, fmt.Sprint(f.clientErrors), "0")
 			harness.AddRow(backupHeader, "Memory to back up, restore and archive"+size, count,
@@ -317,7 +321,7 @@ var _ = DescribeTable("A Redis import cuts over under load", harness.Needs(redis
 			gaps = append(gaps, max(result.ServiceGap, result.SentinelGap))
 			acknowledged += result.Acknowledged
 			lost += result.Lost
-			harness.DeleteAndWait(r.Namespace, "rediscluster,pods", "--all")
+			r.Box.Kubectl("delete", "rediscluster,pods", "--all", "--grace-period=1", "--wait=false")
 		}
 
 		event := "Cut-over from a plain master"

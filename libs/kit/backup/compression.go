@@ -12,10 +12,11 @@ import (
 // ErrDamaged means that a file is not as it was stored.
 var ErrDamaged = errors.New("cut off or altered")
 
-// compress uses a gzip that is several times as fast as the standard library's, which would be the
-// slowest step of a backup.
-func compress(ctx context.Context, w io.Writer, dump Dump) error {
-	compressor := gzip.NewWriter(w)
+// fastLevel is for Redis's data. A server produces that ten times as fast as the default level can take it.
+const fastLevel = 2
+
+func compress(ctx context.Context, w io.Writer, level int, dump Dump) error {
+	compressor, _ := gzip.NewWriterLevel(w, level) // Our levels are valid.
 	if err := dump(ctx, compressor); err != nil {
 		return err
 	}

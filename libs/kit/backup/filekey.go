@@ -55,14 +55,14 @@ func (k FileKey) Encrypts() bool {
 // Pack writes what content produces to w.
 func (k FileKey) Pack(ctx context.Context, w io.Writer, content Dump) error {
 	if !k.Encrypts() {
-		return compress(ctx, w, content)
+		return compress(ctx, w, fastLevel, content)
 	}
 
 	encryptor, err := age.Encrypt(w, k.identity.Recipient())
 	if err != nil {
 		return fmt.Errorf("writing the age header: %w", err)
 	}
-	if err := compress(ctx, encryptor, content); err != nil {
+	if err := compress(ctx, encryptor, fastLevel, content); err != nil {
 		return err
 	}
 	if err := encryptor.Close(); err != nil {

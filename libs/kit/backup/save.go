@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 const discardTimeout = 20 * time.Second
@@ -55,7 +57,7 @@ func (f Folder) Save(ctx context.Context, options SaveOptions, dump Dump) (Manif
 
 	checksum := sha256.New()
 	err = upload(ctx, manifest.dumpFileName(), func(ctx context.Context, w io.Writer) error {
-		return pack(ctx, io.MultiWriter(w, checksum), options.Passphrase, dump)
+		return pack(ctx, io.MultiWriter(w, checksum), options, dump)
 	})
 	if err != nil {
 		f.discardDump(ctx, manifest)
@@ -123,16 +125,20 @@ func (f Folder) discardDump(ctx context.Context, manifest Manifest) {
 }
 
 // pack writes a dump to w, compressed and then encrypted if there is a passphrase.
-func pack(ctx context.Context, w io.Writer, passphrase string, dump Dump) error {
-	if passphrase == "" {
-		return compress(ctx, w, dump)
+func pack(ctx context.Context, w io.Writer, options SaveOptions, dump Dump) error {
+	level := gzip.DefaultCompression
+	if options.Type == RDB {
+		level = fastLevel
+	}
+	if options.Passphrase == "" {
+		return compress(ctx, w, level, dump)
 	}
 
-	encryptor, err := encrypt(w, passphrase)
+	encryptor, err := encrypt(w, options.Passphrase)
 	if err != nil {
 		return err
 	}
-	if err := compress(ctx, encryptor, dump); err != nil {
+	if err := compress(ctx, encryptor, level, dump); err != nil {
 		return err
 	}
 	if err := encryptor.Close(); err != nil {

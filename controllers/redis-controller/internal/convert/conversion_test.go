@@ -34,7 +34,8 @@ var _ = Describe("a conversion", func() {
 	DescribeTable("leaves out an image that is clearly too old",
 		func(image string, carried bool, note string) {
 			converted := withSpec(fmt.Sprintf("{redis: {image: %q}}", image))
-			Expect(converted.cluster().Spec.Image == image).To(Equal(carried))
+			isCarried := converted.cluster().Spec.Image == image
+			Expect(isCarried).To(Equal(carried))
 			if note == "" {
 				Expect(converted.stderr).NotTo(ContainSubstring("spec.redis.image"))
 			}

@@ -130,5 +130,5 @@ func describeYAMLError(err error) error {
 		return fmt.Errorf("is not valid YAML or JSON: %s", match[1])
 	}
 	return errors.New("is not valid YAML or JSON; check that it is UTF-8 text, with no {{ template }} left in it, " +
-		"and with quotes around values that start with * or !")
+		"and with quotes around values that start with ! or *")
 }

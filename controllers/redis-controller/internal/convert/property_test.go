@@ -123,7 +123,8 @@ var _ = Describe("a field that is set", func() {
 			keys := append(slices.Clone(neighbor[:random.Intn(len(neighbor))]), "unheardOf")
 			expectNoticed(append(fields, field{keys: keys, value: "1"}), len(fields))
 
-			return runOnFields(fields) == runOnFields(fields)
+			first := runOnFields(fields)
+			return runOnFields(fields) == first
 		}
 		Expect(quick.Check(property, &quick.Config{Rand: rand.New(rand.NewSource(GinkgoRandomSeed()))})).To(Succeed())
 	})

@@ -45,7 +45,7 @@ func splitSetting(line string) (name, value string, err error) {
 
 // unescape returns what a match of escape stands for.
 func unescape(sequence string) string {
-	if strings.Contains("abnrtx", sequence[1:2]) {
+	if strings.ContainsAny(sequence[1:2], "abnrtx") {
 		if text, err := strconv.Unquote(`"` + sequence + `"`); err == nil {
 			return text
 		}

@@ -182,7 +182,7 @@ var _ = Describe("An archive", func() {
 		f.task.Manual = false
 		f.save()
 		f.archive()
-		Eventually(filepath.Dir(old)).ShouldNot(BeADirectory())
+		Eventually(f.files).WithArguments("archives/2020*-a").Should(BeEmpty())
 		Expect(others).To(BeADirectory())
 	})
 })

@@ -3,6 +3,7 @@ package sentinel
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -30,7 +31,7 @@ func (p *clusterPass) runArchiver(ctx context.Context, store build.Store, image 
 
 	archiver, err := p.observeTransfer(ctx, transfer)
 	p.reportArchive(archiver)
-	return archiver.Transfer, cmp.Or(applyErr, err)
+	return archiver.Transfer, errors.Join(applyErr, err)
 }
 
 func (p *clusterPass) reportArchive(archiver transferState) {

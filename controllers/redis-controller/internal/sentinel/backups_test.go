@@ -30,8 +30,8 @@ func endPod(job *batchv1.Job, exitCode int32, message string) {
 	pod.GenerateName = job.Name
 	Expect(cluster.Create(ctx, pod)).To(Succeed())
 
-	exit := &corev1.ContainerStateTerminated{ExitCode: exitCode, Message: message}
-	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "backup", State: corev1.ContainerState{Terminated: exit}}}
+	ended := corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: exitCode, Message: message}}
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "backup", State: ended}}
 	Expect(cluster.Status().Update(ctx, pod)).To(Succeed())
 }
 

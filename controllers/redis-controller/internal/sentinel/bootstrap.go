@@ -91,7 +91,7 @@ func asError(notReady topology.NotReady) error {
 	return reconciler.Wait(notReady.Reason, notReady.Message)
 }
 
-// saveBootstrap leaves the status as it was if it cannot be saved, so that nothing acts on a step that is not on record.
+// saveBootstrap leaves the status as it was if it cannot be saved, so that nothing acts on an unrecorded step.
 func (p *clusterPass) saveBootstrap(ctx context.Context, next *v1beta1.Bootstrap) error {
 	before := p.cluster.Status.Bootstrap
 	p.cluster.Status.Bootstrap = next

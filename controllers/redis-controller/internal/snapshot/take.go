@@ -71,7 +71,7 @@ func Save(ctx context.Context, job Job) (protocol.Saved, error) {
 		if err := stored.prove(ctx, job.Scratch); err != nil {
 			return nil, fmt.Errorf("checking the backup: %w", err)
 		}
-		return json.Marshal(details) //nolint:wrapcheck // Strings, numbers and a current time always encode.
+		return json.Marshal(details)
 	}
 
 	manifest, report, err := folder.Save(ctx, backup.SaveOptions{

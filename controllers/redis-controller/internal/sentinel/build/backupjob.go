@@ -5,6 +5,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
@@ -17,12 +18,12 @@ import (
 const Scratch = "scratch"
 
 // BackupJobName names the Job of a backup.
-func BackupJobName(resource *v1alpha1.RedisClusterBackup) string {
-	return "redis-backup-" + resource.Name
+func BackupJobName(asked *v1alpha1.RedisClusterBackup) string {
+	return "redis-backup-" + asked.Name
 }
 
 // BackupJob returns the Job that takes a backup of the cluster, and loads it into a server like the members'.
-func (c Cluster) BackupJob(resource *v1alpha1.RedisClusterBackup, transfer Transfer, images Images) *batchv1.Job {
+func (c Cluster) BackupJob(asked *v1alpha1.RedisClusterBackup, transfer Transfer, images Images) *batchv1.Job {
 	pod := c.transferPod(transfer)
 	pod.RestartPolicy = corev1.RestartPolicyNever
 	podspec.Mount(&pod, runVolume, protocol.RunDir, podspec.EmptyDir())
@@ -32,14 +33,14 @@ func (c Cluster) BackupJob(resource *v1alpha1.RedisClusterBackup, transfer Trans
 	installer.Resources = pod.Containers[0].Resources
 	pod.InitContainers = []corev1.Container{installer, scratch}
 
-	identity := TransferIdentity(resource, protocol.CommandSave)
-	given := cmp.Or(resource.Spec.PodSpec, &c.Spec.BackupPods)
+	identity := TransferIdentity(asked, protocol.CommandSave)
+	given := cmp.Or(asked.Spec.PodSpec, &c.Spec.BackupPods)
 	return &batchv1.Job{
-		ObjectMeta: identity.Meta(BackupJobName(resource)),
+		ObjectMeta: identity.Meta(BackupJobName(asked)),
 		Spec: batchv1.JobSpec{
 			// A second attempt covers a failover, or a member that was being replaced.
 			BackoffLimit:          new(int32(1)),
-			ActiveDeadlineSeconds: cmp.Or(resource.Spec.ActiveDeadlineSeconds, new(int64(backup.MaxDuration.Seconds()))),
+			ActiveDeadlineSeconds: cmp.Or(asked.Spec.ActiveDeadlineSeconds, new(int64(backup.MaxDuration.Seconds()))),
 			Template:              c.transferTemplate(identity, pod, transfer.Store, *given),
 		},
 	}
@@ -47,6 +48,12 @@ func (c Cluster) BackupJob(resource *v1alpha1.RedisClusterBackup, transfer Trans
 
 // scratchContainer is a sidecar, which the kubelet stops when the backup has ended. It needs the memory of a member.
 func (c Cluster) scratchContainer(image string) corev1.Container {
+	resources := workload.Resources(corev1.ResourceRequirements{Requests: c.defaultRequests()}, c.Spec.Resources)
+	if resources.Requests == nil {
+		resources.Requests = corev1.ResourceList{}
+	}
+	resources.Requests[corev1.ResourceCPU] = resource.MustParse(transferCPU)
+
 	return corev1.Container{
 		Name:          Scratch,
 		Image:         image,
@@ -56,6 +63,6 @@ func (c Cluster) scratchContainer(image string) corev1.Container {
 			runMount,
 			{Name: settingsVolume, MountPath: protocol.SettingsDir, ReadOnly: true},
 		},
-		Resources: workload.Resources(corev1.ResourceRequirements{Requests: c.defaultRequests()}, c.Spec.Resources),
+		Resources: resources,
 	}
 }

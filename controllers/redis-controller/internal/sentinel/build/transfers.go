@@ -27,7 +27,9 @@ import (
 const Backup = "backup"
 
 const (
-	storePath = "/backups"
+	// transferCPU is less than a member requests, so that on a busy node the clients come first.
+	transferCPU = "10m"
+	storePath   = "/backups"
 	// claimLabel is on the pods that keep backups on the same claim.
 	claimLabel = "flotilla.dev/backup-claim"
 	// secretsAnnotation replaces a pod when a Secret in its environment changes.
@@ -156,7 +158,7 @@ func (c Cluster) transferPod(transfer Transfer) corev1.PodSpec {
 		Image:     transfer.Image,
 		Command:   []string{"redis-backup", transfer.Command},
 		Env:       []corev1.EnvVar{transfer.TaskVariable()},
-		Resources: workload.DefaultResources("50m", "64Mi", "256Mi"),
+		Resources: workload.DefaultResources(transferCPU, "64Mi", "256Mi"),
 	}}}
 	podspec.Mount(&pod, settingsVolume, protocol.SettingsDir, podspec.SecretVolume(c.SecretName()))
 	podspec.Mount(&pod, "tmp", "/tmp", podspec.EmptyDir())
