@@ -17,7 +17,7 @@ var _ = It("Installs over redis-operator's CRD, and runs what that stored", func
   status: {conditions: [{type: Healthy, status: "True", reason: Cluster available, message: Cluster ok, ` + times + `},
     {type: Creating, status: "True", reason: Creating, message: Bootstrap redis cluster, ` + times + `}]}}`
 
-	old := kittest.Start(cluster.Scheme())
+	old := kittest.Start(cluster.Scheme(), generated+"crds/redisclusterbackups.yaml")
 	old.InstallOverLegacyCRD(ctx, generated+"crds/redisclusters.yaml", stored)
 	running := old.Run(ctx, App(), "default", generated+"role.yaml")
 
