@@ -36,6 +36,8 @@ func (r *Redis) Importing(withSentinels bool) *Redis {
 	r.Spec.Import = &v1beta1.Import{PasswordSecretRef: &v1beta1.SecretKey{Name: "old"}}
 	r.Spec.Services.Aliases = []v1beta1.Alias{{Name: OldMasterService, Role: v1beta1.AliasMaster}}
 	r.LoadOptions.MasterService = OldMasterService
+	// The Services come before the cluster, because DNS remembers for 30 s that a name did not exist.
+	r.createOldService(OldMasterService, 6379)
 	if !withSentinels {
 		r.Spec.Import.Address = OldMasterService + ":6379"
 		r.LoadOptions.ServiceOnly = true
@@ -46,6 +48,7 @@ func (r *Redis) Importing(withSentinels bool) *Redis {
 	alias := v1beta1.Alias{Name: OldSentinelService, Role: v1beta1.AliasSentinel}
 	r.Spec.Services.Aliases = append(r.Spec.Services.Aliases, alias)
 	r.LoadOptions.SentinelService = OldSentinelService
+	r.createOldService(OldSentinelService, 26379)
 	return r
 }
 
@@ -54,7 +57,6 @@ func (r *Redis) StartSource() OutsideRedis {
 	GinkgoHelper()
 	password := fmt.Sprintf("requirepass %[1]q\nmasterauth %[1]q\n", r.Spec.Password)
 	source := OutsideRedis{Master: r.runOutsider("old-0", OldMasterService, 6379, password)}
-	r.createOldService(OldMasterService, 6379)
 	if r.Spec.Import.Sentinel == nil {
 		return source
 	}
@@ -67,7 +69,6 @@ func (r *Redis) StartSource() OutsideRedis {
 		sentinel := r.runOutsider(fmt.Sprint(OldSentinelService, "-", i), OldSentinelService, 26379, config)
 		source.Sentinels = append(source.Sentinels, sentinel)
 	}
-	r.createOldService(OldSentinelService, 26379)
 	return source
 }
 

@@ -171,7 +171,7 @@ var _ = Describe("A cloud's backups", func() {
 
 	It("are restored from one that the first release made", func() {
 		GinkgoT().Setenv("PATH", filepath.Dir(kittest.Tool("bin/rclone")))
-		const folder = backup.Folder("../backup/testdata/first-release/keystone")
+		const folder = backup.Folder("../../../../libs/kit/backup/testdata/first-release/keystone")
 		createSecret("words", map[string]string{"passphrase": "passphrase"})
 		submit(restoreSpec)
 		Eventually(jobs).WithArguments("keystone-restore").ShouldNot(BeEmpty())
