@@ -22,8 +22,10 @@ const (
 
 var (
 	errNoSource = errors.New("no member can be followed: none is the master, or in sync with it")
-	// errMoving is no failure.
-	errMoving = errors.New("another member is to be followed")
+
+	// These two are no failures.
+	errMoving    = errors.New("another member is to be followed")
+	errNoBacklog = errors.New("the master has only now begun to keep a backlog")
 )
 
 // source is the member to follow.
@@ -61,7 +63,8 @@ func chooseSource(members []transfer.Member, end psync.Position) (source, bool) 
 func (a *Archiver) follow(ctx context.Context) {
 	for {
 		err := a.followOnce(ctx)
-		if !errors.Is(err, errMoving) && ctx.Err() == nil {
+		expected := errors.Is(err, errMoving) || errors.Is(err, errNoBacklog)
+		if !expected && ctx.Err() == nil {
 			a.status.setFollowProblem(err)
 		}
 		if !transfer.Sleep(ctx, checkInterval) {
@@ -89,6 +92,9 @@ func (a *Archiver) followOnce(ctx context.Context) error {
 
 	// A master that has never had a replica refuses this once, and only then begins to keep a backlog.
 	id, err := link.Resume(start)
+	if errors.Is(err, psync.ErrCannotResume) && chosen.Info.Int("repl_backlog_active") == 0 {
+		return errNoBacklog
+	}
 	if err != nil {
 		return err
 	}

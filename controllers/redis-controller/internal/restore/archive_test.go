@@ -9,7 +9,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/archive"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/redistest"
 )
 
 func at(t time.Time) protocol.Selection {
@@ -68,6 +70,18 @@ var _ = Describe("An archive", func() {
 		}
 		Expect(f.restore(protocol.Selection{}).Digest()).To(Equal(f.master.Digest()))
 		Expect(f.problemOf(at(time.Now().Add(time.Hour))).Problem).To(ContainSubstring("the nearest before is of"))
+	})
+
+	It("begins without a problem on a master that has never had a replica", func() {
+		task := protocol.Task{Folder: GinkgoT().TempDir(), Series: "a"}
+		archiver := archive.NewArchiver(redistest.ClusterOf(redistest.Start()), task, "")
+		redistest.Run(archiver.Run)
+
+		Eventually(func() bool {
+			report := archiver.Report()
+			Expect(report.Problem).To(BeEmpty())
+			return report.NeedsBackup
+		}).Should(BeTrue())
 	})
 
 	It("refuses a point in time at which it was not listening", func() {
