@@ -51,7 +51,8 @@ return 1`
 
 func fillMebibytes(r *harness.Redis, mebibytes int) {
 	GinkgoHelper()
-	const batch = 64 << 10
+	// Larger scripts can block the master for so long that it is failed over.
+	const batch = 8 << 10
 	master := r.Master()
 	for first := 0; first < mebibytes<<10; first += batch {
 		r.Do(master, "EVAL", hexadecimalScript, 0, first, min(first+batch, mebibytes<<10)-1)
