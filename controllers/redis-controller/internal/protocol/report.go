@@ -39,6 +39,9 @@ type Report struct {
 	FreeBytes int64 `json:"freeBytes,omitempty"`
 	// Unsaved is true while the files on the volume are still those from before a full sync.
 	Unsaved bool `json:"unsaved,omitempty"`
+
+	// Shard is set only by the members of a sharded cluster.
+	Shard ShardReport `json:"shard,omitzero"`
 }
 
 // Memory describes a server's use of memory. It has no figures, which would keep changing the status.

@@ -64,6 +64,9 @@ type Settings struct {
 	DefaultRights Rights `json:"defaultRights,omitzero"`
 	Users         []User `json:"users,omitempty"`
 	TLS           TLS    `json:"tls,omitzero"`
+
+	// Sharding is zero unless the cluster is a DistributedRedisCluster.
+	Sharding Sharding `json:"sharding,omitzero"`
 }
 
 // Encode returns the content of SettingsFile.

@@ -15,7 +15,9 @@ var GroupVersion = schema.GroupVersion{Group: "redis.kun", Version: "v1alpha1"}
 
 // AddToScheme registers this package's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &RedisClusterBackup{}, &RedisClusterBackupList{})
+	scheme.AddKnownTypes(GroupVersion,
+		&DistributedRedisCluster{}, &DistributedRedisClusterList{},
+		&RedisClusterBackup{}, &RedisClusterBackupList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -2,6 +2,33 @@ package v1beta1
 
 import corev1 "k8s.io/api/core/v1"
 
+// Access says who can log in to a cluster, and whether its connections are encrypted.
+type Access struct {
+	// users are further users for applications, each with its own password and rights.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	Users []User `json:"users,omitempty"`
+
+	// defaultUser limits or turns off the user of the clients that give no user name.
+	// +optional
+	DefaultUser DefaultUser `json:"defaultUser,omitzero"`
+
+	// overlapSeconds is how long clients have to pick up a new password or a new CA, or to
+	// stop using TLS. A replaced password keeps working for that long. With 0, it is revoked
+	// at once, and its user's connections are closed. The default is 900.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2592000
+	OverlapSeconds *int32 `json:"overlapSeconds,omitempty"`
+
+	// tls encrypts the connections to the servers, and between them. {} is enough. Turning
+	// it on or off restarts no pod.
+	// +optional
+	TLS *TLS `json:"tls,omitempty"`
+}
+
 // TLS configures the encryption of a cluster's connections.
 type TLS struct {
 	// secretName names a Secret with tls.crt, tls.key and ca.crt, as cert-manager writes

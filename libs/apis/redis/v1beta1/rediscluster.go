@@ -94,29 +94,7 @@ type RedisClusterSpec struct {
 	// +optional
 	PasswordSecretRef *SecretKey `json:"passwordSecretRef,omitempty"`
 
-	// users are further users for applications, each with its own password and rights.
-	// +optional
-	// +listType=map
-	// +listMapKey=name
-	// +kubebuilder:validation:MaxItems=64
-	Users []User `json:"users,omitempty"`
-
-	// defaultUser limits or turns off the user that password belongs to.
-	// +optional
-	DefaultUser DefaultUser `json:"defaultUser,omitzero"`
-
-	// overlapSeconds is how long clients have to pick up a new password or a new CA, or to
-	// stop using TLS. A replaced password keeps working for that long. With 0, it is revoked
-	// at once, and its user's connections are closed. The default is 900.
-	// +optional
-	// +kubebuilder:validation:Minimum=0
-	// +kubebuilder:validation:Maximum=2592000
-	OverlapSeconds *int32 `json:"overlapSeconds,omitempty"`
-
-	// tls encrypts the connections to Redis and Sentinel, and between them. {} is enough.
-	// Turning it on or off restarts no pod.
-	// +optional
-	TLS *TLS `json:"tls,omitempty"`
+	Access `json:",inline"`
 
 	// services configures the master Service and the replica Service, and adds others.
 	// +optional

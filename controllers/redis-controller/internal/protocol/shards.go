@@ -1,0 +1,50 @@
+package protocol
+
+// The further ports of a sharded cluster's pod.
+const (
+	// PeerPort is where the other members replicate and send keys, with TLS, unless RedisPort itself has TLS.
+	PeerPort = 6381
+	// BusPort is where the members gossip.
+	BusPort = 16379
+)
+
+const (
+	// CommandShard is the agent's first argument for a member of a sharded cluster.
+	CommandShard = "shard"
+	// EnvShard is the number of the member's shard, from 0.
+	EnvShard = "FLOTILLA_SHARD"
+
+	// NodeTimeoutSetting is how long a master must be silent before it is failed over, in milliseconds.
+	NodeTimeoutSetting = "cluster-node-timeout"
+
+	// MoverUser is how the controller logs in to move slots. A member that is about to stop turns it off, so
+	// that no move can begin during its hand-over.
+	MoverUser = "flotilla-mover"
+)
+
+// Sharding holds the settings that only a sharded cluster has.
+type Sharding struct {
+	// SecureBus makes the members gossip, replicate and move keys over TLS, with a certificate that is derived
+	// from the system password. Redis has no password for gossip, so without this anyone could join the cluster.
+	// It is false only while some pods are still another operator's.
+	SecureBus bool `json:"secureBus,omitempty"`
+	// Closed keeps clients out while a restore is loading the data.
+	Closed bool `json:"closed,omitempty"`
+	// Replicas is the number of replicas that each master is to have.
+	Replicas int `json:"replicas,omitempty"`
+}
+
+// ShardReport is the part of a Report that only the members of a sharded cluster have.
+type ShardReport struct {
+	// NodeID is the server's ID in the cluster. It is also set while the server is Held.
+	NodeID string `json:"nodeID,omitempty"`
+	// Held is true while the agent keeps a former master from starting, until a replica with newer data has
+	// taken its place.
+	Held bool `json:"held,omitempty"`
+	// Leaving is true once the pod is being stopped.
+	Leaving bool `json:"leaving,omitempty"`
+	// PeerPort is the port to which other members send keys.
+	PeerPort int `json:"peerPort,omitempty"`
+	// Unfit says why the server cannot run in a sharded cluster, such as that it is older than Redis 6.2.
+	Unfit string `json:"unfit,omitempty"`
+}
