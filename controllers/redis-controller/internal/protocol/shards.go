@@ -13,6 +13,8 @@ const (
 	CommandShard = "shard"
 	// EnvShard is the number of the member's shard, from 0.
 	EnvShard = "FLOTILLA_SHARD"
+	// EnvShardHost is a host name that resolves to the members of that shard.
+	EnvShardHost = "FLOTILLA_SHARD_HOST"
 
 	// NodeTimeoutSetting is how long a master must be silent before it is failed over, in milliseconds.
 	NodeTimeoutSetting = "cluster-node-timeout"
