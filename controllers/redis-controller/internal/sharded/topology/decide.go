@@ -1,0 +1,6 @@
+package topology
+
+// Decide returns the next steps for a cluster.
+func Decide(view View) Plan {
+	return Plan{}
+}
