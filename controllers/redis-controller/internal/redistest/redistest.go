@@ -54,6 +54,11 @@ func IsVersion6() bool {
 // Start runs an empty master with the users of a member, and more lines for its configuration.
 func Start(lines ...string) *Server {
 	GinkgoHelper()
+	return start(kittest.FreeAddress(), append(memberConfig(), lines...))
+}
+
+func memberConfig() []string {
+	GinkgoHelper()
 	config := []string{
 		`save ""`,
 		"repl-diskless-sync yes",
@@ -69,21 +74,20 @@ func Start(lines ...string) *Server {
 	if !IsVersion6() {
 		config = append(config, "enable-debug-command yes", "shutdown-timeout 0")
 	}
-	return start(append(config, lines...))
+	return config
 }
 
 // StartSentinel runs a Sentinel that monitors master as "mymaster", and can fail over alone.
 func StartSentinel(master *Server) *Server {
 	GinkgoHelper()
-	return start([]string{
+	return start(kittest.FreeAddress(), []string{
 		"sentinel monitor mymaster " + strings.Replace(master.Address, ":", " ", 1) + " 1",
 		"sentinel down-after-milliseconds mymaster 1000",
 	}, "--sentinel")
 }
 
-func start(config []string, args ...string) *Server {
+func start(address string, config []string, args ...string) *Server {
 	GinkgoHelper()
-	address := kittest.FreeAddress()
 	_, port := conn.SplitAddress(address)
 	dir := GinkgoT().TempDir()
 
