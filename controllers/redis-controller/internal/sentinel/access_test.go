@@ -15,6 +15,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
@@ -231,3 +232,7 @@ var _ = Describe("A cluster's users", func() {
 		Eventually(f.agentSettings).Should(HaveField("Rotation.Phase", protocol.Offering))
 	})
 })
+
+func leafOf(credentials protocol.Credentials) *x509.Certificate {
+	return certs.ParseAll([]byte(credentials.Certificate))[0]
+}

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
@@ -73,6 +74,8 @@ var _ = Describe("What the agents report", func() {
 	BeforeEach(func() {
 		p = &clusterPass{Pass: &reconciler.Pass{}, cluster: build.Cluster{RedisCluster: &v1beta1.RedisCluster{}}}
 		p.settings = protocol.Settings{SystemPassword: "root", Uncapped: true, Rotation: protocol.Rotation{}.Start()}
+		p.state = &clusterState{}
+		p.keeper = p.newKeeper()
 		p.cluster.Status.Images = []common.Image{{Name: build.Agent, Image: "kept"}}
 		observed = observation{View: topology.View{Members: make([]topology.Member, 3)}}
 		for range observed.Members {
@@ -82,57 +85,57 @@ var _ = Describe("What the agents report", func() {
 				{Name: build.Redis, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}},
 			}
 			report := protocol.Report{Protocol: protocol.Version, Live: true, Memory: protocol.Memory{Fits: true}}
-			observed.agents = append(observed.agents, agentState{Report: report, pod: pod, answered: true})
+			observed.agents = append(observed.agents, agents.State{Report: report, Pod: pod, Answered: true})
 		}
 		acknowledge()
 	})
 
 	DescribeTable("lets a rotation go on",
-		func(advances bool, change func(*agentState)) {
+		func(advances bool, change func(*agents.State)) {
 			change(&observed.agents[1])
 			p.adjustSettings(observed)
 			advanced := p.settings.Rotation.Phase == protocol.Switching
 			Expect(advanced).To(Equal(advances))
 		},
-		Entry("once all have the settings", true, func(*agentState) {}),
-		Entry("not while one is behind", false, func(a *agentState) { a.Revision = "earlier" }),
-		Entry("not on the word of an old agent", false, func(a *agentState) { a.Protocol = 0 }),
-		Entry("not while one is silent", false, func(a *agentState) { *a = agentState{pod: a.pod} }),
-		Entry("unless its node is lost, and its grace period is over", true, func(a *agentState) {
-			a.pod.DeletionTimestamp = &metav1.Time{Time: time.Now().Add(-time.Second)}
-			*a = agentState{pod: a.pod}
+		Entry("once all have the settings", true, func(*agents.State) {}),
+		Entry("not while one is behind", false, func(a *agents.State) { a.Revision = "earlier" }),
+		Entry("not on the word of an old agent", false, func(a *agents.State) { a.Protocol = 0 }),
+		Entry("not while one is silent", false, func(a *agents.State) { *a = agents.State{Pod: a.Pod} }),
+		Entry("unless its node is lost, and its grace period is over", true, func(a *agents.State) {
+			a.Pod.DeletionTimestamp = &metav1.Time{Time: time.Now().Add(-time.Second)}
+			*a = agents.State{Pod: a.Pod}
 		}),
-		Entry("without one that has yet to start", true, func(a *agentState) {
-			*a = agentState{pod: &corev1.Pod{Spec: a.pod.Spec}}
+		Entry("without one that has yet to start", true, func(a *agents.State) {
+			*a = agents.State{Pod: &corev1.Pod{Spec: a.Pod.Spec}}
 		}),
-		Entry("unless that will be an old agent", false, func(a *agentState) { *a = agentState{pod: &corev1.Pod{}} }),
+		Entry("unless that will be an old agent", false, func(a *agents.State) { *a = agents.State{Pod: &corev1.Pod{}} }),
 	)
 
 	DescribeTable("gives a cluster that ran without maxmemory the default",
-		func(capped bool, change func(*agentState)) {
+		func(capped bool, change func(*agents.State)) {
 			change(&observed.agents[1])
-			p.enableMaxMemory(observed)
+			p.adjustSettings(observed)
 			Expect(p.settings.Uncapped).To(Equal(!capped))
 		},
-		Entry("once the data fits everywhere", true, func(*agentState) {}),
-		Entry("not while it is too large", false, func(a *agentState) { a.Memory.Fits = false }),
-		Entry("not by a member that has yet to sync", false, func(a *agentState) { a.Live = false }),
-		Entry("or when the spec sets one anyway", true, func(a *agentState) {
+		Entry("once the data fits everywhere", true, func(*agents.State) {}),
+		Entry("not while it is too large", false, func(a *agents.State) { a.Memory.Fits = false }),
+		Entry("not by a member that has yet to sync", false, func(a *agents.State) { a.Live = false }),
+		Entry("or when the spec sets one anyway", true, func(a *agents.State) {
 			p.settings.Redis = map[string]string{protocol.MaxMemorySetting: "1gb"}
 			a.Memory = protocol.Memory{Capped: true}
 		}),
-		Entry("but not when a custom command does", false, func(a *agentState) {
+		Entry("but not when a custom command does", false, func(a *agents.State) {
 			a.Memory = protocol.Memory{Capped: true}
 		}),
 	)
 
 	It("keeps the agent's image until one is too old", func() {
-		p.upgradeAgents(observed, "current")
+		p.keeper.UpgradeAgents(observed.agents, "current")
 		Expect(p.cluster.Status.Images).To(ConsistOf(HaveField("Image", "kept")))
 		Expect(p.Waiting()).To(BeFalse())
 
 		observed.agents[1].Protocol = 0
-		p.upgradeAgents(observed, "current")
+		p.keeper.UpgradeAgents(observed.agents, "current")
 		Expect(p.images(build.Images{Agent: "current"}).Agent).To(Equal("current"))
 		Expect(p.Waiting()).To(BeTrue())
 	})

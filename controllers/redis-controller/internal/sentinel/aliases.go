@@ -30,7 +30,7 @@ func (p *clusterPass) applyAliases(ctx context.Context) error {
 
 	var errs []error
 	for _, alias := range p.cluster.Spec.Services.Aliases {
-		errs = append(errs, p.keepGoing(p.applyAlias(ctx, alias), false))
+		errs = append(errs, p.keeper.KeepGoing(p.applyAlias(ctx, alias), false))
 		p.SkipPruning(func(child client.Object) bool { return child.GetName() == alias.Name })
 	}
 	return errors.Join(errs...)

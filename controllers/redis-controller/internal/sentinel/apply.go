@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
@@ -18,18 +17,14 @@ import (
 // apply brings the children in line with the spec. A part of the spec that is refused holds up no other.
 func (p *clusterPass) apply(ctx context.Context, images build.Images, counts podCounts) error {
 	// The pods depend on these, and must not use someone else's objects of the same names.
-	services := p.cluster.Services()
-	var prerequisites []client.Object
-	if p.authority != nil {
-		// It is stored before anything that it has signed.
-		prerequisites = append(prerequisites, p.authority)
-	}
-	prerequisites = append(prerequisites, p.cluster.Secret(p.settings))
-	for _, service := range services {
-		prerequisites = append(prerequisites, service)
-	}
-	if err := p.Apply(ctx, prerequisites...); err != nil {
+	if err := p.keeper.Store(ctx); err != nil {
 		return err
+	}
+	services := p.cluster.Services()
+	for _, service := range services {
+		if err := p.Apply(ctx, service); err != nil {
+			return err
+		}
 	}
 	p.cluster.Status.Endpoint = p.cluster.Endpoint()
 	p.cluster.Status.SentinelIP = services[0].Spec.ClusterIP
@@ -42,28 +37,12 @@ func (p *clusterPass) apply(ctx context.Context, images build.Images, counts pod
 	budgetsErr := p.Apply(ctx, memberBudget, sentinelBudget)
 	membersErr := p.applyMembers(ctx, images, counts)
 	sentinelsErr := p.applyStatefulSet(ctx, &p.sentinels, p.cluster.Sentinels(images, counts.sentinels))
-	connectionsErr := p.applyConnectionSecrets(ctx)
+	binding, connectionsErr := p.keeper.Publish(ctx)
+	p.cluster.Status.Binding = binding
 	// Some alerts use the controller's own metrics, so there are rules even without an exporter.
 	monitorErr := p.Monitor(ctx, p.cluster.Monitoring(), p.cluster.Spec.Monitoring, true)
 
 	return errors.Join(servicesErr, budgetsErr, membersErr, sentinelsErr, connectionsErr, monitorErr)
-}
-
-// applyConnectionSecrets writes the Secrets from which applications learn how to connect.
-func (p *clusterPass) applyConnectionSecrets(ctx context.Context) error {
-	var errs []error
-	for _, user := range p.settings.ClientUsers() {
-		secret := p.cluster.ConnectionSecret(p.settings, user)
-		if user.Name == protocol.DefaultUser || len(user.Rights.LastGoodRules) > 0 {
-			errs = append(errs, p.Apply(ctx, secret))
-			continue
-		}
-		// Not every member has this user yet.
-		p.SkipPruning(func(child client.Object) bool { return child.GetName() == secret.Name })
-	}
-
-	p.cluster.Status.Binding = &corev1.LocalObjectReference{Name: p.cluster.ConnectionSecretName(protocol.DefaultUser)}
-	return errors.Join(errs...)
 }
 
 // applyMembers applies the members' StatefulSet. A shutdown script or a volume size that is refused stays as it was.
@@ -96,7 +75,7 @@ func (p *clusterPass) applyMembers(ctx context.Context, images build.Images, cou
 
 	err = p.applyStatefulSet(ctx, &p.members, members)
 	if err == nil {
-		err = p.replaceUnboundClaims(ctx, members)
+		err = p.tender().ReplaceUnboundClaims(ctx, members)
 	}
 	return errors.Join(scriptErr, sizeErr, err)
 }

@@ -54,7 +54,7 @@ func (p *clusterPass) reconcileBackups(ctx context.Context, images build.Images,
 	if p.cluster.IsBootstrapping() || p.cluster.Status.Master == "" {
 		return nil
 	}
-	return p.keepGoing(p.backUp(ctx, images, history, serving), false)
+	return p.keeper.KeepGoing(p.backUp(ctx, images, history, serving), false)
 }
 
 // listBackups returns those that name the cluster, except the ones of an earlier cluster of its name.

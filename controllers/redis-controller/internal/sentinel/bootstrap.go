@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/bootstrap"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
@@ -63,7 +64,7 @@ func (p *clusterPass) bootstrap(ctx context.Context, observed observation, image
 	}
 	view.Loader = source.address
 	view.Target = source.Position
-	view.Saved = slices.ContainsFunc(observed.agents, func(agent agentState) bool {
+	view.Saved = slices.ContainsFunc(observed.agents, func(agent agents.State) bool {
 		return agent.Position.ID() == source.Position.ID() && !agent.Unsaved
 	})
 

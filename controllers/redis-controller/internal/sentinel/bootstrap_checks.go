@@ -41,10 +41,10 @@ func (p *clusterPass) explainRefusal(
 	ctx context.Context, observed observation, member topology.Member, refusal protocol.Refusal,
 ) error {
 	for _, agent := range observed.agents {
-		if agent.pod.Name == member.Name && agent.FreeBytes < refusal.SentBytes {
+		if agent.Pod.Name == member.Name && agent.FreeBytes < refusal.SentBytes {
 			return reconciler.Stall(v1beta1.ReasonVolumeFull, fmt.Sprintf(
 				"%s of pod %s is too small for the snapshot; give it a larger one in spec.storage",
-				describeDataVolume(agent.pod), member.Name))
+				describeDataVolume(agent.Pod), member.Name))
 		}
 	}
 

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
@@ -97,7 +98,7 @@ var _ = Describe("A cluster's children", func() {
 		f.controller.Start()
 		f.await(v1beta1.Protected, v1beta1.ReasonNoVolumes)
 		Expect(f.members().Spec.Template.Spec.Containers).To(HaveExactElements(
-			HaveField("Image", redisImage), HaveField("Image", exporterImage)))
+			HaveField("Image", children.RedisImage), HaveField("Image", children.ExporterImage)))
 
 		By("losing both StatefulSets")
 		f.controller.Stop()

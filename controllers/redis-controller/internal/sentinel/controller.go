@@ -23,6 +23,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/backups"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
@@ -63,8 +65,8 @@ func App() app.App {
 
 func (c *controller) addFlags(flags *flag.FlagSet) {
 	images := &c.defaultImages
-	flags.StringVar(&images.Redis, "redis-image", redisImage, "default `image` of Redis and of Sentinel")
-	flags.StringVar(&images.Exporter, "exporter-image", exporterImage, "default `image` of the exporter")
+	flags.StringVar(&images.Redis, "redis-image", children.RedisImage, "default `image` of Redis and of Sentinel")
+	flags.StringVar(&images.Exporter, "exporter-image", children.ExporterImage, "default `image` of the exporter")
 	flags.StringVar(&images.Agent, "agent-image", release.Image("redis-agent"), "`image` of the agent in new clusters")
 	flags.StringVar(&images.Backup, "backup-image", release.Image("redis-backup"),
 		"default `image` of the pods that back up, archive, restore and import")
@@ -96,7 +98,10 @@ func (c *controller) setup(ctx context.Context, mgr manager.Manager) error {
 
 func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, cluster *v1beta1.RedisCluster) error {
 	state := reconciler.StateOf(pass, func() *clusterState {
-		return &clusterState{subscriptions: c.wakeUps.subscriptionsFor(client.ObjectKeyFromObject(cluster))}
+		return &clusterState{
+			secrets:       agents.SecretCache{},
+			subscriptions: c.wakeUps.subscriptionsFor(client.ObjectKeyFromObject(cluster)),
+		}
 	})
 
 	p := &clusterPass{Pass: pass, cluster: build.Cluster{RedisCluster: cluster}, state: state}

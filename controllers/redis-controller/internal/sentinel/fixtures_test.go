@@ -12,10 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
+	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
 const generated = "../../../../deploy/redis-controller/chart/generated/"
@@ -118,7 +119,7 @@ func useDefaultStorageClass() {
 		Name: namespace, Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"},
 	}}
 	given := func() (*string, error) {
-		claim := build.Cluster{RedisCluster: &v1beta1.RedisCluster{}}.DefaultClaim(resource.MustParse("1Gi"))
+		claim := children.DefaultClaim(labels.Identity{Parent: class}, resource.MustParse("1Gi"))
 		claim.ObjectMeta = metav1.ObjectMeta{Namespace: "default", Name: "trial"}
 		err := cluster.Create(ctx, claim, client.DryRunAll)
 		return claim.Spec.StorageClassName, err

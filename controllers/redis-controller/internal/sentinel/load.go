@@ -4,20 +4,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	k8slabels "k8s.io/apimachinery/pkg/labels"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/statefulsets"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
-
-// maxOrdinals is the most pods that either StatefulSet can have.
-const maxOrdinals = 64
 
 // podSet is the members or the Sentinels, as they were when the pass began.
 type podSet struct {
@@ -44,7 +41,7 @@ func (s *podSet) template() corev1.PodSpec {
 
 // hasPredecessorTemplate reports whether the StatefulSet still makes the predecessor's pods.
 func (s *podSet) hasPredecessorTemplate() bool {
-	return s.exists() && !build.HasAgent(s.template())
+	return s.exists() && !children.HasAgent(s.template())
 }
 
 // pod returns the pod with a name, or nil.
@@ -54,17 +51,7 @@ func (s *podSet) pod(name string) *corev1.Pod {
 
 // presentCount counts the ordinals that the StatefulSet or a pod has.
 func (s *podSet) presentCount() int {
-	count := 0
-	if replicas := s.statefulSet.Spec.Replicas; replicas != nil {
-		count = int(*replicas)
-	}
-	for _, pod := range s.pods {
-		ordinal, err := strconv.Atoi(strings.TrimPrefix(pod.Name, s.name+"-"))
-		if err == nil && ordinal < maxOrdinals {
-			count = max(count, ordinal+1)
-		}
-	}
-	return count
+	return statefulsets.PresentCount(s.name, &s.statefulSet, s.pods)
 }
 
 // podNames returns a name for each ordinal that is wanted, or that the StatefulSet or a pod still has.
@@ -106,14 +93,14 @@ func (p *clusterPass) load(ctx context.Context) error {
 			return err
 		}
 	}
-	p.cluster.NamespaceRequests = build.NamespaceRequests(&p.members.statefulSet, p.members.pods)
+	p.cluster.NamespaceRequests = children.NamespaceRequests(&p.members.statefulSet, p.members.pods)
 	return nil
 }
 
 func (p *clusterPass) loadPods(ctx context.Context, set *podSet) error {
 	var err error
 	if set.hasPredecessorTemplate() {
-		set.pods, err = p.adoptPods(ctx, set)
+		set.pods, err = p.tender().AdoptPods(ctx, set.name, p.cluster.Identity(set.component))
 	} else {
 		set.pods, err = p.Pods(ctx, p.cluster.Identity(set.component))
 	}

@@ -15,28 +15,6 @@ func (p *clusterPass) specSetsMaxMemory() bool {
 	return p.settings.Redis[protocol.MaxMemorySetting] != ""
 }
 
-// enableMaxMemory gives the default maxmemory to a cluster that ran without one, once that would
-// neither evict a key nor refuse a write.
-func (p *clusterPass) enableMaxMemory(observed observation) {
-	if !p.settings.Uncapped || p.hasPredecessorPods() {
-		return
-	}
-
-	safe := 0
-	for _, agent := range observed.agents {
-		// The default replaces the maxmemory of a custom command, but not that of the spec.
-		unaffected := agent.Memory.Capped && p.specSetsMaxMemory()
-		// Only a member that has been in sync holds all the data.
-		if agent.Live && (agent.Memory.Fits || unaffected) {
-			safe++
-		}
-	}
-
-	if safe > 0 && safe == len(observed.Members) {
-		p.settings.Uncapped = false
-	}
-}
-
 // lacksMaxMemory reports whether a member has a memory limit, and nothing that keeps it below that.
 func (p *clusterPass) lacksMaxMemory() bool {
 	if !p.settings.Uncapped || p.specSetsMaxMemory() {
@@ -52,8 +30,8 @@ func (p *clusterPass) lacksMaxMemory() bool {
 // reportFullMaster says when clients cannot write for lack of memory.
 func (p *clusterPass) reportFullMaster(observed observation) {
 	for _, agent := range observed.agents {
-		if agent.Memory.Full && agent.pod.Name == p.cluster.Status.Master {
-			p.MarkStalled(v1beta1.ReasonMemoryFull, agent.pod.Name+" has reached maxmemory and refuses writes; "+
+		if agent.Memory.Full && agent.Pod.Name == p.cluster.Status.Master {
+			p.MarkStalled(v1beta1.ReasonMemoryFull, agent.Pod.Name+" has reached maxmemory and refuses writes; "+
 				"delete keys, raise the memory limit or maxmemory, or choose a maxmemory-policy that evicts")
 		}
 	}

@@ -10,6 +10,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
@@ -27,21 +29,14 @@ const silentPodTimeout = 200 * time.Millisecond
 type observation struct {
 	topology.View
 	// agents has an entry for each pod that has an agent.
-	agents []agentState
-}
-
-// agentState is the report of the agent in a pod. The report is zero if it did not answer.
-type agentState struct {
-	protocol.Report
-	pod      *corev1.Pod
-	answered bool
+	agents []agents.State
 }
 
 // podObservation is what one pod showed. At most one of member and sentinel is set.
 type podObservation struct {
 	pod topology.Pod
 	// agent is nil for a pod without one.
-	agent    *agentState
+	agent    *agents.State
 	member   replication.ServerState
 	sentinel replication.SentinelState
 }
@@ -140,8 +135,8 @@ func (p *clusterPass) observePods(ctx context.Context, set *podSet, silentTimeou
 // kubelet's report is a second late.
 func (p *clusterPass) observePod(ctx context.Context, set *podSet, pod *corev1.Pod) podObservation {
 	observed := podObservation{pod: describePod(set, pod)}
-	if build.HasAgent(pod.Spec) {
-		observed.agent = &agentState{pod: pod}
+	if children.HasAgent(pod.Spec) {
+		observed.agent = &agents.State{Pod: pod, Outdated: workload.Outdated(&set.statefulSet, pod)}
 	}
 	if observed.pod.Address == "" {
 		return observed
@@ -177,9 +172,9 @@ func (p *clusterPass) dialerFor(set *podSet) conn.Dialer {
 func (p *clusterPass) askAgent(ctx context.Context, set *podSet, observed *podObservation) {
 	report, err := p.dialerFor(set).FetchReport(ctx, observed.pod.Address)
 	observed.agent.Report = report
-	observed.agent.answered = err == nil
+	observed.agent.Answered = err == nil
 	if err != nil && observed.pod.Ready {
-		observed.pod.Problem = workload.UnreachableMessage(observed.agent.pod, set.port+protocol.AgentPortOffset)
+		observed.pod.Problem = workload.UnreachableMessage(observed.agent.Pod, set.port+protocol.AgentPortOffset)
 	}
 
 	// A restart would not give the settings to a server with a custom command.
@@ -211,7 +206,7 @@ func (p *clusterPass) askServer(ctx context.Context, set *podSet, observed *podO
 // describePod returns what Kubernetes knows about a pod.
 func describePod(set *podSet, pod *corev1.Pod) topology.Pod {
 	// Deleting a pod is of no use while the StatefulSet would bring back the predecessor's, or none.
-	replaceable := build.HasAgent(set.template()) && set.statefulSet.DeletionTimestamp == nil
+	replaceable := children.HasAgent(set.template()) && set.statefulSet.DeletionTimestamp == nil
 
 	described := topology.Pod{
 		Name:        pod.Name,
@@ -228,7 +223,7 @@ func describePod(set *podSet, pod *corev1.Pod) topology.Pod {
 	}
 
 	for _, claim := range set.statefulSet.Spec.VolumeClaimTemplates {
-		described.LacksClaim = described.Outdated && claimName(pod, claim.Name) == ""
+		described.LacksClaim = described.Outdated && children.ClaimName(pod, claim.Name) == ""
 	}
 	for _, status := range pod.Status.ContainerStatuses {
 		if status.Name == set.component {
@@ -238,14 +233,4 @@ func describePod(set *podSet, pod *corev1.Pod) topology.Pod {
 		}
 	}
 	return described
-}
-
-// claimName returns the name of the claim behind one of a pod's volumes, or "".
-func claimName(pod *corev1.Pod, volumeName string) string {
-	for _, volume := range pod.Spec.Volumes {
-		if volume.Name == volumeName && volume.PersistentVolumeClaim != nil {
-			return volume.PersistentVolumeClaim.ClaimName
-		}
-	}
-	return ""
 }

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/statefulsets"
 	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
@@ -31,12 +33,9 @@ type clusterPass struct {
 	// load sets members and sentinels.
 	members   podSet
 	sentinels podSet
-	// chooseSettings sets settings, and adjustSettings changes them once the agents have reported.
+	// chooseSettings sets settings and keeper. adjustSettings changes the settings once the agents have reported.
 	settings protocol.Settings
-	// authority is the Secret of the controller's own CA. chooseTLS sets it if that is new or renewed.
-	authority *corev1.Secret
-	// firstCredentials are those to turn TLS on with. chooseTLS sets them while it is still off.
-	firstCredentials protocol.Credentials
+	keeper   *agents.Keeper
 	// defaultClaimRefusal is set by apply if a default claim cannot grow with the memory limit. A default claim is
 	// the PersistentVolumeClaim that a member gets when spec.storage names no volume.
 	defaultClaimRefusal error
@@ -68,14 +67,14 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 	p.adjustSettings(observed)
 	counts := p.chooseCounts(observed, plan)
 	p.state.settings = p.settings
-	p.upgradeAgents(observed, defaultImages.Agent)
+	p.keeper.UpgradeAgents(observed.agents, defaultImages.Agent)
 	p.reportStatus(observed, plan)
 
 	// With the RedisCluster as their second owner, the pods and their data survive the deletion of a StatefulSet.
 	ownersErr := p.setPodOwners(ctx)
 	applyErr := p.apply(ctx, p.images(defaultImages), counts)
-	settingsErr := p.awaitSettings(ctx, observed)
-	p.awaitTLS()
+	settingsErr := p.keeper.AwaitSettings(ctx, observed.agents)
+	p.keeper.AwaitTLS()
 	backupsErr := p.reconcileBackups(ctx, defaultImages, plan.IsServing())
 
 	// A master that has reached maxmemory and refuses writes stalls the resource.
@@ -96,4 +95,12 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 // key returns the key of an object in the cluster's namespace.
 func (p *clusterPass) key(name string) client.ObjectKey {
 	return client.ObjectKey{Namespace: p.cluster.Namespace, Name: name}
+}
+
+func (p *clusterPass) tender() statefulsets.Tender {
+	return statefulsets.Tender{
+		Pass:     p.Pass,
+		Resource: p.cluster.RedisCluster,
+		Kind:     v1beta1.GroupVersion.WithKind("RedisCluster"),
+	}
 }

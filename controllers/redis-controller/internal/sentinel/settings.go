@@ -2,14 +2,10 @@ package sentinel
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/config"
 	"github.com/flotilla/flotilla/libs/apis/common"
 )
@@ -17,25 +13,16 @@ import (
 // chooseSettings works out the agents' settings from the spec and from the last ones. A part of the
 // spec that is wrong stalls the resource, and its settings stay as they were.
 func (p *clusterPass) chooseSettings(ctx context.Context) error {
-	if err := p.loadSettings(ctx); err != nil {
+	p.keeper = p.newKeeper()
+	first, err := p.keeper.Load(ctx, p.state.settings, p.hasPredecessorPods())
+	if err != nil {
 		return err
 	}
-
-	first := p.settings.SystemPassword == ""
-	if first {
-		p.settings.SystemPassword = rand.Text()
-		p.settings.Isolated = !p.hasPredecessorPods()
-		// The predecessor set no maxmemory of its own.
-		p.settings.Uncapped = p.hasPredecessorPods()
-	} else if p.settings.Protocol == 0 {
+	if p.settings.Protocol == 0 {
 		p.upgradeSettings()
 	}
-	p.settings.Protocol = protocol.Version
 
-	if err := p.chooseUsers(ctx, first); err != nil {
-		return err
-	}
-	if err := p.chooseTLS(ctx, first); err != nil {
+	if err := p.keeper.Choose(ctx, first); err != nil {
 		return err
 	}
 	p.setClusterFacts()
@@ -45,22 +32,36 @@ func (p *clusterPass) chooseSettings(ctx context.Context) error {
 	return nil
 }
 
-// loadSettings reads the last settings. They are zero for a cluster that has had none.
-func (p *clusterPass) loadSettings(ctx context.Context) error {
-	var secret corev1.Secret
-	if err := p.Find(ctx, p.cluster.Identity(build.Redis), p.cluster.SecretName(), &secret); err != nil {
-		return err
-	}
+func (p *clusterPass) newKeeper() *agents.Keeper {
+	spec := &p.cluster.Spec
+	return &agents.Keeper{
+		Pass:     p.Pass,
+		Resource: p.cluster.RedisCluster,
+		Settings: &p.settings,
+		Cache:    p.state.secrets,
 
-	stored, _, err := protocol.Decode(secret.Data[protocol.SettingsFile])
-	usable := err == nil && stored.SystemPassword != ""
-	if usable {
-		p.settings = stored
-	} else {
-		// The running servers still have the last system password, which may be in memory.
-		p.settings = p.state.settings
+		Spec:             spec.Access,
+		Password:         agents.Password{Field: "spec.passwordSecretRef", Ref: spec.PasswordSecretRef, Plain: spec.Password},
+		SentinelPassword: agents.Password{Field: "spec.sentinel.passwordSecretRef", Ref: spec.Sentinel.PasswordSecretRef},
+
+		Secrets: p.cluster.Secrets(),
+		Names: agents.CertificateNames{
+			Subject:   p.cluster.RedisName(),
+			Required:  p.cluster.RequiredHostNames(),
+			Issued:    p.cluster.IssuedHostNames(),
+			PodDomain: p.cluster.PodDomain(),
+		},
+		HasServed: p.cluster.Status.Master != "",
 	}
-	return nil
+}
+
+// adjustSettings changes the settings that depend on what the agents report.
+func (p *clusterPass) adjustSettings(observed observation) {
+	p.keeper.Advance(observed.agents)
+	p.keeper.UpdateIsolation(observed.agents, len(observed.Members)+len(observed.Sentinels), p.hasPredecessorPods())
+	if !p.hasPredecessorPods() {
+		p.keeper.EnableMaxMemory(observed.agents, len(observed.Members))
+	}
 }
 
 // upgradeSettings converts the settings of a release whose protocol had no version.

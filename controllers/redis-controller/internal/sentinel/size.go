@@ -7,8 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
@@ -70,14 +70,14 @@ func (p *clusterPass) dataOutlivesPod(observed observation) bool {
 func (p *clusterPass) firstPodLacksClaim() bool {
 	pod := p.members.pod(p.members.podNames()[0])
 	template := p.cluster.ClaimTemplate()
-	return pod != nil && template != nil && claimName(pod, template.Name) == ""
+	return pod != nil && template != nil && children.ClaimName(pod, template.Name) == ""
 }
 
 // awaitsSecondCopy reports whether the members' StatefulSet has to keep its templates for now. Kubernetes fails on a
 // pod that lacks its claim, and then creates no later one. So the first pod needs a replica to hand over to first.
 func (p *clusterPass) awaitsSecondCopy(view topology.View) bool {
 	first := view.Members[0]
-	if p.cluster.Status.Master != first.Name || !p.firstPodLacksClaim() || !build.HasAgent(p.members.template()) {
+	if p.cluster.Status.Master != first.Name || !p.firstPodLacksClaim() || !children.HasAgent(p.members.template()) {
 		return false
 	}
 
@@ -110,7 +110,7 @@ func (p *clusterPass) chooseCounts(observed observation, plan topology.Plan) pod
 	if target == 1 {
 		p.settings.Members = 1
 		alreadyRemoved := ptr.Deref(p.sentinels.statefulSet.Spec.Replicas, 0) == 0
-		if alreadyRemoved || p.isAcknowledged(observed) || !plan.IsServing() {
+		if alreadyRemoved || p.keeper.IsAcknowledged(observed.agents) || !plan.IsServing() {
 			counts.sentinels = 0
 		}
 		return counts
@@ -120,7 +120,7 @@ func (p *clusterPass) chooseCounts(observed observation, plan topology.Plan) pod
 	if observed.HasQuorum() || !plan.IsServing() {
 		p.settings.Members = target
 	}
-	knowsOfOthers := p.settings.Members > 1 && p.isAcknowledged(observed)
+	knowsOfOthers := p.settings.Members > 1 && p.keeper.IsAcknowledged(observed.agents)
 	if plan.IsServing() && !knowsOfOthers {
 		counts.members = 1
 		p.WaitForPods(v1beta1.ReasonSentinelsNotReady,

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
@@ -38,7 +39,7 @@ var _ = DescribeTable("The only member is replaced by way of a second",
 		p.members.wanted = 1
 		p.settings.Redis = map[string]string{"appendonly": "yes"}
 
-		observed := observation{agents: []agentState{{Report: report}}}
+		observed := observation{agents: []agents.State{{Report: report}}}
 		observed.Members = []topology.Member{{Pod: topology.Pod{Started: true, Outdated: true}}}
 		Expect(p.targetSize(observed)).To(Equal(want))
 	},

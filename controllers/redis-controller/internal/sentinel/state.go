@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/statefulsets"
 )
 
 // failoverMargin is how long beyond down-after a failover is likely to take.
@@ -22,9 +22,8 @@ type clusterState struct {
 	// settings are the last that were chosen, in case their Secret is deleted.
 	settings protocol.Settings
 	// secrets holds the user's Secrets that were read in the last moments.
-	secrets map[string]recentSecret
-	// zones holds the zone of each pod that has an address. It is "" for a node without one.
-	zones map[types.UID]string
+	secrets agents.SecretCache
+	zones   statefulsets.Zones
 
 	// cutOver is the last attempt at one that failed.
 	cutOver stepFailure

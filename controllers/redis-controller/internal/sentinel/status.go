@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
@@ -15,14 +17,12 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-const podToReplaceMessage = "a pod is still to be replaced"
-
 // reportStatus writes what was observed and planned into the status. The order matters, because the
 // Ready condition gets the first reason that is given.
 func (p *clusterPass) reportStatus(observed observation, plan topology.Plan) {
 	p.reportMaster(plan)
-	p.reportTLS()
-	p.reportOverlap()
+	p.cluster.Status.TLS = p.keeper.TLSStatus()
+	p.cluster.Status.OverlapEndsAt = p.keeper.OverlapEnd()
 	p.reportQuorum(observed.View)
 	p.reportMembers(observed.View)
 	p.reportFencedMaster(observed.View, plan)
@@ -110,7 +110,7 @@ func (p *clusterPass) reportFullVolumes(observed observation) {
 		if agent.VolumeFull {
 			p.MarkStalled(v1beta1.ReasonVolumeFull, fmt.Sprintf(
 				"%s of pod %s is full; make room on it, or a larger one in spec.storage",
-				describeDataVolume(agent.pod), agent.pod.Name))
+				describeDataVolume(agent.Pod), agent.Pod.Name))
 		}
 	}
 }
@@ -123,7 +123,7 @@ func describeDataVolume(pod *corev1.Pod) string {
 		}
 	}
 
-	if claim := claimName(pod, volume); claim != "" {
+	if claim := children.ClaimName(pod, volume); claim != "" {
 		return "the claim " + claim
 	}
 	return "the volume " + volume
@@ -168,7 +168,7 @@ func (p *clusterPass) reportReadiness(view topology.View, plan topology.Plan) {
 			p.RequeueAfter(recheckUrgent)
 		}
 	case view.HasOutdatedPod():
-		p.MarkWaiting(v1beta1.ReasonRollingUpdate, podToReplaceMessage)
+		p.MarkWaiting(v1beta1.ReasonRollingUpdate, agents.PodToReplaceMessage)
 	}
 
 	if len(view.Members) == 1 {

@@ -2,16 +2,12 @@ package sentinel
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/workload"
@@ -34,7 +30,7 @@ func (p *clusterPass) chooseStorage(ctx context.Context) error {
 
 	// The status can be lost in a crash or a restore. The StatefulSet then shows the choice.
 	for _, template := range p.members.statefulSet.Spec.VolumeClaimTemplates {
-		if build.IsDefaultClaim(&template) {
+		if children.IsDefaultClaim(&template) {
 			status.DefaultStorage = &v1beta1.DefaultStorage{ClaimSize: template.Spec.Resources.Requests.Storage()}
 			return nil
 		}
@@ -46,54 +42,12 @@ func (p *clusterPass) chooseStorage(ctx context.Context) error {
 		return nil
 	}
 
-	chosen, err := p.tryDefaultClaim(ctx)
+	chosen, err := p.tender().TryDefaultClaim(ctx, p.cluster.RedisName(), spec.Resources)
 	if err != nil {
 		return err
 	}
 	status.DefaultStorage = chosen
 	return nil
-}
-
-// tryDefaultClaim creates a claim as a dry run, in which admission fills in the default storage class.
-// Listing the classes would need a ClusterRole.
-func (p *clusterPass) tryDefaultClaim(ctx context.Context) (*v1beta1.DefaultStorage, error) {
-	size, _ := p.cluster.DefaultClaimSize()
-	claim := p.cluster.DefaultClaim(size)
-	claim.Namespace = p.cluster.Namespace
-	claim.Name += "-" + p.cluster.RedisName() + "-0"
-
-	// A claim from an earlier resource of this name may hold its data.
-	found, err := p.Get(ctx, client.ObjectKeyFromObject(claim), &corev1.PersistentVolumeClaim{})
-	if err != nil {
-		return nil, fmt.Errorf("reading claim %s: %w", claim.Name, err)
-	}
-	if found {
-		return &v1beta1.DefaultStorage{ClaimSize: &size}, nil
-	}
-
-	err = p.Client().Create(ctx, claim, client.DryRunAll)
-	switch {
-	case isRefusedByNamespace(err):
-		return &v1beta1.DefaultStorage{Reason: v1beta1.ReasonClaimRefused, Message: err.Error()}, nil
-	case err != nil:
-		return nil, fmt.Errorf("looking for a default storage class: %w", err)
-	case claim.Spec.StorageClassName == nil:
-		return &v1beta1.DefaultStorage{Reason: v1beta1.ReasonNoDefaultStorageClass}, nil
-	default:
-		return &v1beta1.DefaultStorage{ClaimSize: &size}, nil
-	}
-}
-
-// isRefusedByNamespace reports whether a quota, a LimitRange or a policy refuses a claim.
-func isRefusedByNamespace(err error) bool {
-	if !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err) {
-		return false
-	}
-
-	// Neither of these is a reason to go without volumes for good.
-	lacksPermission := strings.Contains(err.Error(), "cannot create resource")
-	quotaNotCounted := strings.Contains(err.Error(), "status unknown for quota")
-	return !lacksPermission && !quotaNotCounted
 }
 
 // volumeSize returns the bytes that each member's volume holds, or 0 if nothing says.

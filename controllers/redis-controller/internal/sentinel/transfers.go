@@ -28,10 +28,10 @@ type transferState struct {
 func (p *clusterPass) applyTransfer(
 	ctx context.Context, field string, transfer build.Transfer, defaultImage string, keys []v1beta1.SecretKey,
 ) error {
-	if err := p.checkServersHaveUsers(field); err != nil {
+	if err := p.keeper.CheckServersHaveUsers(field); err != nil {
 		return err
 	}
-	versions, err := backups.CheckSecrets(ctx, p.readSecret, field, keys)
+	versions, err := backups.CheckSecrets(ctx, p.keeper.ReadSecret, field, keys)
 	if err != nil {
 		return err
 	}

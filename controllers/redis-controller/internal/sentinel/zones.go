@@ -2,49 +2,13 @@ package sentinel
 
 import (
 	"context"
-	"fmt"
-	"slices"
-
-	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
-// loadZones finds out the zones of the pods, whenever there is a new one. It reads them from EndpointSlices, because
-// reading Nodes would need a ClusterRole.
 func (p *clusterPass) loadZones(ctx context.Context) error {
-	anyUnknown := slices.ContainsFunc(p.allPods(), func(pod corev1.Pod) bool {
-		_, known := p.state.zones[pod.UID]
-		return !known && pod.Status.PodIP != "" && pod.Status.Phase == corev1.PodRunning
-	})
-	if !anyUnknown {
-		return nil
-	}
-
-	zones := map[types.UID]string{}
-	for _, service := range p.cluster.HeadlessServiceNames() {
-		var list discoveryv1.EndpointSliceList
-		ofService := client.MatchingLabels{discoveryv1.LabelServiceName: service}
-		if err := p.Reader().List(ctx, &list, client.InNamespace(p.cluster.Namespace), ofService); err != nil {
-			return fmt.Errorf("listing the endpoints of Service %s: %w", service, err)
-		}
-
-		for _, slice := range list.Items {
-			for _, endpoint := range slice.Endpoints {
-				if endpoint.TargetRef != nil {
-					zones[endpoint.TargetRef.UID] = ptr.Deref(endpoint.Zone, "")
-				}
-			}
-		}
-	}
-
-	p.state.zones = zones
-	return nil
+	return p.tender().LoadZones(ctx, &p.state.zones, p.allPods(), p.cluster.HeadlessServiceNames()...)
 }
 
 // checkZones says whether the loss of one zone would take a majority of the members or of the Sentinels.

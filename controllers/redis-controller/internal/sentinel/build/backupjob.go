@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/backup"
@@ -26,10 +27,10 @@ func BackupJobName(asked *v1alpha1.RedisClusterBackup) string {
 func (c Cluster) BackupJob(asked *v1alpha1.RedisClusterBackup, transfer Transfer, images Images) *batchv1.Job {
 	pod := c.transferPod(transfer)
 	pod.RestartPolicy = corev1.RestartPolicyNever
-	podspec.Mount(&pod, runVolume, protocol.RunDir, podspec.EmptyDir())
+	podspec.Mount(&pod, children.RunVolume, protocol.RunDir, podspec.EmptyDir())
 
 	scratch := c.scratchContainer(images.Redis)
-	installer := agentInstaller(images.Agent)
+	installer := children.AgentInstaller(images.Agent)
 	installer.Resources = pod.Containers[0].Resources
 	pod.InitContainers = []corev1.Container{installer, scratch}
 
@@ -48,7 +49,7 @@ func (c Cluster) BackupJob(asked *v1alpha1.RedisClusterBackup, transfer Transfer
 
 // scratchContainer is a sidecar, which the kubelet stops when the backup has ended. It needs the memory of a member.
 func (c Cluster) scratchContainer(image string) corev1.Container {
-	resources := workload.Resources(corev1.ResourceRequirements{Requests: c.defaultRequests()}, c.Spec.Resources)
+	resources := workload.Resources(corev1.ResourceRequirements{Requests: children.DefaultRequests(c.Spec.Resources, c.NamespaceRequests)}, c.Spec.Resources)
 	if resources.Requests == nil {
 		resources.Requests = corev1.ResourceList{}
 	}
@@ -60,8 +61,8 @@ func (c Cluster) scratchContainer(image string) corev1.Container {
 		Command:       []string{protocol.AgentBinary, protocol.CommandScratch},
 		RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
 		VolumeMounts: []corev1.VolumeMount{
-			runMount,
-			{Name: settingsVolume, MountPath: protocol.SettingsDir, ReadOnly: true},
+			children.RunMount,
+			{Name: children.SettingsVolume, MountPath: protocol.SettingsDir, ReadOnly: true},
 		},
 		Resources: resources,
 	}

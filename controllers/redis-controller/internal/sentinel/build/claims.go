@@ -4,14 +4,11 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
-
-// defaultClaimAnnotation marks a claim, and its template, that the spec did not ask for.
-const defaultClaimAnnotation = "flotilla.dev/default-claim"
 
 // ClaimTemplate returns the template of the members' claims, or nil if they have none.
 func (c Cluster) ClaimTemplate() *corev1.PersistentVolumeClaim {
@@ -21,51 +18,15 @@ func (c Cluster) ClaimTemplate() *corev1.PersistentVolumeClaim {
 		if chosen == nil || chosen.ClaimSize == nil {
 			return nil
 		}
-		return c.DefaultClaim(*chosen.ClaimSize)
+		return children.DefaultClaim(c.Identity(Redis), *chosen.ClaimSize)
 	}
 
 	return &corev1.PersistentVolumeClaim{
 		ObjectMeta: metav1.ObjectMeta{
-			Name:        cmp.Or(given.Name, dataVolume),
+			Name:        cmp.Or(given.Name, children.DataVolume),
 			Labels:      labels.Merge(given.Labels, c.Identity(Redis).Pod()),
 			Annotations: given.Annotations,
 		},
 		Spec: given.Spec,
 	}
-}
-
-// DefaultClaim returns the template of a claim from the default storage class.
-func (c Cluster) DefaultClaim(size resource.Quantity) *corev1.PersistentVolumeClaim {
-	return &corev1.PersistentVolumeClaim{
-		ObjectMeta: metav1.ObjectMeta{
-			Name:        dataVolume,
-			Labels:      c.Identity(Redis).Pod(),
-			Annotations: map[string]string{defaultClaimAnnotation: "true"},
-		},
-		Spec: corev1.PersistentVolumeClaimSpec{
-			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-			Resources: corev1.VolumeResourceRequirements{
-				Requests: corev1.ResourceList{corev1.ResourceStorage: size},
-			},
-		},
-	}
-}
-
-// IsDefaultClaim reports whether a claim or template comes from DefaultClaim.
-func IsDefaultClaim(claim *corev1.PersistentVolumeClaim) bool {
-	return claim.Annotations[defaultClaimAnnotation] == "true"
-}
-
-// DefaultClaimSize returns the size that the memory limit calls for, and whether there is such a limit.
-func (c Cluster) DefaultClaimSize() (size resource.Quantity, hasLimit bool) {
-	if c.Spec.Resources == nil || c.Spec.Resources.Limits.Memory().Sign() <= 0 {
-		return resource.MustParse("8Gi"), false
-	}
-
-	// The data takes two thirds of the limit at most. The AOF grows to twice the data before it is
-	// rewritten, and the rewrite, the snapshot and the next snapshot each need one more copy.
-	// So the size is four times the limit, rounded up to a whole GiB.
-	const limitPerGibibyte = 256 << 20
-	gibibytes := (c.Spec.Resources.Limits.Memory().Value()-1)/limitPerGibibyte + 1
-	return *resource.NewQuantity(gibibytes<<30, resource.BinarySI), true
 }

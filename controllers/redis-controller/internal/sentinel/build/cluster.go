@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
@@ -16,10 +17,10 @@ import (
 
 // The names of the containers. Redis and Sentinel also name the components, and Redis the controller.
 const (
-	Redis    = "redis"
-	Sentinel = "sentinel"
+	Redis    = children.Redis
+	Sentinel = children.Sentinel
 	Exporter = "redis-exporter"
-	Agent    = "agent"
+	Agent    = children.Agent
 )
 
 // The values of v1beta1.RoleLabel.
@@ -53,7 +54,7 @@ func (c Cluster) RedisName() string { return "redis-cluster-" + c.Name }
 func (c Cluster) SentinelName() string { return "redis-sentinel-" + c.Name }
 
 // SecretName names the Secret with the agents' settings.
-func (c Cluster) SecretName() string { return "redis-settings-" + c.Name }
+func (c Cluster) SecretName() string { return c.Secrets().SettingsName() }
 
 func (c Cluster) headlessSentinelName() string { return "redis-sentinel-headless-" + c.Name }
 
@@ -104,12 +105,13 @@ func IsLegacySelector(selector map[string]string) bool {
 	return selector[labels.PartOf] != ""
 }
 
-// Secret returns the Secret with the agents' settings.
-func (c Cluster) Secret(settings protocol.Settings) *corev1.Secret {
-	return &corev1.Secret{
-		ObjectMeta: c.Identity(Redis).Meta(c.SecretName()),
-		Data:       map[string][]byte{protocol.SettingsFile: settings.Encode()},
+// Secrets returns the builder of the cluster's Secrets.
+func (c Cluster) Secrets() children.Secrets {
+	secrets := children.Secrets{Identity: c.Identity(Redis), Prefix: "redis", Host: c.masterHost()}
+	if c.Spec.Size > 1 {
+		secrets.SentinelHost = c.SentinelHost()
 	}
+	return secrets
 }
 
 // DisruptionBudgets returns budgets that let a drain take one member and one Sentinel at a time.

@@ -3,13 +3,12 @@ package build
 import (
 	"path"
 	"slices"
-	"strconv"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
-	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
 const (
@@ -25,21 +24,22 @@ const (
 
 // Members returns the StatefulSet of the Redis pods. During a scale-down, replicas is more than spec.size.
 func (c Cluster) Members(images Images, replicas int32) *appsv1.StatefulSet {
-	pod := c.podWithAgent(c.redisContainer(images.Redis), images.Agent)
-	pod.TerminationGracePeriodSeconds = new(int64(gracePeriodSeconds))
+	pod := children.PodWithAgent(c.redisContainer(images.Redis), images.Agent, c.SecretName())
+	pod.TerminationGracePeriodSeconds = new(int64(children.GracePeriodSeconds))
 
 	claim := c.ClaimTemplate()
 	if claim == nil {
-		pod.Volumes = append(pod.Volumes, emptyDir(dataVolume, c.Spec.Storage.EmptyDir))
-		mount(&pod.Containers[0], dataVolume, protocol.DataDir)
+		pod.Volumes = append(pod.Volumes, children.EmptyDir(children.DataVolume, c.Spec.Storage.EmptyDir))
+		children.Mount(&pod.Containers[0], children.DataVolume, protocol.DataDir)
 	} else {
-		mount(&pod.Containers[0], claim.Name, protocol.DataDir)
+		children.Mount(&pod.Containers[0], claim.Name, protocol.DataDir)
 	}
 	if c.Spec.ShutdownConfigMap != "" {
 		addShutdownScript(&pod, c.Spec.ShutdownConfigMap)
 	}
 	if c.HasExporter() {
-		pod.Containers = append(pod.Containers, c.exporterContainer(images.Exporter))
+		exporter := children.ExporterContainer(Exporter, images.Exporter, metricsPort, c.Spec.Exporter)
+		pod.Containers = append(pod.Containers, exporter)
 	}
 
 	given := *c.Spec.Pods.DeepCopy()
@@ -58,32 +58,12 @@ func (c Cluster) redisContainer(image string) corev1.Container {
 	container := c.serverContainer(protocol.CommandRedis, redisPort)
 	container.Image = image
 	container.Args = c.Spec.Command
-	// A server with a custom command writes its files here, unless the command says otherwise.
-	container.WorkingDir = protocol.DataDir
-	container.Resources.Requests = c.defaultRequests()
-
-	if c.Spec.Resources != nil && !c.Spec.Resources.Limits.Memory().IsZero() {
-		limit := strconv.FormatInt(c.Spec.Resources.Limits.Memory().Value(), 10)
-		container.Env = append(container.Env, corev1.EnvVar{Name: protocol.EnvMemoryLimit, Value: limit})
-	}
-	return container
+	return children.MemberContainer(container, c.Spec.Resources, c.NamespaceRequests)
 }
 
 // HasExporter reports whether the members have an exporter, which is off by default for this kind.
 func (c Cluster) HasExporter() bool {
 	return c.Spec.Exporter.Enabled != nil && *c.Spec.Exporter.Enabled
-}
-
-func (c Cluster) exporterContainer(image string) corev1.Container {
-	exporter := workload.Exporter(Exporter, image, metricsPort, c.Spec.Exporter)
-	exporter.Env = []corev1.EnvVar{
-		{Name: "REDIS_ADDR", Value: "unix://" + protocol.ExporterSocket},
-		fieldEnv("REDIS_ALIAS", "metadata.name"),
-		// As a flag, this would keep an exporter before 1.83 from starting.
-		{Name: "REDIS_EXPORTER_DISABLE_SCRAPE_ENDPOINT", Value: "true"},
-	}
-	exporter.VolumeMounts = []corev1.VolumeMount{runMount}
-	return exporter
 }
 
 func addShutdownScript(pod *corev1.PodSpec, configMap string) {
@@ -99,7 +79,7 @@ func addShutdownScript(pod *corev1.PodSpec, configMap string) {
 	})
 
 	container := &pod.Containers[0]
-	mount(container, shutdownVolume, shutdownDir)
+	children.Mount(container, shutdownVolume, shutdownDir)
 	command := []string{"/bin/sh", "-c", runWithTimeout, path.Join(shutdownDir, ShutdownKey)}
 	container.Lifecycle = &corev1.Lifecycle{
 		PreStop: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: command}},

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	k8slabels "k8s.io/apimachinery/pkg/labels"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
@@ -67,12 +68,12 @@ var _ = Describe("The members' requests", func() {
 			set.Spec.Template.Spec.Containers[0].Resources.Requests = nil
 			pod := corev1.Pod{Spec: *set.Spec.Template.Spec.DeepCopy()}
 			pod.Spec.Containers[0].Resources.Requests = corev1.ResourceList{"memory": resource.MustParse(podMemory)}
-			c.NamespaceRequests = NamespaceRequests(set, []corev1.Pod{pod})
+			c.NamespaceRequests = children.NamespaceRequests(set, []corev1.Pod{pod})
 			Expect(requestsOf(c)).To(Equal(want))
 
 			By("staying so in the next pass, also while the StatefulSet is gone")
 			for _, set := range []*appsv1.StatefulSet{c.Members(Images{}, 3), {}} {
-				c.NamespaceRequests = NamespaceRequests(set, []corev1.Pod{pod})
+				c.NamespaceRequests = children.NamespaceRequests(set, []corev1.Pod{pod})
 				Expect(requestsOf(c)).To(Equal(want))
 			}
 		},
@@ -83,7 +84,7 @@ var _ = Describe("The members' requests", func() {
 
 var _ = DescribeTable("A default claim is four times the memory limit",
 	func(spec, want string) {
-		size, _ := cluster(spec).DefaultClaimSize()
+		size, _ := children.DefaultClaimSize(cluster(spec).Spec.Resources)
 		Expect(size.String()).To(Equal(want))
 	},
 	Entry(nil, "{resources: {limits: {memory: 64Mi}}}", "1Gi"),

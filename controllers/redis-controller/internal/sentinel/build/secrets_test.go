@@ -17,7 +17,7 @@ var _ = Describe("A connection Secret", func() {
 	BeforeEach(func() { settings = protocol.Settings{Isolated: true} })
 	valuesOf := func(spec string, user protocol.User) map[string]string {
 		values := map[string]string{}
-		for key, value := range cluster(spec).ConnectionSecret(settings, user).Data {
+		for key, value := range cluster(spec).Secrets().Connection(settings, user).Data {
 			values[key] = string(value)
 		}
 		return values

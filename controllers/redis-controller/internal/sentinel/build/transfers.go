@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
@@ -160,7 +161,7 @@ func (c Cluster) transferPod(transfer Transfer) corev1.PodSpec {
 		Env:       []corev1.EnvVar{transfer.TaskVariable()},
 		Resources: workload.DefaultResources(transferCPU, "64Mi", "256Mi"),
 	}}}
-	podspec.Mount(&pod, settingsVolume, protocol.SettingsDir, podspec.SecretVolume(c.SecretName()))
+	podspec.Mount(&pod, children.SettingsVolume, protocol.SettingsDir, podspec.SecretVolume(c.SecretName()))
 	podspec.Mount(&pod, "tmp", "/tmp", podspec.EmptyDir())
 	addStore(&pod, transfer.Store)
 	return pod
@@ -220,7 +221,7 @@ func (c Cluster) transferTemplate(
 		given.PodLabels = labels.Merge(given.PodLabels, shared)
 		pod.Affinity = onOneNode(shared)
 	}
-	return workload.Template(identity, pod, userID, given)
+	return workload.Template(identity, pod, children.UserID, given)
 }
 
 // onOneNode keeps the pods with some labels together, because most volumes can be mounted on only one node at a time.

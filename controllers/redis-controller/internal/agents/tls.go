@@ -1,4 +1,4 @@
-package sentinel
+package agents
 
 import (
 	"context"
@@ -19,8 +19,8 @@ import (
 // no pod out, and advanceTLS the others. protocol.TLS describes the stages and phases.
 
 // wantedStage returns the stage that the spec asks for.
-func (p *clusterPass) wantedStage() protocol.Stage {
-	given := p.cluster.Spec.TLS
+func (k *Keeper) wantedStage() protocol.Stage {
+	given := k.Spec.TLS
 	switch {
 	case given == nil:
 		return protocol.TLSOff
@@ -32,73 +32,73 @@ func (p *clusterPass) wantedStage() protocol.Stage {
 }
 
 // chooseTLS offers the credentials that the spec asks for. If those are unfit, the running ones stay.
-func (p *clusterPass) chooseTLS(ctx context.Context, first bool) error {
-	given := p.cluster.Spec.TLS
-	settings := &p.settings.TLS
+func (k *Keeper) chooseTLS(ctx context.Context, first bool) error {
+	given := k.Spec.TLS
+	settings := &k.Settings.TLS
 	if given == nil || !given.ClientCertificates {
 		settings.ClientCertificates = false
 	}
-	// A cluster that has never had a master has no clients, and its pods may not start with the last settings.
-	direct := first || p.cluster.Status.Master == ""
+	// A cluster that has never served has no clients, and its pods may not start with the last settings.
+	direct := first || !k.HasServed
 	if given == nil && direct {
 		*settings = protocol.TLS{}
 	}
-	p.keepAuthority()
+	k.keepAuthority()
 	if given == nil {
 		return nil
 	}
 	settings.LeavingSince = time.Time{}
 
-	if err := p.checkServersHaveUsers("spec.tls"); err != nil {
+	if err := k.CheckServersHaveUsers("spec.tls"); err != nil {
 		// A takeover has to go on, so this does not end even the first pass.
-		return p.keepGoing(err, false)
+		return k.KeepGoing(err, false)
 	}
-	wanted, err := p.wantedCredentials(ctx)
+	wanted, err := k.wantedCredentials(ctx)
 	if err != nil {
-		return p.keepGoing(err, first)
+		return k.KeepGoing(err, first)
 	}
 
 	switch {
 	case direct:
-		*settings = protocol.TLS{Stage: p.wantedStage(), ClientCertificates: given.ClientCertificates, Current: wanted}
+		*settings = protocol.TLS{Stage: k.wantedStage(), ClientCertificates: given.ClientCertificates, Current: wanted}
 	case settings.Stage == protocol.TLSOff:
-		p.firstCredentials = wanted
+		k.firstCredentials = wanted
 		return nil
 	default:
 		*settings = settings.Offer(wanted)
 	}
-	settings.PodDomain = p.cluster.PodDomain()
+	settings.PodDomain = k.Names.PodDomain
 	return nil
 }
 
 // keepAuthority keeps the controller's own CA while it is wanted, or what it has issued is in use. So a mistake
 // in spec.tls can be undone.
-func (p *clusterPass) keepAuthority() {
-	given := p.cluster.Spec.TLS
+func (k *Keeper) keepAuthority() {
+	given := k.Spec.TLS
 	wanted := given != nil && given.SecretName == ""
-	inUse := slices.ContainsFunc(p.settings.TLS.Trusted(), func(credentials protocol.Credentials) bool {
+	inUse := slices.ContainsFunc(k.Settings.TLS.Trusted(), func(credentials protocol.Credentials) bool {
 		return credentials.ClientCertificate != ""
 	})
 
 	if wanted || inUse {
-		name := p.cluster.AuthoritySecretName()
-		p.SkipPruning(func(child client.Object) bool { return child.GetName() == name })
+		name := k.Secrets.AuthorityName()
+		k.SkipPruning(func(child client.Object) bool { return child.GetName() == name })
 	}
 }
 
 // advanceTLS takes the next step. Every pod has the current settings.
-func (p *clusterPass) advanceTLS(observed observation) {
-	settings := &p.settings.TLS
-	refused := slices.ContainsFunc(observed.agents, func(agent agentState) bool { return agent.TLSRefusal != "" })
+func (k *Keeper) advanceTLS(agents []State) {
+	settings := &k.Settings.TLS
+	refused := slices.ContainsFunc(agents, func(agent State) bool { return agent.TLSRefusal != "" })
 	now := time.Now().UTC().Truncate(time.Second)
 
 	switch {
-	case settings.Stage > p.wantedStage():
-		p.lowerStage(now)
+	case settings.Stage > k.wantedStage():
+		k.lowerStage(now)
 	case settings.Stage == protocol.TLSOff:
-		if p.firstCredentials != (protocol.Credentials{}) {
-			*settings = protocol.TLS{Stage: protocol.TLSAccepted, Current: p.firstCredentials}
-			settings.PodDomain = p.cluster.PodDomain()
+		if k.firstCredentials != (protocol.Credentials{}) {
+			*settings = protocol.TLS{Stage: protocol.TLSAccepted, Current: k.firstCredentials}
+			settings.PodDomain = k.Names.PodDomain
 		}
 	case settings.Phase == protocol.Switching:
 		*settings = settings.Settle()
@@ -106,39 +106,39 @@ func (p *clusterPass) advanceTLS(observed observation) {
 		// The running credentials stay.
 	case settings.Phase == protocol.Offering && settings.TrustedSince.IsZero():
 		settings.TrustedSince = now
-	case settings.Phase == protocol.Offering && !p.isOverlapping(now):
+	case settings.Phase == protocol.Offering && !k.isOverlapping(now):
 		*settings = settings.Switch()
 	case refused:
 		// The server would fail in the next stage.
-	case p.lacksClientCertificates() && canBeClients(*settings):
+	case k.lacksClientCertificates() && canBeClients(*settings):
 		settings.ClientCertificates = true
-	case settings.Stage < p.wantedStage():
+	case settings.Stage < k.wantedStage():
 		settings.Stage++
 	}
 }
 
 // lowerStage goes towards plaintext. The connection Secrets stop asking for TLS at protocol.TLSAccepted, and clients
 // then have the overlap to follow.
-func (p *clusterPass) lowerStage(now time.Time) {
-	settings := &p.settings.TLS
+func (k *Keeper) lowerStage(now time.Time) {
+	settings := &k.Settings.TLS
 	switch {
 	case settings.Stage == protocol.TLSRequired:
 		settings.Stage = protocol.TLSUsed
 	case settings.Stage == protocol.TLSUsed:
 		settings.Stage = protocol.TLSAccepted
 		settings.LeavingSince = now
-	case !p.isLeavingTLS(now):
+	case !k.isLeavingTLS(now):
 		*settings = protocol.TLS{}
 	}
 }
 
-func (p *clusterPass) isLeavingTLS(now time.Time) bool {
-	return now.Before(p.settings.TLS.LeavingSince.Add(p.overlap()))
+func (k *Keeper) isLeavingTLS(now time.Time) bool {
+	return now.Before(k.Settings.TLS.LeavingSince.Add(k.overlap()))
 }
 
-func (p *clusterPass) lacksClientCertificates() bool {
-	given := p.cluster.Spec.TLS
-	return given != nil && given.ClientCertificates && !p.settings.TLS.ClientCertificates
+func (k *Keeper) lacksClientCertificates() bool {
+	given := k.Spec.TLS
+	return given != nil && given.ClientCertificates && !k.Settings.TLS.ClientCertificates
 }
 
 // canBeClients reports whether the servers would admit each other if they asked for client certificates.
@@ -150,9 +150,9 @@ func canBeClients(settings protocol.TLS) bool {
 }
 
 // isOverlapping reports whether clients are still being given time to pick up the next authority.
-func (p *clusterPass) isOverlapping(now time.Time) bool {
-	settings := p.settings.TLS
-	return needsOverlap(settings, now) && now.Before(settings.TrustedSince.Add(p.overlap()))
+func (k *Keeper) isOverlapping(now time.Time) bool {
+	settings := k.Settings.TLS
+	return needsOverlap(settings, now) && now.Before(settings.TrustedSince.Add(k.overlap()))
 }
 
 // needsOverlap reports whether the next certificate would lock out clients that work with the current one.
@@ -169,34 +169,35 @@ func needsOverlap(settings protocol.TLS, now time.Time) bool {
 	return err != nil
 }
 
-func (p *clusterPass) reportRefusedTLS(agent agentState) {
+func (k *Keeper) reportRefusedTLS(agent State) {
 	if agent.TLSRefusal != "" {
-		p.MarkStalled(v1beta1.ReasonTLSRefused, fmt.Sprintf("spec.tls: the server in pod %s refuses it (%s); "+
-			"use an image that was built with TLS, or another certificate", agent.pod.Name, agent.TLSRefusal))
+		k.MarkStalled(v1beta1.ReasonTLSRefused, fmt.Sprintf("spec.tls: the server in pod %s refuses it (%s); "+
+			"use an image that was built with TLS, or another certificate", agent.Pod.Name, agent.TLSRefusal))
 	}
 }
 
-func (p *clusterPass) reportTLS() {
-	settings := p.settings.TLS
-	p.cluster.Status.TLS = nil
-	if settings.Stage != protocol.TLSOff {
-		p.cluster.Status.TLS = &v1beta1.TLSStatus{
-			PlaintextAllowed: settings.Stage != protocol.TLSRequired,
-			ExpiresAt:        metav1.NewTime(leafOf(settings.Current).NotAfter),
-		}
+// TLSStatus returns nil while TLS is off.
+func (k *Keeper) TLSStatus() *v1beta1.TLSStatus {
+	settings := k.Settings.TLS
+	if settings.Stage == protocol.TLSOff {
+		return nil
+	}
+	return &v1beta1.TLSStatus{
+		PlaintextAllowed: settings.Stage != protocol.TLSRequired,
+		ExpiresAt:        metav1.NewTime(leafOf(settings.Current).NotAfter),
 	}
 }
 
-// awaitTLS keeps the resource from being Ready until TLS is as the spec says. An overlap does not count, because
+// AwaitTLS keeps the resource from being Ready until TLS is as the spec says. An overlap does not count, because
 // all clients are served during it.
-func (p *clusterPass) awaitTLS() {
-	if p.isLeavingTLS(time.Now()) {
+func (k *Keeper) AwaitTLS() {
+	if k.isLeavingTLS(time.Now()) {
 		return
 	}
 
-	settings := p.settings.TLS
-	replacing := settings.Phase != protocol.Settled && !p.isOverlapping(time.Now())
-	if settings.Stage != p.wantedStage() || replacing || p.lacksClientCertificates() {
-		p.MarkWaiting(v1beta1.ReasonApplyingSettings, "TLS is being changed in steps, and each waits for every pod")
+	settings := k.Settings.TLS
+	replacing := settings.Phase != protocol.Settled && !k.isOverlapping(time.Now())
+	if settings.Stage != k.wantedStage() || replacing || k.lacksClientCertificates() {
+		k.MarkWaiting(v1beta1.ReasonApplyingSettings, "TLS is being changed in steps, and each waits for every pod")
 	}
 }

@@ -1,4 +1,4 @@
-package build
+package children
 
 import (
 	"net"
@@ -9,42 +9,71 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/libs/kit/certs"
+	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
 // PasswordKey is the key of a generated password in its Secret.
 const PasswordKey = "password"
 
-// AuthoritySecretName names the Secret of the controller's own CA. No pod mounts it.
-func (c Cluster) AuthoritySecretName() string { return "redis-ca-" + c.Name }
-
-// PasswordSecretName names the Secret with a user's generated password. A dot joins the names, because neither
-// has one. With a dash, two clusters' Secrets could have the same name.
-func (c Cluster) PasswordSecretName(user string) string {
-	return "redis-password-" + c.Name + "." + user
+// Secrets builds the Secrets of one cluster.
+type Secrets struct {
+	Identity labels.Identity
+	// Prefix begins their names. Each kind has its own, so that two clusters can have the same name.
+	Prefix string
+	// Host is where clients connect.
+	Host string
+	// SentinelHost is empty for a cluster without Sentinels.
+	SentinelHost string
+	// Sharded is true if clients have to speak the cluster protocol.
+	Sharded bool
 }
 
-// ConnectionSecretName names the connection Secret of a user.
-func (c Cluster) ConnectionSecretName(user string) string {
-	name := "redis-connection-" + c.Name
+func (s Secrets) name(purpose string) string {
+	return s.Prefix + "-" + purpose + "-" + s.Identity.Parent.GetName()
+}
+
+// SettingsName names the Secret with the agents' settings.
+func (s Secrets) SettingsName() string { return s.name("settings") }
+
+// AuthorityName names the Secret of the controller's own CA. No pod mounts it.
+func (s Secrets) AuthorityName() string { return s.name("ca") }
+
+// PasswordName names the Secret with a user's generated password. A dot joins the names, because neither
+// has one. With a dash, two clusters' Secrets could have the same name.
+func (s Secrets) PasswordName(user string) string {
+	return s.name("password") + "." + user
+}
+
+// ConnectionName names the connection Secret of a user.
+func (s Secrets) ConnectionName(user string) string {
+	name := s.name("connection")
 	if user == protocol.DefaultUser {
 		return name
 	}
 	return name + "." + user
 }
 
-// AuthoritySecret returns the Secret of the controller's own CA.
-func (c Cluster) AuthoritySecret(authority certs.Pair) *corev1.Secret {
+// Settings returns the Secret with the agents' settings.
+func (s Secrets) Settings(settings protocol.Settings) *corev1.Secret {
 	return &corev1.Secret{
-		ObjectMeta: c.Identity(Redis).Meta(c.AuthoritySecretName()),
+		ObjectMeta: s.Identity.Meta(s.SettingsName()),
+		Data:       map[string][]byte{protocol.SettingsFile: settings.Encode()},
+	}
+}
+
+// Authority returns the Secret of the controller's own CA.
+func (s Secrets) Authority(authority certs.Pair) *corev1.Secret {
+	return &corev1.Secret{
+		ObjectMeta: s.Identity.Meta(s.AuthorityName()),
 		Data:       map[string][]byte{corev1.TLSCertKey: authority.Certificate, corev1.TLSPrivateKeyKey: authority.Key},
 	}
 }
 
-// ConnectionSecret returns what an application needs in order to connect as a user. It has only what every server
+// Connection returns what an application needs in order to connect as a user. It has only what every server
 // already accepts. The keys are those of https://servicebinding.io/spec/core/1.1.0/#well-known-secret-entries
-func (c Cluster) ConnectionSecret(settings protocol.Settings, user protocol.User) *corev1.Secret {
+func (s Secrets) Connection(settings protocol.Settings, user protocol.User) *corev1.Secret {
 	usesTLS := settings.TLS.Stage >= protocol.TLSUsed
-	uri := url.URL{Scheme: "redis", Host: net.JoinHostPort(c.masterHost(), strconv.Itoa(protocol.RedisPort))}
+	uri := url.URL{Scheme: "redis", Host: net.JoinHostPort(s.Host, strconv.Itoa(protocol.RedisPort))}
 	if usesTLS {
 		uri.Scheme = "rediss"
 	}
@@ -61,15 +90,18 @@ func (c Cluster) ConnectionSecret(settings protocol.Settings, user protocol.User
 	}
 	values["uri"] = uri.String()
 
-	if c.Spec.Size > 1 {
-		c.addSentinel(values, settings)
+	if s.SentinelHost != "" {
+		s.addSentinel(values, settings)
+	}
+	if s.Sharded {
+		values["cluster-mode"] = "true"
 	}
 	if settings.TLS.Stage != protocol.TLSOff {
 		addCertificates(values, settings.TLS)
 	}
 
 	secret := &corev1.Secret{
-		ObjectMeta: c.Identity(Redis).Meta(c.ConnectionSecretName(user.Name)),
+		ObjectMeta: s.Identity.Meta(s.ConnectionName(user.Name)),
 		Type:       "servicebinding.io/redis",
 		Data:       map[string][]byte{},
 	}
@@ -96,9 +128,9 @@ func addLogin(values map[string]string, settings protocol.Settings, user protoco
 	return url.UserPassword(name, password)
 }
 
-func (c Cluster) addSentinel(values map[string]string, settings protocol.Settings) {
+func (s Secrets) addSentinel(values map[string]string, settings protocol.Settings) {
 	port := strconv.Itoa(protocol.SentinelPort)
-	values["sentinel-host"] = c.SentinelHost()
+	values["sentinel-host"] = s.SentinelHost
 	values["sentinel-port"] = port
 	values["sentinel-master"] = protocol.MasterName
 	values["sentinel-password"] = settings.OldSentinelPasswords.Usable(settings.SentinelPassword)

@@ -1,4 +1,4 @@
-package build
+package children
 
 import (
 	"slices"
@@ -17,15 +17,15 @@ var memberRequests = corev1.ResourceList{
 	corev1.ResourceMemory: resource.MustParse("64Mi"),
 }
 
-// defaultRequests returns those of memberRequests that neither a LimitRange nor a limit in the spec gives.
-func (c Cluster) defaultRequests() corev1.ResourceList {
+// DefaultRequests returns those of memberRequests that neither a LimitRange nor a limit in the spec gives.
+func DefaultRequests(given *corev1.ResourceRequirements, fromNamespace []corev1.ResourceName) corev1.ResourceList {
 	requests := memberRequests.DeepCopy()
-	for _, name := range c.NamespaceRequests {
+	for _, name := range fromNamespace {
 		delete(requests, name)
 	}
-	if c.Spec.Resources != nil {
+	if given != nil {
 		// Kubernetes copies a limit to the request, which is then more than we would ask for.
-		for name := range c.Spec.Resources.Limits {
+		for name := range given.Limits {
 			delete(requests, name)
 		}
 	}
@@ -60,14 +60,14 @@ func NamespaceRequests(set *appsv1.StatefulSet, pods []corev1.Pod) []corev1.Reso
 	return names
 }
 
-// preferSeparateNodesAndZones adds anti-affinity to the default spreading. The default scheduler gives each 200
+// PreferSeparateNodesAndZones adds anti-affinity to the default spreading. The default scheduler gives each 200
 // points, and free CPU, free memory and cached images 300 together, so a pod takes a node of its
 // own whenever one has room: https://kubernetes.io/docs/reference/scheduling/config/#scheduling-plugins
 //
 // Zones are in the anti-affinity alone, which ignores a label that the nodes lack.
 //
 // A hard rule would leave a member Pending for good once its volume ties it to a peer's node.
-func preferSeparateNodesAndZones(pod *corev1.PodSpec, id labels.Identity) {
+func PreferSeparateNodesAndZones(pod *corev1.PodSpec, id labels.Identity) {
 	if pod.Affinity == nil {
 		pod.Affinity = &corev1.Affinity{}
 	}

@@ -1,4 +1,4 @@
-package sentinel
+package agents
 
 import (
 	"bytes"
@@ -13,7 +13,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
@@ -28,13 +27,13 @@ const (
 )
 
 // wantedCredentials returns the credentials that spec.tls asks for. Those that cannot be used give a Stall error.
-func (p *clusterPass) wantedCredentials(ctx context.Context) (protocol.Credentials, error) {
-	name := p.cluster.Spec.TLS.SecretName
+func (k *Keeper) wantedCredentials(ctx context.Context) (protocol.Credentials, error) {
+	name := k.Spec.TLS.SecretName
 	if name == "" {
-		return p.issueCredentials(ctx)
+		return k.issueCredentials(ctx)
 	}
 
-	secret, err := p.readSecret(ctx, name)
+	secret, err := k.ReadSecret(ctx, name)
 	if errors.Is(err, secrets.ErrNotFound) {
 		return protocol.Credentials{}, unfitSecret(name, "does not exist; create it, or correct spec.tls.secretName")
 	}
@@ -47,7 +46,7 @@ func (p *clusterPass) wantedCredentials(ctx context.Context) (protocol.Credentia
 		Key:         pemText(secret.Data[corev1.TLSPrivateKeyKey]),
 		Authority:   pemText(secret.Data[certs.AuthorityKey]),
 	}
-	if err := p.checkCredentials(credentials); err != nil {
+	if err := k.checkCredentials(credentials); err != nil {
 		return protocol.Credentials{}, unfitSecret(name, err.Error())
 	}
 	return credentials, nil
@@ -64,7 +63,7 @@ func unfitSecret(name, problem string) error {
 }
 
 // checkCredentials returns an error whose text continues a sentence that starts with the name of their Secret.
-func (p *clusterPass) checkCredentials(credentials protocol.Credentials) error {
+func (k *Keeper) checkCredentials(credentials protocol.Credentials) error {
 	if len(credentials.Certificate)+len(credentials.Key)+len(credentials.Authority) > maxCredentialBytes {
 		return fmt.Errorf("is larger than %d KiB; keep only the authority that signed the certificate in %q",
 			maxCredentialBytes>>10, certs.AuthorityKey)
@@ -73,8 +72,8 @@ func (p *clusterPass) checkCredentials(credentials protocol.Credentials) error {
 	parsed, err := certs.Parse(secretData(credentials), certs.Requirements{
 		Serving:   true,
 		Verifying: true,
-		Names:     p.cluster.RequiredHostNames(),
-		Mutual:    p.cluster.Spec.TLS.ClientCertificates,
+		Names:     k.Names.Required,
+		Mutual:    k.Spec.TLS.ClientCertificates,
 	})
 	if err != nil {
 		return err
@@ -125,24 +124,24 @@ func leafOf(credentials protocol.Credentials) *x509.Certificate {
 }
 
 // issueCredentials returns the newest credentials in the settings, with each part renewed if that is due.
-func (p *clusterPass) issueCredentials(ctx context.Context) (protocol.Credentials, error) {
+func (k *Keeper) issueCredentials(ctx context.Context) (protocol.Credentials, error) {
 	now := time.Now()
-	authority, err := p.loadAuthority(ctx, now)
+	authority, err := k.loadAuthority(ctx, now)
 	if err != nil {
 		return protocol.Credentials{}, err
 	}
-	newest := p.settings.TLS.Newest()
+	newest := k.Settings.TLS.Newest()
 
 	server, err := authority.Ensure(
 		certs.Pair{Certificate: []byte(newest.Certificate), Key: []byte(newest.Key)},
-		certs.Request{Name: p.cluster.RedisName(), Hosts: p.cluster.IssuedHostNames(), Server: true, Client: true},
+		certs.Request{Name: k.Names.Subject, Hosts: k.Names.Issued, Server: true, Client: true},
 		now)
 	if err != nil {
 		return protocol.Credentials{}, err
 	}
 	client, err := authority.Ensure(
 		certs.Pair{Certificate: []byte(newest.ClientCertificate), Key: []byte(newest.ClientKey)},
-		certs.Request{Name: "redis-client-" + p.cluster.Name, Client: true},
+		certs.Request{Name: "redis-client-" + k.Resource.GetName(), Client: true},
 		now)
 	if err != nil {
 		return protocol.Credentials{}, err
@@ -158,15 +157,15 @@ func (p *clusterPass) issueCredentials(ctx context.Context) (protocol.Credential
 }
 
 // loadAuthority returns the controller's own CA for this cluster, which is new if its Secret does not exist.
-// It leaves a new or renewed one in p.authority, for apply to store.
-func (p *clusterPass) loadAuthority(ctx context.Context, now time.Time) (certs.Authority, error) {
-	name := p.cluster.AuthoritySecretName()
+// It leaves a new or renewed one in k.authority, for apply to store.
+func (k *Keeper) loadAuthority(ctx context.Context, now time.Time) (certs.Authority, error) {
+	name := k.Secrets.AuthorityName()
 	var secret corev1.Secret
-	if err := p.Find(ctx, p.cluster.Identity(build.Redis), name, &secret); err != nil {
+	if err := k.Find(ctx, k.Secrets.Identity, name, &secret); err != nil {
 		return certs.Authority{}, err
 	}
 
-	authority, err := authorityIn(&secret, p.cluster.RedisName(), now)
+	authority, err := authorityIn(&secret, k.Names.Subject, now)
 	if err != nil {
 		return certs.Authority{}, unfitSecret(name, "does not hold a CA and its key; delete it to get a new one")
 	}
@@ -177,7 +176,7 @@ func (p *clusterPass) loadAuthority(ctx context.Context, now time.Time) (certs.A
 
 	// Storing it again in every pass could bring back one that the user has just deleted.
 	if !bytes.Equal(stored.Certificate, secret.Data[corev1.TLSCertKey]) {
-		p.authority = p.cluster.AuthoritySecret(stored)
+		k.authority = k.Secrets.Authority(stored)
 	}
 	return authority, nil
 }

@@ -1,4 +1,4 @@
-package sentinel
+package agents
 
 import (
 	"context"
@@ -8,8 +8,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/secrets"
@@ -30,30 +31,30 @@ type recentSecret struct {
 	generation int64
 }
 
-// readSecret returns a Secret of the user's. The errors are those of secrets.Get.
-func (p *clusterPass) readSecret(ctx context.Context, name string) (*corev1.Secret, error) {
-	maps.DeleteFunc(p.state.secrets, func(_ string, recent recentSecret) bool {
-		return time.Since(recent.readAt) > secretMaxAge || recent.generation != p.cluster.Generation
+// SecretCache holds the user's Secrets that were read in the last moments, by name.
+type SecretCache map[string]recentSecret
+
+// ReadSecret returns a Secret of the user's. The errors are those of secrets.Get.
+func (k *Keeper) ReadSecret(ctx context.Context, name string) (*corev1.Secret, error) {
+	maps.DeleteFunc(k.Cache, func(_ string, recent recentSecret) bool {
+		return time.Since(recent.readAt) > secretMaxAge || recent.generation != k.Resource.GetGeneration()
 	})
-	if recent, found := p.state.secrets[name]; found {
+	if recent, found := k.Cache[name]; found {
 		return recent.secret, nil
 	}
 
-	secret, err := secrets.Get(ctx, p.Reader(), p.key(name))
+	secret, err := secrets.Get(ctx, k.Reader(), client.ObjectKey{Namespace: k.Resource.GetNamespace(), Name: name})
 	if err != nil {
 		return nil, err
 	}
-	if p.state.secrets == nil {
-		p.state.secrets = map[string]recentSecret{}
-	}
-	p.state.secrets[name] = recentSecret{secret: secret, readAt: time.Now(), generation: p.cluster.Generation}
+	k.Cache[name] = recentSecret{secret: secret, readAt: time.Now(), generation: k.Resource.GetGeneration()}
 	return secret, nil
 }
 
 // readPassword returns the password that ref names. A problem that only the user can fix is a Stall error, whose
 // message begins with field.
-func (p *clusterPass) readPassword(ctx context.Context, field string, ref v1beta1.SecretKey) (string, error) {
-	secret, err := p.readSecret(ctx, ref.Name)
+func (k *Keeper) readPassword(ctx context.Context, field string, ref v1beta1.SecretKey) (string, error) {
+	secret, err := k.ReadSecret(ctx, ref.Name)
 	if err != nil {
 		return "", explainPasswordError(field, err)
 	}
@@ -78,19 +79,19 @@ func explainPasswordError(field string, err error) error {
 
 // generatedPassword returns a user's generated password. Its Secret is made once, and the user can then edit it,
 // or delete it to get a new password.
-func (p *clusterPass) generatedPassword(ctx context.Context, field, user string) (string, error) {
-	identity := p.cluster.Identity(build.Redis)
-	name := p.cluster.PasswordSecretName(user)
+func (k *Keeper) generatedPassword(ctx context.Context, field, user string) (string, error) {
+	identity := k.Secrets.Identity
+	name := k.Secrets.PasswordName(user)
 
 	secret := &corev1.Secret{}
-	if err := p.Find(ctx, identity, name, secret); err != nil {
+	if err := k.Find(ctx, identity, name, secret); err != nil {
 		return "", err
 	}
 	if secret.Name == "" {
-		secret = secrets.Random(identity.Meta(name), build.PasswordKey)
-		if err := p.Apply(ctx, secret); err != nil {
+		secret = secrets.Random(identity.Meta(name), children.PasswordKey)
+		if err := k.Apply(ctx, secret); err != nil {
 			return "", err
 		}
 	}
-	return passwordIn(secret, build.PasswordKey, field)
+	return passwordIn(secret, children.PasswordKey, field)
 }

@@ -1,4 +1,4 @@
-package sentinel
+package agents
 
 import (
 	"time"
@@ -7,7 +7,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
@@ -22,79 +21,78 @@ func credentialsFrom(authority kittest.Authority, life time.Duration) protocol.C
 
 var _ = Describe("Each time that every pod has the settings, TLS", func() {
 	var (
-		p         *clusterPass
-		observed  observation
+		k         *Keeper
+		agents    []State
 		authority kittest.Authority
 		running   protocol.Credentials
 	)
 	advance := func(steps int) protocol.TLS {
 		for range steps {
-			p.advanceTLS(observed)
+			k.advanceTLS(agents)
 		}
-		return p.settings.TLS
+		return k.Settings.TLS
 	}
 	BeforeEach(func() {
 		authority = kittest.NewAuthority()
 		running = credentialsFrom(authority, time.Hour)
-		observed = observation{agents: make([]agentState, 3)}
-		p = &clusterPass{Pass: &reconciler.Pass{}, cluster: build.Cluster{RedisCluster: &v1beta1.RedisCluster{}}}
-		p.cluster.Spec.TLS = &v1beta1.TLS{}
-		p.settings.TLS = protocol.TLS{Stage: protocol.TLSRequired, Current: running}
+		agents = make([]State, 3)
+		k = &Keeper{Pass: &reconciler.Pass{}, Settings: &protocol.Settings{}}
+		k.Spec.TLS = &v1beta1.TLS{}
+		k.Settings.TLS = protocol.TLS{Stage: protocol.TLSRequired, Current: running}
 	})
 
 	It("goes one stage towards the spec", func() {
-		p.cluster.Spec.TLS = nil
+		k.Spec.TLS = nil
 		Expect(advance(1).Stage).To(Equal(protocol.TLSUsed))
 		Expect(advance(5).Stage).To(Equal(protocol.TLSAccepted))
-		p.cluster.Spec.OverlapSeconds = new(int32(0))
+		k.Spec.OverlapSeconds = new(int32(0))
 		Expect(advance(1)).To(BeZero())
 
-		p.cluster.Spec.TLS = &v1beta1.TLS{AllowPlaintext: true}
-		p.firstCredentials = running
+		k.Spec.TLS = &v1beta1.TLS{AllowPlaintext: true}
+		k.firstCredentials = running
 		Expect(advance(1).Stage).To(Equal(protocol.TLSAccepted))
 		Expect(advance(5).Stage).To(Equal(protocol.TLSUsed))
 	})
 
 	It("asks for client certificates before it refuses plaintext", func() {
-		p.cluster.Spec.TLS.ClientCertificates = true
-		p.settings.TLS.Stage = protocol.TLSAccepted
+		k.Spec.TLS.ClientCertificates = true
+		k.Settings.TLS.Stage = protocol.TLSAccepted
 		Expect(advance(1)).To(And(HaveField("ClientCertificates", true), HaveField("Stage", protocol.TLSAccepted)))
 	})
 
 	It("takes a renewed certificate without an overlap", func() {
 		renewed := credentialsFrom(authority, 2*time.Hour)
-		p.settings.TLS = p.settings.TLS.Offer(renewed)
+		k.Settings.TLS = k.Settings.TLS.Offer(renewed)
 		Expect(advance(3)).To(Equal(protocol.TLS{Stage: protocol.TLSRequired, Current: renewed}))
 	})
 
 	It("gives clients the overlap to trust another CA, and is Ready meanwhile", func() {
 		next := credentialsFrom(kittest.NewAuthority(), time.Hour)
-		p.settings.TLS = p.settings.TLS.Offer(next)
+		k.Settings.TLS = k.Settings.TLS.Offer(next)
 		Expect(advance(5).Current).To(Equal(running))
-		p.awaitTLS()
-		p.reportOverlap()
-		Expect(p.Waiting()).To(BeFalse())
-		Expect(p.cluster.Status.OverlapEndsAt.Time).To(BeTemporally("~", time.Now().Add(defaultOverlap), time.Minute))
+		k.AwaitTLS()
+		Expect(k.Waiting()).To(BeFalse())
+		Expect(k.OverlapEnd().Time).To(BeTemporally("~", time.Now().Add(defaultOverlap), time.Minute))
 
-		p.settings.TLS.TrustedSince = time.Now().Add(-defaultOverlap - time.Second)
+		k.Settings.TLS.TrustedSince = time.Now().Add(-defaultOverlap - time.Second)
 		Expect(advance(2)).To(Equal(protocol.TLS{Stage: protocol.TLSRequired, Current: next}))
 	})
 
 	It("gives no overlap to a certificate that has expired", func() {
-		p.settings.TLS.Current = credentialsFrom(authority, -time.Hour)
+		k.Settings.TLS.Current = credentialsFrom(authority, -time.Hour)
 		next := credentialsFrom(kittest.NewAuthority(), time.Hour)
-		p.settings.TLS = p.settings.TLS.Offer(next)
+		k.Settings.TLS = k.Settings.TLS.Offer(next)
 		Expect(advance(2).Current).To(Equal(next))
 	})
 
 	It("goes no further while a server refuses it, but can still be turned off", func() {
-		observed.agents[1].TLSRefusal = "no"
-		p.settings.TLS.Stage = protocol.TLSAccepted
+		agents[1].TLSRefusal = "no"
+		k.Settings.TLS.Stage = protocol.TLSAccepted
 		Expect(advance(5).Stage).To(Equal(protocol.TLSAccepted))
-		p.settings.TLS = p.settings.TLS.Offer(credentialsFrom(authority, time.Hour))
+		k.Settings.TLS = k.Settings.TLS.Offer(credentialsFrom(authority, time.Hour))
 		Expect(advance(5).Current).To(Equal(running))
 
-		p.cluster.Spec.TLS = nil
+		k.Spec.TLS = nil
 		Expect(advance(1)).To(BeZero())
 	})
 })
