@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -60,7 +61,12 @@ func isFree(port int) bool {
 // for its configuration.
 func StartNode(lines ...string) *Node {
 	GinkgoHelper()
-	config := append(memberConfig(),
+	config := memberConfig()
+	// Valkey's source logs in as a replica for an atomic move, and sends the keys as ordinary commands.
+	for i := range config {
+		config[i] = strings.Replace(config[i], "+psync", "+psync +cluster +select +@write ~*", 1)
+	}
+	config = append(config,
 		"cluster-enabled yes",
 		"cluster-node-timeout 5000",
 		"cluster-require-full-coverage no",

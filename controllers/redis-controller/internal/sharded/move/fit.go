@@ -1,0 +1,198 @@
+package move
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
+)
+
+// ErrTargetFull means that the next keys would take the target over its maxmemory.
+var ErrTargetFull = errors.New("the target has no room below its maxmemory")
+
+// limit bounds what is moved in one step. A single slot may exceed it.
+type limit struct {
+	slots int
+	keys  int64
+	bytes int64
+}
+
+// choose returns the first slots that stay within a limit and fit into the target. The target cannot be left to
+// refuse them: it may evict other keys instead, and Redis ignores maxmemory in an atomic move.
+func (p *pair) choose(ctx context.Context, remaining gossip.Slots, most limit) ([]int, error) {
+	slots := remaining.List()
+	slots = slots[:min(len(slots), most.slots)]
+	counts, err := p.countKeys(ctx, slots)
+	if err != nil {
+		return nil, err
+	}
+	keySize, err := p.source.averageKeySize(ctx)
+	if err != nil {
+		return nil, err
+	}
+	room, err := p.target.room(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	if counts[0]*keySize > room {
+		return nil, fmt.Errorf("%w for slot %d", ErrTargetFull, slots[0])
+	}
+	var keys int64
+	for i, count := range counts {
+		keys += count
+		if keys > most.keys || keys*keySize > min(most.bytes, room) {
+			return slots[:max(i, 1)], nil
+		}
+	}
+	return slots, nil
+}
+
+func (p *pair) countKeys(ctx context.Context, slots []int) ([]int64, error) {
+	databases, err := p.databases(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	counts := make([]int64, len(slots))
+	for _, database := range databases {
+		replies := make([]*redis.IntCmd, len(slots))
+		commands := make([]redis.Cmder, len(slots))
+		for i, slot := range slots {
+			replies[i] = redis.NewIntCmd(ctx, "CLUSTER", "COUNTKEYSINSLOT", slot)
+			commands[i] = replies[i]
+		}
+		if err := p.source.Batch(ctx, inDatabase(ctx, database, commands...)...); err != nil {
+			return nil, fmt.Errorf("counting the source's keys: %w", err)
+		}
+		for i, reply := range replies {
+			counts[i] += reply.Val()
+		}
+	}
+	return counts, nil
+}
+
+// databases returns those in which the source has keys. Only Valkey 9 and later can have several in cluster mode.
+// It fails if the target lacks one, because MIGRATE would then put the keys into another.
+func (p *pair) databases(ctx context.Context) ([]int, error) {
+	info, err := p.source.section(ctx, "keyspace")
+	if err != nil {
+		return nil, err
+	}
+
+	databases := slices.Sorted(maps.Keys(keysByDatabase(info)))
+	for _, database := range databases {
+		if err := p.target.Batch(ctx, inDatabase(ctx, database)...); err != nil {
+			return nil, fmt.Errorf("selecting database %d on the target: %w", database, err)
+		}
+	}
+	return databases, nil
+}
+
+func keysByDatabase(info replication.Info) map[int]int64 {
+	counts := map[int]int64{}
+	for name, value := range info {
+		var database int
+		var keys int64
+		if _, err := fmt.Sscanf(name+":"+value, "db%d:keys=%d", &database, &keys); err == nil {
+			counts[database] = keys
+		}
+	}
+	return counts
+}
+
+func (e *end) averageKeySize(ctx context.Context) (int64, error) {
+	info, err := e.section(ctx, "memory", "keyspace")
+	if err != nil {
+		return 0, err
+	}
+
+	var keys int64
+	for _, count := range keysByDatabase(info) {
+		keys += count
+	}
+	return max(info.Int("used_memory_dataset")/max(keys, 1), 1), nil
+}
+
+// room returns the bytes that are left below maxmemory. It is negative above that.
+func (e *end) room(ctx context.Context) (int64, error) {
+	info, err := e.section(ctx, "memory")
+	if err != nil {
+		return 0, err
+	}
+	if info.Int("maxmemory") == 0 {
+		return math.MaxInt64, nil
+	}
+	return info.Int("maxmemory") - info.Int("used_memory") + info.Int("mem_not_counted_for_evict"), nil
+}
+
+func (e *end) isValkey() bool {
+	return e.about.ValkeyVersion() != ""
+}
+
+// version returns a text such as "Redis 7.4.7".
+func (e *end) version() string {
+	if e.isValkey() {
+		return "Valkey " + e.about["valkey_version"]
+	}
+	return "Redis " + e.about["redis_version"]
+}
+
+// The versions of the RDB format, in which MIGRATE sends keys.
+const (
+	// formatBeforeFunctions is that of Redis 5 and 6.
+	formatBeforeFunctions = 9
+	// lastSharedFormat is that of Redis 7.2, from which Valkey was forked.
+	lastSharedFormat = 11
+)
+
+// checkFormats fails if the target would refuse the source's keys, which would leave their slot open for good.
+func (p *pair) checkFormats(ctx context.Context) error {
+	if p.source.version() == p.target.version() {
+		return nil
+	}
+
+	written, err := p.source.format(ctx)
+	if err != nil {
+		return err
+	}
+	readable, err := p.target.format(ctx)
+	if err != nil {
+		return err
+	}
+	if p.source.isValkey() != p.target.isValkey() {
+		readable = min(readable, lastSharedFormat)
+	}
+
+	if written > readable {
+		return fmt.Errorf("%s cannot read the keys of %s; give both the same version first",
+			p.target.version(), p.source.version())
+	}
+	return nil
+}
+
+// format reads the version from the end of a dump. FUNCTION DUMP gives one even if the server has no key.
+func (e *end) format(ctx context.Context) (int, error) {
+	dump, err := e.FunctionDump(ctx).Bytes()
+	if redis.HasErrorPrefix(err, "unknown command") {
+		return formatBeforeFunctions, nil
+	}
+	if err != nil {
+		return 0, fmt.Errorf("asking for the %s's RDB version: %w", e.role, err)
+	}
+
+	// Two bytes of version are followed by eight of checksum.
+	const footerSize = 10
+	if len(dump) < footerSize {
+		return 0, fmt.Errorf("the %s's dump has no RDB version", e.role)
+	}
+	return int(binary.LittleEndian.Uint16(dump[len(dump)-footerSize:])), nil
+}
