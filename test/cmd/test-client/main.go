@@ -31,6 +31,9 @@ var commands = map[string]func(ctx context.Context, argument string) error{
 	"redis crowd":       crowdRedis,
 	"redis prove":       proveRedis,
 	"redis write":       writeRedis,
+	"shards fill":       fillShards,
+	"shards verify":     verifyShards,
+	"shards write":      writeShards,
 }
 
 func main() {

@@ -22,6 +22,8 @@ type Settings struct {
 	SentinelService string
 	// NoDNS reads a pod's address from the name that Sentinel gives, for a cluster whose DNS is down.
 	NoDNS bool
+	// Data is what "shards fill" writes, and "shards verify" expects.
+	Data Data
 }
 
 // TLSConfig returns how a connection Secret says to verify the server with a host name. It is nil for plaintext.
