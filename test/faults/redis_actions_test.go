@@ -19,7 +19,7 @@ import (
 // kill kills the first process of a member or Sentinel, and waits for the kubelet to restart it.
 func kill(pod *corev1.Pod) {
 	GinkgoHelper()
-	harness.ProcessOf(pod, pod.Labels[labels.Component]).Signal("KILL")
+	harness.ProcessOf(pod, pod.Spec.Containers[0].Name).Signal("KILL")
 	harness.AwaitRestart(pod)
 }
 
@@ -81,7 +81,7 @@ func spread(r *harness.Redis, pods []corev1.Pod) []string {
 }
 
 // resetBackoff replaces a pod that has restarted so often that the kubelet would next make it wait for minutes.
-func resetBackoff(r *harness.Redis, pod *corev1.Pod) *corev1.Pod {
+func resetBackoff(r interface{ Settle() }, pod *corev1.Pod) *corev1.Pod {
 	GinkgoHelper()
 	if pod.Status.ContainerStatuses[0].RestartCount > 1 {
 		pod = harness.Replace(pod)

@@ -52,13 +52,13 @@ func keepCoresBusy(node string) (stop func()) {
 }
 
 // replacePods deletes pods, and waits until their replacements have run for a few seconds, Ready or not.
-func replacePods(r *harness.Redis, pods []corev1.Pod) {
+func replacePods(box harness.Sandbox, pods []corev1.Pod) {
 	for _, pod := range pods {
 		harness.Delete(&pod)
 	}
 
 	for _, old := range pods {
-		Eventually(r.Box.Pod).WithArguments(old.Name).Should(And(
+		Eventually(box.Pod).WithArguments(old.Name).Should(And(
 			HaveField("UID", Not(Equal(old.UID))),
 			HaveField("Status.Phase", corev1.PodRunning),
 		))
@@ -115,11 +115,11 @@ var _ = Describe("Redis fencing", Ordered, ContinueOnFailure, harness.Needs(redi
 		BeforeAll(func() { clusters = startFleet(1) })
 
 		measureBothWays(&clusters, "All Sentinels deleted", unnoticed, func(r *harness.Redis) {
-			replacePods(r, r.Sentinels())
+			replacePods(r.Box, r.Sentinels())
 		})
 		measureBothWays(&clusters, "All replicas deleted", unnoticed, func(r *harness.Redis) {
 			master := r.Master()
-			replacePods(r, harness.PodsExcept(r.Members(), master.Name))
+			replacePods(r.Box, harness.PodsExcept(r.Members(), master.Name))
 		})
 	})
 

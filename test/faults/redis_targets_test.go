@@ -100,15 +100,25 @@ func (t target) check(event string, results []load.Result) {
 	}
 }
 
-func (t target) addRow(event string, sum summary) {
-	lost := fmt.Sprintf("%d of %d", sum.writes.Lost, sum.writes.Acknowledged)
+func (t target) describeLoss(writes load.Result) string {
+	lost := fmt.Sprintf("%d of %d", writes.Lost, writes.Acknowledged)
 	if t.loss == briefLoss {
-		lost += fmt.Sprintf(", %.2f s at worst", sum.writes.LostSpan.Seconds())
+		lost += fmt.Sprintf(", %.2f s at worst", writes.LostSpan.Seconds())
 	}
 	if t.everyLogin {
-		lost += fmt.Sprintf("; %d of %d logins failed", sum.writes.FailedLogins, sum.writes.Logins)
+		lost += fmt.Sprintf("; %d of %d logins failed", writes.FailedLogins, writes.Logins)
 	}
+	return lost
+}
 
+func (t target) describeGaps() string {
+	if t.worstGap == 0 {
+		return "none"
+	}
+	return fmt.Sprintf("%v s, %v s", t.medianGap.Seconds(), t.worstGap.Seconds())
+}
+
+func (t target) addRow(event string, sum summary) {
 	sentinelGaps := sum.sentinelGaps.String()
 	if t.ignoreSentinel {
 		sentinelGaps = "no Sentinel"
@@ -118,13 +128,8 @@ func (t target) addRow(event string, sum summary) {
 		serviceGaps = "waits for the controller"
 	}
 
-	limits := "none"
-	if t.worstGap > 0 {
-		limits = fmt.Sprintf("%v s, %v s", t.medianGap.Seconds(), t.worstGap.Seconds())
-	}
-
-	harness.AddRow(redisHeader, event, fmt.Sprint(len(sum.sentinelGaps)), lost, fmt.Sprint(sum.writes.LostReplicated),
-		sentinelGaps, serviceGaps, limits)
+	harness.AddRow(redisHeader, event, fmt.Sprint(len(sum.sentinelGaps)), t.describeLoss(sum.writes),
+		fmt.Sprint(sum.writes.LostReplicated), sentinelGaps, serviceGaps, t.describeGaps())
 }
 
 func (t target) checkLoss(writes load.Result) {

@@ -2,7 +2,6 @@ package faults
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -151,7 +150,7 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 
 	It("random faults", func() {
 		r := start(newRedis().WithVolumes())
-		random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
+		random := seededRandom()
 		faults := allFaults(r, random)
 
 		var times harness.Times

@@ -1,7 +1,8 @@
 // Package faults measures what failures cost on the kind cluster, prints the figures as tables, and fails when one
 // misses its target. It runs in one process, because the measurements need the machine to themselves.
 //
-// Start with cache_test.go. For Redis, start with the targets in redis_targets_test.go.
+// Start with cache_test.go. For Redis, start with the targets in redis_targets_test.go, and for
+// sharded Redis with shards_test.go.
 package faults
 
 import (

@@ -6,8 +6,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
 // allowOnly drops all traffic except that of the loopback interface and of a comma-separated list of addresses.
@@ -59,7 +57,7 @@ func (s Sandbox) Partition(pods ...*corev1.Pod) (restore func()) {
 		// A node has the first address of its pods' range.
 		nodeIP := podIP[:strings.LastIndex(podIP, ".")] + ".1"
 		allowed = append(allowed, podIP, nodeIP)
-		processes = append(processes, ProcessOf(pod, pod.Labels[labels.Component]))
+		processes = append(processes, ProcessOf(pod, pod.Spec.Containers[0].Name))
 	}
 
 	for _, process := range processes {

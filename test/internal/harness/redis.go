@@ -36,13 +36,15 @@ type Redis struct {
 
 // Redis returns a cluster on emptyDirs, with a member and a Sentinel for each node. It is not created yet.
 func (s Sandbox) Redis(name string) *Redis {
-	anyNode := []corev1.Toleration{{Key: "node-role.kubernetes.io/control-plane", Operator: corev1.TolerationOpExists}}
-
 	cluster := &v1beta1.RedisCluster{ObjectMeta: s.Meta(name)}
-	cluster.Spec.ToleRations = anyNode
-	cluster.Spec.Sentinel.Tolerations = anyNode
+	cluster.Spec.ToleRations = anyNode()
+	cluster.Spec.Sentinel.Tolerations = anyNode()
 	cluster.Spec.Storage.EmptyDir = &corev1.EmptyDirVolumeSource{}
 	return &Redis{RedisCluster: cluster, Box: s}
+}
+
+func anyNode() []corev1.Toleration {
+	return []corev1.Toleration{{Key: "node-role.kubernetes.io/control-plane", Operator: corev1.TolerationOpExists}}
 }
 
 // WithVolumes adds a PersistentVolumeClaim template to the spec.

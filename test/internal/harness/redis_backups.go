@@ -82,10 +82,15 @@ func (r *Redis) TransferPods(command string) []corev1.Pod {
 // ServerImage waits until the status names the image of the members, and returns it.
 func (r *Redis) ServerImage() string {
 	GinkgoHelper()
+	return serverImage(r.RedisCluster)
+}
+
+func serverImage(cluster common.Resource) string {
+	GinkgoHelper()
 	var images []common.Image
 	Eventually(func(g Gomega) {
-		g.Expect(Reload(r.RedisCluster)).To(Succeed())
-		g.Expect(r.Status.Images).To(ContainElement(HaveField("Name", "redis"), &images))
+		g.Expect(Reload(cluster)).To(Succeed())
+		g.Expect(cluster.CommonStatus().Images).To(ContainElement(HaveField("Name", "redis"), &images))
 	}).Should(Succeed())
 	return images[0].Image
 }

@@ -64,12 +64,19 @@ func (r *Redis) TryAs(pod *corev1.Pod, user, password string, command ...any) *r
 
 // TryWith is TryAs for a client with that TLS configuration, which is nil for plaintext.
 func (r *Redis) TryWith(config *tls.Config, pod *corev1.Pod, user, password string, command ...any) *redis.Cmd {
+	conn := r.Box.connectRedis(config, pod, user, password)
+	defer conn.Close()
+	return conn.Do(ctx, command...)
+}
+
+// connectRedis returns a client of the server in a pod, which connects from the sandbox's client pod.
+func (s Sandbox) connectRedis(config *tls.Config, pod *corev1.Pod, user, password string) *redis.Client {
 	port := "6379"
 	if isSentinel(pod) {
 		port = "26379"
 	}
 
-	conn := redis.NewClient(&redis.Options{
+	return redis.NewClient(&redis.Options{
 		Addr:            net.JoinHostPort(pod.Status.PodIP, port),
 		Username:        user,
 		Password:        password,
@@ -78,15 +85,13 @@ func (r *Redis) TryWith(config *tls.Config, pod *corev1.Pod, user, password stri
 		MaxRetries:      -1,
 		ReadTimeout:     20 * time.Second,
 		Dialer: func(_ context.Context, _, address string) (net.Conn, error) {
-			socket, err := r.Box.Dial(address)
+			socket, err := s.Dial(address)
 			if err != nil || config == nil {
 				return socket, err
 			}
 			return tls.Client(socket, config), nil
 		},
 	})
-	defer conn.Close()
-	return conn.Do(ctx, command...)
 }
 
 // Try sends one command to the server in a pod, as a client with that password would.

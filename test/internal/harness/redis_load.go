@@ -22,7 +22,7 @@ const SecretDelay = 3 * time.Second
 // StartLoad starts clients that write to the cluster. stop ends them, and returns what they saw.
 func (r *Redis) StartLoad() (stop func() load.Result) {
 	GinkgoHelper()
-	stopClient := startClient[load.Result](r, "write", r.Name+"."+r.Namespace)
+	stopClient := startClient[load.Result](r.loadClient(), "redis", "write", r.Name+"."+r.Namespace)
 
 	return func() load.Result {
 		GinkgoHelper()
@@ -35,12 +35,31 @@ func (r *Redis) StartLoad() (stop func() load.Result) {
 // StartCounting starts a client that keeps incrementing a counter through the master Service. stop ends it.
 func (r *Redis) StartCounting() (stop func() load.Count) {
 	GinkgoHelper()
-	return startClient[load.Count](r, "count", "redis-master-"+r.Name+":6379")
+	return startClient[load.Count](r.loadClient(), "redis", "count", "redis-master-"+r.Name+":6379")
 }
 
-func startClient[Result load.Result | load.Count](r *Redis, action, argument string) (stop func() Result) {
+// loadClient says where test-client runs, and how it connects.
+type loadClient struct {
+	box      Sandbox
+	settings load.Settings
+	// secret is the connection Secret to follow. It may be nil.
+	secret *corev1.Secret
+}
+
+func (r *Redis) loadClient() loadClient {
 	GinkgoHelper()
-	command := r.Box.Client("redis", action, argument)
+	c := loadClient{box: r.Box, settings: r.LoadOptions}
+	c.settings.Passwords = r.Passwords
+	if r.LoadUser != "" {
+		c.secret = r.ConnectionSecret(r.LoadUser)
+		c.settings.Secret = c.secret.Data
+	}
+	return c
+}
+
+func startClient[Result any](c loadClient, args ...string) (stop func() Result) {
+	GinkgoHelper()
+	command := c.box.Client(args...)
 
 	input, err := command.StdinPipe()
 	Expect(err).NotTo(HaveOccurred())
@@ -52,7 +71,7 @@ func startClient[Result load.Result | load.Count](r *Redis, action, argument str
 	output := bufio.NewReader(pipe)
 
 	Expect(command.Start()).To(Succeed())
-	r.sendLoadSettings(input)
+	go c.sendSettings(input)
 	timeout := time.AfterFunc(time.Minute, func() { _ = command.Process.Kill() })
 	Expect(output.ReadString('\n')).To(Equal("writing\n"))
 	timeout.Stop()
@@ -68,28 +87,17 @@ func startClient[Result load.Result | load.Count](r *Redis, action, argument str
 	}
 }
 
-// sendLoadSettings sends the settings, with each version of the connection Secret, until input is closed. It repeats
+// sendSettings sends the settings, with each version of the connection Secret, until input is closed. It repeats
 // them even if nothing changes, because kubectl exec fails a minute after its last input.
-func (r *Redis) sendLoadSettings(input io.Writer) {
-	GinkgoHelper()
-	settings := r.LoadOptions
-	settings.Passwords = r.Passwords
-	var secret *corev1.Secret
-	if r.LoadUser != "" {
-		secret = r.ConnectionSecret(r.LoadUser)
-		settings.Secret = secret.Data
-	}
-
-	go func() {
-		encoder := json.NewEncoder(input)
-		for encoder.Encode(settings) == nil {
-			var current corev1.Secret
-			if secret != nil && Cluster.Get(ctx, client.ObjectKeyFromObject(secret), &current) == nil {
-				settings.Secret = current.Data
-			}
-			time.Sleep(SecretDelay / 2)
+func (c loadClient) sendSettings(input io.Writer) {
+	encoder := json.NewEncoder(input)
+	for encoder.Encode(c.settings) == nil {
+		var current corev1.Secret
+		if c.secret != nil && Cluster.Get(ctx, client.ObjectKeyFromObject(c.secret), &current) == nil {
+			c.settings.Secret = current.Data
 		}
-	}()
+		time.Sleep(SecretDelay / 2)
+	}
 }
 
 // UnderLoad runs action while clients write, and returns what they saw.

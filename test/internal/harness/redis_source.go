@@ -74,19 +74,27 @@ func (r *Redis) StartSource() OutsideRedis {
 
 func (r *Redis) runOutsider(name, role string, port int32, config string) *corev1.Pod {
 	GinkgoHelper()
+	spec := plainServer(r.ServerImage(), port, config)
+	if role == OldSentinelService {
+		spec.Containers[0].Command = append(spec.Containers[0].Command, "--sentinel")
+	}
+
+	pod := r.Box.runPod(name, spec)
+	Edit(pod, func() { pod.Labels["role"] = role })
+	return pod
+}
+
+// plainServer returns a pod that runs an image's server with no agent.
+func plainServer(image string, port int32, config string) corev1.PodSpec {
 	const script = `printf 'protected-mode no\n%s\n' "$0" >/tmp/conf
 exec $(command -v redis-server || command -v valkey-server) /tmp/conf "$@"`
 
-	command := []string{"sh", "-ec", script, config}
-	if role == OldSentinelService {
-		command = append(command, "--sentinel")
-	}
 	named := workload.Port("server", port)
-	pod := r.Box.runPod(name, corev1.PodSpec{
+	return corev1.PodSpec{
 		Containers: []corev1.Container{{
 			Name:           "server",
-			Image:          r.ServerImage(),
-			Command:        command,
+			Image:          image,
+			Command:        []string{"sh", "-ec", script, config},
 			WorkingDir:     "/tmp",
 			Ports:          []corev1.ContainerPort{named},
 			ReadinessProbe: workload.TCPProbe(named, 1, 3),
@@ -94,10 +102,7 @@ exec $(command -v redis-server || command -v valkey-server) /tmp/conf "$@"`
 		}},
 		Volumes:                       []corev1.Volume{emptyDir("tmp")},
 		TerminationGracePeriodSeconds: new(int64(1)),
-	})
-
-	Edit(pod, func() { pod.Labels["role"] = role })
-	return pod
+	}
 }
 
 func (r *Redis) createOldService(name string, port int32) {
