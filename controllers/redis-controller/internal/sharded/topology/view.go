@@ -27,6 +27,10 @@ type View struct {
 	Override string
 	// HoldMoves is true while no slot may begin to move, as during a backup or a restore.
 	HoldMoves bool
+	// Durable is true if a pod's data outlives the pod. If not, a master without replicas gets one for an update.
+	Durable bool
+	// Resharding is true if the last plan had SlotsToMove. A layout that is nearly even is otherwise left alone.
+	Resharding bool
 }
 
 // Member is one pod, and the server in it.
@@ -63,11 +67,39 @@ type Pod struct {
 type Server struct {
 	// Report is the agent's. It can be set for a server that does not answer.
 	Report protocol.Report
+	// Refusal says why a server that could be reached does not answer.
+	Refusal string
 
 	// The remaining fields are zero unless Answered is true.
 	Answered bool
 	Nodes    gossip.Nodes
 	Keys     int64
+	// Down is true while the server refuses clients with CLUSTERDOWN.
+	Down bool
+	// Moving is true while it takes part in an atomic move of slots.
+	Moving bool
+	Memory Memory
+
+	// Loading is true while it loads its files, or a copy of its master's data.
+	Loading bool
+	// Linked is true while a replica's link to its master is up, and WasLinked once it has been.
+	Linked    bool
+	WasLinked bool
+	// LinkDown is how long ago a replica lost that link.
+	LinkDown time.Duration
+	// Offset is how far it is in its master's stream of writes.
+	Offset int64
+}
+
+// Memory is a server's use of memory, in bytes.
+type Memory struct {
+	// Used is what counts towards Max, and Data is the part of it that would move with the keys.
+	Used int64
+	Data int64
+	// Max is 0 for no limit.
+	Max int64
+	// Freeing is true while Used and Data still count keys that have been deleted.
+	Freeing bool
 }
 
 // Plan is what to do next, and how the cluster is.
