@@ -107,8 +107,13 @@ func (i Info) OnlineReplicas() []string {
 
 // ReplicasCaughtUp reports whether every online replica has acknowledged all that the server has.
 func (i Info) ReplicasCaughtUp() bool {
+	return i.ReplicasHaveReached(i.Offset())
+}
+
+// ReplicasHaveReached reports whether every online replica has acknowledged an offset.
+func (i Info) ReplicasHaveReached(offset int64) bool {
 	for _, replica := range i.replicas() {
-		if replica["state"] == "online" && replica.Int("offset") < i.Offset() {
+		if replica["state"] == "online" && replica.Int("offset") < offset {
 			return false
 		}
 	}

@@ -7,15 +7,43 @@ import (
 	"fmt"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 )
 
 // jobLimit keeps a job short, because a pod that is stopping waits for it, and a failure undoes all of it.
 var jobLimit = limit{slots: 1024, keys: 250_000, bytes: 256 << 20}
 
 // canMoveAtomically asks for equal versions, because the stream between the two is not promised to stay the same.
-func (p *pair) canMoveAtomically() bool {
-	return p.source.jobs.dialect != noDialect && p.source.jobs.dialect == p.target.jobs.dialect &&
-		p.source.version() == p.target.version()
+func (p *pair) canMoveAtomically(ctx context.Context) (bool, error) {
+	if p.source.jobs.dialect == noDialect || p.source.about.Server() != p.target.about.Server() {
+		return false, nil
+	}
+	if p.source.jobs.dialect == redisDialect {
+		return true, nil
+	}
+	return p.mayExport(ctx)
+}
+
+// mayExport reports whether the target would accept a job of Valkey's. The source logs in as it would to
+// replicate, and sends the keys as ordinary commands, for which a mere replica has no rights.
+func (p *pair) mayExport(ctx context.Context) (bool, error) {
+	const setting = "masteruser"
+	config, err := p.source.GetConfig(ctx, setting)
+	if err != nil {
+		return false, fmt.Errorf("asking the source: %w", err)
+	}
+	user := cmp.Or(config[setting], protocol.DefaultUser)
+
+	for _, command := range [][]any{{"CLUSTER", "SYNCSLOTS", "ACK"}, {"SELECT", 0}, {"SET", "key", "value"}} {
+		verdict, err := p.target.ACLDryRun(ctx, user, command...).Result()
+		if err != nil {
+			return false, fmt.Errorf("asking the target for the rights of user %s: %w", user, err)
+		}
+		if verdict != "OK" {
+			return false, nil
+		}
+	}
+	return true, nil
 }
 
 // checkJobs reports whether either end has a job running, with any master. It fails if the job of the two has.

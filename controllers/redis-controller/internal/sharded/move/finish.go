@@ -9,6 +9,9 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
 )
 
+// finishAttempts allows for another caller, each of whose steps can spoil one attempt.
+const finishAttempts = 5
+
 // finish needs no lock against another caller: every step can be repeated, and a server refuses one that comes too late.
 func (p *pair) finish(ctx context.Context, slot int) error {
 	if slot < 0 || slot >= gossip.SlotCount {

@@ -2,17 +2,15 @@ package move
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
 )
 
 // ErrTargetFull means that the next keys would take the target over its maxmemory.
@@ -88,25 +86,19 @@ func (p *pair) databases(ctx context.Context) ([]int, error) {
 		return nil, err
 	}
 
-	databases := slices.Sorted(maps.Keys(keysByDatabase(info)))
-	for _, database := range databases {
+	var databases []int
+	for name := range info.KeyCounts() {
+		database, err := strconv.Atoi(strings.TrimPrefix(name, "db"))
+		if err != nil {
+			return nil, fmt.Errorf("reading the number of a database: %w", err)
+		}
+		databases = append(databases, database)
+
 		if err := p.target.Batch(ctx, inDatabase(ctx, database)...); err != nil {
 			return nil, fmt.Errorf("selecting database %d on the target: %w", database, err)
 		}
 	}
 	return databases, nil
-}
-
-func keysByDatabase(info replication.Info) map[int]int64 {
-	counts := map[int]int64{}
-	for name, value := range info {
-		var database int
-		var keys int64
-		if _, err := fmt.Sscanf(name+":"+value, "db%d:keys=%d", &database, &keys); err == nil {
-			counts[database] = keys
-		}
-	}
-	return counts
 }
 
 func (e *end) averageKeySize(ctx context.Context) (int64, error) {
@@ -116,7 +108,7 @@ func (e *end) averageKeySize(ctx context.Context) (int64, error) {
 	}
 
 	var keys int64
-	for _, count := range keysByDatabase(info) {
+	for _, count := range info.KeyCounts() {
 		keys += count
 	}
 	return max(info.Int("used_memory_dataset")/max(keys, 1), 1), nil
@@ -132,67 +124,4 @@ func (e *end) room(ctx context.Context) (int64, error) {
 		return math.MaxInt64, nil
 	}
 	return info.Int("maxmemory") - info.Int("used_memory") + info.Int("mem_not_counted_for_evict"), nil
-}
-
-func (e *end) isValkey() bool {
-	return e.about.ValkeyVersion() != ""
-}
-
-// version returns a text such as "Redis 7.4.7".
-func (e *end) version() string {
-	if e.isValkey() {
-		return "Valkey " + e.about["valkey_version"]
-	}
-	return "Redis " + e.about["redis_version"]
-}
-
-// The versions of the RDB format, in which MIGRATE sends keys.
-const (
-	// formatBeforeFunctions is that of Redis 5 and 6.
-	formatBeforeFunctions = 9
-	// lastSharedFormat is that of Redis 7.2, from which Valkey was forked.
-	lastSharedFormat = 11
-)
-
-// checkFormats fails if the target would refuse the source's keys, which would leave their slot open for good.
-func (p *pair) checkFormats(ctx context.Context) error {
-	if p.source.version() == p.target.version() {
-		return nil
-	}
-
-	written, err := p.source.format(ctx)
-	if err != nil {
-		return err
-	}
-	readable, err := p.target.format(ctx)
-	if err != nil {
-		return err
-	}
-	if p.source.isValkey() != p.target.isValkey() {
-		readable = min(readable, lastSharedFormat)
-	}
-
-	if written > readable {
-		return fmt.Errorf("%s cannot read the keys of %s; give both the same version first",
-			p.target.version(), p.source.version())
-	}
-	return nil
-}
-
-// format reads the version from the end of a dump. FUNCTION DUMP gives one even if the server has no key.
-func (e *end) format(ctx context.Context) (int, error) {
-	dump, err := e.FunctionDump(ctx).Bytes()
-	if redis.HasErrorPrefix(err, "unknown command") {
-		return formatBeforeFunctions, nil
-	}
-	if err != nil {
-		return 0, fmt.Errorf("asking for the %s's RDB version: %w", e.role, err)
-	}
-
-	// Two bytes of version are followed by eight of checksum.
-	const footerSize = 10
-	if len(dump) < footerSize {
-		return 0, fmt.Errorf("the %s's dump has no RDB version", e.role)
-	}
-	return int(binary.LittleEndian.Uint16(dump[len(dump)-footerSize:])), nil
 }

@@ -13,8 +13,6 @@ import (
 const (
 	// pollInterval is the pause between two looks at a job, or at news that gossip has to bring.
 	pollInterval = 20 * time.Millisecond
-	// finishAttempts allows for another caller, each of whose steps can spoil one attempt.
-	finishAttempts = 5
 )
 
 // Master is one end of a move.
@@ -93,7 +91,11 @@ func (p *pair) step(ctx context.Context, slots gossip.Slots) (done bool, err err
 		return false, fmt.Errorf("neither master serves slots %s", foreign)
 	}
 
-	if p.canMoveAtomically() {
+	atomic, err := p.canMoveAtomically(ctx)
+	if err != nil {
+		return false, err
+	}
+	if atomic {
 		return false, p.startJob(ctx, remaining)
 	}
 	return false, p.moveBatch(ctx, remaining)

@@ -108,6 +108,10 @@ func (e *end) close() {
 	}
 }
 
+func (e *end) isValkey() bool {
+	return e.about.ValkeyVersion() != ""
+}
+
 func (e *end) section(ctx context.Context, names ...string) (replication.Info, error) {
 	info, err := e.InfoSections(ctx, names...)
 	if err != nil {

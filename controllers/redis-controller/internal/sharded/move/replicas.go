@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
 )
 
@@ -38,8 +36,8 @@ func (e *end) awaitReplicas(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	offset := info.Int("master_repl_offset")
-	if haveReached(info, offset) {
+	offset := info.Offset()
+	if info.ReplicasHaveReached(offset) {
 		return nil
 	}
 
@@ -56,23 +54,10 @@ func (e *end) awaitReplicas(ctx context.Context) error {
 
 	reached, err := await(ctx, replicaTimeout, replicaPollInterval, func() (bool, error) {
 		info, err := e.section(ctx, "replication")
-		return err == nil && haveReached(info, offset), err
+		return err == nil && info.ReplicasHaveReached(offset), err
 	})
 	if err == nil && !reached {
 		return errReplicaLags
 	}
 	return err
-}
-
-// haveReached reads lines such as "slave0:ip=10.0.0.1,port=6379,state=online,offset=42,lag=0".
-func haveReached(info replication.Info, offset int64) bool {
-	for i := range info.Int("connected_slaves") {
-		_, rest, online := strings.Cut(info[fmt.Sprintf("slave%d", i)], "state=online,offset=")
-		digits, _, _ := strings.Cut(rest, ",")
-		reached, _ := strconv.ParseInt(digits, 10, 64) // It is 0 after an error.
-		if online && reached < offset {
-			return false
-		}
-	}
-	return true
 }
