@@ -93,8 +93,8 @@ func (r *Sharded) ExpectWhole() {
 		g.Expect(err).NotTo(HaveOccurred(), "%s", output)
 		g.Expect(output).To(ContainSubstring("All 16384 slots covered"))
 		g.Expect(output).NotTo(MatchRegexp(`\[ERR\]|\[WARNING\]|Could not connect`), "%s", output)
-		g.Expect(strings.Count(output, "\nM: ")).To(BeEquivalentTo(r.Spec.MasterSize), "%s", output)
-		g.Expect(strings.Count(output, "\nS: ")).To(Equal(int(r.Spec.MasterSize)*r.Replicas()), "%s", output)
+		g.Expect(strings.Count(output, "M: ")).To(BeEquivalentTo(r.Spec.MasterSize), "%s", output)
+		g.Expect(strings.Count(output, "S: ")).To(Equal(int(r.Spec.MasterSize)*r.Replicas()), "%s", output)
 	}).WithTimeout(10 * time.Second).WithPolling(time.Second).Should(Succeed())
 }
 
