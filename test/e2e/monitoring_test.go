@@ -57,6 +57,10 @@ func (m monitoringChecks) expectMetrics(ctx context.Context, queries []string) {
 			AddReportEntry("Not checked, since the example cloud has no hypervisor", selector)
 			continue
 		}
+		if strings.HasPrefix(selector, "redis_cluster_") {
+			AddReportEntry("Left to a slow spec, since no example is a sharded Redis cluster", selector)
+			continue
+		}
 		selectors = append(selectors, selector)
 	}
 	m.expectSeries(selectors)

@@ -18,6 +18,7 @@ type board struct {
 	folder string
 	title  string
 	// kind is that of the resources that the user chooses from. If it is empty, the user chooses controllers.
+	// Several kinds are joined by "|".
 	kind string
 	pods string
 	// rows are each shared evenly by their panels.
@@ -60,7 +61,7 @@ func (b board) render() grafana.Dashboard {
 
 // expand names the queries of a panel A, B and so on, and fills in $pods and $resource.
 func (b board) expand(targets []grafana.Target) []grafana.Target {
-	resource := fmt.Sprintf(`kind=%q,namespace="$namespace",name="$name"`, b.kind)
+	resource := b.kindMatcher() + `,namespace="$namespace",name="$name"`
 	placeholders := strings.NewReplacer("$pods", b.pods, "$resource", resource)
 
 	var expanded []grafana.Target
@@ -70,6 +71,13 @@ func (b board) expand(targets []grafana.Target) []grafana.Target {
 		expanded = append(expanded, target)
 	}
 	return expanded
+}
+
+func (b board) kindMatcher() string {
+	if strings.Contains(b.kind, "|") {
+		return fmt.Sprintf("kind=~%q", b.kind)
+	}
+	return fmt.Sprintf("kind=%q", b.kind)
 }
 
 func (b board) variables() []grafana.Variable {
@@ -83,8 +91,8 @@ func (b board) variables() []grafana.Variable {
 		return []grafana.Variable{source, namespace, name}
 	}
 
-	ofKind := fmt.Sprintf("flotilla_resource_condition{kind=%q}", b.kind)
-	inNamespace := fmt.Sprintf(`flotilla_resource_condition{kind=%q,namespace="$namespace"}`, b.kind)
+	ofKind := fmt.Sprintf("flotilla_resource_condition{%s}", b.kindMatcher())
+	inNamespace := fmt.Sprintf(`flotilla_resource_condition{%s,namespace="$namespace"}`, b.kindMatcher())
 	return []grafana.Variable{
 		source,
 		labelVariable("namespace", "Namespace", ofKind, "namespace"),
