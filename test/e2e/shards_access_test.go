@@ -13,7 +13,8 @@ import (
 
 var _ = Describe(shardedRedis, harness.Slow, harness.Needs(redis), func() {
 	It("gains TLS and a limited user under load, for clients that verify names", func() {
-		const rules = "~load-* +@read +@write +wait +asking +cluster|slots +cluster|shards"
+		// These leave out what a cluster client needs to find its way, because every user gets that.
+		const rules = "~load-* +@read +@write +wait"
 		r := harness.NewSandbox().Sharded("secured").WithPassword()
 		r.Spec.OverlapSeconds = shortOverlap
 		r.Start()

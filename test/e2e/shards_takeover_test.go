@@ -11,7 +11,7 @@ import (
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-var _ = DescribeTable(shardedRedis+" takes over the predecessor's cluster under load", harness.Slow, harness.Needs(redis),
+var _ = DescribeTable(shardedRedis+" takes over from the predecessor", harness.Slow, harness.Needs(redis),
 	func(imagePosition int, withVolumes bool) {
 		r := harness.NewSandbox().Sharded("old").WithPassword()
 		// The predecessor's pods run as root.
