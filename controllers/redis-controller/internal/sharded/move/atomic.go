@@ -71,7 +71,7 @@ func (p *pair) checkJobs(ctx context.Context) (running bool, err error) {
 	if err := p.latestFailure(); err != nil {
 		return false, err
 	}
-	return false, p.awaitReplicas(ctx)
+	return false, p.allowForReplicas(ctx)
 }
 
 // latestJob asks the end that is in charge of a job. The other may not have heard of it.
@@ -123,6 +123,9 @@ func (p *pair) cancelFailingImport(ctx context.Context) error {
 // startJob starts an atomic move of the first slots.
 func (p *pair) startJob(ctx context.Context, remaining gossip.Slots) error {
 	if err := p.awaitAcquaintance(ctx); err != nil {
+		return err
+	}
+	if err := p.awaitReplicas(ctx); err != nil {
 		return err
 	}
 	// Redis imports slots from whichever master the target believes to have them.

@@ -19,6 +19,15 @@ const (
 
 var errReplicaLags = errors.New("a replica does not keep up")
 
+// allowForReplicas is awaitReplicas for the end of a step, which a replica that lags must not undo or leave half
+// done. The next step does not begin without it.
+func (p *pair) allowForReplicas(ctx context.Context) error {
+	if err := p.awaitReplicas(ctx); !errors.Is(err, errReplicaLags) {
+		return err
+	}
+	return nil
+}
+
 // awaitReplicas waits until the target's replicas have the keys that were moved, and the source's have dropped them.
 func (p *pair) awaitReplicas(ctx context.Context) error {
 	return errors.Join(server.MapConcurrently([]*end{p.source, p.target}, func(e *end) error {

@@ -2,7 +2,6 @@ package move
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/redis/go-redis/v9"
@@ -48,8 +47,7 @@ func (p *pair) transfer(ctx context.Context, slots []int) error {
 		return err
 	}
 
-	// A replica that lags is no reason to leave slots open. The next batch does not begin without it.
-	if err := p.awaitReplicas(ctx); err != nil && !errors.Is(err, errReplicaLags) {
+	if err := p.allowForReplicas(ctx); err != nil {
 		return err
 	}
 	return p.handOver(ctx, slots)
