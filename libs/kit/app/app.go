@@ -53,6 +53,11 @@ type App struct {
 	ClusterResources []client.Object
 	ClusterSetup     func(context.Context, manager.Manager) error
 
+	// OptionalResource and OptionalSetup are Resources and Setup for a kind whose CRD may be missing. The
+	// app then runs without it, and takes it up within seconds of its installation.
+	OptionalResource client.Object
+	OptionalSetup    func(context.Context, manager.Manager) error
+
 	// Flags, if set, declares the app's own flags. --image-mirror applies to each whose name ends
 	// in "-image".
 	Flags func(*flag.FlagSet)
@@ -100,7 +105,7 @@ func (a App) runProcess(args []string) error {
 
 	ctx := signals.SetupSignalHandler()
 	go adjustMemoryLimit(ctx)
-	return a.runManager(ctx, cluster, options)
+	return a.runWithOptional(ctx, cluster, options)
 }
 
 // Run runs the app against cluster until ctx ends. args are its command line. Tests use it in place
@@ -110,7 +115,7 @@ func (a App) Run(ctx context.Context, cluster *rest.Config, args ...string) erro
 	if err != nil {
 		return err
 	}
-	return a.runManager(ctx, cluster, options)
+	return a.runWithOptional(ctx, cluster, options)
 }
 
 // Scheme returns a scheme with the built-in kinds, those of prometheus-operator, and the app's own.

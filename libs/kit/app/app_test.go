@@ -36,6 +36,27 @@ var _ = Describe("An app", func() {
 		Eventually(ended).Should(Receive(MatchError(errSetUp)))
 	})
 
+	It("runs without its optional kind, and takes that up once the CRD is installed", func(ctx context.Context) {
+		setUps := make(chan bool, 2)
+		application.Setup = func(context.Context, manager.Manager) error {
+			setUps <- true
+			return nil
+		}
+		application.OptionalResource = &v1alpha1.Memcached{}
+		application.OptionalSetup = func(context.Context, manager.Manager) error { return errSetUp }
+
+		ended := make(chan error, 1)
+		go func() {
+			ended <- application.Run(ctx, cluster.Config, noMetrics, noProbes)
+		}()
+		Eventually(setUps).Should(Receive())
+		Consistently(ended, "1s").ShouldNot(Receive())
+
+		cluster.InstallCRDs("../../../deploy/memcached-controller/chart/generated/crds")
+		Eventually(ended).Should(Receive(MatchError(errSetUp)))
+		Expect(setUps).To(Receive())
+	})
+
 	It("points its default images at the mirror", func(ctx context.Context) {
 		var image string
 		application.Flags = func(flags *flag.FlagSet) {

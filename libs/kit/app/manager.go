@@ -78,7 +78,7 @@ func (a App) managerOptions(options options) (manager.Options, error) {
 		LeaderElection:         options.leaderElect,
 		LeaderElectionID:       a.binaryName() + ".flotilla.dev",
 		RetryPeriod:            new(leaseRetryPeriod),
-		// This is safe because the process ends when the manager does.
+		// This is safe because no controller runs on once its manager has ended.
 		LeaderElectionReleaseOnCancel: true,
 	}, nil
 }

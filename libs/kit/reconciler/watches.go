@@ -4,19 +4,16 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/flotilla/flotilla/libs/kit/internal/served"
 	"github.com/flotilla/flotilla/libs/kit/syncmap"
 )
 
@@ -40,8 +37,6 @@ type optionalKind struct {
 	// watchers subscribe each controller to a new informer.
 	watchers []func(client.Object) error
 }
-
-const discoveryTimeout = 30 * time.Second
 
 var watchesByManager syncmap.Map[manager.Manager, *watches]
 
@@ -78,16 +73,16 @@ func (w *watches) refresh(ctx context.Context) (int, error) {
 	defer w.mutex.Unlock()
 
 	for _, kind := range w.optional {
-		served, err := w.served(ctx, kind.kind)
+		installed, err := served.Kind(ctx, w.discovery, kind.kind)
 		if err != nil {
 			return w.changes, err
 		}
-		if served == kind.installed.Load() {
+		if installed == kind.installed.Load() {
 			continue
 		}
 
 		w.changes++
-		if err := w.resetInformer(ctx, kind, served); err != nil {
+		if err := w.resetInformer(ctx, kind, installed); err != nil {
 			return w.changes, err
 		}
 	}
@@ -143,14 +138,14 @@ func (w *watches) optionalKindOf(object client.Object) (*optionalKind, error) {
 
 // resetInformer removes the informer of kind, and starts another if the kind is served. It always
 // removes first: a failed attempt, or a pass that raced the CRD's removal, can leave one behind.
-func (w *watches) resetInformer(ctx context.Context, kind *optionalKind, served bool) error {
-	log.FromContext(ctx).Info("Optional CRD", "kind", kind.kind.Kind, "installed", served)
+func (w *watches) resetInformer(ctx context.Context, kind *optionalKind, installed bool) error {
+	log.FromContext(ctx).Info("Optional CRD", "kind", kind.kind.Kind, "installed", installed)
 	kind.installed.Store(false)
 	w.indexed.Delete(reflect.TypeOf(kind.object))
 	if err := w.mgr.GetCache().RemoveInformer(ctx, kind.object); err != nil {
 		return fmt.Errorf("stopping the watch on %s: %w", kind.kind.Kind, err)
 	}
-	if !served {
+	if !installed {
 		return nil
 	}
 	if err := w.index(ctx, kind.object); err != nil {
@@ -163,18 +158,4 @@ func (w *watches) resetInformer(ctx context.Context, kind *optionalKind, served 
 	}
 	kind.installed.Store(true)
 	return nil
-}
-
-func (w *watches) served(ctx context.Context, kind schema.GroupVersionKind) (bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
-	defer cancel()
-	var list metav1.APIResourceList
-	err := w.discovery.RESTClient().Get().AbsPath("/apis", kind.Group, kind.Version).Do(ctx).Into(&list)
-	if apierrors.IsNotFound(err) {
-		return false, nil
-	}
-	if err != nil {
-		return false, fmt.Errorf("discovering %s: %w", kind.GroupVersion(), err)
-	}
-	return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind.Kind }), nil
 }
