@@ -66,7 +66,7 @@ chart() {
 
 chart memcached memcacheds
 chart mcrouter mcrouters
-chart redis redisclusters redisclusterbackups
+chart redis redisclusters distributedredisclusters redisclusterbackups
 chart arango-replication arangodeploymentreplications
 (cd controllers/openstack-controller &&
   go run ./cmd/shrink-crd "$scratch"/*_openstacks.yaml internal/document/zz_generated.schema.json)

@@ -37,6 +37,7 @@ data:
   resource.customizations.health.identity.openstack.org_ApplicationCredential: *check
   resource.customizations.health.identity.openstack.org_Endpoint: *check
   resource.customizations.health.identity.openstack.org_Service: *check
+  resource.customizations.health.redis.kun_DistributedRedisCluster: *check
   resource.customizations.health.redis.kun_RedisCluster: *check
   resource.customizations.health.redis.kun_RedisClusterBackup: *check
   resource.customizations.health.replication.database.arangodb.com_ArangoDeploymentReplication: *check

@@ -50,7 +50,7 @@ var controllers = []controller{
 	},
 	{
 		docs:  "redis",
-		files: []string{"redis/v1beta1/reasons.go", "redis/v1beta1/backup_reasons.go"},
+		files: []string{"redis/v1beta1/reasons.go", "redis/v1beta1/backup_reasons.go", "redis/v1alpha1/reasons.go"},
 	},
 	{
 		docs:  "arango-replication",

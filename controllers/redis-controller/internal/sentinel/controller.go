@@ -46,13 +46,13 @@ import (
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
 
 type controller struct {
-	defaultImages build.Images
+	defaultImages *children.Images
 	wakeUps       wakeUps
 }
 
-// App returns redis-controller.
-func App() app.App {
-	c := &controller{}
+// App returns the part of redis-controller that every installation runs. Its flags fill in defaultImages.
+func App(defaultImages *children.Images) app.App {
+	c := &controller{defaultImages: defaultImages}
 	kinds := runtime.NewSchemeBuilder(v1beta1.AddToScheme, v1alpha1.AddToScheme)
 	return app.App{
 		Name:        build.Redis,
@@ -64,7 +64,7 @@ func App() app.App {
 }
 
 func (c *controller) addFlags(flags *flag.FlagSet) {
-	images := &c.defaultImages
+	images := c.defaultImages
 	flags.StringVar(&images.Redis, "redis-image", children.RedisImage, "default `image` of Redis and of Sentinel")
 	flags.StringVar(&images.Exporter, "exporter-image", children.ExporterImage, "default `image` of the exporter")
 	flags.StringVar(&images.Agent, "agent-image", release.Image("redis-agent"), "`image` of the agent in new clusters")
@@ -73,7 +73,7 @@ func (c *controller) addFlags(flags *flag.FlagSet) {
 }
 
 func (c *controller) setup(ctx context.Context, mgr manager.Manager) error {
-	if err := backups.Register(ctx, mgr, c.defaultImages); err != nil {
+	if err := backups.Register(ctx, mgr, *c.defaultImages); err != nil {
 		return err
 	}
 
@@ -105,7 +105,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, clust
 	})
 
 	p := &clusterPass{Pass: pass, cluster: build.Cluster{RedisCluster: cluster}, state: state}
-	err := p.reconcile(ctx, c.defaultImages)
+	err := p.reconcile(ctx, *c.defaultImages)
 	p.reportHealth(err == nil && !pass.Waiting())
 	return err
 }

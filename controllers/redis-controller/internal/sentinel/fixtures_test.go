@@ -28,7 +28,7 @@ var (
 )
 
 var _ = BeforeSuite(func() {
-	scheme, err := App().Scheme()
+	scheme, err := App(&children.Images{}).Scheme()
 	Expect(err).NotTo(HaveOccurred())
 	cluster = kittest.Start(scheme, generated+"crds", kittest.Tool("monitoring-crds"))
 })
@@ -47,7 +47,7 @@ type fixture struct {
 
 func newFixture() *fixture {
 	GinkgoHelper()
-	return &fixture{controller: cluster.Run(ctx, App(), namespace, generated+"role.yaml")}
+	return &fixture{controller: cluster.Run(ctx, App(&children.Images{}), namespace, generated+"role.yaml")}
 }
 
 func (f *fixture) create(spec string) {

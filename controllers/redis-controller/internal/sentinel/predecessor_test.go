@@ -5,6 +5,7 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
@@ -19,7 +20,7 @@ var _ = It("Installs over redis-operator's CRD, and runs what that stored", func
 
 	old := kittest.Start(cluster.Scheme(), generated+"crds/redisclusterbackups.yaml")
 	old.InstallOverLegacyCRD(ctx, generated+"crds/redisclusters.yaml", stored)
-	running := old.Run(ctx, App(), "default", generated+"role.yaml")
+	running := old.Run(ctx, App(&children.Images{}), "default", generated+"role.yaml")
 
 	redis := kittest.Fetch[v1beta1.RedisCluster](ctx, old, "default", "shop")
 	kittest.Await(ctx, old, redis, common.Reconciling, "MembersNotReady")

@@ -5220,8 +5220,8 @@ spec:
                     type: object
                 type: object
               defaultUser:
-                description: defaultUser limits or turns off the user that password
-                  belongs to.
+                description: defaultUser limits or turns off the user of the clients
+                  that give no user name.
                 properties:
                   enabled:
                     description: enabled set to false refuses those clients. The default
@@ -10714,8 +10714,8 @@ spec:
                 type: boolean
               tls:
                 description: |-
-                  tls encrypts the connections to Redis and Sentinel, and between them. {} is enough.
-                  Turning it on or off restarts no pod.
+                  tls encrypts the connections to the servers, and between them. {} is enough. Turning
+                  it on or off restarts no pod.
                 properties:
                   allowPlaintext:
                     description: |-
