@@ -13,6 +13,9 @@ const SlotCount = 16384
 // Slots is a set of slots. The zero value is empty, and two sets can be compared with ==.
 type Slots [SlotCount / 64]uint64
 
+// fullWord is 64 slots in a row. Most sets are a few long ranges, and so can be handled a word at a time.
+const fullWord = ^uint64(0)
+
 // Range is the slots from First to Last, both included.
 type Range struct {
 	First int
@@ -41,6 +44,10 @@ func SlotsIn(ranges ...Range) Slots {
 	var set Slots
 	for _, each := range ranges {
 		for slot := each.First; slot <= each.Last; slot++ {
+			if slot%64 == 0 && slot+63 <= each.Last {
+				set[slot/64] = fullWord
+				slot += 63
+			}
 			set.Add(slot)
 		}
 	}
@@ -51,7 +58,7 @@ func SlotsIn(ranges ...Range) Slots {
 func AllSlots() Slots {
 	var set Slots
 	for i := range set {
-		set[i] = ^uint64(0)
+		set[i] = fullWord
 	}
 	return set
 }
@@ -104,9 +111,23 @@ func (s Slots) SharedWith(other Slots) Slots {
 	return s
 }
 
+// Lowest returns the first count slots, or all if there are fewer.
+func (s Slots) Lowest(count int) Slots {
+	for i := range s {
+		if count <= 0 {
+			s[i] = 0
+		}
+		for bits.OnesCount64(s[i]) > max(count, 0) {
+			s[i] &^= 1 << (bits.Len64(s[i]) - 1)
+		}
+		count -= bits.OnesCount64(s[i])
+	}
+	return s
+}
+
 // List returns the slots in order.
 func (s Slots) List() []int {
-	var slots []int
+	slots := make([]int, 0, s.Count())
 	for i, word := range s {
 		for ; word != 0; word &= word - 1 {
 			slots = append(slots, i*64+bits.TrailingZeros64(word))
@@ -118,11 +139,22 @@ func (s Slots) List() []int {
 // Ranges returns the fewest ranges that cover the slots, in order.
 func (s Slots) Ranges() []Range {
 	var ranges []Range
-	for _, slot := range s.List() {
-		if last := len(ranges) - 1; last >= 0 && ranges[last].Last == slot-1 {
-			ranges[last].Last = slot
+	add := func(next Range) {
+		if last := len(ranges) - 1; last >= 0 && ranges[last].Last == next.First-1 {
+			ranges[last].Last = next.Last
 		} else {
-			ranges = append(ranges, Range{First: slot, Last: slot})
+			ranges = append(ranges, next)
+		}
+	}
+
+	for i, word := range s {
+		if word == fullWord {
+			add(Range{First: i * 64, Last: i*64 + 63})
+			continue
+		}
+		for ; word != 0; word &= word - 1 {
+			slot := i*64 + bits.TrailingZeros64(word)
+			add(Range{First: slot, Last: slot})
 		}
 	}
 	return ranges

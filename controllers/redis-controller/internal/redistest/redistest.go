@@ -39,14 +39,15 @@ type Server struct {
 	Dir string
 }
 
-func program() string {
+// Program returns the path of the server under test.
+func Program() string {
 	return cmp.Or(os.Getenv("FLOTILLA_REDIS_SERVER"), kittest.Tool("bin/redis-server"))
 }
 
 // IsVersion6 reports whether the servers are Redis 6, which has no functions.
 func IsVersion6() bool {
 	GinkgoHelper()
-	output, err := exec.CommandContext(context.Background(), program(), "--version").Output()
+	output, err := exec.CommandContext(context.Background(), Program(), "--version").Output()
 	Expect(err).NotTo(HaveOccurred())
 	return strings.Contains(string(output), "v=6.")
 }
@@ -95,7 +96,7 @@ func start(address string, config []string, args ...string) *Server {
 	text := fmt.Sprintf("bind 127.0.0.1\nport %s\ndir %s\n%s\n", port, dir, strings.Join(config, "\n"))
 	Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
 
-	running := kittest.StartServer(address, program(), append([]string{file}, args...)...)
+	running := kittest.StartServer(address, Program(), append([]string{file}, args...)...)
 	client := redis.NewClient(&redis.Options{Addr: address, Protocol: 2, ReadTimeout: Timeout, DisableIdentity: true})
 	DeferCleanup(client.Close)
 	return &Server{Server: running, Client: client, Dir: dir}

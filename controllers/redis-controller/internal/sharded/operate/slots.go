@@ -20,15 +20,16 @@ import (
 const moveBudget = 2 * time.Second
 
 func (o operator) between(source, target topology.Peer) move.Move {
-	dialer := conn.ToMembers(o.settings)
-	if o.settings.Isolated {
-		dialer = dialer.As(conn.Login{User: protocol.MoverUser, Password: o.settings.PasswordOf(protocol.MoverUser)})
-	}
-
 	end := func(peer topology.Peer) move.Master {
 		return move.Master{ID: peer.ID, Address: peer.Address, PeerAddress: peer.PeerAddress}
 	}
-	return move.Move{Dialer: dialer, Source: end(source), Target: end(target)}
+	way := move.Move{Dialer: conn.ToMembers(o.settings), Source: end(source), Target: end(target)}
+
+	if o.settings.Isolated {
+		way.Dialer = way.Dialer.As(conn.Login{User: protocol.MoverUser, Password: o.settings.PasswordOf(protocol.MoverUser)})
+		way.PeerLogin = conn.Login{User: protocol.SystemUser, Password: o.settings.SystemPassword}
+	}
+	return way
 }
 
 func (o operator) closeSlot(ctx context.Context, step topology.CloseSlot) error {

@@ -106,20 +106,25 @@ func (c *cluster) suspectsFor(a *absentMaster) members {
 		return members{itself}
 	}
 
-	// Only the predecessor lets a replica follow a master in another shard, or a shard have two masters.
+	// Only the predecessor lets a replica follow a master in another shard.
 	orderly := !c.all.any(func(m *member) bool { return m.Exists && !m.HasAgent })
-	return silent.where(func(m *member) bool {
+	suspects := silent.where(func(m *member) bool {
 		switch {
 		case m.Report.Shard.NodeID != "" && m.doubt == "":
 			return false
-		case !orderly:
-			return true
-		case len(a.followers) > 0:
+		case orderly && len(a.followers) > 0:
 			return a.followers.any(func(follower *member) bool { return follower.Shard == m.Shard })
 		default:
-			return c.shardOf(m).owners.every(func(owner *member) bool { return a.overlaps(owner) })
+			// Without a volume, a pod that has yet to start is no former master.
+			return m.Address != "" || c.Durable || c.ExpectsData || len(c.shardOf(m).owners) == 0
 		}
 	})
+
+	// The likeliest come first, for the messages.
+	slices.SortStableFunc(suspects, func(a, b *member) int {
+		return cmp.Compare(len(c.shardOf(a).owners), len(c.shardOf(b).owners))
+	})
+	return suspects
 }
 
 func (a *absentMaster) overlaps(owner *member) bool {

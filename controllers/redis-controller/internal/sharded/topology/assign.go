@@ -194,11 +194,11 @@ func (c *cluster) acceptsLoss(vacant []*shard) bool {
 
 // divide splits slots into even shares. It makes no more shares than the slots would fill.
 func (c *cluster) divide(slots gossip.Slots, atMost int) []gossip.Slots {
-	list := slots.List()
-	fill := (len(list)*c.Shards + gossip.SlotCount/2) / gossip.SlotCount
+	fill := (slots.Count()*c.Shards + gossip.SlotCount/2) / gossip.SlotCount
 	shares := make([]gossip.Slots, max(1, min(atMost, fill)))
-	for i, slot := range list {
-		shares[i*len(shares)/len(list)].Add(slot)
+	for i := range shares {
+		shares[i] = slots.Lowest(slots.Count() / (len(shares) - i))
+		slots = slots.Without(shares[i])
 	}
 	return shares
 }

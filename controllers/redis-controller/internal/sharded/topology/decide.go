@@ -28,7 +28,7 @@ func Decide(view View) Plan {
 		transfers = nil
 	}
 	for _, each := range transfers {
-		plan.SlotsToMove += len(each.slots)
+		plan.SlotsToMove += each.slots.Count()
 	}
 
 	if len(plan.Steps) == 0 && c.atRest() && c.slotsAgreed() {

@@ -3,6 +3,8 @@ package topology
 import (
 	"maps"
 	"slices"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
 )
 
 // findOpenSlots lists the slots that some master is migrating or importing key by key.
@@ -61,10 +63,12 @@ func (c *cluster) mayHideKeys() bool {
 }
 
 func (c *cluster) finishMove(slot int, source, target *member) []Step {
-	// The agent of a pod that is being stopped finishes the move itself.
-	busy := func(m *member) bool { return m.isLeaving() || m.Loading || c.isReplaced(m) || m.slots != m.self.Slots }
-	handingOver := source.self.Slots.Without(source.slots).Count() == 1 && !source.isLeaving()
-	if busy(source) && !handingOver || busy(target) || !source.seesAsMaster(target) || !target.seesAsMaster(source) {
+	isBusy := func(m *member) bool {
+		outdatedClaims := m.self.Slots.Without(m.slots).Without(gossip.SlotsOf(slot))
+		// The agent of a pod that is being stopped finishes the move itself.
+		return m.isLeaving() || m.Loading || c.isReplaced(m) || !outdatedClaims.IsEmpty()
+	}
+	if isBusy(source) || isBusy(target) || !source.seesAsMaster(target) || !target.seesAsMaster(source) {
 		return nil
 	}
 	return []Step{FinishMove{Source: source.peer(), Target: target.peer(), Slot: slot}}

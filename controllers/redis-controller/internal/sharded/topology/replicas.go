@@ -3,7 +3,7 @@ package topology
 // attachReplicas makes each member follow its shard's master.
 func (c *cluster) attachReplicas(plan *Plan) {
 	// Until it has copied its new master, a replica that changes shards protects neither. So they go one at a time.
-	mayChangeShard := c.atRest() && c.all.every(func(m *member) bool {
+	mayChangeShard := c.atRest() && c.wanted().every(func(m *member) bool {
 		master := c.masterOf(m)
 		return m.owner || m == c.shardOf(m).master || m.isSilent() || master != nil && m.inSyncWith(master)
 	})

@@ -20,7 +20,7 @@ const (
 type transfer struct {
 	source *member
 	target *shard
-	slots  []int
+	slots  gossip.Slots
 }
 
 // transfers returns the fewest moves that give each wanted shard an even share. Doing part of them leaves the rest
@@ -45,12 +45,14 @@ func (c *cluster) transfers() []transfer {
 	var transfers []transfer
 	for _, owner := range c.owners {
 		// Giving away the highest slots keeps the ranges few.
-		surplus := owner.slots.List()
-		surplus = surplus[min(len(surplus), keeps[owner]):]
+		surplus := owner.slots.Without(owner.slots.Lowest(keeps[owner]))
+		spare := surplus.Count()
 		for _, target := range c.wantedShards() {
-			if count := min(len(surplus), lacks[target.index]); count > 0 {
-				transfers = append(transfers, transfer{source: owner, target: target, slots: surplus[:count]})
-				surplus = surplus[count:]
+			if count := min(spare, lacks[target.index]); count > 0 {
+				slots := surplus.Lowest(count)
+				transfers = append(transfers, transfer{source: owner, target: target, slots: slots})
+				surplus = surplus.Without(slots)
+				spare -= count
 				lacks[target.index] -= count
 			}
 		}
@@ -87,7 +89,7 @@ func (c *cluster) nextMove(transfers []transfer) []Step {
 			continue
 		}
 		if source.seesAsMaster(target) && c.isKnownToAll(target) {
-			return []Step{MoveSlots{Source: source.peer(), Target: target.peer(), Slots: gossip.SlotsOf(each.slots...)}}
+			return []Step{MoveSlots{Source: source.peer(), Target: target.peer(), Slots: each.slots}}
 		}
 	}
 	return nil
@@ -117,7 +119,7 @@ func (c *cluster) checkFit(transfers []transfer) NotReady {
 		if c.Resharding && each.source.Memory.Freeing {
 			return NotReady{}
 		}
-		needs[each.target] += each.source.Memory.Data * int64(len(each.slots)) / int64(each.source.slots.Count())
+		needs[each.target] += each.source.Memory.Data * int64(each.slots.Count()) / int64(each.source.slots.Count())
 	}
 
 	for _, s := range c.wantedShards() {
