@@ -1,8 +1,8 @@
 // Package agent runs one Redis server or Sentinel in its pod. It starts the server safely, keeps it
 // on the current settings, and hands the master's role over before the pod stops.
 //
-// This package does the I/O. Package core decides what a member does, and package guard runs its
-// fence. Start at [Run], and go on to member.go or sentinel.go.
+// This package does the I/O. Package core decides what a member does, package shardcore does that for a sharded
+// cluster, and package guard runs the fence. Start at [Run], and go on to member.go, shard.go or sentinel.go.
 package agent
 
 import (
@@ -32,7 +32,7 @@ func Run(args []string) error {
 	log.SetPrefix("redis-agent: ")
 	log.SetFlags(log.LstdFlags | log.Lmicroseconds | log.Lmsgprefix)
 
-	usage := errors.New("give one of install, redis, sentinel and scratch")
+	usage := errors.New("give one of install, redis, shard, sentinel and scratch")
 	if len(args) == 0 {
 		return usage
 	}
@@ -42,6 +42,8 @@ func Run(args []string) error {
 		return install()
 	case protocol.CommandRedis:
 		return supervise(args[1:], runMember)
+	case protocol.CommandShard:
+		return supervise(args[1:], runShard)
 	case protocol.CommandSentinel:
 		return supervise(args[1:], runSentinel)
 	case protocol.CommandScratch:
@@ -70,7 +72,13 @@ func supervise(command []string, run func(stopping context.Context, a *agent) er
 		return err
 	}
 
-	a := &agent{program: program, command: command, ip: os.Getenv(protocol.EnvPodIP), runDir: protocol.RunDir}
+	a := &agent{
+		program:     program,
+		command:     command,
+		ip:          os.Getenv(protocol.EnvPodIP),
+		settingsDir: protocol.SettingsDir,
+		runDir:      protocol.RunDir,
+	}
 	if err := a.reloadSettings(); err != nil {
 		return err
 	}
@@ -83,6 +91,8 @@ type agent struct {
 	// command replaces the server's command line, unless it is empty.
 	command []string
 	ip      string
+	// settingsDir holds the file that the controller writes.
+	settingsDir string
 	// runDir holds the files that the agent writes for the server.
 	runDir string
 	// listenAddress is where clients connect, and localAddress is where the agent does.
@@ -128,7 +138,7 @@ func (a *agent) hasCustomCommand() bool {
 
 // reloadSettings reads the settings file, and adopts it if it has changed.
 func (a *agent) reloadSettings() error {
-	text, err := os.ReadFile(filepath.Join(protocol.SettingsDir, protocol.SettingsFile))
+	text, err := os.ReadFile(filepath.Join(a.settingsDir, protocol.SettingsFile))
 	if err != nil {
 		return fmt.Errorf("reading the settings: %w", err)
 	}

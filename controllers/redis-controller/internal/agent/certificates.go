@@ -77,27 +77,37 @@ func (a *agent) checkTLS(ctx context.Context) error {
 		return nil
 	}
 
+	refusal, err := a.program.tryCredentials(ctx, newest)
+	if err != nil {
+		return err
+	}
+	if refusal != "" {
+		log.Print("The server refuses TLS: ", refusal)
+	}
+	a.tlsCheck = tlsCheck{tried: newest, refusal: refusal}
+	return nil
+}
+
+// tryCredentials returns why a trial server does not start with some credentials, or "".
+func (p program) tryCredentials(ctx context.Context, credentials protocol.Credentials) (string, error) {
 	dir, err := os.MkdirTemp(trialDir, "tls")
 	if err != nil {
-		return fmt.Errorf("making a folder for trial certificates: %w", err)
+		return "", fmt.Errorf("making a folder for trial certificates: %w", err)
 	}
 	defer os.RemoveAll(dir)
-	if err := newTLSFiles(newest, newest.Authority).write(dir); err != nil {
-		return err
+	if err := newTLSFiles(credentials, credentials.Authority).write(dir); err != nil {
+		return "", err
 	}
 
 	config := map[string]string{tlsReplicationSetting: "yes"}
 	maps.Copy(config, tlsFileSettings(dir))
-	_, refusal := a.program.try(ctx, config, nil)
+	_, refusal := p.try(ctx, config, nil)
 	if refusal == nil {
-		a.tlsCheck = tlsCheck{tried: newest}
-		return nil
+		return "", nil
 	}
 
-	if _, err := a.program.try(ctx, nil, nil); err != nil {
-		return fmt.Errorf("starting a server to try the certificate on: %w", err)
+	if _, err := p.try(ctx, nil, nil); err != nil {
+		return "", fmt.Errorf("starting a server to try the certificate on: %w", err)
 	}
-	log.Print("The server refuses TLS: ", refusal)
-	a.tlsCheck = tlsCheck{tried: newest, refusal: refusal.Error()}
-	return nil
+	return refusal.Error(), nil
 }

@@ -14,15 +14,15 @@ import (
 )
 
 // clientRules returns the rules of a user that clients log in to a member as.
-func (m *member) clientRules(user protocol.User) aclRules {
+func (d *dataServer) clientRules(user protocol.User, hasLoaded bool) aclRules {
 	isDefault := user.Name == protocol.DefaultUser
 	if isDefault && !user.Rights.Limited() {
-		return m.unlimitedRules(user)
+		return d.unlimitedRules(user)
 	}
 
 	// Redis 7.4 and Valkey 9.1 replay the transactions in the AOF with the rights of the default user, and silently
 	// drop those that it may not run. So until the data is loaded, that user can do everything except log in.
-	if isDefault && !m.core.HasLoaded() {
+	if isDefault && !hasLoaded {
 		return aclRules{"off", "&*"}.allowAll()
 	}
 	if user.Rights.Disabled {
@@ -30,28 +30,35 @@ func (m *member) clientRules(user protocol.User) aclRules {
 	}
 
 	given := user.Rights.Rules
-	if m.ruleCheck.refuses(given) {
+	if d.ruleCheck.refuses(given) {
 		given = user.Rights.LastGoodRules
 	}
-	if m.ruleCheck.refuses(given) {
+	if d.ruleCheck.refuses(given) {
 		given = nil
 	}
-	return append(loginRules(user.Accepts()...), m.program.limitedRules(given)...)
+	rules := append(loginRules(user.Accepts()...), d.program.limitedRules(given)...)
+	if d.sharded {
+		rules = rules.allow(d.program.clusterClientCommands()...)
+	}
+	return rules
 }
 
 // unlimitedRules allow everything except gaining the rights of another user, and changing who is master.
-func (m *member) unlimitedRules(user protocol.User) aclRules {
+func (d *dataServer) unlimitedRules(user protocol.User) aclRules {
 	rules := loginRules(user.Accepts()...).allowAll()
 	rules = rules.deny("acl").allow(
 		"acl|cat", "acl|genpass", "acl|getuser", "acl|help", "acl|list", "acl|log", "acl|users", "acl|whoami")
 
-	if !m.program.atLeast(7, 0) {
+	if !d.program.atLeast(7, 0) {
 		// A module could read the settings file. Later versions refuse to load one by themselves.
 		rules = rules.deny("module").allow("module|list")
 	}
-	if m.settings.Isolated {
+	if d.settings.Isolated {
 		// Another cluster's Sentinel that fails to log in carries on as this user.
 		rules = rules.deny("slaveof", "replicaof", "failover")
+	}
+	if d.sharded {
+		rules = rules.deny("cluster").allow(d.program.clusterReadCommands()...)
 	}
 	return rules
 }
@@ -84,27 +91,27 @@ func (c ruleCheck) refuses(rules []string) bool {
 
 // checkRules tries the users' rules on a trial server. Only the server knows its commands, and it does not start
 // with a rule that it refuses.
-func (m *member) checkRules(ctx context.Context) error {
+func (d *dataServer) checkRules(ctx context.Context) error {
 	wanted := map[string][]string{}
-	for _, user := range m.settings.ClientUsers() {
+	for _, user := range d.settings.ClientUsers() {
 		if len(user.Rights.Rules) > 0 {
 			wanted[ruleKey(user.Rights.Rules)] = user.Rights.Rules
 			wanted[ruleKey(user.Rights.LastGoodRules)] = user.Rights.LastGoodRules
 		}
 	}
 	allTried := !slices.ContainsFunc(slices.Collect(maps.Keys(wanted)), func(key string) bool {
-		_, tried := m.ruleCheck[key]
+		_, tried := d.ruleCheck[key]
 		return !tried
 	})
-	if allTried || !m.program.hasUsers() {
+	if allTried || !d.program.hasUsers() {
 		return nil
 	}
 
 	checked := ruleCheck{}
 	// The modules that the server started with add commands.
-	err := m.program.withTrialServer(ctx, m.config.atStart.accepted, func(trial *server.Client) error {
+	err := d.program.withTrialServer(ctx, d.config.atStart.accepted, func(trial *server.Client) error {
 		for key, rules := range wanted {
-			err := setUser(ctx, trial, "trial", m.program.limitedRules(rules))
+			err := setUser(ctx, trial, "trial", d.program.limitedRules(rules))
 			if err != nil && !conn.IsReply(err) {
 				return err
 			}
@@ -121,15 +128,15 @@ func (m *member) checkRules(ctx context.Context) error {
 		return fmt.Errorf("trying the users' rules: %w", err)
 	}
 
-	m.ruleCheck = checked
+	d.ruleCheck = checked
 	return nil
 }
 
 // refusedRules returns the server's reason for each user whose rules it refuses.
-func (m *member) refusedRules() map[string]string {
+func (d *dataServer) refusedRules() map[string]string {
 	refused := map[string]string{}
-	for _, user := range m.settings.ClientUsers() {
-		if reason := m.ruleCheck[ruleKey(user.Rights.Rules)]; reason != "" {
+	for _, user := range d.settings.ClientUsers() {
+		if reason := d.ruleCheck[ruleKey(user.Rights.Rules)]; reason != "" {
 			refused[user.Name] = reason
 		}
 	}

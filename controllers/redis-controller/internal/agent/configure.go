@@ -24,9 +24,9 @@ type memberConfig struct {
 	wanted  validatedConfig
 	// revision is that of the settings that wanted comes from.
 	revision string
-	// tried and tooLarge are the results of Settings.Fit that were last validated.
+	// tried holds the settings that were last validated, and unusable the reasons for those that were not worth trying.
 	tried    map[string]string
-	tooLarge map[string]string
+	unusable map[string]string
 	// needRestart names the changed settings that the server reads only when it starts.
 	needRestart []string
 
@@ -43,24 +43,27 @@ func (c *memberConfig) markNeedsRestart(name string) {
 
 // validateSettings tries changed settings on a trial server. While any is refused, a running server
 // keeps all that it has: a misspelt name must not revert the setting that was meant.
-func (m *member) validateSettings(ctx context.Context) error {
-	c := &m.config
+func (d *dataServer) validateSettings(ctx context.Context) error {
+	c := &d.config
 
 	// The limit can change while the container runs.
 	c.memoryLimit = memoryLimit()
-	fitted, tooLarge := m.settings.Fit(c.memoryLimit)
+	fitted, unusable := d.settings.Fit(c.memoryLimit)
+	if d.sharded {
+		fitted, unusable = refuseReserved(fitted, unusable)
+	}
 
 	first := c.revision == ""
-	if !first && maps.Equal(fitted, c.tried) && maps.Equal(tooLarge, c.tooLarge) {
-		c.revision = m.revision
+	if !first && maps.Equal(fitted, c.tried) && maps.Equal(unusable, c.unusable) {
+		c.revision = d.revision
 		return nil
 	}
 
-	next, err := m.program.validate(ctx, fitted, slices.Collect(maps.Keys(c.wanted.shown)))
+	next, err := d.program.validate(ctx, fitted, slices.Collect(maps.Keys(c.wanted.shown)))
 	if err != nil {
 		return err
 	}
-	maps.Copy(next.refused, tooLarge)
+	maps.Copy(next.refused, unusable)
 	for _, name := range slices.Sorted(maps.Keys(next.refused)) {
 		log.Printf("The setting %s is refused: %s", name, next.refused[name])
 	}
@@ -70,9 +73,9 @@ func (m *member) validateSettings(ctx context.Context) error {
 	}
 
 	c.wanted = next
-	c.revision = m.revision
+	c.revision = d.revision
 	c.tried = fitted
-	c.tooLarge = tooLarge
+	c.unusable = unusable
 	c.needRestart = nil
 	return nil
 }
@@ -110,43 +113,51 @@ func (m *member) agentSettings() map[string]string {
 // configure changes the port, users and settings that differ from the wanted ones, and notes those that
 // only a restart can change.
 func (m *member) configure(ctx context.Context) error {
-	errs := []error{m.applyPort(ctx), m.applyAccess(ctx), m.checkTLS(ctx)}
+	return errors.Join(
+		m.applyPort(ctx),
+		m.applyAccess(ctx, m.wantedUsers),
+		m.checkTLS(ctx),
+		m.applySettings(ctx, m.agentSettings(), m.core.Loaded()),
+		m.endAbandonedPause(ctx),
+	)
+}
 
-	wanted := m.agentSettings()
-	if m.core.Loaded() {
-		maps.Copy(wanted, m.config.wanted.shown)
+// applySettings gives the server the agent's own settings and, once it has loaded its data, those of the spec.
+func (d *dataServer) applySettings(ctx context.Context, own map[string]string, loaded bool) error {
+	wanted := maps.Clone(own)
+	if loaded {
+		maps.Copy(wanted, d.config.wanted.shown)
 	}
 	names := settingOrder(wanted)
-	current, err := m.client.GetConfig(ctx, names...)
+	current, err := d.client.GetConfig(ctx, names...)
 	if err != nil {
-		return errors.Join(append(errs, err)...)
+		return err
 	}
 
+	var errs []error
 	for _, name := range names {
-		leaveAlone := slices.Contains(m.config.needRestart, name) || protocol.BlocksWrites(name, current[name])
+		leaveAlone := slices.Contains(d.config.needRestart, name) || protocol.BlocksWrites(name, current[name])
 		if current[name] != wanted[name] && !leaveAlone {
-			errs = append(errs, m.applySetting(ctx, name, wanted[name]))
+			errs = append(errs, d.applySetting(ctx, name, wanted[name]))
 		}
 	}
-	m.checkHiddenSettings()
-
-	errs = append(errs, m.endAbandonedPause(ctx))
+	d.checkHiddenSettings()
 	return errors.Join(errs...)
 }
 
-func (m *member) applySetting(ctx context.Context, name, value string) error {
-	err := m.client.SetConfig(ctx, name, value)
+func (d *dataServer) applySetting(ctx context.Context, name, value string) error {
+	err := d.client.SetConfig(ctx, name, value)
 	if err == nil {
 		log.Print("Set ", name)
 		return nil
 	}
 
-	wanted := m.config.wanted.shown[name]
-	changedSinceStart := wanted != m.config.atStart.shown[name]
+	wanted := d.config.wanted.shown[name]
+	changedSinceStart := wanted != d.config.atStart.shown[name]
 	// A custom command starts the server without the settings, and the controller does not restart it for them.
-	neverGiven := m.hasCustomCommand() && wanted != ""
+	neverGiven := d.hasCustomCommand() && wanted != ""
 	if conn.IsReply(err) && (changedSinceStart || neverGiven) {
-		m.config.markNeedsRestart(name)
+		d.config.markNeedsRestart(name)
 		return nil
 	}
 
@@ -156,8 +167,8 @@ func (m *member) applySetting(ctx context.Context, name, value string) error {
 
 // checkHiddenSettings compares the settings that the server cannot show, such as a module, with
 // those that it started with.
-func (m *member) checkHiddenSettings() {
-	c := &m.config
+func (d *dataServer) checkHiddenSettings() {
+	c := &d.config
 	names := slices.Collect(maps.Keys(c.atStart.accepted))
 	names = slices.AppendSeq(names, maps.Keys(c.wanted.accepted))
 

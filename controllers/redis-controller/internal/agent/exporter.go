@@ -8,6 +8,7 @@ import (
 	"log"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,25 +28,34 @@ func (p program) exporterCommands() []string {
 	return commands
 }
 
-func (m *member) renewExporterLogin() {
-	login := conn.Login{Password: m.settings.Password}
-	if m.program.hasUsers() {
-		login = conn.Login{User: protocol.ExporterUser, Password: m.settings.PasswordOf(protocol.ExporterUser)}
+func (d *dataServer) exporterCommands() []string {
+	if d.sharded {
+		return append(d.program.exporterCommands(), "cluster|info")
 	}
-	m.exporterDialer.Store(new(conn.ToLocalMember(m.settings).As(login)))
+	return d.program.exporterCommands()
+}
+
+func (d *dataServer) renewExporterLogin() {
+	login := conn.Login{Password: d.settings.Password}
+	if d.program.hasUsers() {
+		login = conn.Login{User: protocol.ExporterUser, Password: d.settings.PasswordOf(protocol.ExporterUser)}
+	}
+	d.exporterDialer.Store(new(conn.ToLocalMember(d.settings).As(login)))
 }
 
 // serveExporter relays the exporter's connections to the server, and logs them in. If the exporter
 // had the password itself, each new one would restart it.
-func (m *member) serveExporter(ctx context.Context) error {
-	_ = os.Remove(protocol.ExporterSocket) // An earlier container may have left one.
+func (d *dataServer) serveExporter(ctx context.Context) error {
+	socket := filepath.Join(d.runDir, filepath.Base(protocol.ExporterSocket))
+	_ = os.Remove(socket) // An earlier container may have left one.
 
 	var listenConfig net.ListenConfig
-	listener, err := listenConfig.Listen(ctx, "unix", protocol.ExporterSocket)
+	listener, err := listenConfig.Listen(ctx, "unix", socket)
 	if err != nil {
 		return fmt.Errorf("opening the exporter's socket: %w", err)
 	}
 
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	go func() {
 		for {
 			exporter, err := listener.Accept()
@@ -53,7 +63,7 @@ func (m *member) serveExporter(ctx context.Context) error {
 				log.Print(err)
 				return
 			}
-			go relay(ctx, exporter, *m.exporterDialer.Load(), m.localAddress, m.program.exporterCommands())
+			go relay(ctx, exporter, *d.exporterDialer.Load(), d.localAddress, d.exporterCommands())
 		}
 	}()
 	return nil

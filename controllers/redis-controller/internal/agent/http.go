@@ -26,12 +26,14 @@ func (a *agent) serveHTTP(ctx context.Context, serverPort int, isReady func() bo
 		_ = json.NewEncoder(w).Encode(a.report.Load()) // It fails only if the caller has gone.
 	})
 
-	address := conn.Address("", serverPort+protocol.AgentPortOffset)
+	host, _ := conn.SplitAddress(a.listenAddress)
+	address := conn.Address(host, serverPort+protocol.AgentPortOffset)
 	listener, err := conn.ListenAsAgent(ctx, address, a.reportTLS.Load)
 	if err != nil {
 		return err
 	}
 	httpServer := &http.Server{Handler: mux, ReadHeaderTimeout: 5 * time.Second}
+	context.AfterFunc(ctx, func() { _ = httpServer.Close() })
 	go func() {
 		log.Print(httpServer.Serve(listener))
 	}()

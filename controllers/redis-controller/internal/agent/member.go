@@ -1,13 +1,9 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log"
-	"maps"
-	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/core"
@@ -17,47 +13,22 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/replication"
 )
 
-const (
-	// localReplyTimeout outlasts a slow command. A connection that was given up could not be made
-	// again while clients use up maxclients.
-	localReplyTimeout = time.Minute
-	// maxReadySilence is how long the server may be silent before readiness probes fail.
-	maxReadySilence = time.Second
-)
-
-// member is the agent of a Redis server. It performs the actions that its core decides on.
+// member is the agent of a RedisCluster's server. It performs the actions that its core decides on.
 type member struct {
-	*agent
-	core    *core.Member
-	guard   *guard.Guard
-	volume  volume
-	process *process
+	*dataServer
+	core  *core.Member
+	guard *guard.Guard
 
-	// stopping is closed when the pod is being stopped.
-	stopping <-chan struct{}
 	// demoted ends the wait between two polls when the guard sees that the server is no longer master.
 	demoted chan struct{}
 	// result is what the agent exits with.
 	result error
-
-	// info is the server's INFO at the last poll.
-	info      replication.Info
-	config    memberConfig
-	portState portState
-	users     appliedUsers
-	ruleCheck ruleCheck
-	access    access
-	memory    core.MemoryWatch
-
-	// exporterDialer has the login that the server accepts from the exporter.
-	exporterDialer atomic.Pointer[conn.Dialer]
-
-	pollErrors      errorLog
-	lifecycleErrors errorLog
+	// forwarding is true if the port was last set up to pass clients on to the master.
+	forwarding bool
 }
 
 func newMember(a *agent, dataDir string) *member {
-	m := &member{agent: a, volume: volume(dataDir), users: appliedUsers{}, demoted: make(chan struct{}, 1)}
+	m := &member{dataServer: newDataServer(a, dataDir), demoted: make(chan struct{}, 1)}
 	m.core = core.NewMember(time.Now(), core.Options{
 		CustomCommand: a.hasCustomCommand(),
 		HasUsers:      a.program.hasUsers(),
@@ -70,8 +41,6 @@ func newMember(a *agent, dataDir string) *member {
 		Demoted:          m.signalDemotion,
 		IsTrusted:        conn.IsTrusted,
 	}
-	// The exporter has no login until the server has its user.
-	m.exporterDialer.Store(new(conn.ToLocalMember(a.settings).As(conn.Login{})))
 	return m
 }
 
@@ -101,7 +70,7 @@ func runMember(stopping context.Context, a *agent) error {
 		return err
 	}
 
-	m.configureGuard()
+	m.guard.Configure(m.guardConfig())
 	go m.guard.Run(ctx)
 	go m.restartIfStuck(ctx)
 
@@ -127,7 +96,7 @@ func (m *member) poll(ctx context.Context) error {
 
 	collect(m.reloadSettings())
 	collect(m.validateSettings(ctx))
-	m.configureGuard()
+	m.guard.Configure(m.guardConfig())
 	m.run(ctx, core.SettingsRead{Settings: m.settings}, collect)
 
 	info, err := m.connect(ctx, m.localDialer())
@@ -140,15 +109,6 @@ func (m *member) poll(ctx context.Context) error {
 	m.info = info
 	m.run(ctx, core.Observed{Info: info}, collect)
 	return errors.Join(errs...)
-}
-
-// address is the one by which the other pods know the server.
-func (m *member) address() string {
-	return conn.Address(m.ip, protocol.RedisPort)
-}
-
-func (m *member) localDialer() conn.Dialer {
-	return conn.ToLocalMember(m.settings).WithReplyTimeout(localReplyTimeout)
 }
 
 // isReady asks the guard too, because a poll can wait a long time for a silent server.
@@ -173,37 +133,14 @@ func (m *member) configureAndReport(ctx context.Context) error {
 
 func (m *member) publishReport(revision string) {
 	state := m.core.Server()
-	volumeFull := m.volume.isFull() && !m.settings.Ephemeral
 
-	m.report.Store(&protocol.Report{
-		Protocol:     protocol.Version,
-		RunID:        state.RunID,
-		Users:        m.program.hasUsers(),
-		Revision:     revision,
-		Rejected:     slices.Sorted(maps.Keys(m.config.wanted.refused)),
-		Reasons:      m.config.wanted.refused,
-		RefusedRules: m.refusedRules(),
-		TLSRefusal:   m.tlsCheck.refusal,
-		NeedRestart:  slices.Clone(m.config.needRestart),
-		Memory:       m.memory.Observe(m.info, m.config.memoryLimit),
-		Live:         state.Live,
-		Position:     state.Position,
-		Identity:     m.settings.IdentityOf(m.ip),
-		Fenced:       state.Master && m.guard.Fenced(),
-		AtMaxClients: m.info.AtMaxClients(),
-		VolumeFull:   volumeFull || m.core.LacksRoom(),
-		FreeBytes:    m.volume.freeBytes(),
-		Unsaved:      m.core.Unsaved(),
-	})
-}
-
-// configureGuard passes the current settings on to the guard.
-func (m *member) configureGuard() {
-	shown := m.config.wanted.shown
-	m.guard.Configure(guard.Config{
-		Settings:    m.settings,
-		MinReplicas: cmp.Or(shown[protocol.MinReplicasAlias], shown[protocol.MinReplicasSetting]),
-	})
+	report := m.baseReport(revision)
+	report.Live = state.Live
+	report.Position = state.Position
+	report.Fenced = state.Master && m.guard.Fenced()
+	report.VolumeFull = report.VolumeFull || m.core.LacksRoom()
+	report.Unsaved = m.core.Unsaved()
+	m.report.Store(&report)
 }
 
 // restartIfStuck kills a server that has been replaced as master and still does not answer. It runs

@@ -14,10 +14,10 @@ import (
 
 const copySuffix = ".copy"
 
-// takeOwnership makes the append-only file writable. The predecessor ran as root, and not every kind
-// of volume applies fsGroup. Without privileges, the only way is to copy the file and rename the copy.
+// takeOwnership makes the files writable that the server changes in place. The predecessor ran as root, and
+// not every kind of volume applies fsGroup. Without privileges, the only way is to copy a file and rename the copy.
 func (v volume) takeOwnership() error {
-	for _, name := range []string{aofFile, aofDir} {
+	for _, name := range []string{aofFile, aofDir, nodesFile} {
 		if err := v.takeOwnershipOf(name); err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"slices"
@@ -124,25 +123,6 @@ func (m *member) followUnlessPromoted(ctx context.Context, address string) error
 	return m.client.Follow(ctx, address)
 }
 
-func (m *member) drain(ctx context.Context, timeout time.Duration) error {
-	if _, err := m.client.PauseWrites(ctx, time.Hour); err != nil {
-		return fmt.Errorf("pausing writes: %w", err)
-	}
-
-	deadline := time.Now().Add(timeout)
-	for time.Now().Before(deadline) {
-		info, err := m.client.Info(ctx)
-		if err != nil {
-			return err
-		}
-		if info.ReplicasCaughtUp() {
-			return nil
-		}
-		time.Sleep(core.PollBusy)
-	}
-	return errors.New("a replica is still behind")
-}
-
 func (m *member) switchOver(ctx context.Context, target string) error {
 	move := switchover.Switchover{
 		Settings:     m.settings,
@@ -218,18 +198,4 @@ func (m *member) listReplicas(ctx context.Context) ([]core.Replica, error) {
 		return replica
 	})
 	return replicas, nil
-}
-
-func (m *member) awaitFreeSpace() {
-	for m.volume.isFull() {
-		report := *m.report.Load()
-		report.VolumeFull = true
-		m.report.Store(&report)
-
-		select {
-		case <-m.stopping:
-			return
-		case <-time.After(core.PollSettled):
-		}
-	}
 }

@@ -25,9 +25,8 @@ const closedPort = "0"
 
 // portState is what a member's port was last set up for.
 type portState struct {
-	tls        protocol.TLS
-	files      tlsFiles
-	forwarding bool
+	tls   protocol.TLS
+	files tlsFiles
 }
 
 // controlsPort is false if a custom command decides the server's ports, or the server cannot change them.
@@ -41,17 +40,17 @@ func (a *agent) port() string {
 }
 
 // portSettings returns the ports that the server is to listen on, and whether the agent listens in its place.
-func (m *member) portSettings(forwarding bool) (settings map[string]string, relayed bool) {
+func (d *dataServer) portSettings(forwarding bool) (settings map[string]string, relayed bool) {
 	settings = map[string]string{"port": closedPort, "tls-port": closedPort}
-	stage := m.settings.TLS.Stage
+	stage := d.settings.TLS.Stage
 
 	switch {
 	case forwarding:
 		relayed = true
 	case stage == protocol.TLSOff:
-		settings["port"] = m.port()
+		settings["port"] = d.port()
 	case stage == protocol.TLSRequired:
-		settings["tls-port"] = m.port()
+		settings["tls-port"] = d.port()
 	default:
 		relayed = true
 	}
@@ -94,38 +93,55 @@ func (m *member) applyPort(ctx context.Context) error {
 	if !m.controlsPort() {
 		return nil
 	}
-	wanted := portState{tls: m.settings.TLS, files: m.wantedTLSFiles(), forwarding: m.core.Forwards(time.Now())}
+	wanted := portState{tls: m.settings.TLS, files: m.wantedTLSFiles()}
+	forwarding := m.core.Forwards(time.Now())
 
 	if err := m.applyTLS(ctx, wanted.files); err != nil {
 		return err
 	}
-	if err := m.applyListener(ctx, wanted.forwarding); err != nil {
+	ports, relayed := m.portSettings(forwarding)
+	if err := m.applyListener(ctx, ports, relayed, m.frontConfig(forwarding)); err != nil {
 		return err
 	}
-	if err := m.disconnectOutdated(ctx, wanted); err != nil {
+	if err := m.applyForwarding(ctx, forwarding); err != nil {
 		return err
 	}
-
-	m.portState = wanted
-	return nil
+	return m.disconnectOutdated(ctx, wanted)
 }
 
 // applyTLS gives the server its credentials, and moves replication to or from TLS.
 func (m *member) applyTLS(ctx context.Context, files tlsFiles) error {
-	filesChanged := files != m.portState.files && files != tlsFiles{}
+	wanted := map[string]string{tlsReplicationSetting: "no"}
+	maps.Copy(wanted, m.tlsSettings())
+	earlier, err := m.applyTransport(ctx, files, wanted)
+	if err != nil {
+		return err
+	}
+
+	if value, known := earlier[tlsReplicationSetting]; known && value != wanted[tlsReplicationSetting] {
+		// The replica connects again at once, and goes on from its offset.
+		return m.client.Send(ctx, "CLIENT", "KILL", "TYPE", "master")
+	}
+	return nil
+}
+
+// applyTransport gives the server its credentials, and those of the wanted settings that it knows. It returns the
+// values that it had before.
+func (d *dataServer) applyTransport(
+	ctx context.Context, files tlsFiles, wanted map[string]string,
+) (map[string]string, error) {
+	filesChanged := files != d.portState.files && files != tlsFiles{}
 	if filesChanged {
-		if err := files.write(m.runDir); err != nil {
-			return err
+		if err := files.write(d.runDir); err != nil {
+			return nil, err
 		}
 	}
 
-	wanted := map[string]string{tlsReplicationSetting: "no"}
-	maps.Copy(wanted, m.tlsSettings())
 	// In this order, tls-replication comes after the files that it needs.
 	names := slices.Sorted(maps.Keys(wanted))
-	current, err := m.client.GetConfig(ctx, names...)
+	current, err := d.client.GetConfig(ctx, names...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	for _, name := range names {
@@ -133,23 +149,19 @@ func (m *member) applyTLS(ctx context.Context, files tlsFiles) error {
 		// Setting the certificate makes the server read all the files again.
 		reload := filesChanged && name == certificateSetting
 		if known && (value != wanted[name] || reload) {
-			if err := m.setTransport(ctx, name, wanted[name]); err != nil {
-				return err
+			if err := d.setTransport(ctx, name, wanted[name]); err != nil {
+				return nil, err
 			}
 		}
 	}
-
-	if value, known := current[tlsReplicationSetting]; known && value != wanted[tlsReplicationSetting] {
-		// The replica connects again at once, and goes on from its offset.
-		return m.client.Send(ctx, "CLIENT", "KILL", "TYPE", "master")
-	}
-	return nil
+	return current, nil
 }
 
 // applyListener hands the port to whoever is to listen on it. It is closed for the time of one command.
-func (m *member) applyListener(ctx context.Context, forwarding bool) error {
-	wanted, relayed := m.portSettings(forwarding)
-	current, err := m.client.GetConfig(ctx, "port", "tls-port")
+func (d *dataServer) applyListener(
+	ctx context.Context, wanted map[string]string, relayed bool, relay front.Config,
+) error {
+	current, err := d.client.GetConfig(ctx, "port", "tls-port")
 	if err != nil {
 		return err
 	}
@@ -159,50 +171,58 @@ func (m *member) applyListener(ctx context.Context, forwarding bool) error {
 		if cmp.Or(current[name], closedPort) == port {
 			continue
 		}
-		if port != closedPort {
+		if port == d.port() {
 			toOpen = append(toOpen, name)
-		} else if err := m.setTransport(ctx, name, closedPort); err != nil {
+		} else if err := d.setTransport(ctx, name, port); err != nil {
 			return err
 		}
 	}
 
 	if relayed {
-		return m.openFront(ctx, m.frontConfig(forwarding))
+		return d.openFront(ctx, relay)
 	}
-	m.closeFront()
+	d.closeFront()
 	for _, name := range toOpen {
-		if err := m.setTransport(ctx, name, wanted[name]); err != nil {
+		if err := d.setTransport(ctx, name, wanted[name]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m *member) setTransport(ctx context.Context, name, value string) error {
-	if err := m.client.SetConfig(ctx, name, value); err != nil {
+func (d *dataServer) setTransport(ctx context.Context, name, value string) error {
+	if err := d.client.SetConfig(ctx, name, value); err != nil {
 		return fmt.Errorf("setting %s: %w", name, err)
 	}
 	log.Printf("Set %s to %s", name, value)
 	return nil
 }
 
-// disconnectOutdated closes the connections that would not be served in the same way if they were opened now.
-func (m *member) disconnectOutdated(ctx context.Context, wanted portState) error {
-	if m.portState.forwarding && !wanted.forwarding {
+// applyForwarding disconnects the clients when forwarding begins or ends.
+func (m *member) applyForwarding(ctx context.Context, forwarding bool) error {
+	if m.forwarding && !forwarding {
 		m.disconnectRelayed(func(client front.Client) bool { return client.OwnUser == "" })
 	}
-	if wanted.forwarding && !m.portState.forwarding {
+	if forwarding && !m.forwarding {
 		if err := m.client.DisconnectClients(ctx, m.settings); err != nil {
 			return err
 		}
 	}
+	m.forwarding = forwarding
+	return nil
+}
 
-	if !wanted.tls.AdmitsFewerThan(m.portState.tls) {
-		return nil
+// disconnectOutdated closes the connections that would be refused if they were opened now, and notes the new state.
+func (d *dataServer) disconnectOutdated(ctx context.Context, wanted portState) error {
+	if wanted.tls.AdmitsFewerThan(d.portState.tls) {
+		// The server does not say how a connection was admitted, so all have to be opened again.
+		d.disconnectRelayed(func(front.Client) bool { return true })
+		if err := d.client.DisconnectPort(ctx, d.port()); err != nil {
+			return err
+		}
 	}
-	// The server does not say how a connection was admitted, so all have to be opened again.
-	m.disconnectRelayed(func(front.Client) bool { return true })
-	return m.client.DisconnectPort(ctx, m.port())
+	d.portState = wanted
+	return nil
 }
 
 func (m *member) frontConfig(forwarding bool) front.Config {

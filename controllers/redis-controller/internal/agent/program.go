@@ -15,11 +15,13 @@ type program struct {
 	path  string
 	major int
 	minor int
+	// version is the whole of it, such as "6.2.6".
+	version string
 	// valkey is true for Valkey from 8.0 on, which has commands of its own.
 	valkey bool
 }
 
-var versionPattern = regexp.MustCompile(`v=(\d+)\.(\d+)`)
+var versionPattern = regexp.MustCompile(`v=((\d+)\.(\d+)\S*)`)
 
 func findProgram(ctx context.Context) (program, error) {
 	for _, name := range []string{"redis-server", "valkey-server"} {
@@ -39,9 +41,18 @@ func inspectProgram(ctx context.Context, path string) (program, error) {
 	}
 
 	// The pattern matches only digits.
-	major, _ := strconv.Atoi(version[1])
-	minor, _ := strconv.Atoi(version[2])
-	return program{path: path, major: major, minor: minor, valkey: bytes.HasPrefix(output, []byte("Valkey"))}, nil
+	major, _ := strconv.Atoi(version[2])
+	minor, _ := strconv.Atoi(version[3])
+	valkey := bytes.HasPrefix(output, []byte("Valkey"))
+	return program{path: path, major: major, minor: minor, version: version[1], valkey: valkey}, nil
+}
+
+// name returns a text such as "Redis 6.2.6".
+func (p program) name() string {
+	if p.valkey {
+		return "Valkey " + p.version
+	}
+	return "Redis " + p.version
 }
 
 func (p program) atLeast(major, minor int) bool {

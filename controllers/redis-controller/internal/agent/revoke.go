@@ -30,22 +30,23 @@ func (a access) user(name string) protocol.User {
 }
 
 // applyAccess gives the server its users, and closes the connections whose password has been revoked.
-func (m *member) applyAccess(ctx context.Context) error {
-	if err := m.checkRules(ctx); err != nil {
+// It calls wantedUsers once it knows which rules the server accepts.
+func (d *dataServer) applyAccess(ctx context.Context, wantedUsers func() map[string]aclRules) error {
+	if err := d.checkRules(ctx); err != nil {
 		return err
 	}
-	if err := m.applyUsers(ctx, m.localDialer(), m.users, m.wantedUsers()); err != nil {
+	if err := d.applyUsers(ctx, d.localDialer(), d.users, wantedUsers()); err != nil {
 		return err
 	}
 
-	current := access{known: true, users: m.settings.ClientUsers(), oldestSalt: m.settings.Rotation.OldestSalt()}
-	if err := m.disconnectRevoked(ctx, m.access, current); err != nil {
+	current := access{known: true, users: d.clientUsers(), oldestSalt: d.settings.Rotation.OldestSalt()}
+	if err := d.disconnectRevoked(ctx, d.access, current); err != nil {
 		return err
 	}
-	if err := m.finishRotation(ctx, current); err != nil {
+	if err := d.finishRotation(ctx, current); err != nil {
 		return err
 	}
-	m.access = current
+	d.access = current
 	return nil
 }
 
@@ -83,36 +84,36 @@ func (a *agent) disconnectRevoked(ctx context.Context, earlier, current access) 
 	return nil
 }
 
-func (m *member) finishRotation(ctx context.Context, current access) error {
-	if !m.settings.Isolated || !m.program.hasUsers() {
+func (d *dataServer) finishRotation(ctx context.Context, current access) error {
+	if !d.settings.Isolated || !d.program.hasUsers() {
 		return nil
 	}
 
-	rotationEnded := m.access.known && current.oldestSalt != m.access.oldestSalt
+	rotationEnded := d.access.known && current.oldestSalt != d.access.oldestSalt
 	// With no list of pods, every connection would count as an outsider's.
-	if rotationEnded && len(m.settings.Rotation.PodIPs) > 0 {
-		return m.disconnectOutsiders(ctx)
+	if rotationEnded && len(d.settings.Rotation.PodIPs) > 0 {
+		return d.disconnectOutsiders(ctx)
 	}
 	return nil
 }
 
 // disconnectOutsiders closes the connections that logged in as a replica or Sentinel from outside
 // the cluster's pods. Those of the pods stay, so that no replica has to sync again.
-func (m *member) disconnectOutsiders(ctx context.Context) error {
-	clients, err := m.client.ListClients(ctx)
+func (d *dataServer) disconnectOutsiders(ctx context.Context) error {
+	clients, err := d.client.ListClients(ctx)
 	if err != nil {
 		return err
 	}
 
 	for _, client := range clients {
 		host, _ := conn.SplitAddress(client["addr"])
-		fromPod := slices.Contains(m.settings.Rotation.PodIPs, host)
-		if fromPod || !slices.Contains(protocol.RotatedUsers, client["user"]) {
+		fromPod := slices.Contains(d.settings.Rotation.PodIPs, host)
+		if fromPod || !protocol.IsRotatedUser(client["user"]) {
 			continue
 		}
 
 		log.Printf("Closing the connection of %s from %s", client["user"], client["addr"])
-		if err := m.client.Disconnect(ctx, client); err != nil {
+		if err := d.client.Disconnect(ctx, client); err != nil {
 			return err
 		}
 	}

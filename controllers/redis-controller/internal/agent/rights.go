@@ -53,18 +53,29 @@ func (m *member) wantedUsers() map[string]aclRules {
 		return nil
 	}
 
-	replica := loginRules(m.settings.AcceptedPasswords(protocol.ReplicaUser)...)
-	exporter := loginRules(m.settings.PasswordOf(protocol.ExporterUser))
-	users := map[string]aclRules{
-		protocol.SystemUser:   loginRules(m.settings.SystemPassword).allowAll(),
-		protocol.ReplicaUser:  replica.allow("ping", "replconf", "psync", "sync"),
-		protocol.ExporterUser: exporter.allow(m.program.exporterCommands()...),
-		protocol.SentinelUser: m.sentinelRules(),
-	}
+	users := m.ownUsers()
+	users[protocol.SentinelUser] = m.sentinelRules()
 	for _, user := range m.settings.ClientUsers() {
-		users[user.Name] = m.clientRules(user)
+		users[user.Name] = m.clientRules(user, m.core.HasLoaded())
 	}
 	return users
+}
+
+// ownUsers returns the rules of those of our users that every server with data has.
+func (d *dataServer) ownUsers() map[string]aclRules {
+	return map[string]aclRules{
+		protocol.SystemUser:   loginRules(d.settings.SystemPassword).allowAll(),
+		protocol.ReplicaUser:  d.replicaRules().allow(syncCommands...),
+		protocol.ExporterUser: loginRules(d.settings.PasswordOf(protocol.ExporterUser)).allow(d.exporterCommands()...),
+	}
+}
+
+// syncCommands ask a server for its data.
+var syncCommands = []string{"psync", "sync"}
+
+// replicaRules allow what a replica sends before syncCommands.
+func (d *dataServer) replicaRules() aclRules {
+	return loginRules(d.settings.AcceptedPasswords(protocol.ReplicaUser)...).allow("ping", "replconf")
 }
 
 // sentinelRules allow what a Sentinel sends to a member, and no keys.

@@ -54,28 +54,6 @@ func (m *member) checkCanProtect() error {
 	return nil
 }
 
-// prepareVolume validates the settings, which say which files count, and leaves the volume fit to start from.
-func (m *member) prepareVolume(ctx context.Context) (protocol.Record, error) {
-	m.lifecycleErrors.report(m.volume.removeTemporaryFiles())
-
-	validateErr := m.validateSettings(ctx)
-	ownErr := m.volume.takeOwnership()
-	m.config.atStart = m.config.wanted
-	record := m.volume.readRecord(m.config.wanted.shown["appendonly"] == "yes")
-	if err := errors.Join(validateErr, ownErr); err != nil {
-		return record, err
-	}
-
-	if m.settings.Ephemeral && !record.AOF {
-		// A snapshot from a sync or from earlier settings would bring back keys that have been deleted since.
-		record = protocol.Record{}
-		if err := m.volume.removeDataAndRecord(); err != nil {
-			return record, fmt.Errorf("removing saved data, since persistence is off: %w", err)
-		}
-	}
-	return record, nil
-}
-
 // writeStartupConfig returns the path of the server's configuration. That is written at every start, because
 // Sentinel has the server rewrite it.
 func (m *member) writeStartupConfig(ctx context.Context, record protocol.Record) (string, error) {
@@ -87,28 +65,56 @@ func (m *member) writeStartupConfig(ctx context.Context, record protocol.Record)
 		return "", err
 	}
 
-	file := filepath.Join(m.runDir, "redis.conf")
-	if err := os.WriteFile(file, []byte(m.startupConfig(record, portSettings)), 0o600); err != nil {
-		return "", fmt.Errorf("writing the server's configuration: %w", err)
-	}
-	return file, nil
+	host, port := conn.SplitAddress(protocol.DetachedAddress)
+	detach := fmt.Sprintf("slaveof %s %s\n", host, port)
+	return m.writeConfig(m.startupLines(record, m.agentSettings(), portSettings) + detach + userLines(m.wantedUsers()))
 }
 
-func (m *member) startupConfig(record protocol.Record, portSettings map[string]string) string {
+// prepareVolume validates the settings, which say which files count, and leaves the volume fit to start from.
+func (d *dataServer) prepareVolume(ctx context.Context) (protocol.Record, error) {
+	d.lifecycleErrors.report(d.volume.removeTemporaryFiles())
+
+	validateErr := d.validateSettings(ctx)
+	ownErr := d.volume.takeOwnership()
+	d.config.atStart = d.config.wanted
+	record := d.volume.readRecord(d.config.wanted.shown["appendonly"] == "yes")
+	if err := errors.Join(validateErr, ownErr); err != nil {
+		return record, err
+	}
+
+	if d.settings.Ephemeral && !record.AOF {
+		// A snapshot from a sync or from earlier settings would bring back keys that have been deleted since.
+		record = protocol.Record{}
+		if err := d.volume.removeDataAndRecord(); err != nil {
+			return record, fmt.Errorf("removing saved data, since persistence is off: %w", err)
+		}
+	}
+	return record, nil
+}
+
+// startupLines returns the settings of the spec, overridden by the agent's own, as lines of a configuration file.
+func (d *dataServer) startupLines(record protocol.Record, own ...map[string]string) string {
 	config := map[string]string{}
-	maps.Copy(config, m.config.atStart.accepted)
-	maps.Copy(config, m.agentSettings())
-	maps.Copy(config, portSettings)
-	config["dir"] = string(m.volume)
-	config["unixsocket"] = m.localAddress
+	maps.Copy(config, d.config.atStart.accepted)
+	for _, settings := range own {
+		maps.Copy(config, settings)
+	}
+	config["dir"] = string(d.volume)
+	config["unixsocket"] = d.localAddress
 
 	// The server must read the file that holds the data. It is safe to change appendonly afterwards.
 	config["appendonly"] = "no"
 	if record.AOF {
 		config["appendonly"] = "yes"
 	}
+	return configLines(config)
+}
 
-	host, port := conn.SplitAddress(protocol.DetachedAddress)
-	detach := fmt.Sprintf("slaveof %s %s\n", host, port)
-	return configLines(config) + detach + userLines(m.wantedUsers())
+// writeConfig writes the server's configuration, and returns its path.
+func (d *dataServer) writeConfig(text string) (string, error) {
+	file := filepath.Join(d.runDir, "redis.conf")
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		return "", fmt.Errorf("writing the server's configuration: %w", err)
+	}
+	return file, nil
 }

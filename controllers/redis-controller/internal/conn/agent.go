@@ -114,12 +114,20 @@ func (c agentConn) Write(buffer []byte) (int, error) {
 // IsTrusted reports whether the server at an address belongs to the cluster. Any client can appear in
 // a master's list of replicas, with an address of its choice, and must not be sent our password there.
 func IsTrusted(ctx context.Context, s protocol.Settings, address string) bool {
+	_, trusted, _ := FetchTrustedReport(ctx, s, address)
+	return trusted
+}
+
+// FetchTrustedReport is FetchReport and IsTrusted in one. A server can be trusted although its agent gave an error.
+func FetchTrustedReport(
+	ctx context.Context, s protocol.Settings, address string,
+) (report protocol.Report, trusted bool, err error) {
 	host, _ := SplitAddress(address)
-	report, err := ToMembers(s).FetchReport(ctx, address)
+	report, err = ToMembers(s).FetchReport(ctx, address)
 	if err == nil && hmac.Equal([]byte(report.Identity), []byte(s.IdentityOf(host))) {
-		return true
+		return report, true, nil
 	}
 
 	// A pod that is still to be replaced may have no agent, or one that reports no identity.
-	return slices.Contains(Lookup(ctx, s.MembersHost, protocol.RedisPort), address)
+	return report, slices.Contains(Lookup(ctx, s.MembersHost, protocol.RedisPort), address), err
 }

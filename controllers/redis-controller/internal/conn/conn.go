@@ -196,3 +196,8 @@ func IsReply(err error) bool {
 func IsBusy(err error) bool {
 	return redis.HasErrorPrefix(err, "BUSY")
 }
+
+// IsLoading reports whether err is the reply of a server that is loading its data.
+func IsLoading(err error) bool {
+	return redis.HasErrorPrefix(err, "LOADING")
+}

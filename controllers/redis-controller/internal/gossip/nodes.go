@@ -18,6 +18,8 @@ type Node struct {
 	// Port is the one for the kind of client that asked, with or without TLS.
 	Port    int
 	BusPort int
+	// HostName is empty unless the node announces one.
+	HostName string
 
 	Myself bool
 	Master bool
@@ -123,7 +125,8 @@ func parseNode(words []string) (Node, error) {
 
 // parseAddress reads "ip:port@busport,hostname,...". An IPv6 address has no brackets there.
 func (n *Node) parseAddress(text string) error {
-	address, _, _ := strings.Cut(text, ",")
+	address, rest, _ := strings.Cut(text, ",")
+	n.HostName, _, _ = strings.Cut(rest, ",")
 	ipAndPort, busText, _ := strings.Cut(address, "@")
 	colon := strings.LastIndexByte(ipAndPort, ':')
 

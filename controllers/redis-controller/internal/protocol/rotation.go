@@ -3,11 +3,17 @@ package protocol
 import (
 	"crypto/rand"
 	"slices"
+	"strings"
 )
 
 // RotatedUsers are the users whose passwords a client can learn: the replica's from CONFIG GET, and
 // Sentinel's by posing as a replica, which Sentinel logs in to. They change with the clients' password.
 var RotatedUsers = []string{ReplicaUser, SentinelUser}
+
+// IsRotatedUser reports whether a user has the passwords of one of RotatedUsers.
+func IsRotatedUser(name string) bool {
+	return slices.Contains(RotatedUsers, name) || strings.HasPrefix(name, shardUserPrefix)
+}
 
 // Phase is how far a rotation has come.
 type Phase string

@@ -1,5 +1,7 @@
 package protocol
 
+import "strconv"
+
 // The further ports of a sharded cluster's pod.
 const (
 	// PeerPort is where the other members replicate and send keys, with TLS, unless RedisPort itself has TLS.
@@ -24,6 +26,30 @@ const (
 	MoverUser = "flotilla-mover"
 )
 
+const shardUserPrefix = ReplicaUser + "-"
+
+// ShardUser is how the replicas of a shard log in to their master, with the password of ReplicaUser. Only the servers
+// of that shard let it copy their data.
+func ShardUser(shard int) string {
+	return shardUserPrefix + strconv.Itoa(shard)
+}
+
+// BusStep is how far a running server is on the way from a plaintext bus to a secure one. A server takes the next
+// step when all others have taken its own.
+type BusStep int
+
+// The steps, in order.
+const (
+	// BusPlain means that the server gossips and replicates in plaintext.
+	BusPlain BusStep = iota
+	// BusPrepared means that it knows that the bus is to be secure, and listens on PeerPort.
+	BusPrepared
+	// BusSwitched means that its new connections have TLS. The open ones still carry the gossip.
+	BusSwitched
+	// BusSecure means that it announces PeerPort, which makes the others connect to it again.
+	BusSecure
+)
+
 // Sharding holds the settings that only a sharded cluster has.
 type Sharding struct {
 	// SecureBus makes the members gossip, replicate and move keys over TLS, with a certificate that is derived
@@ -38,6 +64,8 @@ type Sharding struct {
 
 // ShardReport is the part of a Report that only the members of a sharded cluster have.
 type ShardReport struct {
+	// Number is that of the shard.
+	Number int `json:"number,omitempty"`
 	// NodeID is the server's ID in the cluster. It is also set while the server is Held.
 	NodeID string `json:"nodeID,omitempty"`
 	// Held is true while the agent keeps a former master from starting, until a replica with newer data has
@@ -47,6 +75,8 @@ type ShardReport struct {
 	Leaving bool `json:"leaving,omitempty"`
 	// PeerPort is the port to which other members send keys.
 	PeerPort int `json:"peerPort,omitempty"`
+	// Bus is BusSecure, except during a takeover.
+	Bus BusStep `json:"bus,omitempty"`
 	// Unfit says why the server cannot run in a sharded cluster, such as that it is older than Redis 6.2.
 	Unfit string `json:"unfit,omitempty"`
 }

@@ -58,9 +58,7 @@ func (m *Member) saveAndConfigure() []Action {
 
 // saveRecord writes the record if it has changed, and the files on the volume match it.
 func (m *Member) saveRecord() []Action {
-	rewritePending := m.info.Int("aof_rewrite_in_progress") > 0 ||
-		m.info.Int("aof_rewrite_scheduled") > 0 ||
-		m.info["aof_last_bgrewrite_status"] == "err"
+	rewritePending := IsRewritePending(m.info)
 	syncing := m.info.Int("master_sync_in_progress") == 1
 	// A full sync can begin and end between two polls. Then only a new link or a new ID shows it.
 	justLinked := m.server.Linked && !m.previous.Linked
@@ -84,6 +82,13 @@ func (m *Member) saveRecord() []Action {
 		return nil
 	}
 	return []Action{WriteRecord{Record: next, Sync: mustSync}}
+}
+
+// IsRewritePending reports whether the server has yet to finish a rewrite of its append-only file.
+func IsRewritePending(info replication.Info) bool {
+	return info.Int("aof_rewrite_in_progress") > 0 ||
+		info.Int("aof_rewrite_scheduled") > 0 ||
+		info["aof_last_bgrewrite_status"] == "err"
 }
 
 // positionOfLoadedData returns the position of the data that a server has just read from its volume.

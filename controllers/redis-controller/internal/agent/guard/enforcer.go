@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log"
+	"sync/atomic"
 	"time"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/fence"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
 )
@@ -17,12 +20,37 @@ const checkInterval = time.Second
 // enforcer makes the server refuse or accept writes. It has a connection of its own, with nothing waiting
 // on it, so that a stopped server reads the command to refuse together with the first writes.
 type enforcer struct {
-	guard  *Guard
-	client *server.Client
+	address string
+	config  *atomic.Pointer[Config]
+	client  *server.Client
 
 	// fenced is what the server was last set to, and checked is when.
 	fenced  bool
 	checked time.Time
+}
+
+// run enforces what decide returns, until ctx ends. sampled signals each answer of the server.
+func (e *enforcer) run(ctx context.Context, sampled <-chan struct{}, decide func() bool) {
+	defer e.disconnect()
+
+	lastError := ""
+	for {
+		answering := false
+		select {
+		case <-ctx.Done():
+			return
+		case <-sampled:
+			answering = true
+		case <-time.After(fence.Poll):
+			// The server is silent, which is when the fence has to be ready for its return.
+		}
+
+		err := e.enforce(ctx, decide(), answering)
+		if err != nil && err.Error() != lastError && ctx.Err() == nil {
+			lastError = err.Error()
+			log.Print(err)
+		}
+	}
 }
 
 // enforce makes the server follow the decision. answering is true when the server has just answered.
@@ -33,7 +61,7 @@ func (e *enforcer) enforce(ctx context.Context, fenced, answering bool) error {
 	}
 
 	if e.client == nil {
-		client, err := e.guard.dialLocal(ctx)
+		client, err := dialLocal(ctx, e.config.Load().Settings, e.address)
 		if err != nil {
 			return fmt.Errorf("connecting the fence: %w", err)
 		}
@@ -44,7 +72,7 @@ func (e *enforcer) enforce(ctx context.Context, fenced, answering bool) error {
 	if fenced {
 		err = e.fence(ctx)
 	} else {
-		err = e.client.Unfence(ctx, cmp.Or(e.guard.config.Load().MinReplicas, "0"))
+		err = e.client.Unfence(ctx, cmp.Or(e.config.Load().MinReplicas, "0"))
 	}
 	if err != nil {
 		if !conn.IsBusy(err) {
@@ -62,7 +90,7 @@ func (e *enforcer) enforce(ctx context.Context, fenced, answering bool) error {
 // replies pace it, and the command has to be waiting when the script ends.
 func (e *enforcer) fence(ctx context.Context) error {
 	for {
-		err := e.client.Fence(ctx, e.guard.Settings())
+		err := e.client.Fence(ctx, e.config.Load().Settings)
 		if !conn.IsBusy(err) {
 			return err
 		}

@@ -1,6 +1,6 @@
 // Package guard runs a member's fence. It watches the local server and, while that is master, asks the
 // Sentinels and the other members about it. Package fence decides; this package observes and acts.
-// Start at [Guard.Run].
+// Start at [Guard.Run]. [Shard] does the same for a server of a sharded cluster.
 package guard
 
 import (
@@ -83,29 +83,10 @@ func (g *Guard) Sentinels() []string {
 // Run guards the server until ctx ends.
 func (g *Guard) Run(ctx context.Context) {
 	sampled := make(chan struct{}, 1)
-	go g.watchServer(ctx, sampled)
+	go watchServer(ctx, g.LocalAddress, &g.config, sampled, g.sample)
 
-	enforcer := enforcer{guard: g}
-	defer enforcer.disconnect()
-
-	lastError := ""
-	for {
-		answering := false
-		select {
-		case <-ctx.Done():
-			return
-		case <-sampled:
-			answering = true
-		case <-time.After(fence.Poll):
-			// The server is silent, which is when the fence has to be ready for its return.
-		}
-
-		err := enforcer.enforce(ctx, g.decide(), answering)
-		if err != nil && err.Error() != lastError && ctx.Err() == nil {
-			lastError = err.Error()
-			log.Print(err)
-		}
-	}
+	enforcer := enforcer{address: g.LocalAddress, config: &g.config}
+	enforcer.run(ctx, sampled, g.decide)
 }
 
 // decide reports whether writes must be refused, and logs each change of that.
@@ -143,9 +124,8 @@ func (g *Guard) cluster() fence.Cluster {
 
 // dialLocal opens a connection that outlasts a slow command. One that was given up could not be
 // made again while clients use up maxclients.
-func (g *Guard) dialLocal(ctx context.Context) (*server.Client, error) {
-	dialer := conn.ToLocalMember(g.Settings()).WithReplyTimeout(time.Hour)
-	return server.Dial(ctx, dialer, g.LocalAddress)
+func dialLocal(ctx context.Context, s protocol.Settings, address string) (*server.Client, error) {
+	return server.Dial(ctx, conn.ToLocalMember(s).WithReplyTimeout(time.Hour), address)
 }
 
 // sleep waits, and reports whether ctx is still alive.

@@ -181,7 +181,7 @@ func (t *term) addSentinels(addresses []string, inDNS bool) {
 
 // connectedSentinels returns the Sentinels that watch the server. DNS can take 30 s to list a new one.
 func (t *term) connectedSentinels(ctx context.Context) []string {
-	client, err := t.guard.dialLocal(ctx)
+	client, err := dialLocal(ctx, t.guard.Settings(), t.guard.LocalAddress)
 	if err != nil {
 		return nil
 	}

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/fence"
@@ -11,18 +12,21 @@ import (
 )
 
 // watchServer samples the local server until ctx ends, and signals each sample.
-func (g *Guard) watchServer(ctx context.Context, sampled chan<- struct{}) {
+func watchServer(
+	ctx context.Context, address string, config *atomic.Pointer[Config], sampled chan<- struct{},
+	sample func(context.Context, *server.Client) error,
+) {
 	var client *server.Client
 	for sleep(ctx, fence.Tick) {
 		if client == nil {
-			dialed, err := g.dialLocal(ctx)
+			dialed, err := dialLocal(ctx, config.Load().Settings, address)
 			if err != nil {
 				continue
 			}
 			client = dialed
 		}
 
-		info, err := client.InfoSections(ctx, "replication", "persistence")
+		err := sample(ctx, client)
 		if conn.IsBusy(err) {
 			continue
 		}
@@ -32,7 +36,6 @@ func (g *Guard) watchServer(ctx context.Context, sampled chan<- struct{}) {
 			continue
 		}
 
-		g.record(ctx, info)
 		select {
 		case sampled <- struct{}{}:
 		default:
@@ -42,6 +45,14 @@ func (g *Guard) watchServer(ctx context.Context, sampled chan<- struct{}) {
 	if client != nil {
 		_ = client.Close()
 	}
+}
+
+func (g *Guard) sample(ctx context.Context, client *server.Client) error {
+	info, err := client.InfoSections(ctx, "replication", "persistence")
+	if err == nil {
+		g.record(ctx, info)
+	}
+	return err
 }
 
 // record takes a sample, and begins or ends the server's term as master.

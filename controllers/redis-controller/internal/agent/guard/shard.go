@@ -1,0 +1,167 @@
+package guard
+
+import (
+	"context"
+	"log"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/fence"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/shardcore"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
+)
+
+// idlePoll is how often the other masters are asked while the replicas confirm this one. It keeps the connections
+// open for the moment that they are needed.
+const idlePoll = 5 * time.Second
+
+// Shard is a Guard for a server of a sharded cluster. Set LocalAddress, call Configure, and then Run.
+type Shard struct {
+	// LocalAddress is the server's address from within the pod.
+	LocalAddress string
+
+	config atomic.Pointer[Config]
+
+	mutex sync.Mutex
+	fence shardcore.Fence
+	// fenced is the last decision.
+	fenced bool
+	// witnesses holds, by address, what ends the questions to each.
+	witnesses map[string]context.CancelFunc
+	// answered is when the server last answered.
+	answered time.Time
+}
+
+// Configure sets or changes the configuration.
+func (g *Shard) Configure(config Config) { g.config.Store(&config) }
+
+// Fenced reports whether the server is to refuse writes.
+func (g *Shard) Fenced() bool {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return g.fenced
+}
+
+// Silence returns how long the server has not answered.
+func (g *Shard) Silence() time.Duration {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return time.Since(g.answered)
+}
+
+// Run guards the server until ctx ends.
+func (g *Shard) Run(ctx context.Context) {
+	g.witnesses = map[string]context.CancelFunc{}
+	sampled := make(chan struct{}, 1)
+	go watchServer(ctx, g.LocalAddress, &g.config, sampled, g.sample)
+
+	enforcer := enforcer{address: g.LocalAddress, config: &g.config}
+	enforcer.run(ctx, sampled, g.decide)
+}
+
+func (g *Shard) sample(ctx context.Context, client *server.Client) error {
+	nodes, err := client.Nodes(ctx)
+	loading := conn.IsLoading(err)
+	if err != nil && !loading {
+		return err
+	}
+
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	g.answered = time.Now()
+	if !loading {
+		g.fence.Tick(g.answered)
+		g.fence.SawServer(nodes)
+		g.updateWitnesses(ctx)
+	}
+	return nil
+}
+
+// decide reports whether writes must be refused, and logs each change of that.
+func (g *Shard) decide() bool {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+
+	g.fence.Tick(time.Now())
+	fenced := g.fence.Fenced()
+	switch {
+	case fenced && !g.fenced:
+		log.Print("Refusing writes: neither all replicas nor a majority of the masters confirm this master")
+	case g.fenced && !fenced:
+		log.Print("No longer refusing writes for lack of confirmation")
+	}
+	g.fenced = fenced
+	return fenced
+}
+
+// updateWitnesses has one goroutine ask each witness, so that none waits for another.
+func (g *Shard) updateWitnesses(ctx context.Context) {
+	replicas, voters := g.fence.Witnesses()
+	wanted := server.NodeAddresses(slices.Concat(replicas, voters))
+
+	for address, stop := range g.witnesses {
+		if !slices.Contains(wanted, address) {
+			stop()
+			delete(g.witnesses, address)
+		}
+	}
+	for _, address := range wanted {
+		if g.witnesses[address] == nil {
+			asking, stop := context.WithCancel(ctx)
+			g.witnesses[address] = stop
+			go g.keepAsking(asking, address)
+		}
+	}
+}
+
+func (g *Shard) keepAsking(ctx context.Context, address string) {
+	for ctx.Err() == nil {
+		settings := g.config.Load().Settings
+		if conn.IsTrusted(ctx, settings, address) {
+			// A failure shows as a missing confirmation.
+			_ = server.With(ctx, conn.ToMembers(settings), address, func(client *server.Client) error {
+				return g.askUntilFailure(ctx, client)
+			})
+		}
+		sleep(ctx, fence.Tick)
+	}
+}
+
+func (g *Shard) askUntilFailure(ctx context.Context, client *server.Client) error {
+	for ctx.Err() == nil {
+		g.mutex.Lock()
+		asked := g.fence.Tick(time.Now())
+		g.mutex.Unlock()
+
+		nodes, info, err := client.NodesAndInfo(ctx, "replication")
+		if err != nil {
+			return err
+		}
+		g.mutex.Lock()
+		g.fence.SawWitness(asked, shardcore.Server{Nodes: nodes, Info: info})
+		g.mutex.Unlock()
+
+		g.awaitNextQuestion(ctx, nodes.Myself())
+	}
+	return nil
+}
+
+func (g *Shard) awaitNextQuestion(ctx context.Context, witness gossip.Node) {
+	answered := time.Now()
+	sleep(ctx, fence.Poll)
+	for witness.Master && !g.needsVoters() && time.Since(answered) < idlePoll {
+		if !sleep(ctx, fence.Tick) {
+			return
+		}
+	}
+}
+
+func (g *Shard) needsVoters() bool {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return g.fence.NeedsVoters()
+}

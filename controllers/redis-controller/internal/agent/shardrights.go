@@ -1,0 +1,64 @@
+package agent
+
+import (
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+)
+
+// wantedUsers returns the rules of each user of a server in cluster mode.
+func (m *shardMember) wantedUsers() map[string]aclRules {
+	users := m.ownUsers()
+	users[protocol.MoverUser] = loginRules(m.settings.PasswordOf(protocol.MoverUser)).allowAll().deny("acl")
+	if m.leaving {
+		users[protocol.MoverUser] = aclRules{"off", "-@all"}
+	}
+
+	own := protocol.ShardUser(m.shard)
+	users[own] = m.replicaRules()
+	if m.program.valkey && m.program.atLeast(9, 0) {
+		// To move slots atomically, the source logs in as it would to its master.
+		for shard := range max(m.highestShard, m.shard) + 1 {
+			users[protocol.ShardUser(shard)] = m.replicaRules().allow("cluster|syncslots")
+		}
+	}
+	if m.state.MayFeed() {
+		users[own] = users[own].allow(syncCommands...)
+	}
+
+	for _, user := range m.clientUsers() {
+		users[user.Name] = m.clientRules(user, m.state.Loaded)
+	}
+	if !m.state.MayFeed() {
+		// Replicas log in as this user until the cluster is isolated.
+		users[protocol.DefaultUser] = users[protocol.DefaultUser].deny(syncCommands...)
+	}
+	return users
+}
+
+// clusterClientCommands are what client libraries send to find the server of a key.
+func (p program) clusterClientCommands() []string {
+	commands := []string{
+		"asking", "command", "readonly", "readwrite", "cluster|info", "cluster|keyslot", "cluster|nodes", "cluster|slots",
+	}
+	if p.atLeast(7, 0) {
+		commands = append(commands, "cluster|shards")
+	}
+	return commands
+}
+
+// clusterReadCommands add the other subcommands of CLUSTER that change nothing.
+func (p program) clusterReadCommands() []string {
+	commands := append(p.clusterClientCommands(),
+		"cluster|count-failure-reports", "cluster|countkeysinslot", "cluster|getkeysinslot", "cluster|help",
+		"cluster|myid", "cluster|replicas", "cluster|slaves")
+
+	if p.atLeast(7, 0) {
+		commands = append(commands, "cluster|links")
+	}
+	if p.atLeast(7, 2) {
+		commands = append(commands, "cluster|myshardid")
+	}
+	if p.valkey || p.atLeast(8, 2) {
+		commands = append(commands, "cluster|slot-stats")
+	}
+	return commands
+}
