@@ -101,9 +101,9 @@ func (w *world) migrate(key string, options ...any) {
 func (w *world) runToEnd(slots gossip.Slots) {
 	GinkgoHelper()
 	Eventually(func() string {
-		// On a busy machine, a replica can lag.
+		// On a busy machine, a large key can make a replica lag or a master slow to answer.
 		Expect(w.move().Run(ctx, slots, 200*time.Millisecond)).
-			To(Or(Succeed(), MatchError(ContainSubstring("does not keep up"))))
+			To(Or(Succeed(), MatchError(MatchRegexp("does not keep up|connecting: .*timeout"))))
 		return slots.SharedWith(w.source.View().Myself().Slots).String()
 	}, redistest.Timeout).Should(BeEmpty())
 	w.expectMoved(slots)
