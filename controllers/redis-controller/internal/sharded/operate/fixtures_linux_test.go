@@ -154,7 +154,7 @@ func (l *loopback) pass() topology.Plan {
 
 	plan := topology.Decide(view)
 	l.spec.Formed = l.spec.Formed || plan.Served == gossip.AllSlots()
-	l.spec.Resharding = plan.SlotsToMove > 0
+	l.spec.SlotsToMove = plan.SlotsToMove
 	for _, step := range plan.Steps {
 		l.steps = append(l.steps, step)
 		GinkgoWriter.Println(time.Now().Format(time.StampMilli), step, Perform(ctx, settings, step))

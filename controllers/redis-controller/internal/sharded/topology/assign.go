@@ -69,7 +69,7 @@ func (c *cluster) awaitHolders(free gossip.Slots) NotReady {
 
 		silent := s.members.first(func(m *member) bool { return c.isAwaited(s, m) })
 		switch {
-		case silent != nil && c.Formed:
+		case silent != nil && c.hasFormed():
 			return c.awaiting(&absentMaster{slots: free}, silent)
 		case silent != nil:
 			return waiting(v1alpha1.ReasonForming, "%s", silent.problem())
@@ -84,7 +84,7 @@ func (c *cluster) isAwaited(s *shard, m *member) bool {
 	switch {
 	case m.answers():
 		return false
-	case c.Formed:
+	case c.hasFormed():
 		return c.named() == nil || c.named().Shard != s.index
 	case s.master == nil:
 		return s.index < c.Shards
@@ -151,7 +151,7 @@ func (c *cluster) smallestShard() *shard {
 // assignEmpty starts slots without data: those of a new cluster, or those whose data is gone.
 func (c *cluster) assignEmpty(plan *Plan, free gossip.Slots) {
 	vacant := slices.DeleteFunc(slices.Clone(c.shards), func(s *shard) bool { return len(s.owners) > 0 })
-	isLoss := c.Formed || len(c.absent) > 0
+	isLoss := c.hasFormed()
 	if isLoss && c.ExpectsData && !c.acceptsLoss(vacant) {
 		plan.explain(c.dataMissing(free, vacant))
 		return
@@ -210,7 +210,7 @@ func (c *cluster) assign(plan *Plan, s *shard, slots gossip.Slots) bool {
 	}
 
 	// Its claim has to be newer than any that the others remember, so it must have heard from them.
-	if (c.Formed && !c.isBlank() || len(c.absent) > 0) && !c.isIntroduced(s.master) {
+	if c.hasFormed() && !c.isBlank() && !c.isIntroduced(s.master) {
 		return false
 	}
 

@@ -152,6 +152,21 @@ func (c *cluster) masters() members {
 	return c.answering.where(func(m *member) bool { return m.isMaster() && !m.outcast })
 }
 
+func (c *cluster) served() gossip.Slots {
+	var served gossip.Slots
+	for _, m := range c.owners {
+		if !m.Loading {
+			served = served.With(m.slots)
+		}
+	}
+	return served
+}
+
+// hasFormed also holds for a cluster that is being taken over, and so has no status yet.
+func (c *cluster) hasFormed() bool {
+	return c.Formed || len(c.absent) > 0
+}
+
 // allServed reports whether every slot has a master that answers, and no absent master has a newer claim.
 // Only then is the data on a replica, or on a master without slots, certain to be a spare copy.
 func (c *cluster) allServed() bool {

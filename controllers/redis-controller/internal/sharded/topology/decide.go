@@ -3,7 +3,6 @@ package topology
 import (
 	"slices"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
@@ -11,12 +10,12 @@ import (
 // Decide returns the next steps for a cluster. It keeps no state, so any step may be the last before a crash.
 //
 // Repairs come first, and any number of them can be in one plan. A planned change, such as a move of slots or the
-// replacement of a master, waits until there is nothing to repair, and is alone in its plan.
+// replacement of a master, waits until there is nothing to repair. A plan has one such change at most.
 func Decide(view View) Plan {
 	c := newCluster(&view)
 	plan := Plan{
 		PodCounts: c.podCounts(),
-		Served:    gossip.AllSlots().Without(c.unclaimed),
+		Served:    c.served(),
 		Behind:    c.behind(),
 		Replace:   c.brokenPods(),
 	}
@@ -27,9 +26,7 @@ func Decide(view View) Plan {
 	if refusal.Stalled {
 		transfers = nil
 	}
-	for _, each := range transfers {
-		plan.SlotsToMove += each.slots.Count()
-	}
+	plan.SlotsToMove = c.countSlots(transfers)
 
 	if len(plan.Steps) == 0 && c.atRest() && c.slotsAgreed() {
 		c.change(&plan, transfers)

@@ -35,7 +35,8 @@ func (c *cluster) chooseMasters() {
 // shards behind. A member of the first then copies that master, and takes its place.
 func (c *cluster) lendMasters() {
 	isSpare := func(m *member) bool {
-		return c.isNotLent(m) && len(c.shardOf(m).owners.where(c.isNotLent)) > 1
+		// An agent lets only its own shard copy its server. Such a master's slots are moved instead.
+		return !m.HasAgent && c.isNotLent(m) && len(c.shardOf(m).owners.where(c.isNotLent)) > 1
 	}
 	lend := func(suits func(*shard, *member) bool) {
 		for _, s := range c.wantedShards() {

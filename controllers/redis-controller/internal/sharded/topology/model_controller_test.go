@@ -11,7 +11,7 @@ import (
 func (w *world) pass() Plan {
 	plan := Decide(w.view())
 	w.spec.Formed = w.spec.Formed || plan.Served == gossip.AllSlots()
-	w.spec.Resharding = plan.SlotsToMove > 0
+	w.spec.SlotsToMove = plan.SlotsToMove
 	w.spec.ExpectsData = w.spec.Durable && w.written > 0
 
 	for _, step := range plan.Steps {

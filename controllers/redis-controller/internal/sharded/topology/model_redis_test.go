@@ -315,7 +315,7 @@ func (w *world) broadcast(s *modelServer, misses func(*modelServer) bool) {
 // replicate lets a replica copy its master, or ask to replace one that has failed.
 func (w *world) replicate(s *modelServer) {
 	node := s.find(s.self.Follows)
-	if master := w.reach(node); master != nil && master.self.Master {
+	if master := w.reach(node); master != nil && master.self.Master && w.mayCopy(s, master) {
 		if s.linked || w.random.IntN(2) == 0 {
 			s.keys, s.offset = master.keys, master.offset
 			s.linked, s.wasLinked, s.live, s.linkDown = true, true, true, 0
@@ -330,6 +330,20 @@ func (w *world) replicate(s *modelServer) {
 	if node != nil && node.Failed && s.wasLinked && w.isFirstInRank(s) {
 		w.elect(s)
 	}
+}
+
+// mayCopy is false for another shard's master, once the agents keep the shards apart.
+func (w *world) mayCopy(replica, master *modelServer) bool {
+	var shards []int
+	for _, p := range w.pods {
+		if !p.HasAgent {
+			return true
+		}
+		if p.server == replica || p.server == master {
+			shards = append(shards, p.Shard)
+		}
+	}
+	return shards[0] == shards[1]
 }
 
 func (w *world) isFirstInRank(s *modelServer) bool {

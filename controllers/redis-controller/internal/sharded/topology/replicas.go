@@ -10,10 +10,10 @@ func (c *cluster) attachReplicas(plan *Plan) {
 
 	for _, s := range c.shards {
 		for _, m := range c.strays(s) {
-			master := c.masterOf(m)
-			if master == nil || !master.owner {
+			switch master := c.masterOf(m); {
+			case master == nil || !master.owner:
 				c.attach(plan, s, m)
-			} else if mayChangeShard {
+			case mayChangeShard || c.atRest() && !m.Linked && master.HasAgent:
 				// With a plain CLUSTER REPLICATE it could be elected while it still has the other shard's data.
 				plan.add(Reset{Server: m.peer()})
 				mayChangeShard = false

@@ -38,7 +38,7 @@ func (c *cluster) transfers() []transfer {
 			lacks[s.index] -= s.master.slots.Count()
 		}
 	}
-	if !c.Resharding && c.isNearlyEven(lacks, keeps) {
+	if !c.hasBegun() && c.isNearlyEven(lacks, keeps) {
 		return nil
 	}
 
@@ -58,6 +58,22 @@ func (c *cluster) transfers() []transfer {
 		}
 	}
 	return transfers
+}
+
+func (c *cluster) hasBegun() bool {
+	return c.SlotsToMove > 0
+}
+
+// countSlots returns the number of slots that are yet to move.
+func (c *cluster) countSlots(transfers []transfer) int {
+	if !c.allServed() {
+		return c.SlotsToMove // They cannot be counted during a failover.
+	}
+	count := 0
+	for _, each := range transfers {
+		count += each.slots.Count()
+	}
+	return count
 }
 
 // shares returns the number of slots for each wanted shard. The odd ones go to shards that have them already.
@@ -106,17 +122,17 @@ func (c *cluster) isKnownToAll(master *member) bool {
 // checkFit refuses a scale-down that would fill a remaining master.
 func (c *cluster) checkFit(transfers []transfer) NotReady {
 	// During a move, and until the source has freed them, keys count on both masters.
-	if !c.atRest() || !c.owners.any(func(m *member) bool { return m.Shard >= c.Shards }) {
+	if c.hasBegun() && !c.atRest() || !c.owners.any(func(m *member) bool { return m.Shard >= c.Shards }) {
 		return NotReady{}
 	}
 	percent := int64(fitPercent)
-	if c.Resharding {
+	if c.hasBegun() {
 		percent = 100
 	}
 
 	needs := map[*shard]int64{}
 	for _, each := range transfers {
-		if c.Resharding && each.source.Memory.Freeing {
+		if c.hasBegun() && each.source.Memory.Freeing {
 			return NotReady{}
 		}
 		needs[each.target] += each.source.Memory.Data * int64(each.slots.Count()) / int64(each.source.slots.Count())

@@ -20,7 +20,7 @@ func (s *scene) reshard(random *rand.Rand) (moved int) {
 		move := plan.Steps[0].(MoveSlots)
 		slots := move.Slots.Lowest(1 + random.IntN(3000))
 		s.give(move.Source.ID, move.Target.ID, slots)
-		s.Resharding = true
+		s.SlotsToMove = 1
 		moved += slots.Count()
 	}
 }
@@ -80,6 +80,13 @@ var _ = Describe("resharding", func() {
 		}, "Resharding", "Move slots from drc-1-0 to drc-0-0"),
 	)
 
+	It("remembers through a failover that it has begun", func() {
+		s := settled(3, 1)
+		s.SlotsToMove = 40
+		s.silence("drc-0-0", briefly)
+		Expect(Decide(s.view()).SlotsToMove).To(Equal(40))
+	})
+
 	DescribeTable("from four shards to three",
 		func(mebibytes int64, change func(*scene), refused bool) {
 			s := settled(4, 1)
@@ -98,13 +105,13 @@ var _ = Describe("resharding", func() {
 		},
 		Entry("begins if the data fits", int64(670), func(*scene) {}, false),
 		Entry("is refused if it leaves too little room", int64(680), func(*scene) {}, true),
-		Entry("goes on once it has begun", int64(740), func(s *scene) { s.Resharding = true }, false),
-		Entry("stops if the data has outgrown the memory", int64(760), func(s *scene) { s.Resharding = true }, true),
+		Entry("goes on once it has begun", int64(740), func(s *scene) { s.SlotsToMove = 1 }, false),
+		Entry("stops if the data has outgrown the memory", int64(760), func(s *scene) { s.SlotsToMove = 1 }, true),
 		Entry("does not count the keys of a running move twice", int64(760), func(s *scene) {
-			s.Resharding, s.member("drc-3-0").Moving = true, true
+			s.SlotsToMove, s.member("drc-3-0").Moving = 1, true
 		}, false),
 		Entry("does not count keys that are being freed", int64(760), func(s *scene) {
-			s.Resharding, s.member("drc-3-0").Memory.Freeing = true, true
+			s.SlotsToMove, s.member("drc-3-0").Memory.Freeing = 1, true
 		}, false),
 	)
 

@@ -29,8 +29,9 @@ type View struct {
 	HoldMoves bool
 	// Durable is true if a pod's data outlives the pod. If not, a master without replicas gets one for an update.
 	Durable bool
-	// Resharding is true if the last plan had SlotsToMove. A layout that is nearly even is otherwise left alone.
-	Resharding bool
+	// SlotsToMove is that of the last plan. Resharding that has begun goes on to its end, whereas a layout that is
+	// nearly even is left alone.
+	SlotsToMove int
 }
 
 // Member is one pod, and the server in it.
@@ -112,7 +113,7 @@ type Plan struct {
 	// they are empty and have left the cluster.
 	PodCounts []int
 
-	// Served is the slots that have a master which answers.
+	// Served is the slots that have a master which answers, and has loaded its data.
 	Served gossip.Slots
 	// Behind names the wanted replicas that are not in sync.
 	Behind []string
