@@ -12,7 +12,7 @@ import (
 // finishAttempts allows for another caller, each of whose steps can spoil one attempt.
 const finishAttempts = 5
 
-// finish needs no lock against another caller: every step can be repeated, and a server refuses one that comes too late.
+// finish needs no lock against another caller: every step can be repeated, and a server refuses one that is too late.
 func (p *pair) finish(ctx context.Context, slot int) error {
 	if slot < 0 || slot >= gossip.SlotCount {
 		return errors.New("there is no such slot")
