@@ -39,6 +39,7 @@ func (p *clusterPass) observe(ctx context.Context) observation {
 		Formed:      status.Formed,
 		ExpectsData: status.HadKeys && p.persistsEveryWrite(),
 		Override:    p.requestedPromotion(),
+		Durable:     p.hasClaims() && p.savesData(),
 	}}
 	observed.Members = server.MapConcurrently(p.describePods(), func(pod topology.Pod) topology.Member {
 		return topology.Member{Pod: pod, Server: operate.Observe(ctx, p.settings, pod)}
