@@ -1,6 +1,6 @@
 // Command redis-backup moves data between a RedisCluster and the outside. It runs in the pods that redis-controller
-// creates for that, in an image that also has rclone. Its one argument is save, archive, restore or import, and
-// package protocol lists its environment.
+// creates for that, in an image that also has rclone. Its one argument is save, archive, restore, import or fill,
+// and package protocol lists its environment.
 package main
 
 import (
@@ -26,7 +26,7 @@ import (
 // terminationLog is the file that the kubelet copies into the status of a container that has ended.
 const terminationLog = "/dev/termination-log"
 
-var errUsage = errors.New("give one of save, archive, restore and import")
+var errUsage = errors.New("give one of save, archive, restore, import and fill")
 
 func main() {
 	log.SetFlags(log.LstdFlags | log.Lmicroseconds)
@@ -68,13 +68,21 @@ func run(args []string) error {
 		return serveMembers(ctx, settings, psync.Master{Sync: restorer.Sync}, restorer.Report.Get)
 	case protocol.CommandImport:
 		return runImporter(ctx, settings, task.Import)
+	case protocol.CommandFill:
+		filler := restore.Filler{Cluster: settings.cluster(), Task: task, Passphrase: passphrase}
+		filler.Scratch = protocol.ScratchSocket
+		return fill(ctx, filler)
 	default:
 		return errUsage
 	}
 }
 
 func save(ctx context.Context, job snapshot.Job) error {
-	saved, err := snapshot.Save(ctx, job)
+	take := snapshot.Save
+	if job.Task.Sharded {
+		take = snapshot.SaveShards
+	}
+	saved, err := take(ctx, job)
 	if err != nil {
 		return err
 	}
@@ -83,6 +91,18 @@ func save(ctx context.Context, job snapshot.Job) error {
 	// A termination message is cut at 4096 bytes.
 	saved.NotPruned = fmt.Sprintf("%.400s", saved.NotPruned)
 	message, _ := json.Marshal(saved) // Strings, a number and a current time always encode.
+	tellController(message)
+	return nil
+}
+
+func fill(ctx context.Context, filler restore.Filler) error {
+	filled, err := filler.Fill(ctx)
+	if err != nil {
+		return err
+	}
+	log.Printf("Restored %s, with %d keys", filled.Backup, filled.Keys)
+
+	message, _ := json.Marshal(filled) // Strings, numbers and a time from JSON always encode.
 	tellController(message)
 	return nil
 }

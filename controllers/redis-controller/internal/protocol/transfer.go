@@ -50,6 +50,8 @@ const (
 type Task struct {
 	// Folder has the cluster's backups. It is a backup.Folder.
 	Folder string `json:"folder,omitempty"`
+	// OtherFolder is that of a cluster of the same name and the other kind. A sharded cluster can be filled from both.
+	OtherFolder string `json:"otherFolder,omitempty"`
 	// Encrypted is true if the pod must have a passphrase.
 	Encrypted bool `json:"encrypted,omitempty"`
 	// Series, Keep, Manual and Extra are those of backup.SaveOptions.
@@ -57,6 +59,9 @@ type Task struct {
 	Keep   int    `json:"keep,omitempty"`
 	Manual bool   `json:"manual,omitempty"`
 	Extra  bool   `json:"extra,omitempty"`
+
+	// Sharded is true for a backup of a DistributedRedisCluster.
+	Sharded bool `json:"sharded,omitempty"`
 
 	Restore Selection `json:"restore,omitzero"`
 	Import  Source    `json:"import,omitzero"`

@@ -76,7 +76,8 @@ func (c chooser) choose(ctx context.Context) (choice, error) {
 // the newest may be of a cluster that came back empty, or of a trial restore under the same name.
 func (c chooser) candidates(all []backup.Entry) ([]backup.Entry, error) {
 	if len(all) == 0 {
-		return nil, fmt.Errorf("there is no backup in %s; correct url, namespace or clusterName",
+		return nil, fmt.Errorf("there is no backup in %s; correct url, namespace or clusterName, "+
+			"or use a DistributedRedisCluster if the backups are of one",
 			strings.TrimPrefix(string(c.folder), backup.S3Prefix))
 	}
 

@@ -37,6 +37,11 @@ func Open(ctx context.Context, folder backup.Folder, name, passphrase string) (B
 func (b Backup) Feed(
 	ctx context.Context, replica *psync.Link, laterWrites func(context.Context, *psync.Writes) error,
 ) (psync.Position, error) {
+	if len(b.Details.Shards) > 0 {
+		return psync.Position{}, fmt.Errorf("backup %s is of a sharded cluster, and can be restored only into a "+
+			"DistributedRedisCluster", b.Manifest.Name)
+	}
+
 	// These writes come before the checksum is known, and have to be sent after the snapshot has been loaded.
 	ownWrites, err := newSpool()
 	if err != nil {

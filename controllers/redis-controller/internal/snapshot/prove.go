@@ -22,6 +22,13 @@ const scratchTimeout = 2 * time.Minute
 // prove restores the backup from the store into the server at an address, and compares the numbers of keys. As a
 // replica, that server keeps the keys that have expired since.
 func (b Backup) prove(ctx context.Context, address string) error {
+	return poseAsMaster(ctx, address, func(ctx context.Context, replica *psync.Link) error {
+		return b.loadAndCount(ctx, replica, address)
+	})
+}
+
+// poseAsMaster has the server at an address ask for a sync, which answer is called for.
+func poseAsMaster(ctx context.Context, address string, answer func(context.Context, *psync.Link) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timeout := time.AfterFunc(scratchTimeout, func() { cancel(errors.New("the server for it does not start")) })
@@ -40,7 +47,7 @@ func (b Backup) prove(ctx context.Context, address string) error {
 		Settings: func() protocol.Settings { return settings },
 		Sync: func(ctx context.Context, replica *psync.Link, _ psync.Request) {
 			timeout.Stop()
-			if err := b.loadAndCount(ctx, replica, address); err != nil {
+			if err := answer(ctx, replica); err != nil {
 				cancel(err)
 			}
 			cancel(errProven)

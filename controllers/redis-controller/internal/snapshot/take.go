@@ -37,6 +37,8 @@ type Details struct {
 	Position psync.Position `json:"position"`
 	// Keys has the number of keys in each database.
 	Keys map[string]int64 `json:"keys"`
+	// Shards has the parts of a sharded cluster's dump, in order. Of the other fields, only Server and Time are then set.
+	Shards []Part `json:"shards,omitempty"`
 }
 
 // Job is one backup to take.
@@ -74,16 +76,7 @@ func Save(ctx context.Context, job Job) (protocol.Saved, error) {
 		return json.Marshal(details)
 	}
 
-	manifest, report, err := folder.Save(ctx, backup.SaveOptions{
-		Type:       backup.RDB,
-		Series:     job.Task.Series,
-		Time:       time.Now(),
-		Manual:     job.Task.Manual,
-		Extra:      job.Task.Extra,
-		Keep:       job.Task.Keep,
-		Passphrase: job.Passphrase,
-		Prove:      prove,
-	}, dump)
+	manifest, report, err := folder.Save(ctx, job.saveOptions(prove), dump)
 	if err != nil {
 		return protocol.Saved{}, err
 	}
@@ -93,6 +86,19 @@ func Save(ctx context.Context, job Job) (protocol.Saved, error) {
 		saved.Keys += count
 	}
 	return saved, nil
+}
+
+func (job Job) saveOptions(prove func(context.Context, backup.Manifest) (json.RawMessage, error)) backup.SaveOptions {
+	return backup.SaveOptions{
+		Type:       backup.RDB,
+		Series:     job.Task.Series,
+		Time:       time.Now(),
+		Manual:     job.Task.Manual,
+		Extra:      job.Task.Extra,
+		Keep:       job.Task.Keep,
+		Passphrase: job.Passphrase,
+		Prove:      prove,
+	}
 }
 
 func awaitMember(ctx context.Context, cluster transfer.Cluster) (transfer.Member, error) {
