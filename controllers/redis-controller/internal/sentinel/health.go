@@ -8,7 +8,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/backups"
 	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
@@ -22,7 +24,7 @@ var healthyMetric = prometheus.NewGaugeVec(prometheus.GaugeOpts{
 var predecessorConditions = []string{"Creating", "Scaling", "Upgrading", "Updating", "Failed"}
 
 func init() {
-	metrics.Registry.MustRegister(healthyMetric, lastBackupMetric, archivedUntilMetric)
+	metrics.Registry.MustRegister(healthyMetric, archivedUntilMetric)
 }
 
 // reportHealth keeps the predecessor's Healthy condition and metric working, and drops its other conditions.
@@ -43,7 +45,8 @@ func (p *clusterPass) reportHealth(ready bool) {
 }
 
 func forgetMetrics(cluster client.ObjectKey) {
-	for _, metric := range []*prometheus.GaugeVec{healthyMetric, lastBackupMetric, archivedUntilMetric} {
+	for _, metric := range []*prometheus.GaugeVec{healthyMetric, archivedUntilMetric} {
 		metric.DeleteLabelValues(cluster.Namespace, cluster.Name)
 	}
+	backups.ForgetMetric(v1alpha1.KindUnsharded, cluster)
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/backups"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
-	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
@@ -28,7 +28,7 @@ func (p *clusterPass) chooseLoader(ctx context.Context) (loader, error) {
 	if p.cluster.Spec.Restore.BackupName != "" {
 		return p.backupLoader(ctx)
 	}
-	return p.storeLoader()
+	return restoreLoader(backups.FromStore(p.cluster.Spec.Restore, v1alpha1.KindUnsharded, p.cluster))
 }
 
 func importLoader(given *v1beta1.Import) loader {
@@ -70,46 +70,14 @@ func (p *clusterPass) backupLoader(ctx context.Context) (loader, error) {
 	case !found:
 		return loader{}, reconciler.Stall(v1beta1.ReasonRestoreFailed,
 			title+" does not exist; correct the name, or restore from the store with spec.restore.url")
-	case !resource.IsFinished():
-		return loader{}, reconciler.Wait(v1beta1.ReasonRestoring, title+" has not finished")
-	case resource.Status.StoredName == "" || resource.Status.Store == nil:
-		return loader{}, reconciler.Stall(v1beta1.ReasonRestoreFailed, title+" has no backup; name another")
+	case resource.ClusterKind() == v1alpha1.KindSharded:
+		return loader{}, reconciler.Stall(v1beta1.ReasonRestoreFailed,
+			title+" is of a sharded cluster, and can be restored only into a DistributedRedisCluster")
 	}
-
-	place := *resource.Status.Store
-	place.SecretName = cmp.Or(given.SecretName, place.SecretName)
-	place.PassphraseSecretRef = cmp.Or(given.PassphraseSecretRef, place.PassphraseSecretRef)
-	restore, err := restoreLoader(place)
-
-	restore.Task.Folder = restore.Store.FolderOf(resource.Namespace, string(resource.Spec.RedisClusterName))
-	restore.Task.Restore.Backup = resource.Status.StoredName
-	return restore, err
+	return restoreLoader(backups.FromBackup(&resource, title, given.StoreAccess))
 }
 
-func (p *clusterPass) storeLoader() (loader, error) {
-	given := p.cluster.Spec.Restore
-	restore, err := restoreLoader(v1alpha1.Store{URL: given.URL, StoreAccess: given.StoreAccess})
-
-	task := &restore.Task
-	task.Restore = protocol.Selection{File: given.File, Series: given.Series, Exact: given.PointInTime != nil}
-	if limit := cmp.Or(given.PointInTime, given.NotAfter); limit != nil {
-		task.Restore.NotAfter = limit.UTC()
-	}
-
-	task.Folder = restore.Store.Root()
-	if given.File == "" {
-		namespace := cmp.Or(given.Namespace, p.cluster.Namespace)
-		task.Folder = restore.Store.FolderOf(namespace, cmp.Or(string(given.ClusterName), p.cluster.Name))
-	}
-	return restore, err
-}
-
-func restoreLoader(place v1alpha1.Store) (loader, error) {
-	store, err := build.ParseStore(place)
-	if err != nil {
-		return loader{}, reconciler.Stall(common.ReasonInvalidSpec, "spec.restore.url "+err.Error())
-	}
-
-	transfer := build.Transfer{Command: protocol.CommandRestore, Store: store}
-	return loader{Transfer: transfer, field: "spec.restore", secrets: store.Secrets()}, nil
+func restoreLoader(transfer build.Transfer, err error) (loader, error) {
+	transfer.Command = protocol.CommandRestore
+	return loader{Transfer: transfer, field: "spec.restore", secrets: transfer.Store.Secrets()}, err
 }

@@ -61,5 +61,6 @@ func register(ctx context.Context, mgr manager.Manager, defaultImages children.I
 			p.reportSummary(err)
 			return err
 		},
+		Forget: forgetBackupMetric,
 	}.Register(ctx, mgr)
 }

@@ -43,7 +43,7 @@ func (p *clusterPass) recordDataLoss(ctx context.Context) error {
 // reportDataLoss notes that there are keys to lose, and says whether keys were lost recently.
 func (p *clusterPass) reportDataLoss(view topology.View) {
 	status := &p.cluster.Status
-	if slices.ContainsFunc(view.Members, func(member topology.Member) bool { return member.Keys > 0 }) {
+	if slices.ContainsFunc(view.Members, hasKeys) && !p.isLoading() {
 		status.HadKeys = true
 	}
 

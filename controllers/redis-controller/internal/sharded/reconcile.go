@@ -78,14 +78,16 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages children.Imag
 	// applied, so that a child that cannot be applied does not hold up the repair.
 	zonesErr := p.tender().LoadZones(ctx, &p.state.zones, p.allPods(), p.cluster.MembersServiceName())
 	observed := p.observe(ctx)
-	observed.HoldMoves = backingUp || (p.isRestoring() && p.cluster.Status.Formed)
+	// A restore holds no move, since more shards may be what it needs. It starts again once they have their slots.
+	observed.HoldMoves = backingUp
 	plan := topology.Decide(observed.View)
 	actErr := p.act(ctx, plan)
 
 	p.keeper.UpgradeAgents(observed.agents, defaultImages.Agent)
 	images := p.images(defaultImages)
-	p.reportStatus(observed, plan)
+	// A restore gives its reason first, since it is why the pods are not ready.
 	restoreErr := p.reconcileRestore(ctx, images, observed, plan)
+	p.reportStatus(observed, plan)
 	p.adjustSettings(observed)
 
 	ownersErr := p.setPodOwners(ctx)

@@ -276,6 +276,19 @@ func (r *DistributedRedisCluster) Replicas() int {
 	return int(*r.Spec.ClusterReplicas)
 }
 
+// WantsRestore reports whether the spec names data to start with.
+func (r *DistributedRedisCluster) WantsRestore() bool {
+	return r.Spec.Restore != nil || (r.Spec.Init != nil && r.Spec.Init.BackupSource != nil)
+}
+
+// IsBootstrapping reports whether the cluster is waiting for the data of a restore.
+func (r *DistributedRedisCluster) IsBootstrapping() bool {
+	if state := r.Status.Bootstrap; state != nil {
+		return state.Phase != v1beta1.BootstrapCompleted
+	}
+	return r.WantsRestore()
+}
+
 // CommonStatus implements common.Resource.
 func (r *DistributedRedisCluster) CommonStatus() *common.Status { return &r.Status.Status }
 

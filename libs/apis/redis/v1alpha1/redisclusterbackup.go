@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -8,8 +10,8 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
-// RedisClusterBackup takes one backup of a RedisCluster. Deleting it deletes nothing in the
-// store.
+// RedisClusterBackup takes one backup of a RedisCluster or a DistributedRedisCluster.
+// Deleting it deletes nothing in the store.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:path=redisclusterbackups,shortName=drcb,categories=flotilla
@@ -26,7 +28,8 @@ type RedisClusterBackup struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// spec describes the backup. Changing it has no effect once the backup has started.
+	// spec describes the backup. Once the backup has started, only a change to
+	// allowedNamespaces has an effect.
 	Spec RedisClusterBackupSpec `json:"spec"`
 
 	// status is the state that the controller last observed.
@@ -40,9 +43,25 @@ type RedisClusterBackup struct {
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.s3) && has(self.local))",message="set at most one of spec.s3 and spec.local"
 type RedisClusterBackupSpec struct {
-	// redisClusterName names the RedisCluster, in the same namespace.
+	// redisClusterName names the RedisCluster or DistributedRedisCluster, in the same namespace.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cannot be changed"
 	RedisClusterName v1beta1.ObjectName `json:"redisClusterName"`
+
+	// redisClusterKind is needed only if clusters of both kinds have that name.
+	// +optional
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:Enum=RedisCluster;DistributedRedisCluster
+	RedisClusterKind string `json:"redisClusterKind,omitempty"`
+
+	// allowedNamespaces lists the other namespaces whose DistributedRedisClusters may name this
+	// backup in spec.init.backupSource. For the length of such a restore, the controller copies
+	// the store's credentials and the passphrase into that namespace.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
 
 	// s3 stores the backup in a bucket.
 	// +optional
@@ -82,6 +101,12 @@ type RedisClusterBackupSpec struct {
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 }
+
+// The kinds of cluster that can be backed up.
+const (
+	KindUnsharded = "RedisCluster"
+	KindSharded   = "DistributedRedisCluster"
+)
 
 // S3 is a folder in a bucket.
 type S3 struct {
@@ -148,6 +173,10 @@ type RedisClusterBackupStatus struct {
 	// +optional
 	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
 
+	// redisClusterKind is the kind of the cluster that is backed up.
+	// +optional
+	RedisClusterKind string `json:"redisClusterKind,omitempty"`
+
 	// store is where the backup is.
 	// +optional
 	Store *Store `json:"store,omitempty"`
@@ -175,7 +204,8 @@ type RedisClusterBackupStatus struct {
 
 // Store is a place for backups, and what opens it.
 type Store struct {
-	// url has the backups of each cluster in <namespace>/redis-<name> under it.
+	// url has the backups of each cluster in <namespace>/redis-<name> under it, or in
+	// <namespace>/drc-<name> for a sharded cluster.
 	URL v1beta1.StoreURL `json:"url"`
 
 	// endpoint is the URL of the S3 server, if the Secret does not give it.
@@ -188,6 +218,20 @@ type Store struct {
 // IsFinished reports whether the backup has succeeded or failed.
 func (r *RedisClusterBackup) IsFinished() bool {
 	return r.Status.Phase != "" && r.Status.Phase != PhaseRunning
+}
+
+// ClusterKind returns the kind of the cluster, or "" while that is not known.
+func (r *RedisClusterBackup) ClusterKind() string {
+	if r.Status.Phase == "" {
+		return r.Spec.RedisClusterKind
+	}
+	// Earlier releases recorded no kind.
+	return cmp.Or(r.Status.RedisClusterKind, KindUnsharded)
+}
+
+// MayBeOf reports whether the backup is, or may turn out to be, of that kind of cluster.
+func (r *RedisClusterBackup) MayBeOf(kind string) bool {
+	return r.ClusterKind() == "" || r.ClusterKind() == kind
 }
 
 // CommonStatus implements common.Resource.

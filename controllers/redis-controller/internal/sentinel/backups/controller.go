@@ -1,5 +1,6 @@
 // Package backups reconciles RedisClusterBackup resources, each of which runs one Job (controller.go and start.go).
-// It also decides when a cluster's next backup is due (schedule.go), which the cluster's own pass acts on.
+// It also has what the passes over both kinds of cluster share: when the next backup is due (schedule.go), starting
+// that (scheduler.go), and what a restore reads (source.go).
 package backups
 
 import (
@@ -112,20 +113,16 @@ func (p *backupPass) run(ctx context.Context) error {
 	}
 
 	// The cache could show that the Job has ended before it shows how its pod did.
-	var pods corev1.PodList
-	ofJob := client.MatchingLabels{batchv1.ControllerUidLabel: string(job.UID)}
-	if err := p.Reader().List(ctx, &pods, client.InNamespace(job.Namespace), ofJob); err != nil {
-		return fmt.Errorf("listing the pods of Job %s: %w", job.Name, err)
+	pods, err := podsOf(ctx, p.Reader(), &job)
+	if err != nil {
+		return err
 	}
 
-	if saved, found := findSaved(pods.Items); found {
+	if saved, found := findSaved(pods); found {
 		return p.succeed(ctx, saved)
 	}
-	for _, condition := range job.Status.Conditions {
-		ended := condition.Type == batchv1.JobFailed || condition.Type == batchv1.JobComplete
-		if ended && condition.Status == corev1.ConditionTrue {
-			return p.finish(ctx, v1alpha1.PhaseFailed, explainFailure(condition, pods.Items))
-		}
+	if condition, ended := endOf(&job); ended {
+		return p.finish(ctx, v1alpha1.PhaseFailed, explainFailure(condition, pods))
 	}
 	return p.checkSeries(ctx, &job)
 }
@@ -133,13 +130,16 @@ func (p *backupPass) run(ctx context.Context) error {
 // checkSeries stops a backup whose cluster has been replaced, or has lost its data. It could otherwise store the empty
 // cluster among the earlier backups, and prune those.
 func (p *backupPass) checkSeries(ctx context.Context, job *batchv1.Job) error {
-	cluster := build.Cluster{RedisCluster: &v1beta1.RedisCluster{}}
-	err := p.Client().Get(ctx, p.key(string(p.resource.Spec.RedisClusterName)), cluster.RedisCluster)
-	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("reading the RedisCluster: %w", err)
+	if p.resource.ClusterKind() == v1alpha1.KindSharded {
+		// That kind may not be installed, so it is not watched.
+		p.RequeueAfter(recheckInterval)
+	}
+	found, err := p.findClusters(ctx)
+	if err != nil {
+		return err
 	}
 	// Without a cluster, a backup that already has its snapshot is worth finishing.
-	if err != nil || cluster.Series() == p.resource.Status.Series {
+	if len(found) == 0 || found[0].Series() == p.resource.Status.Series {
 		return running()
 	}
 

@@ -1,6 +1,7 @@
 package backups
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -41,11 +42,17 @@ const (
 
 // New returns a backup for the controller to create.
 func New(cluster build.Cluster, trigger Trigger, now time.Time) *v1alpha1.RedisClusterBackup {
-	name := cluster.Name + "-" + now.UTC().Format("060102150405")
+	prefix := cluster.Name
+	if cluster.IsSharded() {
+		// The name must fit in 50 characters, and differ from that of a RedisCluster's backup at the same time.
+		prefix = fmt.Sprintf("%.30s-%.6s", cluster.Name, cluster.Series())
+	}
+	name := prefix + "-" + now.UTC().Format("060102150405")
 	resource := &v1alpha1.RedisClusterBackup{
 		ObjectMeta: build.TransferIdentity(cluster, protocol.CommandSave).Meta(name),
 		Spec:       v1alpha1.RedisClusterBackupSpec{RedisClusterName: v1beta1.ObjectName(cluster.Name)},
 	}
+	resource.Spec.RedisClusterKind = build.KindOf(cluster.RedisCluster)
 	resource.Annotations = map[string]string{triggerAnnotation: string(trigger)}
 	return resource
 }
@@ -69,12 +76,13 @@ func (a Attempt) succeeded() bool { return a.Status.Phase == v1alpha1.PhaseSucce
 // History is a cluster's backups, the newest first.
 type History []Attempt
 
-// NewHistory leaves out the backups of an earlier cluster of the same name.
+// NewHistory leaves out the backups of an earlier cluster of the same name, and of one of the other kind.
 func NewHistory(cluster *v1beta1.RedisCluster, resources []v1alpha1.RedisClusterBackup) History {
 	var history History
 	for _, resource := range resources {
 		started := resource.Status.StartTime
-		if started == nil || !started.Before(&cluster.CreationTimestamp) {
+		isEarlier := started != nil && started.Before(&cluster.CreationTimestamp)
+		if !isEarlier && resource.MayBeOf(build.KindOf(cluster)) {
 			history = append(history, Attempt{RedisClusterBackup: resource, Trigger: triggerOf(&resource, cluster)})
 		}
 	}

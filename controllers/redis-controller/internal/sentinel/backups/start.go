@@ -3,13 +3,11 @@ package backups
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -39,11 +37,13 @@ func (p *backupPass) start(ctx context.Context) error {
 	}
 
 	trigger := triggerOf(p.resource, cluster)
+	kind := build.KindOf(cluster.RedisCluster)
 	task := protocol.Task{
-		Folder: store.FolderOf(cluster.Namespace, cluster.Name),
-		Series: cluster.Series(),
-		Manual: trigger == "" || cluster.Spec.Backup == nil,
-		Extra:  trigger == ForArchive,
+		Folder:  store.FolderOfKind(kind, cluster.Namespace, cluster.Name),
+		Sharded: cluster.IsSharded(),
+		Series:  cluster.Series(),
+		Manual:  trigger == "" || cluster.Spec.Backup == nil,
+		Extra:   trigger == ForArchive,
 	}
 	if cluster.Spec.Backup != nil {
 		task.Keep = int(cluster.Spec.Backup.Keep)
@@ -55,6 +55,7 @@ func (p *backupPass) start(ctx context.Context) error {
 
 	status := &p.resource.Status
 	status.Phase = v1alpha1.PhaseRunning
+	status.RedisClusterKind = kind
 	status.Store = &store.Store
 	status.Series = task.Series
 	status.StartTime = cmp.Or(status.StartTime, new(metav1.Now().Rfc3339Copy()))
@@ -79,20 +80,12 @@ func recordedImage(cluster build.Cluster, container string) string {
 
 // loadCluster returns the cluster once it can be backed up.
 func (p *backupPass) loadCluster(ctx context.Context) (build.Cluster, error) {
-	name := string(p.resource.Spec.RedisClusterName)
-	cluster := build.Cluster{RedisCluster: &v1beta1.RedisCluster{}}
-	if err := p.Client().Get(ctx, p.key(name), cluster.RedisCluster); client.IgnoreNotFound(err) != nil {
-		return cluster, fmt.Errorf("reading RedisCluster %s: %w", name, err)
-	}
-	if cluster.Name == "" {
-		return cluster, reconciler.Stall(v1beta1.ReasonAwaitingCluster,
-			fmt.Sprintf("spec.redisClusterName: there is no RedisCluster %q in this namespace", name))
-	}
-	if cluster.Status.Master == "" || meta.IsStatusConditionFalse(cluster.Status.Conditions, v1beta1.MasterAvailable) {
-		return cluster, reconciler.Wait(v1beta1.ReasonAwaitingCluster, "RedisCluster "+name+" has no master")
+	cluster, err := p.chooseCluster(ctx)
+	if err != nil {
+		return cluster, err
 	}
 
-	secret, err := secrets.Get(ctx, p.Reader(), p.key(cluster.SecretName()))
+	secret, err := secrets.Get(ctx, p.Reader(), p.key(cluster.SettingsName()))
 	if err != nil {
 		return cluster, err
 	}

@@ -25,15 +25,7 @@ func BackupJobName(asked *v1alpha1.RedisClusterBackup) string {
 
 // BackupJob returns the Job that takes a backup of the cluster, and loads it into a server like the members'.
 func (c Cluster) BackupJob(asked *v1alpha1.RedisClusterBackup, transfer Transfer, images Images) *batchv1.Job {
-	pod := c.transferPod(transfer)
-	pod.RestartPolicy = corev1.RestartPolicyNever
-	podspec.Mount(&pod, children.RunVolume, protocol.RunDir, podspec.EmptyDir())
-
-	scratch := c.scratchContainer(images.Redis)
-	installer := children.AgentInstaller(images.Agent)
-	installer.Resources = pod.Containers[0].Resources
-	pod.InitContainers = []corev1.Container{installer, scratch}
-
+	pod := c.scratchPod(transfer, images)
 	identity := TransferIdentity(asked, protocol.CommandSave)
 	given := cmp.Or(asked.Spec.PodSpec, &c.Spec.BackupPods)
 	return &batchv1.Job{
@@ -45,6 +37,19 @@ func (c Cluster) BackupJob(asked *v1alpha1.RedisClusterBackup, transfer Transfer
 			Template:              c.transferTemplate(identity, pod, transfer.Store, *given),
 		},
 	}
+}
+
+// scratchPod returns the pod of a Job that has a scratch server, which is its last init container.
+func (c Cluster) scratchPod(transfer Transfer, images Images) corev1.PodSpec {
+	pod := c.transferPod(transfer)
+	pod.RestartPolicy = corev1.RestartPolicyNever
+	podspec.Mount(&pod, children.RunVolume, protocol.RunDir, podspec.EmptyDir())
+
+	scratch := c.scratchContainer(images.Redis)
+	installer := children.AgentInstaller(images.Agent)
+	installer.Resources = pod.Containers[0].Resources
+	pod.InitContainers = []corev1.Container{installer, scratch}
+	return pod
 }
 
 // scratchContainer is a sidecar, which the kubelet stops when the backup has ended. It needs the memory of a member.

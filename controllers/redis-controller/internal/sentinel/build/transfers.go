@@ -161,7 +161,7 @@ func (c Cluster) transferPod(transfer Transfer) corev1.PodSpec {
 		Env:       []corev1.EnvVar{transfer.TaskVariable()},
 		Resources: workload.DefaultResources(transferCPU, "64Mi", "256Mi"),
 	}}}
-	podspec.Mount(&pod, children.SettingsVolume, protocol.SettingsDir, podspec.SecretVolume(c.SecretName()))
+	podspec.Mount(&pod, children.SettingsVolume, protocol.SettingsDir, podspec.SecretVolume(c.SettingsName()))
 	podspec.Mount(&pod, "tmp", "/tmp", podspec.EmptyDir())
 	addStore(&pod, transfer.Store)
 	return pod

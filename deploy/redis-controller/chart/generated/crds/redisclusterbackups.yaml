@@ -46,8 +46,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          RedisClusterBackup takes one backup of a RedisCluster. Deleting it deletes nothing in the
-          store.
+          RedisClusterBackup takes one backup of a RedisCluster or a DistributedRedisCluster.
+          Deleting it deletes nothing in the store.
         properties:
           apiVersion:
             description: |-
@@ -67,8 +67,9 @@ spec:
           metadata:
             type: object
           spec:
-            description: spec describes the backup. Changing it has no effect once
-              the backup has started.
+            description: |-
+              spec describes the backup. Once the backup has started, only a change to
+              allowedNamespaces has an effect.
             properties:
               activeDeadlineSeconds:
                 description: |-
@@ -78,6 +79,18 @@ spec:
                 maximum: 21600
                 minimum: 1
                 type: integer
+              allowedNamespaces:
+                description: |-
+                  allowedNamespaces lists the other namespaces whose DistributedRedisClusters may name this
+                  backup in spec.init.backupSource. For the length of such a restore, the controller copies
+                  the store's credentials and the passphrase into that namespace.
+                items:
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: set
               image:
                 description: |-
                   image is accepted and ignored, because manifests for ucloud/redis-cluster-operator name
@@ -4093,9 +4106,17 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                 type: object
+              redisClusterKind:
+                description: redisClusterKind is needed only if clusters of both kinds
+                  have that name.
+                enum:
+                - RedisCluster
+                - DistributedRedisCluster
+                maxLength: 32
+                type: string
               redisClusterName:
-                description: redisClusterName names the RedisCluster, in the same
-                  namespace.
+                description: redisClusterName names the RedisCluster or DistributedRedisCluster,
+                  in the same namespace.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
@@ -4262,6 +4283,10 @@ spec:
               reason:
                 description: reason says why the backup failed.
                 type: string
+              redisClusterKind:
+                description: redisClusterKind is the kind of the cluster that is backed
+                  up.
+                type: string
               series:
                 description: series is the cluster's status.backup.series when the
                   backup started.
@@ -4307,8 +4332,9 @@ spec:
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
                   url:
-                    description: url has the backups of each cluster in <namespace>/redis-<name>
-                      under it.
+                    description: |-
+                      url has the backups of each cluster in <namespace>/redis-<name> under it, or in
+                      <namespace>/drc-<name> for a sharded cluster.
                     maxLength: 1024
                     pattern: ^(s3|pvc)://[^/\s]+(/\S*)?$
                     type: string
