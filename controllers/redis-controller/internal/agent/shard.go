@@ -29,6 +29,10 @@ type shardMember struct {
 	arguments []string
 	// output takes the server's log.
 	output io.Writer
+	// settledPoll is the pause between two polls of a ready server.
+	settledPoll time.Duration
+	// linger is how long a former master stays after its hand-over.
+	linger time.Duration
 	// lookUpShard returns the addresses that DNS has for the shard's pods.
 	lookUpShard func(context.Context) []string
 
@@ -58,6 +62,8 @@ type shardMember struct {
 func newShardMember(a *agent, dataDir string, shard int) *shardMember {
 	m := &shardMember{dataServer: newDataServer(a, dataDir), shard: shard, arguments: a.command, output: os.Stdout}
 	m.sharded = true
+	m.linger = lingerTime
+	m.settledPoll = core.PollSettled
 	// As for the predecessor, the spec's command adds to the server's, and does not replace it.
 	a.command = nil
 	m.lookUpShard = func(ctx context.Context) []string {
@@ -109,7 +115,9 @@ func (m *shardMember) run(stopping context.Context) error {
 func (m *shardMember) serve(ctx context.Context) error {
 	for {
 		m.pollErrors.report(m.poll(ctx))
-		m.lifecycleErrors.report(m.recoverShard(ctx))
+		if m.isAnswering() {
+			m.lifecycleErrors.report(m.recoverShard(ctx))
+		}
 
 		select {
 		case <-m.process.exited:
@@ -125,15 +133,18 @@ func (m *shardMember) serve(ctx context.Context) error {
 	}
 }
 
+// isAnswering is true if the server has loaded its data, and the last poll left a connection to it.
+func (m *shardMember) isAnswering() bool {
+	return m.client != nil && m.state.Loaded
+}
+
 // pollInterval is short while something waits for the agent.
 func (m *shardMember) pollInterval() time.Duration {
 	switch {
-	case m.state.Loaded && m.state.IsSpare():
+	case m.state.Loaded && m.state.IsSpare(), m.state.Live && m.settings.Sharding.Closed:
 		return sparePoll
 	case m.ready.Load() && m.hasSettledBus():
-		return core.PollSettled
-	case m.settings.Sharding.Closed && m.state.Live:
-		return sparePoll
+		return m.settledPoll
 	default:
 		return core.PollBusy
 	}

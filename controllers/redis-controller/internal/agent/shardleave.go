@@ -55,11 +55,12 @@ func (m *shardMember) leave(ctx context.Context) error {
 		}
 	}
 
-	if m.state.HasSlots() {
+	switch {
+	case m.state.HasSlots() && m.isAnswering():
 		log.Print("Stopping with no successor")
 		m.lifecycleErrors.report(m.drain(ctx, drainTimeout))
-	} else if wasMaster {
-		m.process.exitsWithin(lingerTime)
+	case wasMaster && !m.state.HasSlots():
+		m.process.exitsWithin(m.linger)
 	}
 	return m.stopServer(ctx, began)
 }
@@ -85,14 +86,15 @@ func (m *shardMember) pollWhileRunning(ctx context.Context) bool {
 
 // tryToHandOver makes one attempt, and reports whether to go on.
 func (m *shardMember) tryToHandOver(ctx context.Context, waited time.Duration) bool {
-	if m.client == nil {
-		// The server does not answer.
+	if !m.isAnswering() {
 		return waited < shardcore.LeaveTimeout && !m.process.exitsWithin(core.PollBusy)
 	}
 	finishErr := m.finishOpenSlots(ctx)
 	if err := m.observe(ctx); err != nil || !m.state.HasSlots() {
-		return waited < shardcore.LeaveTimeout
+		return waited < shardcore.LeaveTimeout && !m.process.exitsWithin(core.PollBusy)
 	}
+
+	moving, movingErr := move.InProgress(ctx, m.client)
 
 	nodes := m.state.Nodes
 	departure := shardcore.Departure{
@@ -100,6 +102,7 @@ func (m *shardMember) tryToHandOver(ctx context.Context, waited time.Duration) b
 		Replicas:      m.observeNodes(ctx, shardcore.Followers(nodes, nodes.Myself().ID)),
 		WantsReplicas: m.settings.Sharding.Replicas > 0,
 		Volatile:      m.settings.Volatile,
+		Moving:        moving,
 		Waited:        waited,
 	}
 	if successor, found := departure.Successor(); found && waited < shardcore.LeaveTimeout {
@@ -113,7 +116,7 @@ func (m *shardMember) tryToHandOver(ctx context.Context, waited time.Duration) b
 	if !departure.ShouldWait() {
 		return false
 	}
-	m.lifecycleErrors.report(errors.Join(errors.New("waiting for a replica to hand over to"), finishErr))
+	m.lifecycleErrors.report(errors.Join(errors.New("waiting for a replica to hand over to"), finishErr, movingErr))
 	return !m.process.exitsWithin(2 * core.PollBusy)
 }
 
@@ -193,6 +196,9 @@ func (m *shardMember) handOver(ctx context.Context, address string) error {
 // Redis would keep writes paused for five seconds, and hold no other election for four node timeouts. No votes are
 // needed while the master is confirmed, takes no writes, and has none that the replica lacks.
 func (m *shardMember) handOverWithoutVotes(ctx context.Context, successor *server.Client, deadline time.Time) error {
+	if !m.isAnswering() {
+		return errors.New("the server does not answer")
+	}
 	resume, err := m.client.PauseWrites(ctx, 2*failoverTimeout)
 	if err != nil {
 		return fmt.Errorf("pausing writes: %w", err)
@@ -249,7 +255,7 @@ func (m *shardMember) stopServer(ctx context.Context, began time.Time) error {
 	}
 	// A server that is stopped while it loads leaves its files as they were.
 	if (m.state.Loaded && m.state.IsSaved()) || (!m.state.Loaded && m.startedClean) {
-		return m.volume.markStopped()
+		return m.volume.markStopped(m.record)
 	}
 	return nil
 }

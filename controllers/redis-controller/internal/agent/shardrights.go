@@ -7,17 +7,15 @@ import (
 // wantedUsers returns the rules of each user of a server in cluster mode.
 func (m *shardMember) wantedUsers() map[string]aclRules {
 	users := m.ownUsers()
-	users[protocol.MoverUser] = loginRules(m.settings.PasswordOf(protocol.MoverUser)).allowAll().deny("acl")
-	if m.leaving {
-		users[protocol.MoverUser] = aclRules{"off", "-@all"}
-	}
+	users[protocol.MoverUser] = m.moverRules()
 
 	own := protocol.ShardUser(m.shard)
 	users[own] = m.replicaRules()
 	if m.program.valkey && m.program.atLeast(9, 0) {
-		// To move slots atomically, the source logs in as it would to its master.
+		// To move slots atomically, the source logs in as it would to its master, and sends ordinary commands.
 		for shard := range max(m.highestShard, m.shard) + 1 {
-			users[protocol.ShardUser(shard)] = m.replicaRules().allow("cluster|syncslots")
+			users[protocol.ShardUser(shard)] = m.replicaRules().allowAll().deny("@admin").allow(
+				"replconf", "cluster|syncslots")
 		}
 	}
 	if m.state.MayFeed() {
@@ -32,6 +30,18 @@ func (m *shardMember) wantedUsers() map[string]aclRules {
 		users[protocol.DefaultUser] = users[protocol.DefaultUser].deny(syncCommands...)
 	}
 	return users
+}
+
+func (m *shardMember) moverRules() aclRules {
+	if m.leaving {
+		return aclRules{"off", "-@all"}
+	}
+
+	rules := loginRules(m.settings.PasswordOf(protocol.MoverUser)).allowAll().deny("acl")
+	if m.program.atLeast(7, 0) {
+		rules = rules.allow("acl|dryrun")
+	}
+	return rules
 }
 
 // clusterClientCommands are what client libraries send to find the server of a key.

@@ -16,8 +16,8 @@ import (
 const (
 	// nodesFile is where a server in cluster mode keeps its ID, and what it knows about the cluster.
 	nodesFile = "nodes.conf"
-	// stoppedFile exists from a clean stop until the next start. Unlike a field of the record, it can be taken back
-	// on a full volume.
+	// stoppedFile exists from a clean stop until the next start, and names the file with the data. Unlike a field of
+	// the record, it can be taken back on a full volume.
 	stoppedFile = "flotilla.stopped"
 	// predecessorPasswordFile has the clients' password in plaintext.
 	predecessorPasswordFile = "redis_password"
@@ -25,7 +25,10 @@ const (
 
 // inspect returns what a server in cluster mode would start from.
 func (v volume) inspect(record protocol.Record) (shardcore.Volume, error) {
-	found := shardcore.Volume{Record: record, Stopped: v.has(stoppedFile), HasData: v.has(snapshotFile)}
+	found := shardcore.Volume{Record: record, HasData: v.has(snapshotFile)}
+	// A snapshot that stands in for a lost append-only file can be of any age.
+	mark, _ := os.ReadFile(v.path(stoppedFile)) // Without the file, it is empty.
+	found.Stopped = string(mark) == dataFileOf(record)
 	if record.AOF {
 		// Without its manifest, the server takes the directory for empty.
 		found.HasData = v.has(aofFile) || v.has(filepath.Join(aofDir, aofFile+".manifest"))
@@ -44,8 +47,15 @@ func (v volume) inspect(record protocol.Record) (shardcore.Volume, error) {
 	return found, nil
 }
 
-func (v volume) markStopped() error {
-	if err := os.WriteFile(v.path(stoppedFile), nil, 0o644); err != nil {
+func dataFileOf(record protocol.Record) string {
+	if record.AOF {
+		return aofFile
+	}
+	return snapshotFile
+}
+
+func (v volume) markStopped(record protocol.Record) error {
+	if err := os.WriteFile(v.path(stoppedFile), []byte(dataFileOf(record)), 0o644); err != nil {
 		return fmt.Errorf("noting the clean stop: %w", err)
 	}
 	return nil

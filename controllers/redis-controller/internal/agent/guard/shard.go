@@ -64,8 +64,9 @@ func (g *Shard) Run(ctx context.Context) {
 }
 
 func (g *Shard) sample(ctx context.Context, client *server.Client) error {
-	nodes, err := client.Nodes(ctx)
-	loading := conn.IsLoading(err)
+	// The fence waits for the data to be loaded, because it could make the server skip writes in its files.
+	nodes, info, err := client.NodesAndInfo(ctx, "persistence")
+	loading := conn.IsLoading(err) || info.IsLoading()
 	if err != nil && !loading {
 		return err
 	}
@@ -75,6 +76,7 @@ func (g *Shard) sample(ctx context.Context, client *server.Client) error {
 	g.answered = time.Now()
 	if !loading {
 		g.fence.Tick(g.answered)
+		g.fence.WantsReplicas = g.config.Load().Sharding.Replicas > 0
 		g.fence.SawServer(nodes)
 		g.updateWitnesses(ctx)
 	}

@@ -25,6 +25,9 @@ type Moment time.Duration
 // second after it was confirmed by all its replicas, or by a majority of the masters. The zero value is for a server
 // that has just started.
 type Fence struct {
+	// WantsReplicas is true if the spec has some. A master that knows none may then just not have heard of them.
+	WantsReplicas bool
+
 	now      Moment
 	lastTick time.Time
 
@@ -32,8 +35,8 @@ type Fence struct {
 	nodes gossip.Nodes
 	// confirmed holds, by node ID, when the last question was sent whose answer confirmed this master.
 	confirmed map[string]Moment
-	// appointed is when the server was last seen without slots. It was given them after that.
-	appointed Moment
+	// carried is the last confirmation under an earlier view. A new witness has the rest of that lease to answer in.
+	carried Moment
 }
 
 // never is long enough before the clock's start for any lease to have ended.
@@ -52,11 +55,15 @@ func (f *Fence) Tick(now time.Time) Moment {
 func (f *Fence) SawServer(nodes gossip.Nodes) {
 	if f.nodes == nil {
 		// A master that starts with slots may have been replaced while it was down.
-		f.appointed = never
+		f.carried = never
 		f.confirmed = map[string]Moment{}
 	}
+	if hasSlots(f.nodes.Myself()) {
+		f.carried = f.lastConfirmed()
+	}
 	if !hasSlots(nodes.Myself()) {
-		f.appointed = f.now
+		// Whatever gives it slots after this confirms it too.
+		f.carried = f.now
 		clear(f.confirmed)
 	}
 	f.nodes = nodes
@@ -101,17 +108,21 @@ func confirms(witness Server, master gossip.Node) bool {
 
 // Fenced reports whether writes must be refused.
 func (f *Fence) Fenced() bool {
-	if !hasSlots(f.nodes.Myself()) {
-		return false
-	}
+	return hasSlots(f.nodes.Myself()) && time.Duration(f.now-f.lastConfirmed()) > lease
+}
+
+func (f *Fence) lastConfirmed() Moment {
 	_, voters := f.Witnesses()
 	// The master is one of the majority itself.
 	byVoters := f.confirmedBy((len(voters)+1)/2, voters)
-	return time.Duration(f.now-max(f.appointed, byVoters, f.confirmedByReplicas())) > lease
+	return max(f.carried, byVoters, f.confirmedByReplicas())
 }
 
 func (f *Fence) confirmedByReplicas() Moment {
 	replicas, _ := f.Witnesses()
+	if len(replicas) == 0 && f.WantsReplicas {
+		return never
+	}
 	return f.confirmedBy(len(replicas), replicas)
 }
 

@@ -21,6 +21,8 @@ type Departure struct {
 	// WantsReplicas is false if the spec has none, and Volatile is true if the data does not outlast the pod.
 	WantsReplicas bool
 	Volatile      bool
+	// Moving is true while the server moves slots atomically, which leaves none of them open.
+	Moving bool
 	// Deleted is true if the cluster is being deleted.
 	Deleted bool
 	Waited  time.Duration
@@ -30,7 +32,8 @@ type Departure struct {
 func (d Departure) Successor() (Server, bool) {
 	me := d.Master.Nodes.Myself()
 	// A replica does not know which slots are open.
-	if len(me.Migrating)+len(me.Importing) > 0 && d.Waited < openSlotTimeout {
+	busy := d.Moving || len(me.Migrating)+len(me.Importing) > 0
+	if busy && d.Waited < openSlotTimeout {
 		return Server{}, false
 	}
 

@@ -1,0 +1,454 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/redistest"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
+	"github.com/flotilla/flotilla/libs/kit/kittest"
+)
+
+// The fixtures in this file run whole agents of a sharded cluster, each with the real ports on a loopback address of
+// its own. There is no controller: the specs send what it would.
+
+// patience only ends a spec that has failed.
+const patience = 60 * time.Second
+
+func eventually(check func(Gomega)) {
+	GinkgoHelper()
+	Eventually(check, patience, 50*time.Millisecond).Should(Succeed())
+}
+
+// shardedPods are the pods of one cluster.
+type shardedPods struct {
+	program  program
+	settings protocol.Settings
+	// subnet begins each address, and lastHost ends the latest.
+	subnet   string
+	lastHost int
+
+	// mutex guards pods, and their addresses.
+	mutex sync.Mutex
+	pods  []*shardPod
+}
+
+type shardPod struct {
+	cluster *shardedPods
+	shard   int
+	ip      string
+	// dir holds its settings, and volume its data.
+	dir    string
+	volume volume
+
+	agent     *shardMember
+	terminate context.CancelFunc
+	// exited is closed when the agent has returned result.
+	exited chan struct{}
+	result error
+}
+
+func shardSettings() protocol.Settings {
+	s := specSettings(map[string]string{
+		"appendonly": "yes", "cluster-require-full-coverage": "no", protocol.NodeTimeoutSetting: "5000",
+		"repl-diskless-sync-delay": "0", "databases": "4",
+	})
+	s.Sharding = protocol.Sharding{SecureBus: true, Replicas: 1}
+	return s
+}
+
+func newShardedPods(ctx context.Context, s protocol.Settings) *shardedPods {
+	GinkgoHelper()
+	redis, err := inspectProgram(ctx, cmp.Or(os.Getenv("FLOTILLA_REDIS_SERVER"), kittest.Tool("bin/redis-server")))
+	Expect(err).NotTo(HaveOccurred())
+
+	c := &shardedPods{program: redis, settings: s, subnet: fmt.Sprintf("127.%d.%d.", 1+rand.IntN(250), rand.IntN(250))}
+	DeferCleanup(func() {
+		for _, pod := range c.pods {
+			pod.kill()
+			Expect(os.RemoveAll(pod.dir)).To(Succeed())
+		}
+	})
+	return c
+}
+
+// startShards returns a ready cluster of three shards.
+func startShards(ctx context.Context, s protocol.Settings) *shardedPods {
+	GinkgoHelper()
+	c := newShardedPods(ctx, s)
+	for range s.Sharding.Replicas + 1 {
+		for shard := range 3 {
+			c.add(shard).start()
+		}
+	}
+
+	masters := c.pods[:3]
+	for shard, master := range masters {
+		master.awaitServer()
+		slots := gossip.SlotsIn(gossip.Range{First: shard * gossip.SlotCount / 3, Last: (shard+1)*gossip.SlotCount/3 - 1})
+		Expect(master.client(ctx).ClusterAddSlots(ctx, slots.List()...).Err()).To(Succeed())
+		master.send(ctx, "CLUSTER", "SET-CONFIG-EPOCH", strconv.Itoa(shard+1))
+	}
+	c.introduce(ctx)
+	for _, replica := range c.pods[3:] {
+		replica.follow(ctx, masters[replica.shard])
+	}
+	c.awaitReady()
+	return c
+}
+
+// add returns a pod that is yet to start.
+func (c *shardedPods) add(shard int) *shardPod {
+	GinkgoHelper()
+	dir, err := os.MkdirTemp("/tmp", "shard")
+	Expect(err).NotTo(HaveOccurred())
+
+	pod := &shardPod{cluster: c, shard: shard, dir: dir, volume: volume(filepath.Join(dir, "data"))}
+	Expect(os.Mkdir(string(pod.volume), 0o700)).To(Succeed())
+	pod.changeAddress()
+	pod.writeSettings(c.settings)
+
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.pods = append(c.pods, pod)
+	return pod
+}
+
+func (c *shardedPods) introduce(ctx context.Context) {
+	GinkgoHelper()
+	for i, pod := range c.pods {
+		pod.awaitServer()
+		for _, other := range c.pods[:i] {
+			pod.send(ctx, "CLUSTER", "MEET", other.ip, strconv.Itoa(protocol.RedisPort))
+		}
+	}
+}
+
+func (c *shardedPods) awaitReady() {
+	GinkgoHelper()
+	eventually(func(g Gomega) {
+		for _, pod := range c.pods {
+			g.Expect(pod.isReady()).To(BeTrue(), pod.ip)
+		}
+	})
+}
+
+// change gives each pod new settings in turn, and waits until all have acknowledged them.
+func (c *shardedPods) change(edit func(*protocol.Settings)) {
+	GinkgoHelper()
+	edit(&c.settings)
+	for _, pod := range c.pods {
+		pod.writeSettings(c.settings)
+	}
+	eventually(func(g Gomega) {
+		for _, pod := range c.pods {
+			g.Expect(pod.report().Revision).To(Equal(protocol.Revision(c.settings.Encode())), pod.ip)
+		}
+	})
+}
+
+// rolesOf returns the master of a shard with one replica, and that.
+func (c *shardedPods) rolesOf(ctx context.Context, shard int) (master, replica *shardPod) {
+	GinkgoHelper()
+	master, replica = c.pods[shard], c.pods[shard+3]
+	if replica.myself(ctx).Master {
+		return replica, master
+	}
+	return master, replica
+}
+
+func (c *shardedPods) addressesOf(shard int) []string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+
+	var addresses []string
+	for _, pod := range c.pods {
+		if pod.shard == shard {
+			addresses = append(addresses, pod.address())
+		}
+	}
+	return addresses
+}
+
+func (p *shardPod) address() string {
+	return conn.Address(p.ip, protocol.RedisPort)
+}
+
+func (p *shardPod) changeAddress() {
+	p.cluster.mutex.Lock()
+	defer p.cluster.mutex.Unlock()
+	p.cluster.lastHost++
+	p.ip = p.cluster.subnet + strconv.Itoa(p.cluster.lastHost)
+}
+
+// writeSettings replaces the file in one step, as the kubelet does.
+func (p *shardPod) writeSettings(s protocol.Settings) {
+	GinkgoHelper()
+	next := filepath.Join(p.dir, "next")
+	Expect(os.WriteFile(next, s.Encode(), 0o600)).To(Succeed())
+	Expect(os.Rename(next, filepath.Join(p.dir, protocol.SettingsFile))).To(Succeed())
+}
+
+func (p *shardPod) start() {
+	GinkgoHelper()
+	a := &agent{
+		program:       p.cluster.program,
+		command:       []string{"--bind", p.ip},
+		ip:            p.ip,
+		settingsDir:   p.dir,
+		runDir:        p.dir,
+		listenAddress: p.address(),
+		localAddress:  filepath.Join(p.dir, "server.sock"),
+	}
+	Expect(a.reloadSettings()).To(Succeed())
+	a.report.Store(&protocol.Report{})
+
+	p.agent = newShardMember(a, string(p.volume), p.shard)
+	p.agent.output = GinkgoWriter
+	p.agent.linger = 500 * time.Millisecond
+	p.agent.settledPoll = 200 * time.Millisecond
+	p.agent.lookUpShard = func(context.Context) []string { return p.cluster.addressesOf(p.shard) }
+
+	stopping, terminate := context.WithCancel(context.Background())
+	p.terminate = terminate
+	p.exited = make(chan struct{})
+	go func() {
+		defer close(p.exited)
+		p.result = p.agent.run(stopping)
+	}()
+}
+
+func (p *shardPod) report() protocol.Report {
+	return *p.agent.report.Load()
+}
+
+func (p *shardPod) isReady() bool {
+	return p.agent.isReady()
+}
+
+func (p *shardPod) awaitServer() {
+	GinkgoHelper()
+	eventually(func(g Gomega) {
+		g.Expect(p.report().RunID).NotTo(BeEmpty(), p.ip)
+	})
+}
+
+// awaitExit waits until the agent has ended without an error.
+func (p *shardPod) awaitExit() {
+	GinkgoHelper()
+	Eventually(p.exited, patience).Should(BeClosed())
+	Expect(p.result).To(Succeed())
+}
+
+// kill ends the container at once, if it runs.
+func (p *shardPod) kill() {
+	GinkgoHelper()
+	if p.agent == nil {
+		return
+	}
+	eventually(func(g Gomega) {
+		if p.agent.preparing.Load() {
+			p.terminate()
+		} else if p.agent.process != nil {
+			_ = p.agent.process.Kill() // It may have exited.
+		}
+		g.Expect(p.exited).To(BeClosed())
+	})
+}
+
+// wipe gives the pod an empty volume.
+func (p *shardPod) wipe() {
+	GinkgoHelper()
+	Expect(p.volume.remove("*")).To(Succeed())
+}
+
+// client connects as the system user, through the socket.
+func (p *shardPod) client(ctx context.Context) *server.Client {
+	GinkgoHelper()
+	return loggedIn(ctx, p.agent.localAddress, protocol.SystemUser, p.cluster.settings.SystemPassword)
+}
+
+func (p *shardPod) send(ctx context.Context, words ...string) {
+	GinkgoHelper()
+	Expect(p.trySend(ctx, words...)).To(Succeed())
+}
+
+func (p *shardPod) trySend(ctx context.Context, words ...string) error {
+	return p.with(ctx, func(client *server.Client) error { return client.Send(ctx, words...) })
+}
+
+func (p *shardPod) with(ctx context.Context, use func(*server.Client) error) error {
+	return server.With(ctx, conn.ToLocalMember(p.cluster.settings).WithReplyTimeout(patience), p.agent.localAddress, use)
+}
+
+func (p *shardPod) nodes(ctx context.Context) gossip.Nodes {
+	GinkgoHelper()
+	var nodes gossip.Nodes
+	eventually(func(g Gomega) {
+		g.Expect(p.with(ctx, func(client *server.Client) error {
+			var err error
+			nodes, err = client.Nodes(ctx)
+			return err
+		})).To(Succeed())
+	})
+	return nodes
+}
+
+func (p *shardPod) myself(ctx context.Context) gossip.Node {
+	GinkgoHelper()
+	return p.nodes(ctx).Myself()
+}
+
+func (p *shardPod) follow(ctx context.Context, master *shardPod) {
+	GinkgoHelper()
+	id := master.myself(ctx).ID
+	eventually(func(g Gomega) { g.Expect(p.trySend(ctx, "CLUSTER", "REPLICATE", id)).To(Succeed()) })
+}
+
+func (p *shardPod) awaitSlots(ctx context.Context) {
+	GinkgoHelper()
+	eventually(func(g Gomega) { g.Expect(p.myself(ctx).Slots.Count()).NotTo(BeZero()) })
+}
+
+// clusterClient is an application's. config is nil for plaintext. It reaches nothing but RedisPort.
+func (c *shardedPods) clusterClient(config *tls.Config) *redis.ClusterClient {
+	client := redis.NewClusterClient(&redis.ClusterOptions{
+		Addrs:           slices.Concat(c.addressesOf(0), c.addressesOf(1), c.addressesOf(2)),
+		Password:        c.settings.Password,
+		DisableIdentity: true,
+		DialerRetries:   1,
+		Dialer: func(ctx context.Context, network, address string) (net.Conn, error) {
+			host, port := conn.SplitAddress(address)
+			ip := strings.ReplaceAll(strings.TrimSuffix(host, ".shop.pod"), "-", ".")
+			if port != strconv.Itoa(protocol.RedisPort) || !strings.HasPrefix(ip, c.subnet) {
+				return nil, fmt.Errorf("%w: %s", errMisdirected, address)
+			}
+			if config == nil {
+				return new(net.Dialer).DialContext(ctx, network, net.JoinHostPort(ip, port))
+			}
+			return (&tls.Dialer{Config: config}).DialContext(ctx, network, net.JoinHostPort(ip, port))
+		},
+	})
+	DeferCleanup(client.Close)
+	return client
+}
+
+var errMisdirected = errors.New("a client was sent to the wrong place")
+
+// keyOf returns a key in the slots that a shard starts with.
+func keyOf(shard int) string {
+	return []string{"b", "c", "a"}[shard]
+}
+
+// writers add numbers to a set in each shard, and remember those that were acknowledged.
+type writers struct {
+	client *redis.ClusterClient
+	stops  []func()
+
+	mutex        sync.Mutex
+	acknowledged [3][]any
+	longestGap   time.Duration
+	misdirected  error
+}
+
+func (c *shardedPods) keepWriting(config *tls.Config) *writers {
+	GinkgoHelper()
+	w := &writers{client: c.clusterClient(config)}
+	for shard := range 3 {
+		w.stops = append(w.stops, redistest.Run(func(ctx context.Context) { w.write(ctx, shard) }))
+	}
+	w.awaitProgress()
+	return w
+}
+
+func (w *writers) write(ctx context.Context, shard int) {
+	last := time.Now()
+	for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		number := rand.Int64()
+		err := w.client.SAdd(ctx, keyOf(shard), number).Err()
+
+		w.mutex.Lock()
+		switch {
+		case err == nil:
+			w.acknowledged[shard] = append(w.acknowledged[shard], number)
+			w.longestGap = max(w.longestGap, time.Since(last))
+			last = time.Now()
+		case errors.Is(err, errMisdirected):
+			w.misdirected = err
+		default:
+			w.client.ReloadState(ctx)
+		}
+		w.mutex.Unlock()
+	}
+}
+
+// awaitProgress waits until every shard has taken more writes.
+func (w *writers) awaitProgress() {
+	GinkgoHelper()
+	for shard := range 3 {
+		count := func() int {
+			w.mutex.Lock()
+			defer w.mutex.Unlock()
+			return len(w.acknowledged[shard])
+		}
+		Eventually(count, patience).Should(BeNumerically(">", count()+2))
+	}
+}
+
+func (w *writers) stop() {
+	for _, stop := range w.stops {
+		stop()
+	}
+}
+
+// expectNoLoss stops the writers once every shard works, and finds all that was acknowledged.
+func (w *writers) expectNoLoss(ctx context.Context) {
+	GinkgoHelper()
+	w.awaitProgress()
+	w.stop()
+	AddReportEntry("longest gap", w.longestGap, ReportEntryVisibilityFailureOrVerbose)
+	Expect(w.misdirected).NotTo(HaveOccurred())
+	w.expectStored(ctx, w.client)
+}
+
+func (w *writers) expectStored(ctx context.Context, client *redis.ClusterClient) {
+	GinkgoHelper()
+	for shard, numbers := range w.acknowledged {
+		var found []bool
+		eventually(func(g Gomega) {
+			client.ReloadState(ctx)
+			var err error
+			found, err = client.SMIsMember(ctx, keyOf(shard), numbers...).Result()
+			g.Expect(err).NotTo(HaveOccurred())
+		})
+		Expect(slices.Index(found, false)).To(Equal(-1), "the first of %d writes that shard %d lost", len(found), shard)
+	}
+}
+
+// awaitCopies waits until a master's replica has every write so far. Only a planned failover keeps later ones.
+func (p *shardPod) awaitCopies(ctx context.Context) {
+	GinkgoHelper()
+	Expect(p.with(ctx, func(client *server.Client) error {
+		return client.Batch(ctx,
+			redis.NewCmd(ctx, "SET", "{"+keyOf(p.shard)+"}mark", 1), redis.NewCmd(ctx, "WAIT", 1, 0))
+	})).To(Succeed())
+}
