@@ -40,6 +40,7 @@ func (p *clusterPass) observe(ctx context.Context) observation {
 		ExpectsData: status.HadKeys && p.persistsEveryWrite(),
 		Override:    p.requestedPromotion(),
 		Durable:     p.hasClaims() && p.savesData(),
+		SlotsToMove: int(status.SlotsToMove),
 	}}
 	observed.Members = server.MapConcurrently(p.describePods(), func(pod topology.Pod) topology.Member {
 		return topology.Member{Pod: pod, Server: operate.Observe(ctx, p.settings, pod)}
