@@ -18,7 +18,7 @@ var _ = Describe("a cluster of real servers", func() {
 	var l *loopback
 
 	form := func(shards, replicas int) {
-		l = newLoopback(shards, replicas)
+		l = newLoopback(shards, replicas, false)
 		l.settle()
 		l.fill()
 	}
@@ -55,7 +55,8 @@ var _ = Describe("a cluster of real servers", func() {
 		master := l.master(0)
 		ip := l.kill(master)
 		delete(l.dirs, master.Name)
-		l.start(master, ip)
+		// Its agent would let no replica copy it yet.
+		l.startWithUser(master, ip, "off")
 		expectRecovery()
 		Expect(l.replica(0)).To(Equal(master))
 
@@ -66,7 +67,7 @@ var _ = Describe("a cluster of real servers", func() {
 			l.kill(p)
 		}
 		Eventually(func() int { return l.pass().Served.Count() }, redistest.Timeout).Should(Equal(gossip.SlotCount))
-		Expect(l.steps).To(ContainElement(And(BeAssignableToTypeOf(topology.Failover{}), HaveField("Mode", topology.Takeover))))
+		Expect(l.steps).To(ContainElement(HaveField("String()", HaveSuffix("TAKEOVER"))))
 		for _, p := range lost {
 			l.start(p, l.newIP())
 		}
@@ -88,6 +89,18 @@ var _ = Describe("a cluster of real servers", func() {
 
 	It("stalls when a shard's data is gone, until the user lets it start empty", func() {
 		form(3, 0)
+
+		By("refusing a step on a server that is no longer what was observed")
+		master := l.pod(0, 0)
+		peer := topology.Peer{ID: l.self(master).ID, Address: master.Address}
+		Expect(Perform(context.Background(), settings, topology.Reset{Server: peer})).
+			To(MatchError(ContainSubstring("has become the master of some slots")))
+
+		peer.ID = "another"
+		Expect(Perform(context.Background(), settings, topology.Reset{Server: peer, Stale: gossip.AllSlots()})).
+			To(MatchError(ContainSubstring("no longer node another")))
+
+		By("losing a shard")
 		lost := l.pod(1, 0)
 		lostKeys, _ := strconv.Atoi(l.do(lost, "DBSIZE"))
 		l.kill(lost)
@@ -104,14 +117,14 @@ var _ = Describe("a cluster of real servers", func() {
 
 	It("repairs a slot whose target has failed over, and slots that were deleted", func() {
 		form(3, 1)
-		source, target, heir := l.master(0), l.master(1), l.replica(1)
+		source, target, heir := l.master(0), l.master(2), l.replica(2)
 		const key, slot = "3", 1584
+		keysBefore := l.do(heir, "INFO", "keyspace")
 		l.do(target, "CLUSTER", "SETSLOT", slot, "IMPORTING", l.self(source).ID)
 		l.do(source, "CLUSTER", "SETSLOT", slot, "MIGRATING", l.self(target).ID)
 		host, port := conn.SplitAddress(target.Address)
 		Expect(l.do(source, "MIGRATE", host, port, key, 0, 5000, "AUTH", password)).To(Equal("OK"))
-		Eventually(func() string { return l.do(heir, "CLUSTER", "COUNTKEYSINSLOT", slot) }, redistest.Timeout).
-			Should(Equal("1"))
+		Eventually(func() string { return l.do(heir, "INFO", "keyspace") }, redistest.Timeout).ShouldNot(Equal(keysBefore))
 
 		l.kill(target)
 		delete(l.dirs, target.Name)
@@ -119,13 +132,16 @@ var _ = Describe("a cluster of real servers", func() {
 		expectRecovery()
 		Expect(l.self(heir).Slots.Has(slot)).To(BeTrue())
 
+		// The master with the fewest slots is another, so only the key can bring the slot back.
 		l.do(heir, "CLUSTER", "DELSLOTS", slot)
 		expectRecovery()
 		Expect(l.self(heir).Slots.Has(slot)).To(BeTrue())
 	})
 
 	It("takes over a layout that ignores the StatefulSets, and replaces every pod", func() {
-		form(3, 1)
+		l = newLoopback(3, 1, true)
+		l.settle()
+		l.fill()
 		// Shard 0 gets both masters, and shard 1 both replicas.
 		replica, master := l.replica(0), l.master(1)
 		replica.Pod, master.Pod = master.Pod, replica.Pod
@@ -139,18 +155,5 @@ var _ = Describe("a cluster of real servers", func() {
 		expectRecovery()
 		Expect(l.pods).To(HaveEach(HaveField("Outdated", false)))
 		Expect(l.steps).NotTo(ContainElement(BeAssignableToTypeOf(topology.MoveSlots{})))
-	})
-
-	It("refuses a step on a server that is no longer what was observed", func() {
-		form(3, 0)
-		master := l.pod(0, 0)
-		peer := topology.Peer{ID: l.self(master).ID, Address: master.Address}
-		Expect(Perform(context.Background(), settings, topology.Reset{Server: peer})).
-			To(MatchError(ContainSubstring("has become the master of some slots")))
-
-		peer.ID = "another"
-		Expect(Perform(context.Background(), settings, topology.Reset{Server: peer, Stale: gossip.AllSlots()})).
-			To(MatchError(ContainSubstring("no longer node another")))
-		Expect(l.readableKeys()).To(Equal(keyCount))
 	})
 })

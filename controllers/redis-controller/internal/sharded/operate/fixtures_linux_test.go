@@ -26,6 +26,7 @@ import (
 const (
 	nodeTimeout = time.Second
 	keyCount    = 500
+	maxShards   = 4
 	password    = "predecessor"
 )
 
@@ -42,6 +43,8 @@ type loopback struct {
 	port   string
 	lastIP int
 	steps  []topology.Step
+	// mixed lets any server copy any other, as the predecessor did. Agents allow that only within a shard.
+	mixed bool
 }
 
 type pod struct {
@@ -50,12 +53,13 @@ type pod struct {
 	answered time.Time
 }
 
-func newLoopback(shards, replicas int) *loopback {
+func newLoopback(shards, replicas int, mixed bool) *loopback {
 	_, port := conn.SplitAddress(redistest.FreeNodeAddress())
 	l := &loopback{
-		spec: topology.View{Shards: shards, Replicas: replicas, NodeTimeout: nodeTimeout, Durable: true},
-		dirs: map[string]string{},
-		port: port,
+		spec:  topology.View{Shards: shards, Replicas: replicas, NodeTimeout: nodeTimeout, Durable: true},
+		dirs:  map[string]string{},
+		port:  port,
+		mixed: mixed,
 	}
 	l.scale(slices.Repeat([]int{replicas + 1}, shards))
 	return l
@@ -67,6 +71,12 @@ func (l *loopback) newIP() string {
 }
 
 func (l *loopback) start(p *pod, ip string) {
+	GinkgoHelper()
+	l.startWithUser(p, ip, "on")
+}
+
+// startWithUser starts a server whose user for replicas is on or off.
+func (l *loopback) startWithUser(p *pod, ip, state string) {
 	GinkgoHelper()
 	if l.dirs[p.Name] == "" {
 		l.dirs[p.Name] = GinkgoT().TempDir()
@@ -87,6 +97,15 @@ cluster-require-full-coverage no
 cluster-allow-replica-migration no
 loglevel warning
 `, ip, l.port, l.dirs[p.Name], password, nodeTimeout.Milliseconds())
+	if !l.mixed {
+		config += fmt.Sprintf("masteruser shard-%[1]d\nuser shard-%[1]d %s >%s ~* &* +@all\n", p.Shard, state, password)
+		// Valkey's source logs in to the target as its own shard's user for an atomic move.
+		for other := range maxShards {
+			if other != p.Shard {
+				config += fmt.Sprintf("user shard-%d on >%s ~* &* +@all -psync -sync\n", other, password)
+			}
+		}
+	}
 	file := filepath.Join(l.dirs[p.Name], "redis.conf")
 	Expect(os.WriteFile(file, []byte(config), 0o600)).To(Succeed())
 

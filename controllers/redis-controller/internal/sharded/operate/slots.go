@@ -3,7 +3,10 @@ package operate
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -72,21 +75,55 @@ func (o operator) filledSlots(ctx context.Context, master topology.Peer, slots g
 			return errors.New("the server's slots have changed meanwhile")
 		}
 
-		counts := map[int]*redis.IntCmd{}
-		var commands []redis.Cmder
-		for _, slot := range slots.List() {
-			counts[slot] = redis.NewIntCmd(ctx, "CLUSTER", "COUNTKEYSINSLOT", slot)
-			commands = append(commands, counts[slot])
-		}
-		err := client.Batch(ctx, commands...)
-		for slot, count := range counts {
-			if count.Val() > 0 {
-				filled.Add(slot)
-			}
-		}
+		var err error
+		filled, err = countInSlots(ctx, client, nodes, slots)
 		return err
 	})
 	return filled, err
+}
+
+// countInSlots returns those of some slots in which a server has keys, although it does not serve them.
+func countInSlots(
+	ctx context.Context, client *server.Client, nodes gossip.Nodes, slots gossip.Slots,
+) (gossip.Slots, error) {
+	var filled gossip.Slots
+	info, err := client.InfoSections(ctx, "server")
+	if err != nil {
+		return filled, err
+	}
+
+	// Newer versions of Redis count no keys in such a slot unless they are importing it. So the slot is opened
+	// within a transaction, which no client and no crash can see half done.
+	majorText, _, _ := strings.Cut(info["redis_version"], ".")
+	major, _ := strconv.Atoi(majorText) // Valkey gives 7.
+	other := slices.IndexFunc(nodes, func(node gossip.Node) bool { return node.Master && !node.Myself })
+	hidesKeys := major >= 8 && other >= 0
+	importing := nodes.Myself().Importing
+
+	counts := map[int]*redis.IntCmd{}
+	_, err = client.TxPipelined(ctx, func(transaction redis.Pipeliner) error {
+		for _, slot := range slots.List() {
+			opens := hidesKeys && importing[slot] == ""
+			if opens {
+				transaction.Do(ctx, "CLUSTER", "SETSLOT", slot, "IMPORTING", nodes[other].ID)
+			}
+			counts[slot] = transaction.ClusterCountKeysInSlot(ctx, slot)
+			if opens {
+				transaction.Do(ctx, "CLUSTER", "SETSLOT", slot, "STABLE")
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return filled, fmt.Errorf("counting the keys in slots: %w", err)
+	}
+
+	for slot, count := range counts {
+		if count.Val() > 0 {
+			filled.Add(slot)
+		}
+	}
+	return filled, nil
 }
 
 // claim makes a master claim slots, whoever it takes to have them.

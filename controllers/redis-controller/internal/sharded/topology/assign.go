@@ -53,8 +53,18 @@ func (c *cluster) overrideReplaces(a *absentMaster) bool {
 	if named == nil || named.owner || named != c.shardOf(named).master || !c.isBeyondReach(a) {
 		return false
 	}
+	if a.slots.SharedWith(c.unclaimed).IsEmpty() {
+		return false
+	}
+
 	inShard := func(m *member) bool { return m.Shard == named.Shard }
-	return !a.slots.SharedWith(c.unclaimed).IsEmpty() && (a.followers.any(inShard) || a.suspects.any(inShard))
+	if len(a.followers) > 0 {
+		return a.followers.any(inShard)
+	}
+	// The user has given up on one shard's data, and not on that of another whose master is missing too.
+	return a.suspects.any(inShard) && a.suspects.every(func(m *member) bool {
+		return inShard(m) || len(c.shardOf(m).owners) > 0
+	})
 }
 
 // awaitHolders waits for the members that may have the data of free slots, or may be about to claim them.
@@ -69,7 +79,7 @@ func (c *cluster) awaitHolders(free gossip.Slots) NotReady {
 
 		silent := s.members.first(func(m *member) bool { return c.isAwaited(s, m) })
 		switch {
-		case silent != nil && c.hasFormed():
+		case silent != nil && (c.Formed || !c.isBlank()):
 			return c.awaiting(&absentMaster{slots: free}, silent)
 		case silent != nil:
 			return waiting(v1alpha1.ReasonForming, "%s", silent.problem())
@@ -84,7 +94,8 @@ func (c *cluster) isAwaited(s *shard, m *member) bool {
 	switch {
 	case m.answers():
 		return false
-	case c.hasFormed():
+	case c.hasFormed() || !c.isBlank() && s.index < c.Shards:
+		// Even in a new cluster, it may have been given its slots just before it fell silent.
 		return c.named() == nil || c.named().Shard != s.index
 	case s.master == nil:
 		return s.index < c.Shards
@@ -132,7 +143,7 @@ func (c *cluster) assignDropped(plan *Plan, dropped gossip.Slots) {
 	if slices.ContainsFunc(c.absent, func(a *absentMaster) bool { return a.matters() && a.bestFollower() != nil }) {
 		return
 	}
-	if c.masters().every(c.isIntroduced) {
+	if c.masters().every(c.mayClaim) {
 		c.assign(plan, c.smallestShard(), dropped)
 	}
 }
@@ -209,8 +220,7 @@ func (c *cluster) assign(plan *Plan, s *shard, slots gossip.Slots) bool {
 		return false
 	}
 
-	// Its claim has to be newer than any that the others remember, so it must have heard from them.
-	if c.hasFormed() && !c.isBlank() && !c.isIntroduced(s.master) {
+	if c.hasFormed() && !c.isBlank() && !c.mayClaim(s.master) {
 		return false
 	}
 

@@ -37,7 +37,10 @@ func Decide(view View) Plan {
 
 func (c *cluster) repair(plan *Plan) {
 	c.replaceAbsentMasters(plan)
-	c.assignSlots(plan)
+	if len(plan.Steps) == 0 {
+		// Which slots are free shows only after the failovers.
+		c.assignSlots(plan)
+	}
 	c.closeOpenSlots(plan)
 	c.renewClaims(plan)
 	if c.allServed() {

@@ -124,6 +124,22 @@ var _ = Describe("Decide", func() {
 			Entry("not if the user names another shard's", true, "drc-0-0", false),
 		)
 
+		It("waits until the new master has heard the others' epochs", func() {
+			s.ExpectsData = false
+			s.distortions["drc-1-0"] = func(nodes gossip.Nodes) { nodes[2].Epoch = 0 }
+			Expect(Decide(s.view()).Steps).To(BeEmpty())
+		})
+
+		It("does not give the named pod the slots of another shard that is only silent", func() {
+			s = settled(3, 1)
+			s.backEmpty("drc-1-0")
+			for _, name := range []string{"drc-1-1", "drc-2-0", "drc-2-1"} {
+				s.silence(name, long)
+			}
+			s.Override = "drc-1-0"
+			Expect(Decide(s.view()).Steps).To(BeEmpty())
+		})
+
 		It("waits for a silent pod that may have it, even if no data is expected", func() {
 			s = settled(3, 1)
 			s.ExpectsData = false

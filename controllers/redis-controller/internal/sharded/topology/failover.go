@@ -26,9 +26,11 @@ func (c *cluster) replaceAbsentMasters(plan *Plan) {
 
 		heir, mode, notReady := c.chooseHeir(a)
 		plan.explain(notReady)
-		if heir != nil && c.isIntroduced(heir) {
-			plan.add(Failover{Replica: heir.peer(), From: a.id, Mode: mode, Stale: c.staleSlots(heir, a)})
+		if heir == nil || !c.isIntroduced(heir) || mode == Takeover && !c.mayClaim(heir) {
+			continue
 		}
+		plan.add(Failover{Replica: heir.peer(), From: a.id, Mode: mode, Stale: c.staleSlots(heir, a)})
+		plan.LosesData = plan.LosesData || !heir.isLive() && !heir.mayHoldData()
 	}
 
 	for _, s := range c.shards {

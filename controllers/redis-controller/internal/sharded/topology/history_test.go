@@ -85,7 +85,7 @@ func (w *world) settle() string {
 	var plan Plan
 	for range 250 {
 		w.tick()
-		if plan = w.pass(); plan.NotReady.Reason == "" && len(w.pods) == w.spec.Shards*(w.spec.Replicas+1) {
+		if plan = w.pass(); plan.NotReady.Reason == "" {
 			return w.check(plan)
 		}
 	}

@@ -18,6 +18,14 @@ func (c *cluster) isIntroduced(m *member) bool {
 	})
 }
 
+// mayClaim reports whether a member has heard from every owner since they met. Only then would it give itself an epoch
+// above all others. With a lower one, it would be told to give its slots up again, and delete their keys.
+func (c *cluster) mayClaim(m *member) bool {
+	return c.isIntroduced(m) && c.owners.where(canBeMet).every(func(owner *member) bool {
+		return m.known[owner.self.ID].Epoch >= owner.self.Epoch
+	})
+}
+
 // introduce gives each server the addresses that it lacks. Gossip would spread most of them in time, but not when
 // all have changed at once.
 func (c *cluster) introduce(plan *Plan) {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
@@ -165,7 +166,7 @@ func (w *world) forgiveLoss(lost *modelServer, shard int) {
 	gone := lost.keys
 	for _, p := range w.pods {
 		switch s := p.server; {
-		case s == lost:
+		case s == lost || p.removed:
 		case p.Shard == shard || s.self.Follows == lost.self.ID || s.self.ID == lost.self.Follows:
 			gone &^= s.keys
 		case s.self.Master && p.running:
@@ -322,5 +323,21 @@ func (w *world) view() View {
 		m.Keys, m.Offset = int64(bits.OnesCount64(uint64(s.keys))), s.offset
 		m.Linked, m.WasLinked, m.LinkDown = s.linked, s.wasLinked, time.Duration(s.linkDown)*time.Second
 	}
+	w.addMissingPods(&view)
 	return view
+}
+
+func (w *world) addMissingPods(view *View) {
+	for shard := range view.Shards {
+		for ordinal := range view.Replicas + 1 {
+			isIt := func(p *modelPod) bool { return p.Shard == shard && p.Ordinal == ordinal }
+			if !slices.ContainsFunc(w.pods, isIt) {
+				missing := Pod{Name: podName(shard, ordinal), Shard: shard, Ordinal: ordinal}
+				view.Members = append(view.Members, Member{Pod: missing})
+			}
+		}
+	}
+	if len(view.Members) > len(w.pods) {
+		slices.SortFunc(view.Members, func(a, b Member) int { return strings.Compare(a.Name, b.Name) })
+	}
 }

@@ -66,7 +66,7 @@ func (c *cluster) finishMove(slot int, source, target *member) []Step {
 	isBusy := func(m *member) bool {
 		outdatedClaims := m.self.Slots.Without(m.slots).Without(gossip.SlotsOf(slot))
 		// The agent of a pod that is being stopped finishes the move itself.
-		return m.isLeaving() || m.Loading || c.isReplaced(m) || !outdatedClaims.IsEmpty()
+		return m.isLeaving() || m.Loading || m.Down || c.isReplaced(m) || !outdatedClaims.IsEmpty()
 	}
 	if isBusy(source) || isBusy(target) || !source.seesAsMaster(target) || !target.seesAsMaster(source) {
 		return nil
@@ -99,6 +99,6 @@ func (c *cluster) ignoredOwner(viewer, former *member) *member {
 
 	passedOn := seen.Slots.Without(former.slots)
 	return c.owners.first(func(owner *member) bool {
-		return owner.self.Epoch < seen.Epoch && !owner.slots.SharedWith(passedOn).IsEmpty() && c.isIntroduced(owner)
+		return owner.self.Epoch < seen.Epoch && !owner.slots.SharedWith(passedOn).IsEmpty() && c.mayClaim(owner)
 	})
 }

@@ -104,7 +104,8 @@ func (c *cluster) nextMove(transfers []transfer) []Step {
 		if !c.isHealthy(c.shardOf(source)) || !c.isHealthy(each.target) {
 			continue
 		}
-		if source.seesAsMaster(target) && c.isKnownToAll(target) {
+		// A master that has just started refuses keys for two seconds.
+		if !source.Down && !target.Down && c.isKnownToAll(target) {
 			return []Step{MoveSlots{Source: source.peer(), Target: target.peer(), Slots: each.slots}}
 		}
 	}

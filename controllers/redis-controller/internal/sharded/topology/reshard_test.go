@@ -64,6 +64,10 @@ var _ = Describe("resharding", func() {
 			s.addShard()
 			s.restart("drc-3-1")
 		}, "Resharding"),
+		Entry("not before it accepts keys", func(s *scene) {
+			s.addShard()
+			s.member("drc-3-0").Down = true
+		}, "Resharding"),
 		Entry("from a healthy shard first", func(s *scene) {
 			s.addShard()
 			s.member("drc-0-1").Terminating = true
