@@ -113,15 +113,15 @@ var _ = Describe("Decide", func() {
 		})
 
 		DescribeTable("starts its slots empty",
-			func(expectsData bool, override string, starts bool) {
+			func(expectsData bool, override string, steps int) {
 				s.ExpectsData, s.Override = expectsData, override
 				plan := Decide(s.view())
-				Expect(plan.LosesData).To(Equal(starts))
-				Expect(len(plan.Steps) == 1).To(Equal(starts))
+				Expect(plan.LosesData).To(Equal(steps > 0))
+				Expect(plan.Steps).To(HaveLen(steps))
 			},
-			Entry("if no data is expected", false, "", true),
-			Entry("if the user names its pod", true, "drc-1-0", true),
-			Entry("not if the user names another shard's", true, "drc-0-0", false),
+			Entry("if no data is expected", false, "", 1),
+			Entry("if the user names its pod", true, "drc-1-0", 1),
+			Entry("not if the user names another shard's", true, "drc-0-0", 0),
 		)
 
 		It("waits until the new master has heard the others' epochs", func() {

@@ -101,15 +101,17 @@ func (w *world) check(plan Plan) string {
 	var reachable keySet
 	masters := map[int]*modelServer{}
 	for _, p := range w.pods {
-		if self := p.server.self; self.Master {
-			share := gossip.SlotCount / w.spec.Shards
-			if masters[p.Shard] != nil || !served.SharedWith(self.Slots).IsEmpty() || self.Slots.Count() < share*97/100 {
-				return p.Name + " has the wrong slots"
-			}
-			masters[p.Shard] = p.server
-			served = served.With(self.Slots)
-			reachable |= p.server.keys & keysIn(&self.Slots)
+		self := p.server.self
+		if !self.Master {
+			continue
 		}
+		share := gossip.SlotCount / w.spec.Shards
+		if masters[p.Shard] != nil || !served.SharedWith(self.Slots).IsEmpty() || self.Slots.Count() < share*97/100 {
+			return p.Name + " has the wrong slots"
+		}
+		masters[p.Shard] = p.server
+		served = served.With(self.Slots)
+		reachable |= p.server.keys & keysIn(&self.Slots)
 	}
 
 	switch {

@@ -173,13 +173,15 @@ func (w *world) closeSlot(step CloseSlot) {
 func (w *world) moveSlots(source, target *modelServer, slots gossip.Slots) {
 	filled := 0
 	for key := 0; key < filledSlots && filled < 2; key++ {
-		if slot := slotOfKey(key); slots.Has(slot) {
-			done := gossip.SlotsIn(gossip.Range{Last: slot})
-			w.handOver(source, target, slots.SharedWith(done).Without(gossip.SlotsOf(slot)))
-			w.moveSlot(source, target, slot)
-			slots = slots.Without(done)
-			filled++
+		slot := slotOfKey(key)
+		if !slots.Has(slot) {
+			continue
 		}
+		done := gossip.SlotsIn(gossip.Range{Last: slot})
+		w.handOver(source, target, slots.SharedWith(done).Without(gossip.SlotsOf(slot)))
+		w.moveSlot(source, target, slot)
+		slots = slots.Without(done)
+		filled++
 	}
 	if filled < 2 {
 		w.handOver(source, target, slots)

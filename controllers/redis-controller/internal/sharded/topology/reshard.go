@@ -48,13 +48,15 @@ func (c *cluster) transfers() []transfer {
 		surplus := owner.slots.Without(owner.slots.Lowest(keeps[owner]))
 		spare := surplus.Count()
 		for _, target := range c.wantedShards() {
-			if count := min(spare, lacks[target.index]); count > 0 {
-				slots := surplus.Lowest(count)
-				transfers = append(transfers, transfer{source: owner, target: target, slots: slots})
-				surplus = surplus.Without(slots)
-				spare -= count
-				lacks[target.index] -= count
+			count := min(spare, lacks[target.index])
+			if count <= 0 {
+				continue
 			}
+			slots := surplus.Lowest(count)
+			transfers = append(transfers, transfer{source: owner, target: target, slots: slots})
+			surplus = surplus.Without(slots)
+			spare -= count
+			lacks[target.index] -= count
 		}
 	}
 	return transfers

@@ -99,12 +99,14 @@ var _ = Describe("resharding", func() {
 			change(s)
 
 			plan := Decide(s.view())
-			Expect(plan.NotReady.Reason == "DataWouldNotFit").To(Equal(refused))
 			Expect(plan.NotReady.Stalled).To(Equal(refused))
-			Expect(plan.SlotsToMove == 0).To(Equal(refused))
 			Expect(plan.PodCounts).To(Equal([]int{2, 2, 2, 2}))
 			if refused {
+				Expect(plan.NotReady.Reason).To(Equal("DataWouldNotFit"))
 				Expect(plan.Steps).To(BeEmpty())
+				Expect(plan.SlotsToMove).To(BeZero())
+			} else {
+				Expect(plan.SlotsToMove).To(Equal(4096))
 			}
 		},
 		Entry("begins if the data fits", int64(670), func(*scene) {}, false),
