@@ -168,7 +168,10 @@ func expectContents(want map[string]string, servers ...*redistest.Server) {
 	for name, content := range want {
 		Expect(got[name]).To(Equal(content), "key %q", name)
 	}
-	Expect(len(got)).To(BeNumerically("==", len(want)))
+	for name := range want {
+		delete(got, name)
+	}
+	Expect(got).To(BeEmpty())
 }
 
 const library = "#!lua name=shop\nredis.register_function('greet', function() return 'hello' end)"

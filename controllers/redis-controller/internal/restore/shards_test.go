@@ -42,7 +42,7 @@ var _ = Describe("Shards", Ordered, ContinueOnFailure, func() {
 		task = protocol.Task{Folder: GinkgoT().TempDir(), Series: "a", Keep: 2}
 	})
 
-	It("are backed up from their replicas, and restored into more, without the keys that a move has left on the wrong shard", func() {
+	It("are backed up from their replicas, and restored into more without what a move has left behind", func() {
 		// The second shard gets an old value and a deleted key, in a slot of the first.
 		owner, other := source.Shards[0].Master, source.Shards[1].Master
 		owner.Do("SET", keyIn(0), "current")
@@ -94,19 +94,19 @@ var _ = Describe("Shards", Ordered, ContinueOnFailure, func() {
 		Expect(target.Shards[0].Master.Do("GET", keyIn(0))).To(Equal("a client's"))
 	})
 
-	DescribeTable("refuse a backup that does not fit",
-		func(policy string) {
-			master := target.Shards[0].Master
-			master.Do("FLUSHALL")
-			master.Do("CONFIG", "SET", "maxmemory-policy", policy)
-			master.Do("CONFIG", "SET", "maxmemory", master.Info().Int("used_memory")+20000)
-			DeferCleanup(func() { master.Do("CONFIG", "SET", "maxmemory", 0) })
+	It("refuse a backup for which a master has no room, or evicts keys", func() {
+		master := target.Shards[0].Master
+		limit := func(bytes int) { master.Do("CONFIG", "SET", "maxmemory", bytes) }
+		DeferCleanup(limit, 0)
+		limit(1)
+		Expect(target.fill(task, "")).Error().To(MatchError(ContainSubstring(protocol.FailureTooLarge)))
 
-			Expect(target.fill(task, "")).Error().To(MatchError(ContainSubstring(protocol.FailureTooLarge)))
-		},
-		Entry(nil, "noeviction"),
-		Entry(nil, "allkeys-lru"),
-	)
+		limit(0)
+		master.Do("CONFIG", "SET", "maxmemory-policy", "allkeys-lru")
+		evicting := *target
+		evicting.Cluster = onObservation(target.Cluster, 2, func() { limit(1) })
+		Expect(evicting.fill(task, "")).Error().To(MatchError(ContainSubstring(protocol.FailureTooLarge)))
+	})
 
 	It("refuse a backup that is cut off, or lacks a slot", func() {
 		Expect(target.fill(copyOfStore("*.gz", cutOff), "")).Error().To(MatchError(ContainSubstring("cut off")))
@@ -127,7 +127,6 @@ var _ = Describe("Shards", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("do not count as restored if a master loses a key meanwhile", func() {
-		// The cluster is observed before the first key is copied, and after the last.
 		losing := *target
 		losing.Cluster = onObservation(target.Cluster, 2, func() { target.Shards[0].Master.Do("DEL", keyIn(0)) })
 		Expect(losing.fill(task, "")).Error().To(MatchError(ContainSubstring("and was given")))
@@ -231,7 +230,8 @@ var _ = Describe("Shards", Ordered, ContinueOnFailure, func() {
 	})
 })
 
-// onObservation returns a cluster that calls act just before it is observed for the nth time.
+// onObservation returns a cluster that calls act just before it is observed for the nth time. A restore
+// observes it before the first key and after the last, and a backup first and after each snapshot.
 func onObservation(cluster transfer.Cluster, n int, act func()) transfer.Cluster {
 	addresses := cluster.Addresses
 	cluster.Addresses = func(ctx context.Context) []string {

@@ -141,6 +141,21 @@ var _ = It("restores from another namespace only while that allows it, with copi
 	kittest.AwaitGone(ctx, cluster, copied)
 })
 
+var _ = It("never closes or restores a cluster that it takes over, though the spec still has init", func() {
+	f := newFixture()
+	f.controller.Stop()
+	f.create("{image: 'redis:7.4', init: {backupSource: {name: old}}}")
+	f.edit(func() { f.Annotations = map[string]string{v1beta1.TakeoverAnnotation: "true"} })
+	for number := range 3 {
+		Expect(cluster.Create(ctx, predecessorShard(f.DistributedRedisCluster, number))).To(Succeed())
+	}
+	f.controller.Start()
+
+	Expect(f.agentSettings().Sharding.Closed).To(BeFalse())
+	Expect(kittest.Reload(ctx, cluster, f.DistributedRedisCluster)).To(Succeed())
+	Expect(f.Status.Bootstrap).To(Equal(&v1beta1.Bootstrap{Phase: v1beta1.BootstrapCompleted}))
+})
+
 // grantReading lets the controller read the backups and Secrets of a namespace that it does not watch.
 func grantReading(other string) {
 	GinkgoHelper()

@@ -49,7 +49,9 @@ func (p *clusterPass) reconcileRestore(
 }
 
 // restore returns nil without having completed if the cluster itself is not in order, which the plan then explains.
-func (p *clusterPass) restore(ctx context.Context, images children.Images, view topology.View, plan topology.Plan) error {
+func (p *clusterPass) restore(
+	ctx context.Context, images children.Images, view topology.View, plan topology.Plan,
+) error {
 	if !p.cluster.WantsRestore() {
 		return p.abandonRestore(ctx, view)
 	}

@@ -64,7 +64,9 @@ func (b Backup) LoadShards(ctx context.Context, scratch Scratch, use func(Part) 
 		doneBefore := reader.done
 		err := b.Folder.Read(ctx, b.Manifest, b.Passphrase, reader.read)
 		// A store can end a download that has stood still while use was running.
-		if err == nil || errors.Is(err, backup.ErrDamaged) || reader.useFailed || reader.done == doneBefore {
+		_, refused := errors.AsType[*psync.RefusedError](err)
+		lasting := refused || errors.Is(err, backup.ErrDamaged) || reader.useFailed
+		if err == nil || lasting || reader.done == doneBefore {
 			return err
 		}
 	}

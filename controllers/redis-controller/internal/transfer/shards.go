@@ -10,6 +10,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sharded/move"
 )
 
 // settleTimeout is how long a pod waits for every slot to have one master. It outlasts a failover, and stale DNS.
@@ -19,6 +20,8 @@ const settleTimeout = time.Minute
 type Node struct {
 	Member
 	gossip.Node
+	// moving is true during an atomic move. Valkey then writes snapshots that no server outside a cluster can load.
+	moving bool
 }
 
 // Shard is a master that has slots, and the servers that follow it.
@@ -37,7 +40,7 @@ func (c Cluster) ObserveShards(ctx context.Context) (Shards, error) {
 	var shards Shards
 	var served gossip.Slots
 	for _, node := range nodes {
-		if len(node.Migrating)+len(node.Importing) > 0 {
+		if node.moving || len(node.Migrating)+len(node.Importing) > 0 {
 			return nil, errors.New("slots are moving between shards")
 		}
 		if !node.Master || node.Slots.IsEmpty() {
@@ -64,15 +67,8 @@ func (c Cluster) observeNodes(ctx context.Context) []Node {
 	dialer := c.Dialer()
 	answers := server.MapConcurrently(c.Addresses(ctx), func(address string) (node Node) {
 		// After an error, the node has no ID.
-		_ = server.With(ctx, dialer, address, func(client *server.Client) error {
-			known, err := client.Nodes(ctx)
-			if err != nil {
-				return err
-			}
-			info, err := client.Info(ctx)
-			if err == nil {
-				node = Node{Member: Member{Address: address, Info: info}, Node: known.Myself()}
-			}
+		_ = server.With(ctx, dialer, address, func(client *server.Client) (err error) {
+			node, err = askNode(ctx, client)
 			return err
 		})
 		return node
@@ -85,6 +81,25 @@ func (c Cluster) observeNodes(ctx context.Context) []Node {
 		}
 	}
 	return nodes
+}
+
+// askNode asks for the offset last, so that it is past the keys of every slot that the node has.
+func askNode(ctx context.Context, client *server.Client) (Node, error) {
+	moving, err := move.InProgress(ctx, client)
+	if err != nil {
+		return Node{}, err
+	}
+	known, err := client.Nodes(ctx)
+	if err != nil {
+		return Node{}, err
+	}
+	info, err := client.Info(ctx)
+	if err != nil {
+		return Node{}, err
+	}
+
+	member := Member{Address: client.Address, Info: info}
+	return Node{Member: member, Node: known.Myself(), moving: moving && info.IsMaster()}, nil
 }
 
 // AwaitShards is ObserveShards, tried for a while.

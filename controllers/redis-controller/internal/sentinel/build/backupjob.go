@@ -54,7 +54,8 @@ func (c Cluster) scratchPod(transfer Transfer, images Images) corev1.PodSpec {
 
 // scratchContainer is a sidecar, which the kubelet stops when the backup has ended. It needs the memory of a member.
 func (c Cluster) scratchContainer(image string) corev1.Container {
-	resources := workload.Resources(corev1.ResourceRequirements{Requests: children.DefaultRequests(c.Spec.Resources, c.NamespaceRequests)}, c.Spec.Resources)
+	requests := children.DefaultRequests(c.Spec.Resources, c.NamespaceRequests)
+	resources := workload.Resources(corev1.ResourceRequirements{Requests: requests}, c.Spec.Resources)
 	if resources.Requests == nil {
 		resources.Requests = corev1.ResourceList{}
 	}
