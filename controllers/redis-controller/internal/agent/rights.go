@@ -65,15 +65,12 @@ func (m *member) wantedUsers() map[string]aclRules {
 func (d *dataServer) ownUsers() map[string]aclRules {
 	return map[string]aclRules{
 		protocol.SystemUser:   loginRules(d.settings.SystemPassword).allowAll(),
-		protocol.ReplicaUser:  d.replicaRules().allow(syncCommands...),
+		protocol.ReplicaUser:  d.replicaRules().allow("psync", "sync"),
 		protocol.ExporterUser: loginRules(d.settings.PasswordOf(protocol.ExporterUser)).allow(d.exporterCommands()...),
 	}
 }
 
-// syncCommands ask a server for its data.
-var syncCommands = []string{"psync", "sync"}
-
-// replicaRules allow what a replica sends before syncCommands.
+// replicaRules allow what a replica sends before it asks for the data.
 func (d *dataServer) replicaRules() aclRules {
 	return loginRules(d.settings.AcceptedPasswords(protocol.ReplicaUser)...).allow("ping", "replconf")
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"os"
 	"reflect"
 	"strconv"
@@ -48,6 +47,8 @@ type shardMember struct {
 	// peerCredentials are what the servers present to each other.
 	peerCredentials protocol.Credentials
 	bus             protocol.BusStep
+	// announced is when a new TLS stage last changed the port that the server announces.
+	announced time.Time
 	// highestShard is the highest number that another shard can have, as far as the server has seen.
 	highestShard int
 	leaving      bool
@@ -143,7 +144,7 @@ func (m *shardMember) pollInterval() time.Duration {
 	switch {
 	case m.state.Loaded && m.state.IsSpare(), m.state.Live && m.settings.Sharding.Closed:
 		return sparePoll
-	case m.ready.Load() && m.hasSettledBus():
+	case m.ready.Load() && m.hasSettledBus() && m.guard.MasterSilence() < core.PollSettled:
 		return m.settledPoll
 	default:
 		return core.PollBusy
@@ -172,7 +173,9 @@ func (m *shardMember) poll(ctx context.Context) error {
 	configureErr := m.configure(ctx)
 
 	revision := m.config.revision
-	if configureErr != nil || !m.hasSettledBus() {
+	// The next TLS stage relies on the others having heard of the ports of this one.
+	announcing := time.Since(m.announced) < m.nodeTimeout()
+	if configureErr != nil || !m.hasSettledBus() || announcing {
 		revision = m.report.Load().Revision
 	}
 	m.publishReport(revision)
@@ -197,6 +200,7 @@ func (m *shardMember) observe(ctx context.Context) error {
 
 	m.info = info
 	m.state.Observe(shardcore.Server{Address: m.address(), Report: *m.report.Load(), Nodes: nodes, Info: info})
+	// Each shard has a node, and their numbers have no gaps.
 	m.highestShard = max(m.highestShard, len(nodes)-1)
 	if info.IsMaster() || m.state.InSync() {
 		m.linked = time.Now()
@@ -254,25 +258,4 @@ func (m *shardMember) publishReport(revision string) {
 		Bus:      m.bus,
 	}
 	m.report.Store(&report)
-}
-
-// recoverShard does for a replica what Redis does not do by itself.
-func (m *shardMember) recoverShard(ctx context.Context) error {
-	// A link needs this long after a restart or a failover anyway.
-	const linkTime = 3 * time.Second
-
-	if lost := m.state.LostMaster(); lost != "" {
-		successor, found := shardcore.SuccessorOf(lost, append(m.observeShard(ctx), m.state.Server))
-		if found && successor.Address == m.address() {
-			return m.askForElection(ctx, m.address(), "another node has its master's address")
-		}
-	}
-
-	master := m.state.MisdirectedFrom(m.peerPort())
-	if master == "" || time.Since(m.linked) < linkTime || time.Since(m.redirected) < linkTime {
-		return nil
-	}
-	m.redirected = time.Now()
-	log.Print("Following the master again, since the server looks for it at ", m.info.MasterAddress())
-	return m.client.Send(ctx, "CLUSTER", "REPLICATE", master)
 }

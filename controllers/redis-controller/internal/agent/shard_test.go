@@ -23,7 +23,21 @@ import (
 )
 
 func (p *shardPod) asMaster(ctx context.Context) move.Master {
-	return move.Master{ID: p.myself(ctx).ID, Address: p.address(), PeerAddress: conn.Address(p.ip, p.report().Shard.PeerPort)}
+	peerAddress := conn.Address(p.ip, p.report().Shard.PeerPort)
+	return move.Master{ID: p.myself(ctx).ID, Address: p.address(), PeerAddress: peerAddress}
+}
+
+// requestSnapshot asks for a server's data as one of the users that replicate.
+func requestSnapshot(ctx context.Context, user string, from *shardPod) error {
+	s := from.cluster.settings
+	login := conn.Login{User: user, Password: s.PasswordOf(protocol.ReplicaUser)}
+	link, err := psync.Dial(ctx, conn.ToMembers(s).As(login), from.address(), "")
+	if err != nil {
+		return err
+	}
+	defer link.Close()
+	_, err = link.RequestSnapshot()
+	return err
 }
 
 // The specs share a cluster, because one takes seconds to form. Each leaves it ready.
@@ -76,7 +90,8 @@ var _ = Describe("A sharded cluster", Ordered, func() {
 			}
 			g.Expect(strings.Count(strings.Join(commands, ","), "acl list")).To(BeNumerically(">", 2))
 		})
-		Expect(commands).To(HaveEach(MatchRegexp(`^(info|config get|acl list|cluster (nodes|info)|slowlog|replconf|auth|hello|\(redacted)`)))
+		const harmless = `^(info|config get|acl list|cluster (nodes|info)|slowlog|replconf|auth|hello|\(redacted)`
+		Expect(commands).To(HaveEach(MatchRegexp(harmless)))
 	})
 
 	It("lets clients read the topology, and not change it", func(ctx context.Context) {
@@ -109,31 +124,21 @@ var _ = Describe("A sharded cluster", Ordered, func() {
 	})
 
 	It("gives its data to a backup, but not to the replica of another shard", func(ctx context.Context) {
-		requestSnapshot := func(user string, from *shardPod) error {
-			login := conn.Login{User: user, Password: c.settings.PasswordOf(protocol.ReplicaUser)}
-			link, err := psync.Dial(ctx, conn.ToMembers(c.settings).As(login), from.address(), "")
-			if err != nil {
-				return err
-			}
-			defer link.Close()
-			_, err = link.RequestSnapshot()
-			return err
-		}
-
 		for _, replica := range c.pods[3:] {
-			Expect(requestSnapshot(protocol.ReplicaUser, replica)).To(Succeed())
+			Expect(requestSnapshot(ctx, protocol.ReplicaUser, replica)).To(Succeed())
 		}
-		Expect(requestSnapshot(protocol.ShardUser(1), c.pods[1])).To(Succeed())
-		Expect(requestSnapshot(protocol.ShardUser(0), c.pods[1])).NotTo(Succeed())
+		Expect(requestSnapshot(ctx, protocol.ShardUser(1), c.pods[1])).To(Succeed())
+		Expect(requestSnapshot(ctx, protocol.ShardUser(0), c.pods[1])).NotTo(Succeed())
 	})
 
 	It("lets the mover take a slot to another shard and back", func(ctx context.Context) {
 		w := c.keepWriting(nil)
 		slot := gossip.SlotsOf(int(c.pods[0].client(ctx).ClusterKeySlot(ctx, keyOf(0)).Val()))
-		mover := conn.Login{User: protocol.MoverUser, Password: c.settings.PasswordOf(protocol.MoverUser)}
+		login := conn.Login{User: protocol.MoverUser, Password: c.settings.PasswordOf(protocol.MoverUser)}
+		mover := conn.ToMembers(c.settings).As(login)
 
 		for _, ends := range [][2]*shardPod{{c.pods[0], c.pods[1]}, {c.pods[1], c.pods[0]}} {
-			way := move.Move{Dialer: conn.ToMembers(c.settings).As(mover), Source: ends[0].asMaster(ctx), Target: ends[1].asMaster(ctx)}
+			way := move.Move{Dialer: mover, Source: ends[0].asMaster(ctx), Target: ends[1].asMaster(ctx)}
 			Expect(way.Run(ctx, slot, patience)).To(Succeed())
 			Expect(ends[1].myself(ctx).Slots.SharedWith(slot)).To(Equal(slot))
 		}
@@ -177,6 +182,27 @@ var _ = Describe("A sharded cluster", Ordered, func() {
 			pod.changeAddress()
 			pod.start()
 		}
+		c.awaitReady()
+		w.expectNoLoss(ctx)
+	})
+
+	It("hands over without votes when the other masters give none", func(ctx context.Context) {
+		w := c.keepWriting(nil)
+		master, replica := c.rolesOf(ctx, 0)
+		var voters []*process
+		for _, shard := range []int{1, 2} {
+			voter, _ := c.rolesOf(ctx, shard)
+			voters = append(voters, voter.agent.process)
+			Expect(voter.agent.process.Signal(syscall.SIGSTOP)).To(Succeed())
+		}
+
+		master.terminate()
+		replica.awaitSlots(ctx)
+		for _, voter := range voters {
+			Expect(voter.Signal(syscall.SIGCONT)).To(Succeed())
+		}
+		master.awaitExit()
+		master.start()
 		c.awaitReady()
 		w.expectNoLoss(ctx)
 	})
@@ -241,11 +267,7 @@ var _ = Describe("A sharded cluster", Ordered, func() {
 		master.writeSettings(s)
 		master.start()
 		master.awaitServer()
-		login := conn.Login{User: protocol.ShardUser(1), Password: s.PasswordOf(protocol.ReplicaUser)}
-		link, err := psync.Dial(ctx, conn.ToMembers(s).As(login), master.address(), "")
-		Expect(err).NotTo(HaveOccurred())
-		defer link.Close()
-		Expect(link.RequestSnapshot()).Error().To(MatchError(ContainSubstring("NOPERM")))
+		Expect(requestSnapshot(ctx, protocol.ShardUser(1), master)).NotTo(Succeed())
 
 		replica.awaitSlots(ctx)
 		master.writeSettings(c.settings)

@@ -189,7 +189,8 @@ func (m *shardMember) handOver(ctx context.Context, address string) error {
 		return fmt.Errorf("handing over: %w", err)
 	}
 	log.Print("Handed over to ", address)
-	return nil
+	// Redis 6.2.6 would keep the clients waiting until the pause runs out.
+	return m.client.Send(ctx, "CLIENT", "UNPAUSE")
 }
 
 // handOverWithoutVotes ends a hand-over whose election has failed, as it does when two shards hold theirs at once.

@@ -138,7 +138,9 @@ func (c *shardedPods) introduce(ctx context.Context) {
 	for i, pod := range c.pods {
 		pod.awaitServer()
 		for _, other := range c.pods[:i] {
-			pod.send(ctx, "CLUSTER", "MEET", other.ip, strconv.Itoa(protocol.RedisPort))
+			// A fenced master closes the connections that have yet to log in.
+			Eventually(pod.trySend, patience).
+				WithArguments(ctx, "CLUSTER", "MEET", other.ip, strconv.Itoa(protocol.RedisPort)).Should(Succeed())
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/front"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/shardcore"
@@ -154,6 +155,10 @@ func (m *shardMember) applyPorts(ctx context.Context) error {
 	if _, err := m.applyTransport(ctx, wanted.files, m.transportSettings()); err != nil {
 		return err
 	}
+	if shardcore.PeerPort(m.portState.tls.Stage, m.bus) != m.peerPort() {
+		m.announced = time.Now()
+	}
+
 	ports, relayed := m.listeners()
 	if err := m.applyListener(ctx, ports, relayed, m.frontConfig()); err != nil {
 		return err

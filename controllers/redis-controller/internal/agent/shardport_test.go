@@ -21,6 +21,8 @@ var _ = Describe("A sharded cluster that has been taken over", Ordered, func() {
 	)
 	BeforeAll(func(ctx context.Context) {
 		s := shardSettings()
+		// A change of the announced port takes this long.
+		s.Redis[protocol.NodeTimeoutSetting] = "3000"
 		s.Isolated = false
 		s.Sharding.SecureBus = false
 		c = startShards(ctx, s)
@@ -74,7 +76,7 @@ var _ = Describe("A sharded cluster that has been taken over", Ordered, func() {
 			eventually(func(g Gomega) {
 				g.Expect(server.With(ctx, dialer, pod.address(), func(client *server.Client) error {
 					var given []string
-					for _, slots := range client.ClusterSlots(ctx).Val() {
+					for _, slots := range client.ClusterSlots(ctx).Val() { //nolint:staticcheck // Most clients use it.
 						for _, node := range slots.Nodes {
 							given = append(given, node.Addr)
 						}
@@ -91,10 +93,18 @@ var _ = Describe("A sharded cluster that has been taken over", Ordered, func() {
 	It("secures its bus while it runs", func(ctx context.Context) {
 		w := c.keepWriting(nil)
 		expectUndisturbed(ctx, protocol.RedisPort)
-		c.change(func(s *protocol.Settings) {
-			s.Isolated = true
-			s.Sharding.SecureBus = true
-		})
+		c.change(func(s *protocol.Settings) { s.Isolated = true })
+
+		// The kubelet gives some pods their settings long before others.
+		c.settings.Sharding.SecureBus = true
+		for _, early := range c.pods[1:] {
+			early.writeSettings(c.settings)
+		}
+		for _, early := range c.pods[1:] {
+			Eventually(early.report, patience).Should(HaveField("Shard.Bus", protocol.BusPrepared))
+		}
+		w.awaitProgress()
+		c.change(func(*protocol.Settings) {})
 
 		expectUndisturbed(ctx, protocol.PeerPort)
 		expectEndpoints(ctx, nil, false)
@@ -123,7 +133,7 @@ var _ = Describe("A sharded cluster that has been taken over", Ordered, func() {
 		expectStrangersKeptOut(ctx, c, credentials)
 	})
 
-	It("turns TLS off again, and meanwhile lets its replicas through a relay that needs certificates", func(ctx context.Context) {
+	It("turns TLS off again, by way of a relay that needs certificates", func(ctx context.Context) {
 		secure := c.keepWriting(applicationTLS(credentials))
 		c.change(func(s *protocol.Settings) {
 			s.TLS.Stage = protocol.TLSUsed

@@ -9,25 +9,29 @@ func (m *shardMember) wantedUsers() map[string]aclRules {
 	users := m.ownUsers()
 	users[protocol.MoverUser] = m.moverRules()
 
-	own := protocol.ShardUser(m.shard)
-	users[own] = m.replicaRules()
 	if m.program.valkey && m.program.atLeast(9, 0) {
 		// To move slots atomically, the source logs in as it would to its master, and sends ordinary commands.
-		for shard := range max(m.highestShard, m.shard) + 1 {
-			users[protocol.ShardUser(shard)] = m.replicaRules().allowAll().deny("@admin").allow(
-				"replconf", "cluster|syncslots")
+		for shard := range m.highestShard + 1 {
+			rules := m.replicaRules().allowAll().deny("@admin")
+			users[protocol.ShardUser(shard)] = rules.allow("replconf", "cluster|syncslots")
 		}
 	}
-	if m.state.MayFeed() {
-		users[own] = users[own].allow(syncCommands...)
-	}
 
+	// A replica that is refused PSYNC forgets its offset and tries SYNC, which gives a link that no hand-over can use.
+	// So it is refused at its login where that is possible, and never gets SYNC.
+	users[protocol.ShardUser(m.shard)] = aclRules{"off", "-@all"}
+	if m.state.MayFeed() {
+		users[protocol.ShardUser(m.shard)] = m.replicaRules().allow("psync")
+	}
 	for _, user := range m.clientUsers() {
 		users[user.Name] = m.clientRules(user, m.state.Loaded)
 	}
+
+	// Replicas log in as the default user until the cluster is isolated.
 	if !m.state.MayFeed() {
-		// Replicas log in as this user until the cluster is isolated.
-		users[protocol.DefaultUser] = users[protocol.DefaultUser].deny(syncCommands...)
+		users[protocol.DefaultUser] = users[protocol.DefaultUser].deny("psync", "sync")
+	} else if !m.settings.Isolated {
+		users[protocol.DefaultUser] = users[protocol.DefaultUser].deny("sync")
 	}
 	return users
 }

@@ -36,6 +36,8 @@ type Node struct {
 	// NoAddress is true once another node has answered at this one's address.
 	NoAddress bool
 	Connected bool
+	// PingSent is when the server sent a ping that is still unanswered, in Unix milliseconds, or 0.
+	PingSent int64
 
 	Slots Slots
 	// Migrating and Importing give the other node's ID for each open slot. A server shows only its own.
@@ -111,6 +113,9 @@ func parseNode(words []string) (Node, error) {
 	var err error
 	if node.Epoch, err = strconv.ParseInt(words[6], 10, 64); err != nil {
 		return Node{}, fmt.Errorf("reading its epoch: %w", err)
+	}
+	if node.PingSent, err = strconv.ParseInt(words[4], 10, 64); err != nil {
+		return Node{}, fmt.Errorf("reading the time of its ping: %w", err)
 	}
 	if err := node.parseAddress(words[1]); err != nil {
 		return Node{}, err

@@ -17,7 +17,7 @@ import (
 
 // idlePoll is how often the other masters are asked while the replicas confirm this one. It keeps the connections
 // open for the moment that they are needed.
-const idlePoll = 5 * time.Second
+const idlePoll = 2 * time.Second
 
 // Shard is a Guard for a server of a sharded cluster. Set LocalAddress, call Configure, and then Run.
 type Shard struct {
@@ -34,6 +34,9 @@ type Shard struct {
 	witnesses map[string]context.CancelFunc
 	// answered is when the server last answered.
 	answered time.Time
+	// master is a replica's entry for its master, and masterAnswered is when that last answered.
+	master         gossip.Node
+	masterAnswered shardcore.Moment
 }
 
 // Configure sets or changes the configuration.
@@ -51,6 +54,16 @@ func (g *Shard) Silence() time.Duration {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	return time.Since(g.answered)
+}
+
+// MasterSilence returns how long a replica's master has not answered. It is 0 on a master.
+func (g *Shard) MasterSilence() time.Duration {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if g.master.ID == "" {
+		return 0
+	}
+	return time.Duration(g.fence.Tick(time.Now()) - g.masterAnswered)
 }
 
 // Run guards the server until ctx ends.
@@ -75,7 +88,13 @@ func (g *Shard) sample(ctx context.Context, client *server.Client) error {
 	defer g.mutex.Unlock()
 	g.answered = time.Now()
 	if !loading {
-		g.fence.Tick(g.answered)
+		now := g.fence.Tick(g.answered)
+		master, _ := nodes.Find(nodes.Myself().Follows)
+		if master.ID != g.master.ID {
+			g.masterAnswered = now
+		}
+		g.master = master
+
 		g.fence.WantsReplicas = g.config.Load().Sharding.Replicas > 0
 		g.fence.SawServer(nodes)
 		g.updateWitnesses(ctx)
@@ -100,10 +119,10 @@ func (g *Shard) decide() bool {
 	return fenced
 }
 
-// updateWitnesses has one goroutine ask each witness, so that none waits for another.
+// updateWitnesses has one goroutine ask each witness, so that none waits for another. A replica asks its master.
 func (g *Shard) updateWitnesses(ctx context.Context) {
 	replicas, voters := g.fence.Witnesses()
-	wanted := server.NodeAddresses(slices.Concat(replicas, voters))
+	wanted := server.NodeAddresses(slices.Concat(replicas, voters, gossip.Nodes{g.master}))
 
 	for address, stop := range g.witnesses {
 		if !slices.Contains(wanted, address) {
@@ -120,50 +139,71 @@ func (g *Shard) updateWitnesses(ctx context.Context) {
 	}
 }
 
+// keepAsking connects again at once to a witness that has just answered, because a change of the TLS stage closes
+// every connection, and the lease is short.
 func (g *Shard) keepAsking(ctx context.Context, address string) {
+	answered := false
 	for ctx.Err() == nil {
-		settings := g.config.Load().Settings
-		if conn.IsTrusted(ctx, settings, address) {
-			// A failure shows as a missing confirmation.
-			_ = server.With(ctx, conn.ToMembers(settings), address, func(client *server.Client) error {
-				return g.askUntilFailure(ctx, client)
-			})
+		trusted := answered || conn.IsTrusted(ctx, g.config.Load().Settings, address)
+		answered = trusted && g.askOnOneConnection(ctx, address)
+		if !answered {
+			sleep(ctx, fence.Tick)
 		}
-		sleep(ctx, fence.Tick)
 	}
 }
 
-func (g *Shard) askUntilFailure(ctx context.Context, client *server.Client) error {
-	for ctx.Err() == nil {
-		g.mutex.Lock()
-		asked := g.fence.Tick(time.Now())
-		g.mutex.Unlock()
-
-		nodes, info, err := client.NodesAndInfo(ctx, "replication")
-		if err != nil {
-			return err
-		}
-		g.mutex.Lock()
-		g.fence.SawWitness(asked, shardcore.Server{Nodes: nodes, Info: info})
-		g.mutex.Unlock()
-
-		g.awaitNextQuestion(ctx, nodes.Myself())
+// askOnOneConnection asks until that fails or the TLS stage changes, and reports whether it got any answer.
+func (g *Shard) askOnOneConnection(ctx context.Context, address string) (answered bool) {
+	settings := g.config.Load().Settings
+	client, err := server.Dial(ctx, conn.ToMembers(settings), address)
+	if err != nil {
+		return false
 	}
-	return nil
+	defer client.Close()
+
+	for g.config.Load().TLS.Stage == settings.TLS.Stage {
+		witness, err := g.ask(ctx, client)
+		if err != nil {
+			break
+		}
+		answered = true
+		g.awaitNextQuestion(ctx, witness)
+	}
+	return answered
+}
+
+// ask returns the witness's own entry.
+func (g *Shard) ask(ctx context.Context, client *server.Client) (gossip.Node, error) {
+	g.mutex.Lock()
+	asked := g.fence.Tick(time.Now())
+	g.mutex.Unlock()
+
+	nodes, info, err := client.NodesAndInfo(ctx, "replication")
+	if err != nil {
+		return gossip.Node{}, err
+	}
+
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	g.fence.SawWitness(asked, shardcore.Server{Nodes: nodes, Info: info})
+	if nodes.Myself().ID == g.master.ID {
+		g.masterAnswered = g.fence.Tick(time.Now())
+	}
+	return nodes.Myself(), nil
 }
 
 func (g *Shard) awaitNextQuestion(ctx context.Context, witness gossip.Node) {
 	answered := time.Now()
 	sleep(ctx, fence.Poll)
-	for witness.Master && !g.needsVoters() && time.Since(answered) < idlePoll {
+	for witness.Master && !g.needsMasters() && time.Since(answered) < idlePoll {
 		if !sleep(ctx, fence.Tick) {
 			return
 		}
 	}
 }
 
-func (g *Shard) needsVoters() bool {
+func (g *Shard) needsMasters() bool {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	return g.fence.NeedsVoters()
+	return g.master.ID != "" || g.fence.NeedsVoters()
 }

@@ -48,6 +48,29 @@ var _ = DescribeTable("A new node asks for a successor only if its pod was the m
 	Entry("none has been in sync", servers(serverOf("a1", restarted), serverOf("a2", restarted)), ""),
 )
 
+var _ = Describe("A silent master", func() {
+	long := Silence{For: 5 * time.Second, NodeTimeout: 5 * time.Second}
+	// waiting has a voter's last ping be unanswered for some milliseconds.
+	waiting := func(id string, milliseconds int64) Server {
+		ping := sees("a", func(node *gossip.Node) { node.PingSent = 10000 - milliseconds })
+		return serverOf(id, ping, shows("server_time_usec", "10000000"))
+	}
+	majority := servers(waiting("b", 2000), waiting("c", 2000))
+
+	DescribeTable("is replaced once a majority of the masters wait for it too",
+		func(others []Server, silence Silence, wanted string) {
+			successor, _ := SuccessorOfSilent(serverOf("a1"), others, silence)
+			Expect(successor.Address).To(Equal(wanted))
+		},
+		Entry("both others", majority, long, "a1"),
+		Entry("by the furthest replica", append(servers(serverOf("a2", atOffset(101))), majority...), long, "a2"),
+		Entry("not if one has just pinged it", servers(waiting("b", 2000), waiting("c", 10)), long, ""),
+		Entry("not if one hears from it", servers(waiting("b", 2000), serverOf("c")), long, ""),
+		Entry("not before the node timeout", majority, Silence{For: 5 * time.Second, NodeTimeout: time.Minute}, ""),
+		Entry("not before it has fenced itself", majority, Silence{For: time.Second, NodeTimeout: time.Second}, ""),
+	)
+})
+
 func memberAfter(polls ...Server) *Member {
 	var m Member
 	for _, poll := range polls {

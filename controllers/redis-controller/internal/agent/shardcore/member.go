@@ -90,10 +90,15 @@ func (m *Member) MayFeed() bool {
 
 // LostMaster returns the ID of a master that is gone and that this replica could replace, or "".
 func (m *Member) LostMaster() string {
-	if m.IsOrphan() && m.syncedWith == m.follows() {
+	if m.IsOrphan() && m.WasInSyncWithMaster() {
 		return m.follows()
 	}
 	return ""
+}
+
+// WasInSyncWithMaster reports whether the server is a replica that has had the data of its present master.
+func (m *Member) WasInSyncWithMaster() bool {
+	return m.follows() != "" && m.syncedWith == m.follows()
 }
 
 // MisdirectedFrom returns the ID of a replica's master, if the replica looks for that at an old address. Redis does

@@ -43,3 +43,40 @@ func SuccessorOfPod(peers []Server, replicas int) (Server, bool) {
 	}
 	return SuccessorOf(masterID, answered)
 }
+
+// Silence is what a replica knows about a master that has stopped answering.
+type Silence struct {
+	// For is how long the replica's agent has had no answer.
+	For         time.Duration
+	NodeTimeout time.Duration
+}
+
+// IsLong reports whether the master has been silent for the node timeout, and so for long enough to have fenced itself.
+func (s Silence) IsLong() bool {
+	return s.For >= max(s.NodeTimeout, 2*lease)
+}
+
+// SuccessorOfSilent returns the replica that is to take over from a silent master, if a majority of the masters wait
+// for that too. others are those masters and the other replicas. Redis comes to the same end up to a node timeout
+// later, because it counts from its next ping, and its masters then have to hear from each other.
+func SuccessorOfSilent(replica Server, others []Server, silence Silence) (Server, bool) {
+	master := replica.master()
+	// A failed master's replicas hold an election by themselves.
+	if !silence.IsLong() || !hasSlots(master) || master.Failed {
+		return Server{}, false
+	}
+
+	agreeing := where(others, func(voter Server) bool {
+		seen, _ := voter.Nodes.Find(master.ID)
+		waited := time.UnixMicro(voter.Info.Int("server_time_usec")).Sub(time.UnixMilli(seen.PingSent))
+		unanswered := seen.Suspected || (seen.PingSent > 0 && waited > lease)
+		return voter.HasSlots() && hasSlots(seen) && unanswered
+	})
+	if len(agreeing) <= len(OtherVoters(replica.Nodes))/2 {
+		return Server{}, false
+	}
+
+	return furthest(where(append([]Server{replica}, others...), func(s Server) bool {
+		return s.isLiveReplicaOf(master.ID) && !s.Info.IsLoading() && !s.Report.Shard.Leaving
+	}))
+}
