@@ -58,6 +58,7 @@ var _ = Describe("A sharded cluster", Ordered, func() {
 			_ = each.trySend(ctx, "CLUSTER", "FORGET", oldID) // The new node has never heard of it.
 		}
 		c.awaitReady()
+		c.awaitPorts(ctx)
 	}
 
 	It("reports on each server", func(ctx context.Context) {
@@ -152,6 +153,58 @@ var _ = Describe("A sharded cluster", Ordered, func() {
 		expectStrangersKeptOut(ctx, c, newCredentials())
 	})
 
+	// These two come before the hand-overs, because a master votes on the same node only once in two node timeouts.
+	It("replaces a master that is back empty, and holds one that has crashed", func(ctx context.Context) {
+		w := c.keepWriting(nil)
+		w.stop()
+		emptied, emptiedReplica := c.rolesOf(ctx, 0)
+		crashed, crashedReplica := c.rolesOf(ctx, 2)
+		oldID := emptied.myself(ctx).ID
+
+		By("losing the data, but not the ID")
+		emptied.awaitCopies(ctx)
+		emptied.kill()
+		Expect(emptied.volume.removeData()).To(Succeed())
+		emptied.start()
+		emptiedReplica.awaitSlots(ctx)
+		Expect(emptied.myself(ctx).ID).NotTo(Equal(oldID))
+		Expect(emptied.isReady()).To(BeFalse())
+		rejoin(ctx, emptied, emptiedReplica, oldID)
+
+		By("losing the end of the append-only file")
+		crashed.awaitCopies(ctx)
+		crashed.kill()
+		truncateAppendOnlyFiles(crashed.volume)
+		crashed.start()
+		crashed.awaitServer()
+		Expect(crashedReplica.myself(ctx).Master).To(BeTrue())
+		c.awaitReady()
+		w.expectStored(ctx, c.clusterClient(nil))
+	})
+
+	It("has a replica take over when a spare gets the address of its master", func(ctx context.Context) {
+		w := c.keepWriting(nil)
+		w.stop()
+		master, replica := c.rolesOf(ctx, 1)
+		oldID := master.myself(ctx).ID
+		master.awaitCopies(ctx)
+		master.kill()
+		master.wipe()
+
+		// With these settings the new agent cannot tell that the master ran in its pod.
+		s := c.settings
+		s.Sharding.Replicas = 2
+		master.writeSettings(s)
+		master.start()
+		master.awaitServer()
+		Expect(requestSnapshot(ctx, protocol.ShardUser(1), master)).NotTo(Succeed())
+
+		replica.awaitSlots(ctx)
+		master.writeSettings(c.settings)
+		rejoin(ctx, master, replica, oldID)
+		w.expectStored(ctx, c.clusterClient(nil))
+	})
+
 	It("finishes an open slot, and hands two masters over at once", func(ctx context.Context) {
 		w := c.keepWriting(nil)
 		source, sourceReplica := c.rolesOf(ctx, 0)
@@ -222,57 +275,6 @@ var _ = Describe("A sharded cluster", Ordered, func() {
 		master.start()
 		c.awaitReady()
 		w.expectNoLoss(ctx)
-	})
-
-	It("replaces a master that is back empty, and holds one that has crashed", func(ctx context.Context) {
-		w := c.keepWriting(nil)
-		w.stop()
-		emptied, emptiedReplica := c.rolesOf(ctx, 0)
-		crashed, crashedReplica := c.rolesOf(ctx, 2)
-		oldID := emptied.myself(ctx).ID
-
-		By("losing the data, but not the ID")
-		emptied.awaitCopies(ctx)
-		emptied.kill()
-		Expect(emptied.volume.removeData()).To(Succeed())
-		emptied.start()
-		emptiedReplica.awaitSlots(ctx)
-		Expect(emptied.myself(ctx).ID).NotTo(Equal(oldID))
-		Expect(emptied.isReady()).To(BeFalse())
-		rejoin(ctx, emptied, emptiedReplica, oldID)
-
-		By("losing the end of the append-only file")
-		crashed.awaitCopies(ctx)
-		crashed.kill()
-		truncateAppendOnlyFiles(crashed.volume)
-		crashed.start()
-		crashed.awaitServer()
-		Expect(crashedReplica.myself(ctx).Master).To(BeTrue())
-		c.awaitReady()
-		w.expectStored(ctx, c.clusterClient(nil))
-	})
-
-	It("has a replica take over when a spare gets the address of its master", func(ctx context.Context) {
-		w := c.keepWriting(nil)
-		w.stop()
-		master, replica := c.rolesOf(ctx, 1)
-		oldID := master.myself(ctx).ID
-		master.awaitCopies(ctx)
-		master.kill()
-		master.wipe()
-
-		// With these settings the new agent cannot tell that the master ran in its pod.
-		s := c.settings
-		s.Sharding.Replicas = 2
-		master.writeSettings(s)
-		master.start()
-		master.awaitServer()
-		Expect(requestSnapshot(ctx, protocol.ShardUser(1), master)).NotTo(Succeed())
-
-		replica.awaitSlots(ctx)
-		master.writeSettings(c.settings)
-		rejoin(ctx, master, replica, oldID)
-		w.expectStored(ctx, c.clusterClient(nil))
 	})
 
 	It("fences a master that reaches neither its replica nor the other masters", func(ctx context.Context) {

@@ -176,6 +176,8 @@ func (m *shardMember) findMaster(ctx context.Context, id string) (move.Master, e
 // handOver has a replica take over. Redis holds the writes until that has them all.
 func (m *shardMember) handOver(ctx context.Context, address string) error {
 	err := server.With(ctx, conn.ToMembers(m.settings), address, func(successor *server.Client) error {
+		awaitOffset(ctx, successor, m.info.Offset())
+
 		began := time.Now()
 		if err := successor.Send(ctx, "CLUSTER", "FAILOVER"); err != nil {
 			return err
@@ -191,6 +193,19 @@ func (m *shardMember) handOver(ctx context.Context, address string) error {
 	log.Print("Handed over to ", address)
 	// Redis 6.2.6 would keep the clients waiting until the pause runs out.
 	return m.client.Send(ctx, "CLIENT", "UNPAUSE")
+}
+
+// awaitOffset gives a replica a moment to catch up while writes still go on. After a full sync, its master sends it
+// nothing for up to a second.
+func awaitOffset(ctx context.Context, replica *server.Client, offset int64) {
+	const limit = 2 * time.Second
+
+	for began := time.Now(); time.Since(began) < limit; time.Sleep(demotionPoll) {
+		info, err := replica.InfoSections(ctx, "replication")
+		if err != nil || info.Offset() >= offset {
+			return
+		}
+	}
 }
 
 // handOverWithoutVotes ends a hand-over whose election has failed, as it does when two shards hold theirs at once.

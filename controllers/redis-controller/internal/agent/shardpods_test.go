@@ -20,6 +20,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/shardcore"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
@@ -113,6 +114,7 @@ func startShards(ctx context.Context, s protocol.Settings) *shardedPods {
 		replica.follow(ctx, masters[replica.shard])
 	}
 	c.awaitReady()
+	c.awaitPorts(ctx)
 	return c
 }
 
@@ -150,6 +152,16 @@ func (c *shardedPods) awaitReady() {
 	eventually(func(g Gomega) {
 		for _, pod := range c.pods {
 			g.Expect(pod.isReady()).To(BeTrue(), pod.ip)
+		}
+	})
+}
+
+// awaitPorts waits for the first ping of each node that was met over TLS. Its plaintext port shows as 0 until then.
+func (c *shardedPods) awaitPorts(ctx context.Context) {
+	GinkgoHelper()
+	eventually(func(g Gomega) {
+		for _, pod := range c.pods {
+			g.Expect(shardcore.Reachable(pod.nodes(ctx))).To(HaveEach(HaveField("Port", protocol.RedisPort)))
 		}
 	})
 }
