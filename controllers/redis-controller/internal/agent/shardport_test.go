@@ -17,7 +17,8 @@ var _ = Describe("A sharded cluster that has been taken over", Ordered, func() {
 	var (
 		c           *shardedPods
 		credentials protocol.Credentials
-		runIDs      []string
+		// first has the INFO of each server once the cluster had formed.
+		first []replication.Info
 	)
 	BeforeAll(func(ctx context.Context) {
 		s := shardSettings()
@@ -28,7 +29,9 @@ var _ = Describe("A sharded cluster that has been taken over", Ordered, func() {
 		c = startShards(ctx, s)
 		credentials = newCredentials()
 		for _, pod := range c.pods {
-			runIDs = append(runIDs, pod.report().RunID)
+			info, err := pod.client(ctx).Info(ctx)
+			Expect(err).NotTo(HaveOccurred())
+			first = append(first, info)
 		}
 	})
 
@@ -51,11 +54,11 @@ var _ = Describe("A sharded cluster that has been taken over", Ordered, func() {
 				g.Expect(err).NotTo(HaveOccurred())
 				g.Expect(info.MasterAddress()).To(Equal(conn.Address(master.ip, port)))
 				g.Expect(info).To(HaveKeyWithValue("master_link_status", "up"))
-				g.Expect(infoOf(master)).To(HaveKeyWithValue("sync_full", "1"))
+				g.Expect(infoOf(master)).To(HaveKeyWithValue("sync_full", first[shard]["sync_full"]))
 			})
 		}
 		for i, pod := range c.pods {
-			Expect(pod.report().RunID).To(Equal(runIDs[i]))
+			Expect(pod.report().RunID).To(Equal(first[i]["run_id"]))
 		}
 	}
 
