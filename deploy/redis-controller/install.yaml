@@ -151,16 +151,16 @@ rules:
   - apiGroups:
     - redis.kun
     resources:
-    - redisclusterbackups
+    - distributedredisclusters
+    - redisclusters
     verbs:
-    - create
-    - delete
     - get
     - list
     - watch
   - apiGroups:
     - redis.kun
     resources:
+    - distributedredisclusters/status
     - redisclusterbackups/status
     - redisclusters/status
     verbs:
@@ -168,8 +168,10 @@ rules:
   - apiGroups:
     - redis.kun
     resources:
-    - redisclusters
+    - redisclusterbackups
     verbs:
+    - create
+    - delete
     - get
     - list
     - watch

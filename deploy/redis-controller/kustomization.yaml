@@ -3,5 +3,6 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - chart/generated/crds/redisclusters.yaml
+  - chart/generated/crds/distributedredisclusters.yaml
   - chart/generated/crds/redisclusterbackups.yaml
   - install.yaml
