@@ -31,6 +31,9 @@ var _ = Describe("Decide", func() {
 		Entry("a replica that is loading", func(s *scene) { s.member("drc-1-1").Loading = true }, "Loading"),
 		Entry("a fenced master", func(s *scene) { s.member("drc-1-0").Report.Fenced = true }, "MasterFenced"),
 		Entry("a server that refuses clients", func(s *scene) { s.member("drc-1-0").Down = true }, "NodesDisagree"),
+		Entry("a server that would send clients to port 0", func(s *scene) {
+			s.distortions["drc-2-1"] = func(nodes gossip.Nodes) { nodes[0].Port = 0 }
+		}, "NodesDisagree"),
 		Entry("a server that suspects another", func(s *scene) {
 			s.distortions["drc-2-1"] = func(nodes gossip.Nodes) { nodes[0].Suspected = true }
 		}, "NodesDisagree"),
@@ -84,7 +87,7 @@ var _ = Describe("Decide", func() {
 			s.member("drc-0-2").Offset = 1
 		}, "Promoting", "Promote drc-0-2 with CLUSTER FAILOVER FORCE"),
 		Entry("in a shard whose members follow each other", func(s *scene) {
-			*s.node("drc-0-0") = gossip.Node{ID: "drc-0-0", IP: "10.0.0.0", Follows: "drc-0-1", Connected: true}
+			*s.node("drc-0-0") = gossip.Node{Port: 6379, ID: "drc-0-0", IP: "10.0.0.0", Follows: "drc-0-1", Connected: true}
 			s.member("drc-0-1").Linked, s.member("drc-0-1").Offset = false, 1
 		}, "SlotsUnserved", "Promote drc-0-1 with CLUSTER FAILOVER TAKEOVER"),
 	)

@@ -46,7 +46,7 @@ func (s *scene) addShard() {
 		name, ip := podName(shard, ordinal), fmt.Sprintf("10.0.%d.%d", shard, ordinal)
 		m := Member{Pod: Pod{Name: name, Shard: shard, Ordinal: ordinal, Address: ip + ":6379"}}
 		m.Exists, m.HasAgent, m.Ready, m.Answered, m.Report.Live = true, true, true, true, true
-		node := &gossip.Node{ID: name, IP: ip, Master: true, Epoch: int64(shard + 1), Connected: true}
+		node := &gossip.Node{Port: 6379, ID: name, IP: ip, Master: true, Epoch: int64(shard + 1), Connected: true}
 		if ordinal > 0 {
 			node.Master, node.Follows = false, podName(shard, 0)
 			m.Linked, m.WasLinked = true, true
@@ -81,7 +81,7 @@ func (s *scene) backEmpty(name string) {
 	s.silence(name, 0)
 	m := s.member(name)
 	m.Answered, m.Ready = true, true
-	s.nodes = append(s.nodes, &gossip.Node{ID: "new " + name, IP: s.node(name).IP, Master: true, Connected: true})
+	s.nodes = append(s.nodes, &gossip.Node{Port: 6379, ID: "new " + name, IP: s.node(name).IP, Master: true, Connected: true})
 	s.node(name).IP, s.node(name).NoAddress = "", true
 }
 
@@ -144,7 +144,7 @@ func blank(shards, replicas int) *scene {
 	s := settled(shards, replicas)
 	s.Formed, s.ExpectsData = false, false
 	for i, node := range s.nodes {
-		*node = gossip.Node{ID: node.ID, IP: node.IP, Master: true, Connected: true}
+		*node = gossip.Node{Port: 6379, ID: node.ID, IP: node.IP, Master: true, Connected: true}
 		s.Members[i].Server = Server{Answered: true}
 		s.strangers = append(s.strangers, node.ID)
 	}

@@ -104,6 +104,11 @@ func (m *member) hasAddressOf(other *member) bool {
 	return m == other || node != nil && !node.NoAddress && other.busAddress() == busAddress{node.IP, node.BusPort}
 }
 
+// hasPortOf reports whether m could send clients to other. After a meeting over TLS, it cannot until the first ping.
+func (m *member) hasPortOf(other *member) bool {
+	return m == other || m.hasAddressOf(other) && m.known[other.self.ID].Port != 0
+}
+
 // seesAsMaster reports whether m would accept other as its master, or as the other end of a move.
 func (m *member) seesAsMaster(other *member) bool {
 	return m.hasAddressOf(other) && m.known[other.self.ID].Master

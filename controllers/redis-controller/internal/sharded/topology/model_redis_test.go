@@ -65,7 +65,7 @@ type modelServer struct {
 
 func (w *world) newServer() *modelServer {
 	w.serial++
-	self := &entry{Node: gossip.Node{ID: fmt.Sprintf("%04d-%d", w.random.IntN(10000), w.serial), Myself: true}}
+	self := &entry{Node: gossip.Node{Port: 6379, ID: fmt.Sprintf("%04d-%d", w.random.IntN(10000), w.serial), Myself: true}}
 	self.Master = true
 	self.Connected = true
 	self.Migrating = map[int]string{}
@@ -85,7 +85,7 @@ func (s *modelServer) find(id string) *entry {
 func (s *modelServer) learn(id, ip string) *entry {
 	node := s.find(id)
 	if node == nil {
-		node = &entry{Node: gossip.Node{ID: id, Master: true}}
+		node = &entry{Node: gossip.Node{Port: 6379, ID: id, Master: true}}
 		s.nodes = append(s.nodes, node)
 	}
 	node.IP = ip

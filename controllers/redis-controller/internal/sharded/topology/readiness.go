@@ -77,8 +77,7 @@ func (m *member) differenceOn(other *member) string {
 	switch {
 	case !m.hasAddressOf(other):
 		return "has not met"
-	case m != other && seen.Port == 0:
-		// After a meeting over TLS, it would send clients there until the other's first ping.
+	case !m.hasPortOf(other):
 		return "does not know the port of"
 	case seen.Suspected || seen.Failed || !seen.Connected:
 		return "cannot reach"

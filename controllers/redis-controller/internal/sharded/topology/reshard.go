@@ -118,7 +118,7 @@ func (c *cluster) nextMove(transfers []transfer) []Step {
 func (c *cluster) isKnownToAll(master *member) bool {
 	replicas := c.shardOf(master).followersOf(master)
 	return c.answering.every(func(viewer *member) bool {
-		return viewer.seesAsMaster(master) && replicas.every(viewer.hasAddressOf)
+		return viewer.seesAsMaster(master) && viewer.hasPortOf(master) && replicas.every(viewer.hasAddressOf)
 	})
 }
 
