@@ -23,36 +23,55 @@ const readinessLag = 20 * time.Second
 
 // applyAliases applies the Services in spec.services.aliases. One that cannot be applied holds up no other.
 func (p *clusterPass) applyAliases(ctx context.Context) error {
-	if p.cluster.IsBootstrapping() {
-		// The names still belong to the source.
-		return nil
-	}
-
 	var errs []error
 	for _, alias := range p.cluster.Spec.Services.Aliases {
-		errs = append(errs, p.keepGoing(p.applyAlias(ctx, alias), false))
 		p.SkipPruning(func(child client.Object) bool { return child.GetName() == alias.Name })
+		if !p.aliasesBelongToSource() {
+			errs = append(errs, p.keepGoing(p.applyAlias(ctx, alias), false))
+		}
 	}
 	return errors.Join(errs...)
 }
 
+// aliasesBelongToSource is true until a restore or an import has its first master. An alias that moved earlier would
+// have no endpoint. A node refuses only a few connections a second to such a Service, and lets the others time out.
+func (p *clusterPass) aliasesBelongToSource() bool {
+	status := &p.cluster.Status
+	return p.cluster.IsBootstrapping() || (status.Bootstrap != nil && status.Master == "")
+}
+
+// divertAliases points the Services that are still someone else's at the cluster, with one write for each. It follows
+// a promotion at once: kube-proxy applies changes once a second, so a later write can cost clients one more second.
+func (p *clusterPass) divertAliases(ctx context.Context) {
+	for _, alias := range p.cluster.Spec.Services.Aliases {
+		_ = p.divertAlias(ctx, p.desiredAlias(alias)) // applyAliases tries again, and reports a failure.
+	}
+}
+
 func (p *clusterPass) applyAlias(ctx context.Context, alias v1beta1.Alias) error {
+	desired := p.desiredAlias(alias)
+	if err := p.divertAlias(ctx, desired); err != nil {
+		return err
+	}
+	return p.Apply(ctx, desired)
+}
+
+func (p *clusterPass) desiredAlias(alias v1beta1.Alias) *corev1.Service {
 	desired := p.cluster.Alias(alias)
 	state := p.cluster.Status.Bootstrap
 	if alias.Role == v1beta1.AliasSentinel && state != nil && time.Since(state.CompletionTime.Time) < readinessLag {
 		desired.Spec.PublishNotReadyAddresses = true
 	}
+	return desired
+}
 
+// divertAlias takes the Service of that name over, if it is someone else's.
+func (p *clusterPass) divertAlias(ctx context.Context, desired *corev1.Service) error {
 	other, err := p.findOthersService(ctx, desired)
-	if err != nil {
+	if err != nil || other == nil {
 		return err
 	}
-	if other != nil {
-		if err := p.Patch(ctx, other, func() { p.takeOver(other, desired) }); err != nil {
-			return err
-		}
-	}
-	return p.Apply(ctx, desired)
+	return p.Patch(ctx, other, func() { p.takeOver(other, desired) })
 }
 
 // takeOver keeps the Service's address, type and annotations.

@@ -146,6 +146,34 @@ var _ = Describe("A RedisClusterBackup", func() {
 })
 
 var _ = Describe("An alias", func() {
+	It("stays with the source after a cut-over until there is a master to lead to", func() {
+		service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "old"}}
+		service.Annotations = map[string]string{v1beta1.TakeoverAnnotation: "shop"}
+		service.Spec.Selector = map[string]string{"app": "old"}
+		service.Spec.Ports = []corev1.ServicePort{{Port: 6379}}
+		Expect(cluster.Create(ctx, service)).To(Succeed())
+		selector := func() map[string]string {
+			return kittest.Fetch[corev1.Service](ctx, cluster, namespace, "old").Spec.Selector
+		}
+
+		f := newFixture()
+		f.create("{import: {address: 'old:6379'}, services: {aliases: [{name: old, role: master}]}}")
+		editStatus := func(change func()) {
+			Eventually(func() error {
+				f.status()
+				change()
+				return cluster.Status().Update(ctx, f.RedisCluster)
+			}).Should(Succeed())
+		}
+		editStatus(func() {
+			f.Status.Bootstrap = &v1beta1.Bootstrap{Phase: v1beta1.BootstrapCompleted, CompletionTime: new(metav1.Now())}
+		})
+		Consistently(selector, "2s").Should(HaveKey("app"))
+
+		editStatus(func() { f.Status.Master = "redis-cluster-shop-0" })
+		Eventually(selector).Should(HaveKeyWithValue(v1beta1.RoleLabel, "master"))
+	})
+
 	It("takes someone else's Service over only with its consent, and keeps its address", func() {
 		service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "old"}}
 		service.Spec.Selector = map[string]string{"app": "old"}

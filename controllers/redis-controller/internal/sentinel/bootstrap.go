@@ -29,8 +29,6 @@ func (p *clusterPass) bootstrapOrHeal(ctx context.Context, images build.Images) 
 	observed := p.observe(ctx)
 	err := p.bootstrap(ctx, observed, images.Backup)
 	if err == nil && !p.cluster.IsBootstrapping() {
-		// kube-proxy applies changes at most once a second, so it should hear of the first as early as it can.
-		_ = p.applyAliases(ctx) // The pass does this again, and reports a failure then.
 		return p.heal(ctx)
 	}
 

@@ -67,6 +67,7 @@ func (p *clusterPass) heal(ctx context.Context) (observation, topology.Plan, err
 		// This sets every label again, so the earlier errors no longer count.
 		labelErr = p.labelRoles(ctx, second.View, step.Pod)
 		p.cluster.Status.Master = step.Pod
+		p.divertAliases(ctx)
 		// After a switchover, the plan still names the old master, which must not get into the status. A plan
 		// with a Promote step already names the promoted member, and the next pass confirms that it serves.
 		if step.Action == topology.SwitchTo {

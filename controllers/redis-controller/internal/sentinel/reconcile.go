@@ -62,7 +62,6 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages build.Images)
 	// From here on, a step that fails does not stop the others. Replication is repaired before the children are
 	// applied, so that a child that cannot be applied does not hold up the repair.
 	observed, plan, healErr := p.bootstrapOrHeal(ctx, defaultImages)
-	// After a cut-over, clients are waiting for these.
 	aliasesErr := p.applyAliases(ctx)
 	retireErr := p.retireImporter(ctx, plan.Leader != "" && plan.Leader == p.cluster.Status.Master && aliasesErr == nil)
 	p.adjustSettings(observed)
