@@ -77,8 +77,8 @@ func (f Folder) download(ctx context.Context, name string, w io.Writer) error {
 }
 
 // uploadStream stores content, whose size need not be known, as a file.
-func (f Folder) uploadStream(ctx context.Context, name string, content io.Reader) error {
-	command := rclone(ctx, "rcat", f.filePath(name))
+func (f Folder) uploadStream(ctx context.Context, name string, content io.Reader, options ...string) error {
+	command := rclone(ctx, append([]string{"rcat", f.filePath(name)}, options...)...)
 	command.Stdin = content
 	return runRclone(command)
 }

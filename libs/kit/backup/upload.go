@@ -43,7 +43,8 @@ func (f Folder) uploadWhileWriting(ctx context.Context, name string, write Dump)
 		return nil
 	}
 	upload := func(ctx context.Context, content io.Reader) error {
-		return f.uploadStream(ctx, name, content)
+		// Save reads the dump back and compares its SHA-256, so rclone's MD5 of the stream would only cost time.
+		return f.uploadStream(ctx, name, content, "--ignore-checksum")
 	}
 	err := Pipe(ctx, writeAndCount, upload)
 

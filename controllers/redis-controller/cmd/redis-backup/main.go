@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -25,6 +26,10 @@ import (
 
 // terminationLog is the file that the kubelet copies into the status of a container that has ended.
 const terminationLog = "/dev/termination-log"
+
+// decryptingGCPercent replaces the image's GOGC in the commands that read a whole backup. age leaves as much garbage
+// as it decrypts. The heap has only a few MiB, so with the image's value the collector would run for every MiB.
+const decryptingGCPercent = 200
 
 var errUsage = errors.New("give one of save, archive, restore and import")
 
@@ -58,12 +63,14 @@ func run(args []string) error {
 
 	switch args[0] {
 	case protocol.CommandSave:
+		debug.SetGCPercent(decryptingGCPercent)
 		job := snapshot.Job{Cluster: settings.cluster(), Task: task, Passphrase: passphrase}
 		job.Scratch = protocol.ScratchSocket
 		return save(ctx, job)
 	case protocol.CommandArchive:
 		return runArchiver(ctx, settings, archive.NewArchiver(settings.cluster(), task, passphrase))
 	case protocol.CommandRestore:
+		debug.SetGCPercent(decryptingGCPercent)
 		restorer := &restore.Restorer{Task: task, Passphrase: passphrase}
 		return serveMembers(ctx, settings, psync.Master{Sync: restorer.Sync}, restorer.Report.Get)
 	case protocol.CommandImport:
