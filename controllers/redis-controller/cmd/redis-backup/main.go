@@ -76,6 +76,7 @@ func run(args []string) error {
 	case protocol.CommandImport:
 		return runImporter(ctx, settings, task.Import)
 	case protocol.CommandFill:
+		debug.SetGCPercent(decryptingGCPercent)
 		filler := restore.Filler{Cluster: settings.cluster(), Task: task, Passphrase: passphrase}
 		filler.Scratch = protocol.ScratchSocket
 		return fill(ctx, filler)
