@@ -8,6 +8,7 @@ import (
 	"os"
 	"reflect"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/core"
@@ -44,8 +45,12 @@ type shardMember struct {
 	// formerReplicas are those of a master that has lost its data and its ID.
 	formerReplicas gossip.Nodes
 
-	// peerCredentials are what the servers present to each other.
+	// lastAnswer is for restartIfStuck.
+	lastAnswer atomic.Pointer[lastAnswer]
+
+	// peerCredentials are what the servers present to each other. They were derived from peerPassword.
 	peerCredentials protocol.Credentials
+	peerPassword    string
 	bus             protocol.BusStep
 	// announced is when a new TLS stage last changed the port that the server announces.
 	announced time.Time
@@ -110,6 +115,7 @@ func (m *shardMember) run(stopping context.Context) error {
 
 	m.guard.Configure(m.guardConfig())
 	go m.guard.Run(ctx)
+	go m.restartIfStuck(ctx)
 	return m.serve(ctx)
 }
 
@@ -205,6 +211,7 @@ func (m *shardMember) observe(ctx context.Context) error {
 	if info.IsMaster() || m.state.InSync() {
 		m.linked = time.Now()
 	}
+	m.noteAnswer()
 	return nil
 }
 

@@ -182,6 +182,25 @@ var _ = Describe("A sharded cluster", Ordered, func() {
 		w.expectStored(ctx, c.clusterClient(nil))
 	})
 
+	It("restarts a server that stays silent, once another is master", func(ctx context.Context) {
+		master, replica := c.rolesOf(ctx, 1)
+		Expect(master.agent.process.Signal(syscall.SIGSTOP)).To(Succeed())
+		Eventually(master.exited, patience).Should(BeClosed())
+		Expect(replica.myself(ctx).Slots.IsEmpty()).To(BeFalse())
+
+		master.start()
+		c.awaitReady()
+	})
+
+	It("lets a restarted server join after the system password has changed", func(ctx context.Context) {
+		c.change(func(s *protocol.Settings) { s.SystemPassword = "another" })
+		_, replica := c.rolesOf(ctx, 0)
+		replica.kill()
+		replica.start()
+		replica.awaitServer()
+		c.awaitReady()
+	})
+
 	It("has a replica take over when a spare gets the address of its master", func(ctx context.Context) {
 		w := c.keepWriting(nil)
 		w.stop()

@@ -13,18 +13,29 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agent/shardcore"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conn"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/gossip"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
 )
 
 // observeShard asks the other pods of the shard. DNS can be out of date, so it adds those that the server knows.
 func (m *shardMember) observeShard(ctx context.Context) []shardcore.Server {
-	addresses := slices.Concat(m.lookUpShard(ctx), server.NodeAddresses(m.formerReplicas))
-	if me := m.state.Nodes.Myself(); me.ID != "" {
-		relatives := shardcore.Followers(m.state.Nodes, cmp.Or(me.Follows, me.ID))
-		addresses = append(addresses, server.NodeAddresses(relatives)...)
+	return m.observeShardAt(ctx, m.settings, slices.Concat(m.lookUpShard(ctx), m.relatives()))
+}
+
+// relatives returns the addresses of the server's replicas, or of its master's.
+func (m *shardMember) relatives() []string {
+	addresses := server.NodeAddresses(m.formerReplicas)
+	me := m.state.Nodes.Myself()
+	if me.ID == "" {
+		return addresses
 	}
 
-	peers := m.observePeers(ctx, addresses)
+	relatives := shardcore.Followers(m.state.Nodes, cmp.Or(me.Follows, me.ID))
+	return append(addresses, server.NodeAddresses(relatives)...)
+}
+
+func (m *shardMember) observeShardAt(ctx context.Context, s protocol.Settings, addresses []string) []shardcore.Server {
+	peers := m.observePeers(ctx, s, addresses)
 	// An old address may be that of another shard's pod by now.
 	return slices.DeleteFunc(peers, func(peer shardcore.Server) bool {
 		return peer.Report.Identity != "" && peer.Report.Shard.Number != m.shard
@@ -32,31 +43,31 @@ func (m *shardMember) observeShard(ctx context.Context) []shardcore.Server {
 }
 
 func (m *shardMember) observeNodes(ctx context.Context, nodes gossip.Nodes) []shardcore.Server {
-	return m.observePeers(ctx, server.NodeAddresses(nodes))
+	return m.observePeers(ctx, m.settings, server.NodeAddresses(nodes))
 }
 
 // observePeers asks the servers at some addresses and their agents, except this one.
-func (m *shardMember) observePeers(ctx context.Context, addresses []string) []shardcore.Server {
+func (m *shardMember) observePeers(ctx context.Context, s protocol.Settings, addresses []string) []shardcore.Server {
 	ctx, cancel := context.WithTimeout(ctx, conn.Timeout)
 	defer cancel()
 
 	addresses = slices.Compact(slices.Sorted(slices.Values(addresses)))
 	addresses = slices.DeleteFunc(addresses, func(address string) bool { return address == m.address() })
 	return server.MapConcurrently(addresses, func(address string) shardcore.Server {
-		return m.observePeer(ctx, address)
+		return observePeer(ctx, s, address)
 	})
 }
 
-func (m *shardMember) observePeer(ctx context.Context, address string) shardcore.Server {
+func observePeer(ctx context.Context, s protocol.Settings, address string) shardcore.Server {
 	peer := shardcore.Server{Address: address}
-	report, trusted, err := conn.FetchTrustedReport(ctx, m.settings, address)
+	report, trusted, err := conn.FetchTrustedReport(ctx, s, address)
 	if !trusted {
 		peer.Refused = errors.Is(err, syscall.ECONNREFUSED)
 		return peer
 	}
 
 	peer.Report = report
-	err = server.With(ctx, conn.ToMembers(m.settings), address, func(client *server.Client) error {
+	err = server.With(ctx, conn.ToMembers(s), address, func(client *server.Client) error {
 		var err error
 		peer.Nodes, peer.Info, err = client.NodesAndInfo(ctx, "default")
 		return err

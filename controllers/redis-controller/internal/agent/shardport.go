@@ -64,6 +64,24 @@ func (m *shardMember) peerFile() string {
 	return filepath.Join(m.runDir, "peer.pem")
 }
 
+// renewPeerCredentials follows the system password, which changes if the settings' Secret has been lost.
+func (m *shardMember) renewPeerCredentials() error {
+	if m.peerPassword == m.settings.SystemPassword {
+		return nil
+	}
+
+	credentials, err := m.settings.PeerCredentials()
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(m.peerFile(), []byte(newTLSFiles(credentials, "").identity), 0o600); err != nil {
+		return fmt.Errorf("writing the peers' certificate: %w", err)
+	}
+	m.peerCredentials = credentials
+	m.peerPassword = m.settings.SystemPassword
+	return nil
+}
+
 // transportSettings returns how the server connects to its peers, and tells them to connect to it.
 func (m *shardMember) transportSettings() map[string]string {
 	switched := yesOrNo(m.bus >= protocol.BusSwitched)
@@ -123,12 +141,12 @@ func trustedForServers(authorities string) string {
 
 // preparePorts writes the certificates for a server that is about to start, and returns its settings for the ports.
 func (m *shardMember) preparePorts() (map[string]string, error) {
+	if err := m.renewPeerCredentials(); err != nil {
+		return nil, err
+	}
 	m.portState = portState{tls: m.settings.TLS, files: m.wantedFiles()}
 	if err := m.portState.files.write(m.runDir); err != nil {
 		return nil, err
-	}
-	if err := os.WriteFile(m.peerFile(), []byte(newTLSFiles(m.peerCredentials, "").identity), 0o600); err != nil {
-		return nil, fmt.Errorf("writing the peers' certificate: %w", err)
 	}
 
 	settings, _ := m.listeners()
@@ -151,6 +169,9 @@ func (m *shardMember) preparePorts() (map[string]string, error) {
 
 // applyPorts makes the ports serve what the settings allow, and closes the connections that they no longer allow.
 func (m *shardMember) applyPorts(ctx context.Context) error {
+	if err := m.renewPeerCredentials(); err != nil {
+		return err
+	}
 	wanted := portState{tls: m.settings.TLS, files: m.wantedFiles()}
 	if _, err := m.applyTransport(ctx, wanted.files, m.transportSettings()); err != nil {
 		return err

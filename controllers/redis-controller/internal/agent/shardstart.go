@@ -17,8 +17,7 @@ var errStopped = errors.New("the pod is being stopped")
 
 // startServer starts the server with every setting in force, once that endangers no data.
 func (m *shardMember) startServer(ctx context.Context) error {
-	var err error
-	if m.peerCredentials, err = m.settings.PeerCredentials(); err != nil {
+	if err := m.renewPeerCredentials(); err != nil {
 		return err
 	}
 	if shardcore.WantsSecureBus(m.settings) {

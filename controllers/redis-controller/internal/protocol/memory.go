@@ -37,11 +37,11 @@ func (s Settings) Fit(limit int64) (config, refused map[string]string) {
 		delete(config, MaxMemorySetting)
 	}
 	if limit > 0 && config[MaxMemorySetting] == "" && !s.Uncapped {
-		config[MaxMemorySetting] = strconv.FormatInt(defaultMaxMemory(limit), 10)
+		config[MaxMemorySetting] = strconv.FormatInt(DefaultMaxMemory(limit), 10)
 	}
 
 	// The backlog counts towards maxmemory. It is only ever lowered, so that fitting it evicts no key.
-	maxMemory := cmp.Or(parseBytes(config[MaxMemorySetting]), defaultMaxMemory(limit))
+	maxMemory := cmp.Or(parseBytes(config[MaxMemorySetting]), DefaultMaxMemory(limit))
 	if maxMemory > 0 && slices.Contains(s.Fitted, BacklogSetting) {
 		usual := cmp.Or(parseBytes(config[BacklogSetting]), redisDefaultBacklog)
 		affordable := max(maxMemory/16, minBacklog)
@@ -55,8 +55,8 @@ func (s Settings) Fit(limit int64) (config, refused map[string]string) {
 	return config, refused
 }
 
-// defaultMaxMemory leaves a third of the limit for buffers, and for the pages that are copied while a fork saves.
-func defaultMaxMemory(limit int64) int64 {
+// DefaultMaxMemory leaves a third of the limit for buffers, and for the pages that are copied while a fork saves.
+func DefaultMaxMemory(limit int64) int64 {
 	return limit / 3 * 2
 }
 

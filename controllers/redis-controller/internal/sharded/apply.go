@@ -3,14 +3,18 @@ package sharded
 import (
 	"context"
 	"errors"
+	"strings"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
 // apply brings the children in line with the spec and the plan. A shard that is refused holds up no other.
-func (p *clusterPass) apply(ctx context.Context, images children.Images, podCounts []int) error {
+func (p *clusterPass) apply(ctx context.Context, images children.Images, observed observation, podCounts []int) error {
 	// The pods depend on these, and must not use someone else's objects of the same names.
 	if err := p.keeper.Store(ctx); err != nil {
 		return err
@@ -32,9 +36,21 @@ func (p *clusterPass) apply(ctx context.Context, images children.Images, podCoun
 		}
 	}
 
-	binding, err := p.keeper.Publish(ctx)
-	p.cluster.Status.Binding = binding
-	return errors.Join(append(errs, err, p.applyMonitoring(ctx))...)
+	return errors.Join(append(errs, p.publish(ctx, observed), p.applyMonitoring(ctx))...)
+}
+
+// publish writes the connection Secrets. They ask for TLS only once every server has acknowledged that stage, because
+// until then a server can send a TLS client to an address or a port whose certificate it cannot verify.
+func (p *clusterPass) publish(ctx context.Context, observed observation) error {
+	status := &p.cluster.Status
+	if p.settings.TLS.Stage == protocol.TLSUsed && status.Binding != nil && !p.keeper.IsAcknowledged(observed.agents) {
+		p.SkipPruning(func(child client.Object) bool { return strings.HasPrefix(child.GetName(), status.Binding.Name) })
+		return nil
+	}
+
+	var err error
+	status.Binding, err = p.keeper.Publish(ctx)
+	return err
 }
 
 // applyShard applies a shard's StatefulSet and what goes with it. A volume size that is refused stays as it was.

@@ -144,6 +144,20 @@ var _ = Describe("A sharded cluster", func() {
 		Expect(f.Status.DefaultStorage.ClaimSize).To(HaveValue(Equal(resource.MustParse("1Gi"))))
 	})
 
+	It("stays on its emptyDirs when the spec asks for claims", func() {
+		f.create("{storage: {type: ephemeral, size: 1Gi}}")
+		f.await(common.Reconciling, v1alpha1.ReasonForming)
+		f.edit(func() { f.Spec.Storage.Type = v1alpha1.StoragePersistentClaim })
+		Expect(f.await(common.Stalled, common.ReasonInvalidSpec)).To(ContainSubstring("spec.storage"))
+		Expect(f.shard(0).DeletionTimestamp).To(BeNil())
+		Expect(f.agentSettings().Volatile).To(BeTrue())
+	})
+
+	It("is not Protected while its clients' certificates open the gossip", func() {
+		f.create("{storage: {size: 1Gi}, tls: {clientCertificates: true}}")
+		f.await(v1beta1.Protected, v1alpha1.ReasonGossipOpenToClients)
+	})
+
 	It("owns its claims only with deleteClaim, beside a RedisCluster of the same name", func() {
 		f.create("{storage: {size: 1Gi, deleteClaim: true}}")
 		other := "{storage: {keepAfterDeletion: false, persistentVolumeClaim: " +

@@ -56,7 +56,7 @@ func (p *clusterPass) reportDataLoss(view topology.View) {
 
 func (p *clusterPass) dataLossMessage() string {
 	at := p.cluster.Status.DataLostAt.UTC().Format(time.RFC3339)
-	return "at " + at + " some slots started empty, since no member had kept their keys"
+	return "at " + at + " some slots went on without their newest data, since no member had kept that"
 }
 
 // requestedPromotion returns the member that the user asks to make master, or "".

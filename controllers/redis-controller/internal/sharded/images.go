@@ -21,7 +21,7 @@ func checkImage(image string) error {
 		return nil
 	}
 	return reconciler.Stall(v1beta1.ReasonServerTooOld,
-		fmt.Sprintf("spec.image: %s is older than Redis 6.2; name a later image, or remove the field", image))
+		fmt.Sprintf("spec.image: %s is older than Redis 6.2; name a later image", image))
 }
 
 // images returns the images to run. A cluster keeps the default images that it started with.
@@ -33,10 +33,6 @@ func (p *clusterPass) images(defaults children.Images) children.Images {
 	if err := checkImage(redis); err != nil {
 		p.ReportError(err)
 		redis = workload.Container(running, children.Redis).Image
-	}
-	if p.shards[0].hasPredecessorTemplate() {
-		// Its images can be too old, and the spec names those that the user chose.
-		running.Containers = nil
 	}
 
 	images := children.Images{

@@ -1,6 +1,7 @@
 package sharded
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sharded/build"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/statefulsets"
+	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
 // maxShards is the most that spec.masterSize can be.
@@ -114,7 +116,8 @@ func (p *clusterPass) loadShard(ctx context.Context, number int) (shard, error) 
 	}
 
 	// The other operator's pods are replaced only by what the spec asks for.
-	if err := checkImage(p.cluster.Spec.Image); err != nil {
+	running := workload.Container(loaded.template(), children.Redis).Image
+	if err := checkImage(cmp.Or(p.cluster.Spec.Image, running)); err != nil {
 		return loaded, err
 	}
 	loaded.pods, err = p.tender().AdoptPods(ctx, loaded.name, identity)

@@ -39,7 +39,7 @@ func (p *clusterPass) observe(ctx context.Context) observation {
 		Formed:      status.Formed,
 		ExpectsData: status.HadKeys && p.persistsEveryWrite(),
 		Override:    p.requestedPromotion(),
-		Durable:     p.hasClaims() && p.savesData(),
+		Durable:     p.hasClaims() && p.savesData() && !p.isTakingOver(),
 		SlotsToMove: int(status.SlotsToMove),
 	}}
 	observed.Members = server.MapConcurrently(p.describePods(), func(pod topology.Pod) topology.Member {
@@ -64,6 +64,11 @@ func (p *clusterPass) observe(ctx context.Context) observation {
 			answered := member.Report.Protocol > 0
 			observed.agents = append(observed.agents,
 				agents.State{Report: member.Report, Pod: pod, Answered: answered, Outdated: member.Outdated})
+		}
+		if member.Answered && member.Memory.Max == 0 {
+			// A scale-down must not fill a server that has no maxmemory until it is killed.
+			limits := workload.Container(pod.Spec, children.Redis).Resources.Limits
+			member.Memory.Max = protocol.DefaultMaxMemory(limits.Memory().Value())
 		}
 		member.Outdated = member.Outdated || len(member.Report.NeedRestart) > 0
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sharded/topology"
+	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
@@ -13,6 +14,7 @@ import (
 func (p *clusterPass) reportProtection(view topology.View) {
 	checks := []func(topology.View) (reason, message string){
 		p.checkTakeover,
+		p.checkGossip,
 		p.checkStorage,
 		p.checkMaxMemory,
 		p.checkPlacement,
@@ -42,9 +44,19 @@ func (p *clusterPass) checkTakeover(topology.View) (reason, message string) {
 		"changing the password can lose writes, and anyone who reaches port 16379 can join the cluster"
 }
 
+// checkGossip reports that Redis has one list of authorities for its clients and its peers.
+func (p *clusterPass) checkGossip(topology.View) (reason, message string) {
+	if tls := p.settings.TLS; tls.Stage != protocol.TLSRequired || !tls.ClientCertificates {
+		return "", ""
+	}
+	return v1alpha1.ReasonGossipOpenToClients, "whoever has a client certificate and reaches port 16379 can join " +
+		"the cluster and take its slots, whatever their user's rules; keep clients from that port with a NetworkPolicy"
+}
+
 // checkStorage says why a shard's data would not survive if all its members stopped.
 func (p *clusterPass) checkStorage(topology.View) (reason, message string) {
-	const onEmptyDirs = "the data is in emptyDirs, and is lost if all members of a shard stop at once; set spec.storage"
+	const onEmptyDirs = "the data is in emptyDirs, and is lost if all members of a shard stop at once; " +
+		"restore a backup into a new cluster with spec.storage"
 	chosen := p.cluster.Status.DefaultStorage
 
 	switch {

@@ -91,7 +91,7 @@ func (p *clusterPass) reconcile(ctx context.Context, defaultImages children.Imag
 	p.adjustSettings(observed)
 
 	ownersErr := p.setPodOwners(ctx)
-	applyErr := p.apply(ctx, images, plan.PodCounts)
+	applyErr := p.apply(ctx, images, observed, plan.PodCounts)
 	settingsErr := p.keeper.AwaitSettings(ctx, observed.agents)
 	p.keeper.AwaitTLS()
 	backupsErr := p.reconcileBackups(ctx, images, isServing(plan))

@@ -2,6 +2,7 @@ package sharded
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -141,7 +142,12 @@ func (p *clusterPass) reportReadiness(plan topology.Plan) {
 
 // recheckInterval grows while a cluster keeps waiting for the same thing. A change to a pod triggers a pass sooner.
 func (s *clusterState) recheckInterval(plan topology.Plan, now time.Time) time.Duration {
-	makingProgress := len(plan.Steps) > len(s.failures)
+	// An introduction succeeds even if the two servers cannot reach each other.
+	makingProgress := slices.ContainsFunc(plan.Steps, func(step topology.Step) bool {
+		_, isIntroduction := step.(topology.Meet)
+		_, failed := s.failures[step.String()]
+		return !isIntroduction && !failed
+	})
 	if plan.NotReady != s.waitingFor || makingProgress {
 		s.waitingFor = plan.NotReady
 		s.waitingSince = now

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
+	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
@@ -17,6 +18,7 @@ func (p *clusterPass) chooseStorage(ctx context.Context) error {
 	status := &p.cluster.Status
 	if p.cluster.Spec.Storage != nil {
 		status.DefaultStorage = nil
+		p.refuseMoveToClaims()
 		return nil
 	}
 	if status.DefaultStorage != nil {
@@ -38,6 +40,23 @@ func (p *clusterPass) chooseStorage(ctx context.Context) error {
 	var err error
 	status.DefaultStorage, err = p.tender().TryDefaultClaim(ctx, p.cluster.ShardName(0), p.cluster.Spec.Resources)
 	return err
+}
+
+// refuseMoveToClaims keeps running members on their emptyDirs. While a pod lacks a claim that its StatefulSet has,
+// Kubernetes makes none of the later pods, so a replica that was replaced would not come back.
+func (p *clusterPass) refuseMoveToClaims() {
+	onEmptyDirs := slices.ContainsFunc(p.shards, func(s shard) bool {
+		anyPod := slices.ContainsFunc(s.pods, func(pod corev1.Pod) bool {
+			return children.ClaimName(&pod, children.DataVolume) == ""
+		})
+		return anyPod || (s.exists() && len(s.statefulSet.Spec.VolumeClaimTemplates) == 0)
+	})
+
+	if onEmptyDirs && p.hasClaims() {
+		p.cluster.KeepsEmptyDirs = true
+		p.MarkStalled(common.ReasonInvalidSpec, "spec.storage: a running cluster cannot move from emptyDirs to claims; "+
+			"set its type to ephemeral, and restore a backup into a new cluster that has claims")
+	}
 }
 
 func (p *clusterPass) hasClaims() bool {

@@ -15,6 +15,8 @@ const (
 	ReasonResharding = "Resharding"
 	// ReasonDataWouldNotFit means that the shards that spec.masterSize leaves have too little memory for the data.
 	ReasonDataWouldNotFit = "DataWouldNotFit"
+	// ReasonGossipOpenToClients means that a client's certificate also admits a server to the cluster.
+	ReasonGossipOpenToClients = "GossipOpenToClients"
 	// ReasonShardDataMissing means that no pod has the data of some slots.
 	ReasonShardDataMissing = "ShardDataMissing"
 )

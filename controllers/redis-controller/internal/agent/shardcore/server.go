@@ -6,6 +6,7 @@
 //   - member.go: who may copy the server, and whether it is ready.
 //   - fence.go: when a master refuses writes.
 //   - ports.go: which ports the server listens on and announces.
+//   - stuck.go: when a silent server is restarted.
 //   - leave.go: how a master stops.
 package shardcore
 

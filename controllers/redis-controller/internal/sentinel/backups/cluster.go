@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -60,11 +61,16 @@ func obstacleIn(cluster *v1beta1.RedisCluster) string {
 	return ""
 }
 
+// maxReshardingWait is how long a backup waits for slots to reach their shards, before it interrupts that.
+const maxReshardingWait = 10 * time.Minute
+
 func (p *backupPass) obstacleInShards(cluster *v1alpha1.DistributedRedisCluster) string {
 	status := &cluster.Status
 	// No slot moves while a backup is running, so one that has started would wait for ever. Nor does one move while
 	// the cluster is suspended.
 	mayWait := p.resource.Status.Phase == "" && !cluster.Spec.Suspend
+	// Resharding can be held up for long, as by pods that cannot be scheduled.
+	mayWait = mayWait && time.Since(p.resource.CreationTimestamp.Time) < maxReshardingWait
 
 	switch {
 	case !status.Formed || meta.IsStatusConditionFalse(status.Conditions, v1alpha1.SlotsServed):

@@ -33,6 +33,8 @@ type Cluster struct {
 	*v1alpha1.DistributedRedisCluster
 	// NamespaceRequests names the resources for which the members' requests come from a LimitRange.
 	NamespaceRequests []corev1.ResourceName
+	// KeepsEmptyDirs is true if the members stay without the claims that the spec asks for.
+	KeepsEmptyDirs bool
 }
 
 // ShardName names a shard's StatefulSet and its disruption budget.

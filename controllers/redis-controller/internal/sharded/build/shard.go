@@ -146,7 +146,7 @@ func (c Cluster) ClaimTemplate(shard int) *corev1.PersistentVolumeClaim {
 		}
 		return children.DefaultClaim(identity, *chosen.ClaimSize)
 	}
-	if given.Type != v1alpha1.StoragePersistentClaim || given.Size == nil {
+	if given.Type != v1alpha1.StoragePersistentClaim || given.Size == nil || c.KeepsEmptyDirs {
 		return nil
 	}
 

@@ -120,7 +120,8 @@ func (e *end) room(ctx context.Context) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if info.Int("maxmemory") == 0 {
+	// A cache that may evict any key is always full, and its user has chosen what goes then.
+	if info.Int("maxmemory") == 0 || strings.HasPrefix(info["maxmemory_policy"], "allkeys-") {
 		return math.MaxInt64, nil
 	}
 	return info.Int("maxmemory") - info.Int("used_memory") + info.Int("mem_not_counted_for_evict"), nil

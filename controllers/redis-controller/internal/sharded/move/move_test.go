@@ -161,6 +161,17 @@ var _ = Describe("Between two masters with replicas", Ordered, ContinueOnFailure
 		check()
 	})
 
+	It("moves a slot into a cache that is full", func() {
+		s := w.newSlot()
+		w.target.Do("CONFIG", "SET", "maxmemory-policy", "allkeys-lru")
+		defer w.target.Do("CONFIG", "SET", "maxmemory-policy", "noeviction")
+		w.target.Do("CONFIG", "SET", "maxmemory", 1)
+		defer w.target.Do("CONFIG", "SET", "maxmemory", 0)
+
+		Expect(w.move().Run(ctx, gossip.SlotsOf(s.number), time.Minute)).To(Succeed())
+		w.expectClosed()
+	})
+
 	It("keeps the keys of an open slot while the target is full", func() {
 		s := w.newSlot()
 		w.source.Do("SET", s.key("kept"), 1)

@@ -30,6 +30,9 @@ func Observe(ctx context.Context, settings protocol.Settings, pod topology.Pod) 
 		if report.Identity != "" && report.Identity != settings.IdentityOf(ip) {
 			return topology.Server{Refusal: "the agent at the address of pod " + pod.Name + " is not this cluster's"}
 		}
+		if report.Identity != "" && report.Shard.Number != pod.Shard {
+			return topology.Server{Refusal: "the agent at the address of pod " + pod.Name + " is another shard's"}
+		}
 		if report.RunID == "" {
 			// The server does not count until its agent has configured it.
 			return topology.Server{Report: report, Refusal: report.Shard.Unfit}

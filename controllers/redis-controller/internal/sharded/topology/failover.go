@@ -30,7 +30,9 @@ func (c *cluster) replaceAbsentMasters(plan *Plan) {
 			continue
 		}
 		plan.add(Failover{Replica: heir.peer(), From: a.id, Mode: mode, Stale: c.staleSlots(heir, a)})
-		plan.LosesData = plan.LosesData || !heir.isLive() && !heir.mayHoldData()
+		if !heir.isLive() && (heir.Name == c.Override || !heir.mayHoldData()) {
+			plan.LosesData = true
+		}
 	}
 
 	for _, s := range c.shards {
