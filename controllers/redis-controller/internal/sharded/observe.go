@@ -1,6 +1,7 @@
 package sharded
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -65,15 +66,17 @@ func (p *clusterPass) observe(ctx context.Context) observation {
 			observed.agents = append(observed.agents,
 				agents.State{Report: member.Report, Pod: pod, Answered: answered, Outdated: member.Outdated})
 		}
-		if member.Answered && member.Memory.Max == 0 {
-			// A scale-down must not fill a server that has no maxmemory until it is killed.
-			limits := workload.Container(pod.Spec, children.Redis).Resources.Limits
-			member.Memory.Max = protocol.DefaultMaxMemory(limits.Memory().Value())
-		}
+		member.Memory.Max = usableMemory(member.Memory, pod)
 		member.Outdated = member.Outdated || len(member.Report.NeedRestart) > 0
 	}
 	p.state.silentSince = silentSince
 	return observed
+}
+
+// usableMemory counts a server without maxmemory as having the default, so that a scale-down cannot get it killed.
+func usableMemory(memory topology.Memory, pod *corev1.Pod) int64 {
+	limits := workload.Container(pod.Spec, children.Redis).Resources.Limits
+	return cmp.Or(memory.Max, protocol.DefaultMaxMemory(limits.Memory().Value()))
 }
 
 func (s *clusterState) silenceStart(pod *corev1.Pod) time.Time {

@@ -79,7 +79,7 @@ loglevel warning
 	address := conn.Address(host, protocol.RedisPort)
 	DeferCleanup(kittest.StartServer(address, redistest.Program(), file).Kill)
 	c.addresses = append(c.addresses, address)
-	c.serveReport(host)
+	c.serveReport(host, number)
 
 	set := c.shard(number)
 	pod := &corev1.Pod{ObjectMeta: set.Spec.Template.ObjectMeta, Spec: set.Spec.Template.Spec}
@@ -91,7 +91,7 @@ loglevel warning
 	Expect(cluster.Status().Patch(ctx, pod, client.MergeFrom(before))).To(Succeed())
 }
 
-func (c *closedCluster) serveReport(host string) {
+func (c *closedCluster) serveReport(host string, shard int) {
 	GinkgoHelper()
 	var config net.ListenConfig
 	listener, err := config.Listen(ctx, "tcp", conn.Address(host, protocol.RedisPort+protocol.AgentPortOffset))
@@ -107,6 +107,7 @@ func (c *closedCluster) serveReport(host string) {
 			Live:     info.IsMaster() || info["master_link_status"] == "up",
 			Identity: c.settings.IdentityOf(host),
 			Revision: protocol.Revision(c.settings.Encode()),
+			Shard:    protocol.ShardReport{Number: shard},
 		})
 	})
 	go func() { _ = agent.Serve(listener) }()

@@ -63,6 +63,10 @@ var _ = Describe("Observe", func() {
 		report.Store(&protocol.Report{RunID: runID, Identity: "another cluster's"})
 		Expect(observe().Refusal).To(ContainSubstring("is not this cluster's"))
 
+		elsewhere := protocol.ShardReport{Number: p.Shard + 1}
+		report.Store(&protocol.Report{RunID: runID, Identity: settings.IdentityOf(ip), Shard: elsewhere})
+		Expect(observe().Refusal).To(ContainSubstring("is another shard's"))
+
 		report.Store(&protocol.Report{RunID: runID, Identity: settings.IdentityOf(ip)})
 		Expect(observe().Nodes.Myself().ID).To(Equal(l.self(p).ID))
 	})

@@ -280,3 +280,12 @@ func hold(s *scene, name string) {
 	s.silence(name, briefly)
 	s.member(name).Report.Shard.NodeID, s.member(name).Report.Shard.Held = name, true
 }
+
+var _ = It("records a loss when the user promotes a replica that may be behind", func() {
+	s := settled(3, 1)
+	s.silence("drc-0-0", long)
+	s.restart("drc-0-1")
+	Expect(s.member("drc-0-1").Keys).To(BeNumerically(">", 0))
+	s.Override = "drc-0-1"
+	Expect(Decide(s.view()).LosesData).To(BeTrue())
+})
