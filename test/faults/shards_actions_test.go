@@ -149,7 +149,7 @@ func openSlot(r *harness.Sharded, shard int) {
 	defer conn.Close()
 
 	sourceID := r.Do(source, "CLUSTER", "MYID")
-	ranges, err := conn.ClusterSlots(ctx).Result()
+	ranges, err := conn.ClusterSlots(ctx).Result() //nolint:staticcheck // Redis 6.2 has no CLUSTER SHARDS.
 	Expect(err).NotTo(HaveOccurred())
 	slot := -1
 	for _, served := range ranges {

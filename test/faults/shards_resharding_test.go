@@ -28,7 +28,7 @@ var (
 
 // slotCounts returns how many slots each master has in one server's view, by its address.
 func slotCounts(conn *goredis.Client) (map[string]int, error) {
-	ranges, err := conn.ClusterSlots(ctx).Result()
+	ranges, err := conn.ClusterSlots(ctx).Result() //nolint:staticcheck // Redis 6.2 has no CLUSTER SHARDS.
 	counts := map[string]int{}
 	for _, served := range ranges {
 		counts[served.Nodes[0].Addr] += served.End - served.Start + 1

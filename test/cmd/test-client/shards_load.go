@@ -150,7 +150,8 @@ func (l *shardLoad) recordCount(slot int, value int64) {
 	counts := l.slots[slot].counts
 	lower, _ := slices.BinarySearch(counts, value)
 	l.result.UndoneIncrements += len(counts) - lower
-	l.slots[slot].counts = append(counts[:lower], value)
+	counts = append(counts[:lower], value)
+	l.slots[slot].counts = counts
 }
 
 func (l *shardLoad) recordGap(gap load.Gap) {
@@ -160,7 +161,7 @@ func (l *shardLoad) recordGap(gap load.Gap) {
 	last := len(gaps) - 1
 	switch {
 	case last < 0 || gap.End.Truncate(writePause).After(gaps[last].End):
-		l.result.Gaps = append(gaps, gap)
+		l.result.Gaps = append(l.result.Gaps, gap)
 	case gap.Length > gaps[last].Length:
 		gaps[last] = gap
 	}

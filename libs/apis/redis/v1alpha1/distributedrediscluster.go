@@ -25,7 +25,7 @@ import (
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:validation:XValidation:rule="oldSelf.hasValue() || size(self.metadata.name) <= 45",optionalOldSelf=true,message="metadata.name must have at most 45 characters, so that the names of its children fit"
 // +kubebuilder:validation:XValidation:rule="oldSelf.hasValue() || !self.metadata.name.contains('.')",optionalOldSelf=true,message="metadata.name must not contain a dot, because it becomes part of the pods' host names"
-// +kubebuilder:validation:XValidation:rule="oldSelf.hasValue() || self.spec.?serviceName.orValue('') != '' || self.metadata.name.matches('^[a-z]')",optionalOldSelf=true,message="metadata.name must begin with a letter unless spec.serviceName is set, because it names a Service"
+// +kubebuilder:validation:XValidation:rule="oldSelf.hasValue() || has(self.spec.serviceName) && size(self.spec.serviceName) > 0 || self.metadata.name.matches('^[a-z]')",optionalOldSelf=true,message="metadata.name must begin with a letter unless spec.serviceName is set, because it names a Service"
 type DistributedRedisCluster struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

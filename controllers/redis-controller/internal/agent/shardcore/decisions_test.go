@@ -188,3 +188,12 @@ var _ = Describe("The bus", func() {
 		Expect(NextBusStep(protocol.BusSwitched, peers)).To(Equal(protocol.BusSwitched))
 	})
 })
+
+var _ = DescribeTable("Clients are given host names",
+	func(other gossip.Node, want bool) {
+		Expect(AllHaveHostNames(gossip.Nodes{{Myself: true}, other})).To(Equal(want))
+	},
+	Entry("once every master has one", gossip.Node{Master: true, Slots: gossip.SlotsOf(1), HostName: "a"}, true),
+	Entry("not before", gossip.Node{Master: true, Slots: gossip.SlotsOf(1)}, false),
+	Entry("also while a new replica has none", gossip.Node{Follows: "a"}, true),
+)

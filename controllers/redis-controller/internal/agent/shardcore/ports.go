@@ -43,9 +43,10 @@ func PeerPort(stage protocol.Stage, step protocol.BusStep) int {
 	return protocol.RedisPort
 }
 
-// AllHaveHostNames reports whether clients can be sent to every node by name. Redis gives "?" for one that has none.
+// AllHaveHostNames reports whether clients can be sent to every master by name. Redis gives "?" for one that has none.
+// A replica that has just joined does not count, or clients that verify names would get addresses for all nodes.
 func AllHaveHostNames(nodes gossip.Nodes) bool {
 	return !slices.ContainsFunc(Reachable(nodes), func(node gossip.Node) bool {
-		return node.HostName == "" && (hasSlots(node) || node.Follows != "")
+		return node.HostName == "" && hasSlots(node)
 	})
 }

@@ -81,7 +81,8 @@ func (s *scene) backEmpty(name string) {
 	s.silence(name, 0)
 	m := s.member(name)
 	m.Answered, m.Ready = true, true
-	s.nodes = append(s.nodes, &gossip.Node{Port: 6379, ID: "new " + name, IP: s.node(name).IP, Master: true, Connected: true})
+	empty := gossip.Node{ID: "new " + name, IP: s.node(name).IP, Port: 6379, Master: true, Connected: true}
+	s.nodes = append(s.nodes, &empty)
 	s.node(name).IP, s.node(name).NoAddress = "", true
 }
 

@@ -9240,8 +9240,8 @@ spec:
         - message: metadata.name must begin with a letter unless spec.serviceName
             is set, because it names a Service
           optionalOldSelf: true
-          rule: oldSelf.hasValue() || self.spec.?serviceName.orValue('') != '' ||
-            self.metadata.name.matches('^[a-z]')
+          rule: oldSelf.hasValue() || has(self.spec.serviceName) && size(self.spec.serviceName)
+            > 0 || self.metadata.name.matches('^[a-z]')
     served: true
     storage: true
     subresources:
