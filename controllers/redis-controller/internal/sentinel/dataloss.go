@@ -10,12 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conditions"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
-
-// dataLostDuration is how long the DataLost condition stays true. status.dataLostAt stays for good.
-const dataLostDuration = 24 * time.Hour
 
 // persistsEveryWrite reports whether any keys that the members had must be on their volumes.
 func (p *clusterPass) persistsEveryWrite() bool {
@@ -54,11 +52,7 @@ func (p *clusterPass) reportDataLoss(view topology.View) {
 		status.HadKeys = true
 	}
 
-	if status.DataLostAt != nil && time.Since(status.DataLostAt.Time) < dataLostDuration {
-		p.SetCondition(v1beta1.DataLost, true, v1beta1.ReasonCameBackEmpty, p.dataLossMessage())
-	} else {
-		p.SetCondition(v1beta1.DataLost, false, v1beta1.ReasonNoRecentLoss, "")
-	}
+	conditions.SetDataLost(p.Pass, status.DataLostAt, p.dataLossMessage)
 }
 
 func (p *clusterPass) dataLossMessage() string {

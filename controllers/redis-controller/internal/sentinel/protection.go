@@ -3,34 +3,20 @@ package sentinel
 import (
 	"strings"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conditions"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/topology"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
 // reportProtection lists the safeguards that are not in force. The first gives the condition its reason.
 func (p *clusterPass) reportProtection(view topology.View) {
-	checks := []func(topology.View) (reason, message string){
+	conditions.SetProtected(p.Pass, view,
 		p.checkServers,
 		p.checkStorage,
 		p.checkMaxMemory,
 		p.checkPlacement,
 		p.checkZones,
-	}
-
-	var reasons, messages []string
-	for _, check := range checks {
-		reason, message := check(view)
-		if reason != "" {
-			reasons = append(reasons, reason)
-			messages = append(messages, message)
-		}
-	}
-
-	if len(reasons) == 0 {
-		p.SetCondition(v1beta1.Protected, true, v1beta1.ReasonAllPromises, "")
-		return
-	}
-	p.SetCondition(v1beta1.Protected, false, reasons[0], strings.Join(messages, ". Also, "))
+	)
 }
 
 // checkServers says why the agents do not have full control of the servers.

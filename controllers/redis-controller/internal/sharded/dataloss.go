@@ -10,17 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conditions"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sharded/topology"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
 
-const (
-	// dataLostDuration is how long the DataLost condition stays true. status.dataLostAt stays for good.
-	dataLostDuration = 24 * time.Hour
-	// sameLoss is how long the steps that follow from one loss can take.
-	sameLoss = time.Minute
-)
+// sameLoss is how long the steps that follow from one loss can take.
+const sameLoss = time.Minute
 
 // recordDataLoss runs before slots start empty. Clients may fill them at once, and nothing would then show that the
 // earlier keys are gone.
@@ -47,11 +44,7 @@ func (p *clusterPass) reportDataLoss(view topology.View) {
 		status.HadKeys = true
 	}
 
-	if status.DataLostAt != nil && time.Since(status.DataLostAt.Time) < dataLostDuration {
-		p.SetCondition(v1beta1.DataLost, true, v1beta1.ReasonCameBackEmpty, p.dataLossMessage())
-	} else {
-		p.SetCondition(v1beta1.DataLost, false, v1beta1.ReasonNoRecentLoss, "")
-	}
+	conditions.SetDataLost(p.Pass, status.DataLostAt, p.dataLossMessage)
 }
 
 func (p *clusterPass) dataLossMessage() string {

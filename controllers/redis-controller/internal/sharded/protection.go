@@ -2,8 +2,8 @@ package sharded
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/flotilla/flotilla/controllers/redis-controller/internal/conditions"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/protocol"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sharded/topology"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
@@ -12,28 +12,13 @@ import (
 
 // reportProtection lists the safeguards that are not in force. The first gives the condition its reason.
 func (p *clusterPass) reportProtection(view topology.View) {
-	checks := []func(topology.View) (reason, message string){
+	conditions.SetProtected(p.Pass, view,
 		p.checkTakeover,
 		p.checkGossip,
 		p.checkStorage,
 		p.checkMaxMemory,
 		p.checkPlacement,
-	}
-
-	var reasons, messages []string
-	for _, check := range checks {
-		reason, message := check(view)
-		if reason != "" {
-			reasons = append(reasons, reason)
-			messages = append(messages, message)
-		}
-	}
-
-	if len(reasons) == 0 {
-		p.SetCondition(v1beta1.Protected, true, v1beta1.ReasonAllPromises, "")
-		return
-	}
-	p.SetCondition(v1beta1.Protected, false, reasons[0], strings.Join(messages, ". Also, "))
+	)
 }
 
 func (p *clusterPass) checkTakeover(topology.View) (reason, message string) {
