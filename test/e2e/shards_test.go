@@ -24,10 +24,11 @@ var (
 	shardData = load.Data{Keys: 20_000, LargeKeyBytes: 1_000_000}
 
 	// changingCommand matches the commands that change a server but not its keys. Redis 6.2 does not count
-	// subcommands apart, so there only the others are seen.
+	// subcommands apart, so there only the others are seen. CLUSTER MIGRATION is left out, because Redis counts
+	// its STATUS, which only reads, together with its IMPORT.
 	changingCommand = regexp.MustCompile(`^(config\|(set|rewrite|resetstat)|acl\|(setuser|deluser|load|save)|` +
 		`client\|(kill|pause|unpause)|replicaof|slaveof|bgsave|bgrewriteaof|` +
-		`cluster\|(meet|forget|replicate|failover|reset|bumpepoch|saveconfig|set.*|(add|del|flush)slots.*|migrat.*))$`)
+		`cluster\|(meet|forget|replicate|failover|reset|bumpepoch|saveconfig|set.*|(add|del|flush)slots.*|migrateslots))$`)
 	commandCount = regexp.MustCompile(`cmdstat_(\S+):(calls=\d+)`)
 )
 
