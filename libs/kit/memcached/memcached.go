@@ -8,6 +8,7 @@ package memcached
 import (
 	"net"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,6 +32,16 @@ const (
 	// MarkPrefix starts the key that marks a member of a Replicated cache as stale. The member's
 	// position follows it. Routers store that key on the other members when it misses a write.
 	MarkPrefix = "__flotilla__.stale."
+)
+
+const (
+	// FlushCommand empties a server. It has a delay of one second. Without a delay, memcached walks
+	// the items that were stored in the current second, and skips any that is in use. With it,
+	// memcached invalidates them all, and also those that are stored until its clock next ticks.
+	FlushCommand = "flush_all 1"
+	// FlushDuration is one tick of memcached's clock, and a margin. MAX_READ_SKEW_MS in the
+	// routers' script relies on that margin.
+	FlushDuration = 1100 * time.Millisecond
 )
 
 const (

@@ -37,7 +37,7 @@ func (s Server) Query(ctx context.Context, command string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 
-	conn, err := s.dial(ctx)
+	conn, err := s.Dial(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func (s Server) Presents(ctx context.Context, certificate *x509.Certificate) (bo
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 
-	conn, err := s.dial(ctx)
+	conn, err := s.Dial(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -72,7 +72,8 @@ func (s Server) Presents(ctx context.Context, certificate *x509.Certificate) (bo
 	return presented.Equal(certificate), nil
 }
 
-func (s Server) dial(ctx context.Context) (net.Conn, error) {
+// Dial opens a connection, for a caller that has more to say than one command.
+func (s Server) Dial(ctx context.Context) (net.Conn, error) {
 	dial := (&net.Dialer{}).DialContext
 	if s.TLS {
 		dial = (&tls.Dialer{Config: s.tlsConfig()}).DialContext

@@ -16,8 +16,8 @@ const (
 
 	enableTLSArg = "--enable-ssl"
 
-	// plaintextAddress is where a server with TLS answers the exporter in its own pod.
-	plaintextAddress = "127.0.0.1:11212"
+	// PlaintextAddress is where a server with TLS answers the other containers of its own pod.
+	PlaintextAddress = "127.0.0.1:11212"
 )
 
 // tlsFile returns the path of one key of the Secret.
@@ -27,9 +27,14 @@ func tlsFile(key string) string {
 
 // TLSArgs returns the arguments that make memcached accept only TLS from outside its pod.
 func TLSArgs() []string {
+	listeners := fmt.Sprintf("*:%d,notls:%s", Port, PlaintextAddress)
+	return append(CertificateArgs(), "-l", listeners)
+}
+
+// CertificateArgs is TLSArgs without the addresses to listen on.
+func CertificateArgs() []string {
 	files := fmt.Sprintf("ssl_chain_cert=%s,ssl_key=%s", tlsFile(corev1.TLSCertKey), tlsFile(corev1.TLSPrivateKeyKey))
-	listeners := fmt.Sprintf("*:%d,notls:%s", Port, plaintextAddress)
-	return []string{enableTLSArg, "-o", files, "-l", listeners}
+	return []string{enableTLSArg, "-o", files}
 }
 
 // SpeaksTLS reports whether the server in a pod was given TLSArgs.
@@ -45,7 +50,7 @@ func SpeaksTLS(pod corev1.PodSpec) bool {
 // ExporterBehindTLS is Exporter for a server that was given TLSArgs.
 func ExporterBehindTLS(image string, settings common.Exporter) corev1.Container {
 	exporter := Exporter(image, settings)
-	exporter.Args = []string{"--memcached.address=" + plaintextAddress}
+	exporter.Args = []string{"--memcached.address=" + PlaintextAddress}
 	return exporter
 }
 
