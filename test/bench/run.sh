@@ -22,6 +22,7 @@ if [[ Routes =~ $focus ]]; then
     "$scripts/host.sh" libmemcached-tools
   fi
   go run -C "$root/controllers/mcrouter-controller" ./bench || status=1
+  go test -C "$root/controllers/mcrouter-controller" -run '^$' -bench Bombs -benchtime 3x ./internal/jsonm || status=1
 fi
 
 exit $status
