@@ -1,5 +1,5 @@
-// Command mcrouter-controller runs the routers that Mcrouter resources describe. Its subcommand validate checks a
-// configuration without a cluster.
+// Command mcrouter-controller runs the routers that Mcrouter resources describe. Its subcommands validate and
+// explain work on a configuration without a cluster.
 //
 // Start reading at internal/controller.
 package main

@@ -58,6 +58,12 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - pods/resize
+    verbs:
+    - patch
+  - apiGroups:
+    - ""
+    resources:
     - services
     verbs:
     - create

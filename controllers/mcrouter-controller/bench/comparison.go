@@ -89,7 +89,7 @@ func measureInTurns(ctx context.Context, rounds int, proxies ...*server) (map[*s
 
 func (c comparison) startOurProxy(ctx context.Context, dir string, backends []string) (*server, error) {
 	spec := &v1alpha1.McrouterSpec{Route: c.ours, Pools: map[string]v1alpha1.Pool{"all": {Servers: backends}}}
-	config, err := route.Parse(spec, nil)
+	config, err := route.Parse(spec, route.Sources{})
 	if err != nil {
 		return nil, err
 	}

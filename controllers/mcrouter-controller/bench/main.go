@@ -1,11 +1,12 @@
 // Command bench compares the routes of the proxy engine with those of memcached's own routelib, on the same servers
-// and under load from memcaslap. It prints a Markdown table, and fails if a plain pool is too slow.
+// and under load from memcaslap. It prints a Markdown table, and fails if one that has a target is too slow.
 //
 // It needs Linux, and memcached and memcaslap on PATH.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -14,23 +15,27 @@ import (
 	"strings"
 )
 
-// minPlainPoolRatio is the least share of routelib's throughput that a plain pool must reach.
-const minPlainPoolRatio = 0.95
+// minRatio is the least share of routelib's throughput that the routes of a Memcached must reach.
+const minRatio = 0.95
+
+const allSyncOfRoutelib = `route_allsync{children = {"first", "second"}}`
 
 var (
-	plainPool = comparison{ours: "PoolRoute|all", routelib: `route_direct{child = "all"}`}
+	cacheRoutes = []comparison{
+		{ours: "PoolRoute|all", routelib: `route_direct{child = "all"}`},
+		{ours: "ReplicatedRoute|all", routelib: allSyncOfRoutelib},
+	}
 
 	// otherRoutes are measured for information only.
 	otherRoutes = []comparison{
 		{ours: "FailoverRoute|Pool|all", routelib: `route_failover{children = {"first", "second"}}`},
-		{ours: "AllSyncRoute|Pool|all", routelib: `route_allsync{children = {"first", "second"}}`},
-		{ours: "ReplicatedRoute|all", routelib: `route_allsync{children = {"first", "second"}}`},
+		{ours: "AllSyncRoute|Pool|all", routelib: allSyncOfRoutelib},
 	}
 )
 
 func main() {
 	rounds := flag.Int("rounds", 21,
-		"how often each side of the plain pool is measured; the other routes get a third of that")
+		"how often each side of a route with a target is measured; the other routes get a third of that")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -57,21 +62,23 @@ func run(ctx context.Context, rounds int) error {
 		"| Proxy CPU per request: ours, routelib |")
 	fmt.Println("|---|---|---|---|---|---|")
 
-	plainPoolRatio, err := measureAndPrint(ctx, plainPool, backends, rounds)
-	if err != nil {
-		return err
+	var missed []error
+	for _, target := range cacheRoutes {
+		ratio, err := measureAndPrint(ctx, target, backends, rounds)
+		if err != nil {
+			return err
+		}
+		if ratio < minRatio {
+			missed = append(missed,
+				fmt.Errorf("%s has %.3f of routelib's throughput, and the target is %.2f", target.ours, ratio, minRatio))
+		}
 	}
 	for _, other := range otherRoutes {
 		if _, err := measureAndPrint(ctx, other, backends, (rounds+2)/3); err != nil {
 			return err
 		}
 	}
-
-	if plainPoolRatio < minPlainPoolRatio {
-		return fmt.Errorf("a plain pool has %.3f of routelib's throughput, and the target is %.2f",
-			plainPoolRatio, minPlainPoolRatio)
-	}
-	return nil
+	return errors.Join(missed...)
 }
 
 // measureAndPrint prints one row of the table, and returns the median ratio of our throughput to routelib's.

@@ -4,7 +4,6 @@ package build
 
 import (
 	"fmt"
-	"path"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -20,7 +19,7 @@ import (
 const (
 	// Name is the name of the controller, and of a router's container and port.
 	Name = "mcrouter"
-	// TunnelContainer is the name of the sidecar of a router with TLS.
+	// TunnelContainer is the name of the sidecar of a router with TLS or a front.
 	TunnelContainer = "tunnel"
 
 	configVolume  = "config"
@@ -40,7 +39,7 @@ var (
 type Images struct {
 	Router   string
 	Exporter string
-	// Tunnel is used only with spec.tls.
+	// Tunnel is used only by a router that has a sidecar.
 	Tunnel string
 }
 
@@ -92,8 +91,8 @@ func (r Router) PodDisruptionBudget() *policyv1.PodDisruptionBudget {
 func (r Router) Deployment(program engine.Engine, images Images) *appsv1.Deployment {
 	process := program.Process(engine.ConfigDir)
 	pod := r.podSpec(process, images.Router)
-	if r.Spec.TLS != nil {
-		r.addTLS(&pod, images.Tunnel)
+	if r.HasSidecar(engine.Of(pod.Containers[0])) {
+		r.addSidecar(&pod, images.Tunnel)
 	}
 	if r.Spec.Exporter.On() {
 		pod.Containers = append(pod.Containers, program.Exporter(images.Exporter, r.Spec.Exporter))
@@ -154,31 +153,4 @@ func (r Router) podSpec(process engine.Process, image string) corev1.PodSpec {
 			Options: []corev1.PodDNSConfigOption{{Name: "timeout", Value: new("1")}},
 		},
 	}
-}
-
-// addTLS gives a pod the TLS Secret, and the sidecar that connects to servers with TLS.
-func (r Router) addTLS(pod *corev1.PodSpec, tunnelImage string) {
-	secretMount := memcached.MountTLS(pod, r.Spec.TLS.SecretName)
-	sidecar := corev1.Container{
-		Name:  TunnelContainer,
-		Image: tunnelImage,
-		Args: []string{
-			"--table=" + path.Join(engine.ConfigDir, engine.TunnelsFile),
-			"--secret=" + secretMount.MountPath,
-		},
-		Resources:    workload.DefaultResources("10m", "16Mi", "256Mi"),
-		VolumeMounts: []corev1.VolumeMount{configMount, secretMount},
-		// As a restartable init container, it starts before the router and stops after it.
-		RestartPolicy: new(corev1.ContainerRestartPolicyAlways),
-	}
-
-	if r.Spec.TLS.ForClients() {
-		router := &pod.Containers[0]
-		router.VolumeMounts = append(router.VolumeMounts, secretMount)
-		sidecar.Args = append(sidecar.Args, "--renew="+engine.AdminAddress)
-	}
-	if r.Spec.TLS.Mutual() {
-		sidecar.Args = append(sidecar.Args, "--client-certificate")
-	}
-	pod.InitContainers = append(pod.InitContainers, sidecar)
 }

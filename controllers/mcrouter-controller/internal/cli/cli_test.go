@@ -116,18 +116,16 @@ var _ = Describe("validate", func() {
 			"-: is empty"),
 	)
 
-	const withMacro = `{"route": "@m()"}`
-	forMcrouter := manifestWithSpec("route: DevNullRoute", "engine: mcrouter")
+	forMcrouter := manifestWithSpec("route: LoggingRoute", "engine: mcrouter")
 	DescribeTable("follows its command line",
 		func(commandLine, stdin string, wantStatus int, wantOutput string) {
 			status, output := run(stdin, strings.Fields(commandLine)...)
 			Expect(output).To(ContainSubstring(wantOutput))
 			Expect(status).To(Equal(wantStatus))
 		},
-		Entry(nil, "validate -", withMacro, 1, "cannot honour macros"),
-		Entry(nil, "validate - --engine mcrouter", withMacro, 0, "only mcrouter itself can check"),
+		Entry(nil, "validate - --engine mcrouter", `{"route": "@m()"}`, 1, `-:1:11: "m" is not a macro`),
 		Entry(nil, "validate -", forMcrouter, 0, "valid for engine mcrouter"),
-		Entry(nil, "validate --engine=memcached-proxy -", forMcrouter, 1, "cannot honour DevNullRoute"),
+		Entry(nil, "validate --engine=memcached-proxy -", forMcrouter, 1, "cannot honour LoggingRoute"),
 		Entry(nil, "validate -", `{"routes": {"/a/b/": "NullRoute"}}`, 1, "no route has the alias /././"),
 		Entry(nil, "validate - --route-prefix /a/b/", `{"routes": {"/a/b/": "NullRoute"}, "note": 1}`,
 			0, "-:1:44: warning: note: means nothing"),

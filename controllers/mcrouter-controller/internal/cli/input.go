@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,7 +16,7 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-// input is one router to validate.
+// input is one router from the file.
 type input struct {
 	spec v1alpha1.McrouterSpec
 	// title starts each message about it, as in "Mcrouter edge: ". It is empty for a bare configuration.
@@ -24,6 +25,8 @@ type input struct {
 	errors route.ErrorList
 	// source is its place in a manifest. It is nil for a bare configuration.
 	source *manifestSource
+	// readImport finds the files for @import.
+	readImport func(name string) (text string, found bool, err error)
 }
 
 // readInputs returns the routers in a file. Its error continues a sentence that starts with the file's name.
@@ -37,9 +40,26 @@ func readInputs(name string, stdin io.Reader) ([]input, error) {
 	}
 
 	if isManifest(text) {
-		return readManifest(text)
+		return readManifest(text, filesBeside(name))
 	}
-	return []input{{spec: v1alpha1.McrouterSpec{Config: text}}}, nil
+	return []input{{spec: v1alpha1.McrouterSpec{Config: text}, readImport: filesBeside(name)}}, nil
+}
+
+// filesBeside returns a function that finds imported files in the folder of a file. That is the current folder for "-".
+func filesBeside(file string) func(string) (string, bool, error) {
+	return func(name string) (string, bool, error) {
+		// With Abs, a file named "-" is not taken for standard input.
+		imported, err := filepath.Abs(filepath.Join(filepath.Dir(file), name))
+		if err != nil {
+			return "", false, fmt.Errorf("finding the current folder: %w", err)
+		}
+
+		text, err := readFile(imported, nil)
+		if errors.Is(err, fs.ErrNotExist) {
+			return "", false, nil
+		}
+		return text, err == nil, err
+	}
 }
 
 // readFile returns the text of a file, or of stdin for the name "-".

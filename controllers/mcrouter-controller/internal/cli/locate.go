@@ -23,6 +23,10 @@ type manifestSource struct {
 
 // locate returns an error with its position in the file, in place of its position in spec.config.
 func (s *manifestSource) locate(err route.Error) route.Error {
+	if err.File != "" {
+		return err
+	}
+
 	inSpecConfig := err.Line > 0
 	if !inSpecConfig {
 		err.Line = followPath(s.object, err.Path).Line

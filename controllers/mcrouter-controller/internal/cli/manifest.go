@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -34,13 +35,15 @@ func isManifest(text string) bool {
 	return err == nil && header.APIVersion != "" && header.Kind != ""
 }
 
-// readManifest returns the Mcrouters in a manifest.
-func readManifest(text string) ([]input, error) {
+// readManifest returns the Mcrouters in a manifest. One that names a ConfigMap imports from that if the manifest has it,
+// and otherwise through readFile.
+func readManifest(text string, readFile func(string) (string, bool, error)) ([]input, error) {
 	if err := checkValueCount(text); err != nil {
 		return nil, err
 	}
 
 	var inputs []input
+	var configMaps []*yaml.Node
 	bytesLeft := maxFileBytes
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for {
@@ -53,7 +56,8 @@ func readManifest(text string) ([]input, error) {
 			return nil, fmt.Errorf("is neither a JSON configuration nor a manifest: %w", err)
 		}
 
-		for _, object := range mcroutersIn(&document) {
+		configMaps = append(configMaps, objectsIn(&document, "ConfigMap")...)
+		for _, object := range objectsIn(&document, "Mcrouter") {
 			bytesLeft = subtractExpandedSize(bytesLeft, object)
 			if bytesLeft < 0 {
 				return nil, fmt.Errorf("has Mcrouters of over %d MiB, with every alias written out; split it", maxFileMiB)
@@ -65,24 +69,48 @@ func readManifest(text string) ([]input, error) {
 	if len(inputs) == 0 {
 		return nil, errors.New("holds no Mcrouter, and is no configuration either, which would start with {")
 	}
+	for i, in := range inputs {
+		if name := in.spec.ImportConfigMap; name != "" {
+			inputs[i].readImport = importsFrom(configMaps, name, readFile)
+		}
+	}
 	return inputs, nil
 }
 
-// mcroutersIn returns the Mcrouters in a YAML document, which is one object or a List.
-func mcroutersIn(document *yaml.Node) []*yaml.Node {
+// importsFrom returns a function that reads the keys of the ConfigMap of that name, or fallback if there is none.
+func importsFrom(
+	configMaps []*yaml.Node, name string, fallback func(string) (string, bool, error),
+) func(string) (string, bool, error) {
+	for _, configMap := range configMaps {
+		if followPath(configMap, "metadata.name").Value != name {
+			continue
+		}
+		return func(key string) (string, bool, error) {
+			file := childNode(followPath(configMap, "data"), key)
+			if file == nil {
+				return "", false, nil
+			}
+			return cmp.Or(file.Alias, file).Value, true, nil
+		}
+	}
+	return fallback
+}
+
+// objectsIn returns the objects of one kind in a YAML document, which is one object or a List.
+func objectsIn(document *yaml.Node, wantedKind string) []*yaml.Node {
 	objects := document.Content
 	if items := childNode(objects[0], "items"); items != nil {
 		objects = items.Content
 	}
 
-	var mcrouters []*yaml.Node
+	var found []*yaml.Node
 	for _, object := range objects {
 		kind := childNode(object, "kind")
-		if kind != nil && kind.Value == "Mcrouter" {
-			mcrouters = append(mcrouters, object)
+		if kind != nil && kind.Value == wantedKind {
+			found = append(found, object)
 		}
 	}
-	return mcrouters
+	return found
 }
 
 func readMcrouter(source *manifestSource) input {
@@ -149,6 +177,11 @@ func checkResource(resource *v1alpha1.Mcrouter) route.ErrorList {
 
 	if resource.Spec.Route == "" && resource.Spec.Config == "" {
 		errs = append(errs, route.Error{Path: "spec", Message: "needs route or config"})
+	}
+
+	hashings := []v1alpha1.Hashing{"", v1alpha1.HashingMcrouter, v1alpha1.HashingJump}
+	if !slices.Contains(hashings, resource.Spec.Hashing) {
+		errs = append(errs, route.Error{Path: "spec.hashing", Message: "must be Mcrouter or Jump"})
 	}
 
 	engineName := cmp.Or(resource.Spec.Engine, v1alpha1.EngineMemcachedProxy)

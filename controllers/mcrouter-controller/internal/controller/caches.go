@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,7 +8,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
@@ -31,20 +29,40 @@ func (s *scope) resolveCache(ctx context.Context, name string) (route.Cache, err
 		message := fmt.Sprintf("Memcached %q lists no servers yet; if that lasts, see its conditions", name)
 		return route.Cache{}, reconciler.Wait(v1alpha1.ReasonCacheNotFound, message)
 	}
-	if err := checkSameEngine(cache, s.engineName); err != nil {
-		return route.Cache{}, err
-	}
 
 	// Use the status and not the spec: the status changes only once the shards are ready for the new layout.
-	layout := cache.Status.Layout
-	resolved := route.Cache{Replicated: layout != nil && layout.Mode == v1alpha1.ModeReplicated}
-	for _, server := range cache.Status.Servers {
-		if cache.Status.TLS {
-			server += ":ascii:ssl"
+	var layout v1alpha1.MemcachedLayout
+	if cache.Status.Layout != nil {
+		layout = *cache.Status.Layout
+	}
+	resolved := route.Cache{
+		Servers:    withSecurity(cache.Status.Servers, cache.Status.TLS),
+		Replicated: layout.Mode == v1alpha1.ModeReplicated,
+		Hashing:    cache.HashingOf(layout),
+	}
+	if mirror := cache.Status.Mirror; mirror != nil {
+		resolved.Mirror = &v1alpha1.PoolMirror{
+			Servers: withSecurity(mirror.Servers, cache.Status.TLS),
+			Hashing: mirror.Hashing,
 		}
-		resolved.Servers = append(resolved.Servers, server)
+	}
+
+	if s.engineName == v1alpha1.EngineMcrouter {
+		return resolved, checkMcrouterCanFollow(cache, resolved.Hashing)
 	}
 	return resolved, nil
+}
+
+// withSecurity returns a cache's servers as they are written in a pool.
+func withSecurity(addresses []string, hasTLS bool) []string {
+	var servers []string
+	for _, server := range addresses {
+		if hasTLS {
+			server += ":ascii:ssl"
+		}
+		servers = append(servers, server)
+	}
+	return servers
 }
 
 func (s *scope) getCache(ctx context.Context, name string) (*v1alpha1.Memcached, error) {
@@ -63,30 +81,21 @@ func (s *scope) getCache(ctx context.Context, name string) (*v1alpha1.Memcached,
 	return cache, nil
 }
 
-// checkSameEngine returns a Stall if a cache's own router runs another engine, which places keys differently.
-func checkSameEngine(cache *v1alpha1.Memcached, engineName v1alpha1.Engine) error {
-	if !cache.Spec.Router.On() {
+// checkMcrouterCanFollow returns a Stall if a cache's own router has a hashing that engine mcrouter does not have.
+func checkMcrouterCanFollow(cache *v1alpha1.Memcached, hashing v1alpha1.Hashing) error {
+	if !cache.Spec.Router.On() || hashing == v1alpha1.HashingMcrouter {
 		return nil
 	}
-	defaultEngine := cmp.Or(cache.Status.AdoptedEngine, v1alpha1.EngineMemcachedProxy)
 
-	// While the cache is changing its engine, a follower may already run the target engine. The resize waits
-	// in its step Preparing until all followers do, so refusing that engine here would deadlock.
+	// An older memcached-controller changes its router's engine only once all followers run that, so refusing it here
+	// would deadlock.
 	resize := cache.Status.Resize
-	if resize != nil && cmp.Or(resize.To.Engine, defaultEngine) == engineName {
-		return nil
-	}
-
-	cacheEngine := defaultEngine
-	if layout := cache.Status.Layout; layout != nil && layout.Engine != "" {
-		cacheEngine = layout.Engine
-	}
-	if cacheEngine == engineName {
+	if resize != nil && resize.To.Engine == v1alpha1.EngineMcrouter {
 		return nil
 	}
 	return reconciler.Stall(v1alpha1.ReasonEngineDiffers, fmt.Sprintf(
-		"the router of Memcached %q runs engine %s, which places keys elsewhere; set spec.engine to that",
-		cache.Name, cacheEngine,
+		"Memcached %q has hashing Jump, which engine mcrouter does not have; "+
+			"set its spec.router.hashing to Mcrouter, or spec.engine here to memcached-proxy", cache.Name,
 	))
 }
 
@@ -94,8 +103,7 @@ func checkSameEngine(cache *v1alpha1.Memcached, engineName v1alpha1.Engine) erro
 // a server that misses a write as stale, and only memcached-controller flushes such a server and removes the mark.
 func checkReplicatedRoutes(resource *v1alpha1.Mcrouter, routes route.Config) error {
 	// A Memcached's own router lists the servers directly.
-	owner := metav1.GetControllerOfNoCopy(resource)
-	if owner != nil && owner.Kind == "Memcached" {
+	if belongsToCache(resource) {
 		return nil
 	}
 
@@ -119,14 +127,28 @@ func followedCaches(routes route.Config, engineName v1alpha1.Engine) []v1alpha1.
 			mode = v1alpha1.ModeReplicated
 		}
 
-		followed = append(followed, v1alpha1.FollowedCache{
+		entry := v1alpha1.FollowedCache{
 			Name:        name,
 			Shards:      int32(len(cache.Servers)),
 			Mode:        mode,
 			ShardedOnly: engineName == v1alpha1.EngineMcrouter || usesSingleShards(routes, name),
-		})
+			Hashing:     v1alpha1.HashingOf(engineName, cache.Hashing),
+			CanMirror:   engineName == v1alpha1.EngineMemcachedProxy && canMirror(routes, name),
+		}
+		if cache.Mirror != nil {
+			entry.MirrorShards = int32(len(cache.Mirror.Servers))
+			entry.MirrorHashing = cache.Mirror.Hashing
+		}
+		followed = append(followed, entry)
 	}
 	return followed
+}
+
+// canMirror reports whether the routes could serve a mirror of every pool that names a Memcached.
+func canMirror(routes route.Config, cacheName string) bool {
+	return !slices.ContainsFunc(routes.UsedPools(), func(pool *route.Pool) bool {
+		return pool.Follows == cacheName && !routes.CanMirror(pool)
+	})
 }
 
 // usesSingleShards reports whether a route addresses the shards of a Memcached one by one, as "Pool|a" does.

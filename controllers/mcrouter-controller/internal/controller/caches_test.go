@@ -67,8 +67,21 @@ var _ = It("A pool follows the Memcached that it names, from before that CRD exi
 	f.editSpec(func(spec *v1alpha1.McrouterSpec) { spec.Route = "AllSyncRoute|Pool|a" })
 	Expect(publish(nil, "first:1").ShardedOnly).To(BeTrue())
 
-	By("stalling when the cache's own router has the other engine")
-	cache.Status.AdoptedEngine = v1alpha1.EngineMcrouter
-	Expect(cluster.Status().Update(ctx, cache)).To(Succeed())
-	Expect(f.await(common.Stalled, "EngineDiffers")).To(ContainSubstring("engine mcrouter"))
+	Expect(f.router.Status.Follows[0].CanMirror).To(BeFalse())
+
+	By("taking the cache's hashing and its mirror")
+	f.editSpec(func(spec *v1alpha1.McrouterSpec) { spec.Route = "PoolRoute|a" })
+	cache.Status.Mirror = &v1alpha1.PoolMirror{Servers: []string{"first:1"}, Hashing: v1alpha1.HashingJump}
+	sharded := &v1alpha1.MemcachedLayout{Shards: 2, Mode: v1alpha1.ModeSharded, Hashing: v1alpha1.HashingMcrouter}
+	Expect(publish(sharded, "first:1", "second:1")).To(Equal(v1alpha1.FollowedCache{
+		Name: "carts", Shards: 2, Mode: v1alpha1.ModeSharded, Hashing: v1alpha1.HashingMcrouter,
+		CanMirror: true, MirrorShards: 1, MirrorHashing: v1alpha1.HashingJump,
+	}))
+	Expect(getFiles()["routes.lua"]).To(ContainSubstring("MirrorRoute"))
+
+	By("stalling when its engine does not have the cache's hashing")
+	cache.Status.Mirror = nil
+	Expect(publish(nil, "first:1").Hashing).To(Equal(v1alpha1.HashingJump))
+	f.editSpec(func(spec *v1alpha1.McrouterSpec) { spec.Engine = v1alpha1.EngineMcrouter })
+	Expect(f.await(common.Stalled, "EngineDiffers")).To(ContainSubstring("has hashing Jump"))
 })

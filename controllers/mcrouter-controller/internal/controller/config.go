@@ -51,8 +51,17 @@ func (s *scope) prepareConfig(ctx context.Context) (routerConfig, error) {
 }
 
 func (s *scope) parseRoutes(ctx context.Context) (route.Config, error) {
-	routes, err := route.Parse(&s.router.Spec, func(name string) (route.Cache, error) {
-		return s.resolveCache(ctx, name)
+	files, err := s.readImportableFiles(ctx)
+	if err != nil {
+		return route.Config{}, err
+	}
+
+	// During a change of hashing, the spec is ahead of what the routers may serve.
+	spec := s.router.Spec
+	spec.Hashing = s.router.Status.Hashing
+	routes, err := route.Parse(&spec, route.Sources{
+		Cache:  func(name string) (route.Cache, error) { return s.resolveCache(ctx, name) },
+		Import: files.read,
 	})
 	if _, isInvalid := errors.AsType[route.ErrorList](err); isInvalid {
 		return route.Config{}, reconciler.Stall(common.ReasonInvalidSpec, err.Error())

@@ -79,7 +79,7 @@ var _ = Describe("An Mcrouter", func() {
 			Expect(f.await(common.Stalled, reason)).To(ContainSubstring(message))
 			Expect(getFiles()).To(Equal(goodFiles))
 		},
-		Entry(nil, "HostIdRoute|Pool|a", "NotSupported", "cannot honour HostIdRoute"),
+		Entry(nil, "LoggingRoute|Pool|a", "NotSupported", "cannot honour LoggingRoute"),
 		Entry(nil, "ReplicatedRoute|a", "InvalidSpec", "only a Memcached in mode Replicated"),
 		Entry(nil, "PolRoute|a", "InvalidSpec", `"PolRoute" is not a route type`),
 	)

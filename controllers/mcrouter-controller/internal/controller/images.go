@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/build"
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/engine"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 	"github.com/flotilla/flotilla/libs/kit/workload"
@@ -37,7 +38,7 @@ func (s *scope) chooseImages() build.Images {
 	images.Router = workload.Image(resource, livePod, build.Name, routerImage, defaults.Router)
 	images.Exporter = workload.Image(
 		resource, livePod, memcached.ExporterName, resource.Spec.Exporter.Image, defaults.Exporter)
-	if resource.Spec.TLS != nil {
+	if s.router.HasSidecar(s.engineName) {
 		images.Tunnel = s.chooseTunnelImage(livePod, defaults.Tunnel)
 	}
 	return images
@@ -48,12 +49,16 @@ func (s *scope) chooseTunnelImage(livePod corev1.PodSpec, defaultImage string) s
 	// and workload.Image looks only at ordinary containers.
 	sidecars := corev1.PodSpec{Containers: livePod.InitContainers}
 
-	// The running image may be from before the tunnel could present a client certificate. Turning those on
-	// replaces the pods anyway, so that is when the tunnel moves to the default image. workload.Image does
-	// that for an image that is listed as withdrawn.
+	// The running image may be from before the sidecar could present a client certificate, or be the front. Turning
+	// either on replaces the pods anyway, so that is when it moves to the default image. workload.Image does that for
+	// an image that is listed as withdrawn.
+	running := workload.Container(sidecars, build.TunnelContainer)
+	gainsClientCertificates := s.router.Spec.TLS.Mutual() && s.live.clientCA() == ""
+	gainsFront := engine.HasFront(s.router.Spec.RouterSettings) && !build.RunsFront(running)
+
 	var withdrawn []string
-	if s.router.Spec.TLS.Mutual() && s.live.clientCA() == "" {
-		withdrawn = []string{workload.Container(sidecars, build.TunnelContainer).Image}
+	if gainsClientCertificates || gainsFront {
+		withdrawn = []string{running.Image}
 	}
 	return workload.Image(s.router.Mcrouter, sidecars, build.TunnelContainer, "", defaultImage, withdrawn...)
 }

@@ -23,7 +23,7 @@ import (
 const (
 	// requeueSettled is for routers that serve the current configuration and reach all their servers.
 	requeueSettled = 15 * time.Second
-	// requeueUnwatched is for an Mcrouter that depends on a Secret or a Memcached, which are not watched.
+	// requeueUnwatched is for an Mcrouter that names a Secret, a ConfigMap or a Memcached, which are not watched.
 	requeueUnwatched = 3 * time.Second
 	// requeueChanging is for while a server is down, or the engine is changing.
 	requeueChanging = time.Second
@@ -58,7 +58,10 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 		v1alpha1.FeatureReplicated,
 		v1alpha1.FeatureTLS,
 		v1alpha1.FeatureClientCertificates,
+		v1alpha1.FeatureHashing,
+		v1alpha1.FeatureMcrouterOptions,
 	}
+	recordHashing(resource, s.engineName)
 
 	config, err := s.prepareConfig(ctx)
 	// A failure, such as an API request that went wrong, ends the pass. A Stall or a Wait is not a failure.
@@ -82,6 +85,10 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	resource.Status.Follows = followedCaches(config.routes, s.engineName)
 
 	if err := s.reportRouters(ctx, config, configMap, deployment); err != nil {
+		return err
+	}
+
+	if err := s.advanceHashing(ctx, config); err != nil {
 		return err
 	}
 
@@ -112,8 +119,8 @@ func (c *controller) newScope(ctx context.Context, pass *reconciler.Pass, router
 }
 
 // chooseEngine returns the engine that the routers should run. Routers that were adopted from the predecessor
-// keep the engine mcrouter until the spec names one, because the proxy would place every key on another
-// server. status.adoptedEngine records that.
+// keep the engine mcrouter until the spec names one, because the proxy may not serve all of their
+// configuration. status.adoptedEngine records that.
 func chooseEngine(resource *v1alpha1.Mcrouter, live liveDeployment) v1alpha1.Engine {
 	status := &resource.Status
 	if resource.Spec.Engine != "" {

@@ -20,7 +20,7 @@ const engineLabel = "flotilla.dev/engine"
 
 // desiredService returns the Service for routers that should run the engine target.
 //
-// The two engines place keys differently, so clients must never reach both. While pods of both exist, the Service
+// The two engines can place keys differently, so clients must never reach both. While pods of both exist, the Service
 // selects the old engine until a pod of the new one is Ready, and the new engine from then on.
 func (s *scope) desiredService(ctx context.Context, target v1alpha1.Engine) (*corev1.Service, error) {
 	service := s.router.Service()

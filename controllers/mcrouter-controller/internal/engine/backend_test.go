@@ -33,9 +33,9 @@ func acceptAll(listener net.Listener, handle func(net.Conn)) {
 	}
 }
 
-// startMemcached runs memcached until the end of the spec. Its port is below the ephemeral range, because the specs
-// open so many connections that one of them could take an ephemeral port before memcached does.
-func startMemcached(args ...string) *kittest.Server {
+// lowFreeAddress returns an address with a port below the ephemeral range, because the specs open so many connections
+// that one of them could take an ephemeral port before the server does.
+func lowFreeAddress() string {
 	GinkgoHelper()
 	var address string
 	Eventually(func() error {
@@ -46,8 +46,13 @@ func startMemcached(args ...string) *kittest.Server {
 		}
 		return listener.Close()
 	}).Should(Succeed())
+	return address
+}
 
-	server := kittest.StartMemcached(address, args...)
+// startMemcached runs memcached until the end of the spec.
+func startMemcached(args ...string) *kittest.Server {
+	GinkgoHelper()
+	server := kittest.StartMemcached(lowFreeAddress(), args...)
 	DeferCleanup(server.Kill)
 	return server
 }

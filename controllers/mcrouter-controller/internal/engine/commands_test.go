@@ -111,6 +111,11 @@ var _ = Describe("A client of the proxy", func() {
 		Entry("WarmUpRoute", `{"type": "WarmUpRoute", "cold": "PoolRoute|a", "warm": "PoolRoute|b"}`),
 		Entry("L1L2CacheRoute", `{"type": "L1L2CacheRoute",
 			"l1": "PoolRoute|a", "l2": "PoolRoute|b", "upgradingL1Exptime": 0}`),
+		Entry("ModifyKeyRoute", `{"type": "ModifyKeyRoute", "target": "PoolRoute|abc", "ensure_key_prefix": "app:"}`),
+		Entry("BigValueRoute", `{"type": "BigValueRoute", "target": "PoolRoute|abc",
+			"split_threshold": 300000, "batch_size": 0, "hide_reply_flag": true}`),
+		Entry("shadows", `{"type": "PoolRoute", "pool": "a", "shadows": [{"index_range": [0, 1],
+			"key_fraction_range": [0, 1], "target": `+routeOver("FailoverRoute", "dead", "b")+`}]}`),
 		Entry("nested routes", `{"type": "MissFailoverRoute",
 			"children": [`+routeOver("FailoverRoute", "dead", "a")+`, "NullRoute"]}`),
 	)

@@ -67,10 +67,10 @@ type Report struct {
 // For returns the engine of that name, set up as spec asks. The default is the proxy.
 func For(name v1alpha1.Engine, spec *v1alpha1.McrouterSpec) Engine {
 	if name == v1alpha1.EngineMcrouter {
-		return mcrouter{routePrefix: spec.RoutePrefix, wantsTLS: spec.TLS != nil}
+		return mcrouter{routePrefix: spec.RoutePrefix, wantsTLS: spec.TLS != nil, settings: spec.RouterSettings}
 	}
 	resources := workload.Resources(DefaultResources(), spec.Resources)
-	return proxy{tls: spec.TLS, memoryLimit: resources.Limits.Memory().Value()}
+	return proxy{tls: spec.TLS, memoryLimit: resources.Limits.Memory().Value(), settings: spec.RouterSettings}
 }
 
 // Of returns the engine that a router container runs. The container can be the predecessor's, which ran mcrouter.
@@ -88,13 +88,26 @@ func DefaultResources() corev1.ResourceRequirements {
 
 // KnownFiles returns the entries of a ConfigMap that either engine or the tunnel reads.
 func KnownFiles(data map[string]string) map[string]string {
-	known := []string{proxyScriptFile, proxyDataFile, TunnelsFile, tunnel.HostsFile, mcrouterConfigFile}
+	known := []string{proxyScriptFile, proxyDataFile, TunnelsFile, tunnel.HostsFile, FlushFile, mcrouterConfigFile}
 
 	files := maps.Clone(data)
 	maps.DeleteFunc(files, func(name, _ string) bool {
 		return !slices.Contains(known, name)
 	})
 	return files
+}
+
+// checkFileSizes returns a route.ErrorList if files would not fit into a ConfigMap.
+func checkFileSizes(config route.Config, files map[string]string) error {
+	size := 0
+	for _, text := range files {
+		size += len(text)
+	}
+	if size > maxFileBytes {
+		return route.ErrorList{config.Errorf(
+			"the routers' files would have %d bytes, and a ConfigMap holds %d", size, maxFileBytes)}
+	}
+	return nil
 }
 
 // serversInStats returns the addresses of the servers that have a line in the reply to a stats command. statFor

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/engine"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
@@ -83,12 +84,18 @@ func (f *fixture) startConfig(fields string) client {
 // startRouter runs the proxy for a spec, and connects to it.
 func startRouter(spec v1alpha1.McrouterSpec) client {
 	GinkgoHelper()
-	rendered, err := proxy.Render(parseSpec(spec))
+	return startRouterWith(proxy, spec)
+}
+
+// startRouterWith is startRouter for an engine that has settings of its own.
+func startRouterWith(program engine.Engine, spec v1alpha1.McrouterSpec) client {
+	GinkgoHelper()
+	rendered, err := program.Render(parseSpec(spec))
 	Expect(err).NotTo(HaveOccurred())
 	dir := GinkgoT().TempDir()
 	kittest.WriteFiles(dir, rendered.Files)
 
-	args := proxy.Process(dir).Args
+	args := program.Process(dir).Args
 	args = append(args, "-t", "2")
 	router := connect(startMemcached(args...).Address)
 

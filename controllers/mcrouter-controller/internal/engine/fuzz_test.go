@@ -32,18 +32,24 @@ var seedConfigs = []string{
 	    {"type": "PoolRoute", "pool": {"name": "p", "servers": ["[::1]:1"]}, "hash": {"hash_func": "Ch3"}}},
 	  "default_policy": {"type": "ModifyExptimeRoute", "target": "NullRoute", "exptime": 1, "action": "min"}}}} // end`,
 
-	`{"macros": {}, "pools": {"a": {"memcached": "replicated"}}, "route": "@m(a)"}`,
+	`{"macros": {"m": {"type": "macroDef", "params": ["p"], "result": "PoolRoute|%p%"}},
+	  "pools": {"a": {"memcached": "replicated"}}, "route": "@m(a)"}`,
+
+	`{"pools": {"a": {"servers": ["h:1", {"type": "NullRoute"}], "weights": [1, 0]}, "e": {"servers": []}},
+	  "route": {"type": "MigrateRoute", "start_time": 1, "from": "PoolRoute|a", "to":
+	    {"type": "PoolRoute", "pool": "e", "shadows": [{"index_range": [0, 1], "target":
+	      {"type": "ModifyKeyRoute", "set_routing_prefix": "/a/b/", "target": "LoadBalancerRoute|Pool|a"}}]}}}`,
 }
 
 // checkAnyConfig parses and renders any text, and reports whether the proxy accepted it. Every error must have a
 // line in the text, and the plain JSON of an accepted text must give the same files.
 func checkAnyConfig(g Gomega, text string) bool {
-	config, err := route.Parse(&v1alpha1.McrouterSpec{Config: text}, fakeCache)
+	config, err := route.Parse(&v1alpha1.McrouterSpec{Config: text}, route.Sources{Cache: fakeCache})
 	if err != nil {
 		expectErrorsHaveLines(g, err, text)
 		return false
 	}
-	g.Expect(json.Valid([]byte(config.Document))).To(BeTrue(), text)
+	g.Expect(json.Valid([]byte(config.Document()))).To(BeTrue(), text)
 
 	if _, err := mcrouter.Render(config); err != nil {
 		expectErrorsHaveLines(g, err, text)
@@ -56,7 +62,7 @@ func checkAnyConfig(g Gomega, text string) bool {
 
 	// The plain JSON lists a Memcached's servers, and so loses its mode.
 	if len(config.Follows) == 0 {
-		reparsed, err := route.Parse(&v1alpha1.McrouterSpec{Config: config.Document}, fakeCache)
+		reparsed, err := route.Parse(&v1alpha1.McrouterSpec{Config: config.Document()}, route.Sources{Cache: fakeCache})
 		g.Expect(err).NotTo(HaveOccurred(), text)
 		g.Expect(proxy.Render(reparsed)).To(Equal(rendered), text)
 	}

@@ -67,7 +67,27 @@ func luaList(items []luaValue) luaValue {
 	return luaValue(list.String())
 }
 
-func luaInteger[T int | int64](number T) luaValue {
+func luaNumber(number float64) luaValue {
+	return luaValue(strconv.FormatFloat(number, 'g', -1, 64))
+}
+
+// luaSet returns a table in which each text is a key whose value is true.
+func luaSet[T ~string](texts []T) luaValue {
+	set := luaTable{}
+	for _, text := range texts {
+		set[string(text)] = luaTrue
+	}
+	return set.encode()
+}
+
+// setIf gives a key the value true if a condition holds. To Lua, a missing key is as good as false.
+func (t luaTable) setIf(key string, condition bool) {
+	if condition {
+		t[key] = luaTrue
+	}
+}
+
+func luaInteger[T int | int64 | uint32](number T) luaValue {
 	return luaValue(strconv.FormatInt(int64(number), 10))
 }
 

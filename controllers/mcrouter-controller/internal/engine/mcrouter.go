@@ -14,6 +14,7 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
 	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
@@ -30,6 +31,7 @@ type mcrouter struct {
 	routePrefix string
 	// wantsTLS is true if the spec has tls, which this engine refuses.
 	wantsTLS bool
+	settings v1alpha1.RouterSettings
 }
 
 // mcrouterConfig is the configuration file for spec.pools and spec.route.
@@ -56,10 +58,11 @@ func (m mcrouter) Render(config route.Config) (Rendered, error) {
 
 	// mcrouter identifies its configuration by the MD5 of the file.
 	digest := md5.Sum([]byte(text))
-	return Rendered{
-		Files:  map[string]string{mcrouterConfigFile: text},
-		Digest: hex.EncodeToString(digest[:]),
-	}, nil
+	files := map[string]string{mcrouterConfigFile: text}
+	if err := checkFileSizes(config, files); err != nil {
+		return Rendered{}, err
+	}
+	return Rendered{Files: files, Digest: hex.EncodeToString(digest[:])}, nil
 }
 
 // validate returns a route.ErrorList of what mcrouter cannot serve, or nil.
@@ -87,9 +90,9 @@ func isSpecialToMcrouter(character rune) bool {
 
 // mcrouterJSON returns the text of the configuration file.
 func mcrouterJSON(config route.Config) (string, error) {
-	// spec.config is passed on as it is, because mcrouter knows fields that the tree leaves out.
-	if config.Document != "" {
-		return config.Document, nil
+	// spec.config is passed on whole, because mcrouter knows fields that the tree leaves out.
+	if document := config.Document(); document != "" {
+		return document, nil
 	}
 
 	file := mcrouterConfig{Pools: map[string]mcrouterPool{}, Route: config.Shorthand}
@@ -125,6 +128,12 @@ func (m mcrouter) Process(dir string) Process {
 	}
 	if m.routePrefix != "" {
 		args = append(args, "--route-prefix="+m.routePrefix)
+	}
+	if m.settings.AllowFlushAll {
+		args = append(args, "--enable-flush-cmd")
+	}
+	if threshold := m.settings.BigValueSplitThreshold; threshold > 0 {
+		args = append(args, fmt.Sprint("--big-value-split-threshold=", threshold), "--big-value-hide-reply-flag")
 	}
 	return Process{Program: "mcrouter", Args: args, User: mcrouterUser, ScratchDir: mcrouterScratchDir}
 }

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/md5"
 	"fmt"
 	"io"
@@ -36,15 +37,19 @@ func haveConfigJSON(want string) OmegaMatcher {
 
 var _ = Describe("Engine mcrouter", func() {
 	DescribeTable("passes a configuration on as plain JSON, with the servers of a Memcached listed",
-		func(fields string) {
+		func(fields, wantFields string) {
 			config := parseConfig(`{"pools": {"a": {"memcached": "carts", /* why */ "qos": 1,}}, ` + fields + "} // end")
-			want := `{"pools": {"a": {"servers": ["zero:1", "one:1"], "qos": 1}}, ` + fields + "}"
+			want := `{"pools": {"a": {"servers": ["zero:1", "one:1"], "qos": 1}}, ` + cmp.Or(wantFields, fields) + "}"
 			Expect(mcrouter.Render(config)).To(haveConfigJSON(want))
 			Expect(config.Servers()).To(HaveLen(2))
 		},
-		Entry("with unknown fields", `"route": {"type": "PoolRoute", "pool": "a", "rates": {"sets_rate": 1.5}}`),
-		Entry("with macros",
-			`"macros": {"m": {"type": "macroDef", "params": ["p"], "result": "PoolRoute|%p%"}}, "route": "@m(a)"`),
+		Entry("with unknown fields", `"route": {"type": "PoolRoute", "pool": "a", "rates": {"sets_rate": 1.5}}`, ""),
+		Entry("with its macros expanded",
+			`"macros": {"m": {"type": "macroDef", "params": ["p"], "result": "PoolRoute|%p%"}}, "route": "@m(a)"`,
+			`"route": "PoolRoute|a"`),
+		Entry("with nothing that mcrouter would expand again",
+			`"route": "PoolRoute|a", "note": {"type": "merge", "params": ["\\@", "import(", "\\%x\\%)"]}`,
+			`"route": "PoolRoute|a", "note": "\\@import(\\%x\\%)"`),
 	)
 
 	DescribeTable("refuses what only the proxy supports",

@@ -6,11 +6,14 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"net"
 	"path"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/front"
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/tunnel"
 	"github.com/flotilla/flotilla/libs/apis/common"
@@ -21,6 +24,8 @@ import (
 const (
 	// TunnelsFile lists the servers that the proxy reaches through the tunnel sidecar.
 	TunnelsFile = "tunnels.json"
+	// FlushFile tells the front which servers flush_all empties.
+	FlushFile = "flush.json"
 	// AdminAddress is where a proxy with TLS accepts memcached's own commands, which it refuses from clients.
 	AdminAddress = "127.0.0.1:11213"
 
@@ -38,9 +43,13 @@ type proxy struct {
 	tls *v1alpha1.CacheTLS
 	// memoryLimit is the limit of its container, in bytes.
 	memoryLimit int64
+	settings    v1alpha1.RouterSettings
 }
 
 func (p proxy) Render(config route.Config) (Rendered, error) {
+	if threshold := p.settings.BigValueSplitThreshold; threshold > 0 {
+		config = withBigValues(config, int(threshold))
+	}
 	if err := p.validate(config); err != nil {
 		return Rendered{}, err
 	}
@@ -52,7 +61,8 @@ func (p proxy) Render(config route.Config) (Rendered, error) {
 	data["memory"] = luaInteger(p.memoryLimit)
 	data["handles"] = luaInteger(countExpandedHandles(config))
 	// A router reloads when the digest changes. It covers the script too, so that a new release's script is loaded.
-	digest := shortHash(proxyScript + string(data.encode()))
+	// The front's file follows from the data and from one setting.
+	digest := shortHash(proxyScript + string(data.encode()) + strconv.FormatBool(p.settings.AllowFlushAll))
 	data["digest"] = luaString(digest)
 
 	files := map[string]string{
@@ -64,7 +74,35 @@ func (p proxy) Render(config route.Config) (Rendered, error) {
 			return Rendered{}, err
 		}
 	}
+	if HasFront(p.settings) {
+		if err := p.addFlushFile(files, config); err != nil {
+			return Rendered{}, err
+		}
+	}
+	if err := checkFileSizes(config, files); err != nil {
+		return Rendered{}, err
+	}
 	return Rendered{Files: files, Digest: digest, OldProxyCaveat: oldProxyCaveat(config)}, nil
+}
+
+// HasFront reports whether the clients of a proxy with those settings connect to the front in its sidecar.
+func HasFront(settings v1alpha1.RouterSettings) bool {
+	return settings.AllowFlushAll || settings.RefuseBinaryProtocol
+}
+
+// addFlushFile adds the file that tells the front how to serve flush_all.
+func (p proxy) addFlushFile(files map[string]string, config route.Config) error {
+	plan := front.FlushPlan{Allowed: p.settings.AllowFlushAll, KeysAreMoving: hasMirror(config)}
+	for _, server := range config.Servers() {
+		plan.Servers = append(plan.Servers, net.JoinHostPort(dialAddress(server, config.Addresses)))
+	}
+
+	text, err := json.Marshal(plan)
+	if err != nil {
+		return fmt.Errorf("encoding the servers to flush: %w", err)
+	}
+	files[FlushFile] = string(text)
+	return nil
 }
 
 // addTunnelFiles adds the files that the tunnel sidecar reads.
@@ -114,13 +152,23 @@ func (p proxy) Process(dir string) Process {
 		"-o", "proxy_config=" + path.Join(dir, proxyScriptFile) + ",proxy_arg=" + path.Join(dir, proxyDataFile),
 	}
 	if p.tls.ForClients() {
-		args = append(args, memcached.TLSArgs()...)
+		args = append(args, p.tlsArgs()...)
 		args = append(args, "-l", "notls:proto[ascii]:"+AdminAddress)
+	} else if HasFront(p.settings) {
+		args = append(args, "-l", memcached.PlaintextAddress)
 	}
 	if p.tls.Mutual() {
 		args = append(args, memcached.MutualTLSArgs()...)
 	}
 	return Process{Program: proxyProgram, Args: args, User: memcached.User}
+}
+
+// tlsArgs keeps TLS on even if the front ends it, because the controller reads from the arguments whether a pod has it.
+func (p proxy) tlsArgs() []string {
+	if HasFront(p.settings) {
+		return append(memcached.CertificateArgs(), "-l", "notls:"+memcached.PlaintextAddress)
+	}
+	return memcached.TLSArgs()
 }
 
 func (p proxy) Exporter(image string, settings common.Exporter) corev1.Container {

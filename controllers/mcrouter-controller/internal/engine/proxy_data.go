@@ -8,7 +8,6 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/tunnel"
-	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
 // proxyData returns the fields of the data file that describe pools and routes. The script knows the whole table
@@ -19,6 +18,7 @@ import (
 //	entries       for each entry of "routes", or for the one "route", the node ids by key prefix
 //	default       the id of the entry for keys with no routing prefix
 //	tops          the ids of the nodes that entries refer to
+//	mirrors       true if a pool has a mirror
 //
 // A configuration with "routes" also has these:
 //
@@ -26,7 +26,7 @@ import (
 //	entry_of      the id of each routing prefix's entry
 //	keeps_prefix  the set of ids of the top nodes that get keys with their routing prefix
 func proxyData(config route.Config) luaTable {
-	nodes := newNodeList()
+	nodes := newNodeList(config)
 
 	var entries []luaValue
 	for _, entry := range config.Routes {
@@ -42,8 +42,7 @@ func proxyData(config route.Config) luaTable {
 		}
 		topIDs = append(topIDs, id)
 
-		// A route that reaches no pool keeps the prefix, so that it answers with the key that the client gave.
-		if _, strips := routingPrefixUse(top); !strips {
+		if acceptsRoutingPrefix(top) {
 			keepsPrefix = append(keepsPrefix, luaField(id, luaTrue))
 		}
 	}
@@ -60,11 +59,18 @@ func proxyData(config route.Config) luaTable {
 		"default": luaInteger(1),
 		"tops":    luaList(topIDs),
 	}
+	if hasMirror(config) {
+		data["mirrors"] = luaTrue
+	}
 	if config.Prefixed {
 		data["keeps_prefix"] = luaList(keepsPrefix)
 		addAliases(data, config)
 	}
 	return data
+}
+
+func hasMirror(config route.Config) bool {
+	return slices.ContainsFunc(config.UsedPools(), func(pool *route.Pool) bool { return pool.Mirror != nil })
 }
 
 // addAliases sets the fields that lead from a routing prefix to its entry.
@@ -93,18 +99,11 @@ func addAliases(data luaTable, config route.Config) {
 func encodeServers(pool *route.Pool, addresses map[string]string) luaValue {
 	var servers []luaValue
 	for _, server := range pool.Servers {
-		host := cmp.Or(addresses[server.Host], server.Host)
-		port := server.Port
-		if server.TLS() {
-			local := tunnel.LocalAddress(server.Address())
-			host = local.Addr().String()
-			port = local.Port()
-		}
-
+		host, port := dialAddress(server, addresses)
 		fields := luaTable{
 			"label": luaString(backendLabel(server)),
 			"host":  luaString(host),
-			"port":  luaString(strconv.Itoa(int(port))),
+			"port":  luaString(port),
 		}
 		if pool.ServerTimeout > 0 {
 			fields["read_ms"] = luaInteger(pool.ServerTimeout.Milliseconds())
@@ -115,6 +114,48 @@ func encodeServers(pool *route.Pool, addresses map[string]string) luaValue {
 		servers = append(servers, fields.encode())
 	}
 	return luaList(servers)
+}
+
+// dialAddress returns where a router pod reaches a server without TLS. For one with TLS, that is its tunnel.
+func dialAddress(server route.Server, addresses map[string]string) (host, port string) {
+	if server.TLS() {
+		local := tunnel.LocalAddress(server.Address())
+		return local.Addr().String(), strconv.Itoa(int(local.Port()))
+	}
+	return cmp.Or(addresses[server.Host], server.Host), strconv.Itoa(int(server.Port))
+}
+
+// withBigValues returns a configuration whose top routes split the values above a threshold, as mcrouter's option does.
+func withBigValues(config route.Config, threshold int) route.Config {
+	wrappers := map[*route.Handle]*route.Handle{}
+	wrap := func(top *route.Handle) *route.Handle {
+		if top != nil && wrappers[top] == nil {
+			wrappers[top] = &route.Handle{
+				Location: top.Location,
+				Type:     route.BigValueRoute,
+				Children: []*route.Handle{top},
+				BigValue: &route.BigValue{Threshold: threshold, HidesFlag: true},
+			}
+		}
+		return wrappers[top]
+	}
+
+	config.Routes = slices.Clone(config.Routes)
+	for i, entry := range config.Routes {
+		if entry.Route.Type != route.PrefixSelectorRoute {
+			config.Routes[i].Route = wrap(entry.Route)
+			continue
+		}
+
+		selector := *entry.Route
+		selector.Default = wrap(selector.Default)
+		selector.Policies = map[string]*route.Handle{}
+		for prefix, policy := range entry.Route.Policies {
+			selector.Policies[prefix] = wrap(policy)
+		}
+		config.Routes[i].Route = &selector
+	}
+	return config
 }
 
 // topHandles returns the routes at which a request can start. The script does the work of a PrefixSelectorRoute
@@ -144,154 +185,4 @@ func routingPrefixUse(top *route.Handle) (keeps, strips bool) {
 		}
 	}
 	return keeps, strips
-}
-
-// nodeList builds the field nodes. Its methods return the id of the node that they add. Equal nodes become one, so
-// that a key with a wildcard prefix reaches a pool once, however many aliases lead to it.
-type nodeList struct {
-	encoded     []luaValue
-	idsByText   map[luaValue]luaValue
-	idsByHandle map[*route.Handle]luaValue
-}
-
-func newNodeList() *nodeList {
-	return &nodeList{idsByText: map[luaValue]luaValue{}, idsByHandle: map[*route.Handle]luaValue{}}
-}
-
-func (l *nodeList) add(node luaTable) luaValue {
-	text := node.encode()
-	id, exists := l.idsByText[text]
-	if !exists {
-		l.encoded = append(l.encoded, text)
-		id = luaInteger(len(l.encoded))
-		l.idsByText[text] = id
-	}
-	return id
-}
-
-// addEntry adds the nodes of a top route, and returns its element of the field entries.
-func (l *nodeList) addEntry(top *route.Handle) luaValue {
-	if top.Type != route.PrefixSelectorRoute {
-		return luaTable{"policies": luaList(nil), "default": l.addHandle(top)}.encode()
-	}
-
-	// The script takes the first policy that matches, so the longest prefix comes first.
-	prefixes := slices.SortedFunc(maps.Keys(top.Policies), func(a, b string) int {
-		return cmp.Or(len(b)-len(a), cmp.Compare(a, b))
-	})
-	var policies []luaValue
-	for _, prefix := range prefixes {
-		policy := luaTable{"prefix": luaString(prefix), "node": l.addHandle(top.Policies[prefix])}
-		policies = append(policies, policy.encode())
-	}
-
-	entry := luaTable{"policies": luaList(policies)}
-	if top.Default != nil {
-		entry["default"] = l.addHandle(top.Default)
-	}
-	return entry.encode()
-}
-
-// addHandle adds a handle and everything below it.
-func (l *nodeList) addHandle(handle *route.Handle) luaValue {
-	if id, exists := l.idsByHandle[handle]; exists {
-		return id
-	}
-
-	var id luaValue
-	switch {
-	case handle.Type == route.PoolRoute:
-		id = l.addPool(handle.Pool, handle.Salt)
-	case handle.Type == route.Destination:
-		id = l.addServer(handle.Pool, handle.Position)
-	case handle.Type == route.HashRoute && isWholePool(handle.Children):
-		// In mcrouter, "HashRoute|Pool|a" places keys as "PoolRoute|a" does, so it has to here too.
-		id = l.addPool(handle.Children[0].Pool, handle.Salt)
-	default:
-		id = l.addRoute(handle)
-	}
-	l.idsByHandle[handle] = id
-	return id
-}
-
-// addPool adds a node that hashes keys over a whole pool.
-func (l *nodeList) addPool(pool *route.Pool, salt string) luaValue {
-	node := luaTable{"type": luaString("Pool"), "name": luaString(pool.Name)}
-	if salt != "" {
-		node["salt"] = luaString(salt)
-	}
-	return l.add(node)
-}
-
-// addServer adds a node for the server at an index of a pool.
-func (l *nodeList) addServer(pool *route.Pool, index int) luaValue {
-	return l.add(luaTable{
-		"type":     luaString("Pool"),
-		"name":     luaString(pool.Name),
-		"position": luaInteger(index + 1),
-	})
-}
-
-// addRoute adds a node that the script builds with the function of that type in ROUTES.
-func (l *nodeList) addRoute(handle *route.Handle) luaValue {
-	var children []luaValue
-	for _, child := range handle.AllChildren() {
-		children = append(children, l.addHandle(child))
-	}
-
-	node := luaTable{"type": luaString(string(handle.Type))}
-	if handle.Exptime != nil {
-		node["exptime"] = luaInteger(*handle.Exptime)
-	}
-	if handle.CapOnly {
-		node["cap"] = luaTrue
-	}
-	if handle.ReturnBest {
-		node["best"] = luaTrue
-	}
-
-	switch handle.Type {
-	case route.ErrorRoute:
-		node["message"] = luaString(cmp.Or(handle.Message, "ErrorRoute"))
-
-	case route.HashRoute, route.LatestRoute:
-		node["salt"] = luaString(handle.Salt)
-		node["count"] = luaInteger(handle.FailoverCount)
-
-	case route.OperationSelectorRoute:
-		// AllChildren lists the policies by operation, and then the default.
-		positions := luaTable{}
-		for i, operation := range slices.Sorted(maps.Keys(handle.Policies)) {
-			positions[operation] = luaInteger(i + 1)
-		}
-		if handle.Default == nil {
-			noRoute := &route.Handle{Type: route.ErrorRoute, Message: "no route for this command"}
-			children = append(children, l.addHandle(noRoute))
-		}
-		node["policies"] = positions.encode()
-		node["default"] = luaInteger(len(children))
-
-	case route.ReplicatedRoute:
-		for index := range handle.Pool.Servers {
-			children = append(children, l.addServer(handle.Pool, index))
-		}
-		node["mark"] = luaString(memcached.MarkPrefix)
-
-	default:
-		// The other types need only their children.
-	}
-
-	node["children"] = luaList(children)
-	return l.add(node)
-}
-
-// isWholePool reports whether handles are all the servers of one pool, in order. There must be at least one.
-func isWholePool(handles []*route.Handle) bool {
-	pool := handles[0].Pool
-	for i, handle := range handles {
-		if handle.Type != route.Destination || handle.Pool != pool || handle.Position != i {
-			return false
-		}
-	}
-	return len(handles) == len(pool.Servers)
 }

@@ -35,42 +35,27 @@ var _ = Describe("Engine memcached-proxy", func() {
 		Entry(nil, `"servers": ["h:1", "h:1:caret"]`, `line 2.*servers\[1\]: .* the caret protocol`),
 		Entry(nil, `"servers": ["h:1:ascii:ssl"]`, `line 2.*needs spec.tls`),
 		Entry(nil, `"servers": ["h:1"], "qos": {}`, `line 2.*qos: .* this field`),
-		Entry(nil, `"servers": [{"type": "NullRoute"}]`, `line 2.* a route in place of a server`),
 	)
-
-	It("refuses an empty pool, even if the route expands to its servers", func() {
-		expectOnlyMcrouterRenders(`"servers": []`, `"AllSyncRoute|Pool|a"`,
-			`line 2, column 28: pools\[a\].servers: .* an empty pool`)
-	})
 
 	DescribeTable("refuses a route that only mcrouter supports, and gives its position",
 		func(routeJSON, errorPattern string) {
 			expectOnlyMcrouterRenders(`"servers": ["h:1"]`, routeJSON, errorPattern)
 		},
-		Entry("a macro",
-			`"@sync(a)"`,
-			`line 3.*route: .* macros`),
-		Entry("weighted hashing",
-			`{"type": "PoolRoute", "pool": "a", "hash": {"hash_func": "WeightedCh3", "weights": [1]}}`,
-			`line 3.* weighted hashing[^\n]*$`),
 		Entry("another hash function",
-			`{"type": "PoolRoute", "pool": "a", "hash": "Crc32"}`,
-			`line 3.*route.hash: .* Crc32`),
+			`{"type": "PoolRoute", "pool": "a", "hash": "WeightedCh4"}`,
+			`line 3.*route.hash: .* WeightedCh4`),
 		Entry("an unknown field of a PoolRoute",
-			`{"type": "PoolRoute", "pool": "a", "shadows": []}`,
-			`line 3.*route.shadows: .* this field`),
-		Entry("an unknown field of a FailoverRoute",
-			`{"type": "FailoverRoute", "children": "Pool|a", "failover_errors": []}`,
-			`line 3.*route.failover_errors`),
-		Entry("no children",
-			`{"type": "AllSyncRoute", "children": []}`,
-			`line 3.* no children`),
+			`{"type": "PoolRoute", "pool": "a", "shard_splits": {}}`,
+			`line 3.*route.shard_splits: .* this field`),
+		Entry("another failover policy",
+			`{"type": "FailoverRoute", "children": "Pool|a", "failover_policy": {"type": "RendezvousPolicy"}}`,
+			`line 3.*route.failover_policy`),
 		Entry("another type as an object",
-			`{"type": "MigrateRoute", "from": "Pool|a", "to": "Pool|a", "start_time": 1}`,
-			`line 3.*route.type: .* MigrateRoute`),
+			`{"type": "RateLimitRoute", "target": "Pool|a"}`,
+			`line 3.*route.type: .* RateLimitRoute`),
 		Entry("another type in the shorthand",
-			`"AllSyncRoute|HostIdRoute|Pool|a"`,
-			`line 3.* HostIdRoute`),
+			`"AllSyncRoute|LoggingRoute|Pool|a"`,
+			`line 3.* LoggingRoute`),
 		Entry("a policy for leases",
 			`{"type": "OperationSelectorRoute", "operation_policies": {"lease-get": "Pool|a"}}`,
 			`line 3.* the command lease-get`),
@@ -95,9 +80,9 @@ var _ = Describe("Engine memcached-proxy", func() {
 		Entry("a single replica",
 			`{"pools": {"a": {"servers": ["h:1"]}}, "route": "ReplicatedRoute|a"}`,
 			"needs 2 to 5 servers"),
-		Entry("pools that disagree on keeping the prefix",
+		Entry("a shadow that keeps the prefix which its pool does not",
 			`{"pools": {"a": {"servers": ["h:1"]}, "b": {"servers": ["h:2"], "keep_routing_prefix": true}},
-			"routes": {"/././": {"type": "AllSyncRoute", "children": ["Pool|a", "Pool|b"]}}}`,
+			"routes": {"/././": {"type": "PoolRoute", "pool": "a", "shadows": [{"target": "Pool|b"}]}}}`,
 			"differ in keep_routing_prefix"),
 	)
 
@@ -109,7 +94,7 @@ var _ = Describe("Engine memcached-proxy", func() {
 	It("accepts unsupported pools and routes that no request can reach", func() {
 		config := parseConfig(`{
 			"pools": {"a": {"servers": [], "protocol": "caret"}},
-			"named_handles": {"n": "HostIdRoute|Pool|a"},
+			"named_handles": {"n": "LoggingRoute|Pool|a"},
 			"route": "NullRoute"
 		}`)
 		Expect(proxy.Render(config)).To(HaveField("OldProxyCaveat", ""))

@@ -15,8 +15,12 @@ const (
 	maxExpandedHandles = 2048
 	// maxServers keeps the files within the size of a ConfigMap.
 	maxServers = 4096
-	// maxPoolNameBytes is the size of a ConfigMap. The data file repeats a pool's name for each route to it.
-	maxPoolNameBytes = 1 << 20
+	// maxFileBytes is what all files can have together. It leaves room in a ConfigMap for their names.
+	maxFileBytes = 1_040_000
+	// serversPerHandle is how many servers of a hashed pool take as much memory as one route.
+	serversPerHandle = 8
+	// maxPieces is into how many items a BigValueRoute can split a value. Each needs its own copy of the routes below.
+	maxPieces = 32
 	// maxReplicas is small because each member of a ReplicatedRoute holds marks for every other.
 	maxReplicas = 5
 	// maxMessageBytes is the length of an ErrorRoute's text.
@@ -37,7 +41,7 @@ func (p proxy) validate(config route.Config) error {
 	pools := config.UsedPools()
 	handles := config.Handles()
 	errs = p.appendPoolErrors(errs, config, pools)
-	errs = appendHandleErrors(errs, config, handles)
+	errs = appendHandleErrors(errs, config, pools, handles)
 
 	features := mcrouterOnlyFeatures(config, pools, handles)
 	if countExpandedHandles(config) > maxExpandedHandles {
@@ -45,9 +49,9 @@ func (p proxy) validate(config route.Config) error {
 			"with every name written out there are over %d routes, which is the limit of engine memcached-proxy",
 			maxExpandedHandles,
 		))
-	} else if config.Prefixed {
-		// This walks the tree once for each top route, so it is done only for a tree within the limit.
-		features = append(features, mixedPrefixFeatures(config)...)
+	} else {
+		// This walks the tree once for each route, so it is done only for a tree within the limit.
+		features = append(features, mixedPrefixFeatures(config, handles)...)
 	}
 
 	errs = append(errs, unsupportedErrors(features,
@@ -59,6 +63,11 @@ func (p proxy) appendPoolErrors(errs route.ErrorList, config route.Config, pools
 	serverCount := 0
 	for _, pool := range pools {
 		serverCount += len(pool.Servers)
+
+		if pool.Mirror != nil && !config.CanMirror(pool) && len(errs) < route.MaxErrors {
+			errs = append(errs, pool.Mirror.Errorf("the keys of pool %.128q are moving; until they have, "+
+				"use only a plain PoolRoute on it", pool.Name))
+		}
 
 		firstTLS := slices.IndexFunc(pool.Servers, route.Server.TLS)
 		if firstTLS >= 0 && p.tls == nil && len(errs) < route.MaxErrors {
@@ -74,10 +83,16 @@ func (p proxy) appendPoolErrors(errs route.ErrorList, config route.Config, pools
 	return errs
 }
 
-func appendHandleErrors(errs route.ErrorList, config route.Config, handles []*route.Handle) route.ErrorList {
+func appendHandleErrors(
+	errs route.ErrorList, config route.Config, pools []*route.Pool, handles []*route.Handle,
+) route.ErrorList {
+	// The data file repeats a pool's name for each of its servers, and for each route to it.
 	poolNameBytes := 0
+	for _, pool := range pools {
+		poolNameBytes += len(pool.Name) * len(pool.Servers)
+	}
 	for _, handle := range handles {
-		if handle.Pool != nil {
+		if handle.Type == route.PoolRoute {
 			poolNameBytes += len(handle.Pool.Name)
 		}
 		if len(errs) < route.MaxErrors {
@@ -85,14 +100,21 @@ func appendHandleErrors(errs route.ErrorList, config route.Config, handles []*ro
 		}
 	}
 
-	if poolNameBytes > maxPoolNameBytes {
+	if poolNameBytes > maxFileBytes {
 		errs = append(errs, config.Errorf(
-			"the pools' names do not fit in a ConfigMap once for each route; shorten them"))
+			"the pools' names do not fit in a ConfigMap once for each server and route; shorten them"))
 	}
 	return errs
 }
 
 func validateHandle(handle *route.Handle) route.ErrorList {
+	if len(handle.Shadows) > 0 && handle.Type == route.PoolRoute {
+		// The script cannot tell which server the proxy's own salted hashing picks.
+		if hash := handle.Pool.Resolve(handle.Hash); hash.Function == route.PoolJump && hash.Salt != "" {
+			return route.ErrorList{handle.Errorf("shadows of a pool with a salt need hashing Mcrouter")}
+		}
+	}
+
 	if len(handle.Message) > maxMessageBytes || strings.ContainsFunc(handle.Message, unicode.IsControl) {
 		return route.ErrorList{handle.Errorf("an error's text must be one line of at most %d bytes", maxMessageBytes)}
 	}
@@ -120,16 +142,22 @@ func mcrouterOnlyFeatures(config route.Config, pools []*route.Pool, handles []*r
 	return features
 }
 
-// mixedPrefixFeatures returns the top routes whose pools disagree on keeping the routing prefix. The script removes
-// the prefix before a request enters a top route, so it cannot do both.
-func mixedPrefixFeatures(config route.Config) []route.Feature {
+// mixedPrefixFeatures returns the routes below which the script has no place to remove the routing prefix for some
+// pools only.
+func mixedPrefixFeatures(config route.Config, handles []*route.Handle) []route.Feature {
 	var features []route.Feature
-	for _, top := range topHandles(config) {
-		keeps, strips := routingPrefixUse(top)
-		if keeps && strips {
+	for _, handle := range handles {
+		shadowsOwnServers := config.Prefixed && len(handle.Shadows) > 0 && handle.Pool != nil &&
+			!handle.Pool.KeepRoutingPrefix
+		setsOnlyPrefix := !config.Prefixed && handle.KeyChange != nil && handle.KeyChange.RoutingPrefix != nil
+		if !shadowsOwnServers && !setsOnlyPrefix {
+			continue
+		}
+
+		if keeps, strips := routingPrefixUse(handle); keeps && strips {
 			features = append(features, route.Feature{
-				Location: top.Location,
-				Name:     "one route to pools that differ in keep_routing_prefix",
+				Location: handle.Location,
+				Name:     "this route to pools that differ in keep_routing_prefix",
 			})
 		}
 	}
@@ -168,6 +196,14 @@ func countHandlesBelow(handle *route.Handle, counts map[*route.Handle]int) int {
 	case route.ReplicatedRoute:
 		replicas := len(handle.Pool.Servers)
 		return 2 * replicas * replicas
+	case route.BigValueRoute:
+		return (maxPieces + 1) * count
+	case route.PoolRoute:
+		isNative := handle.Pool.Resolve(handle.Hash).Function == route.PoolJump && len(handle.Shadows) == 0
+		if isNative {
+			return count
+		}
+		return count + len(handle.Pool.Servers)/serversPerHandle
 	default:
 		return count
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -110,6 +111,29 @@ var _ = Describe("ReplicatedRoute", func() {
 		f.c.send("delete " + staleMark(0))
 		f.a.set("only", "x")
 		Expect(otherRouter.get("only")).To(Equal("x"))
+	})
+
+	It("reads a value again if the search for its member's mark took long enough for a flush", func() {
+		router.set("k", "old")
+		f.b.set(staleMark(0), "x")
+		resume := f.b.pause()
+		readsBefore := f.a.stat("cmd_get")
+		router.write("get k\r\n")
+		Eventually(f.a.stat).WithArguments("cmd_get").Should(BeNumerically(">", readsBefore))
+
+		By("readmitting the member before the search has reached the mark")
+		f.a.set("k", "new")
+		time.Sleep(100 * time.Millisecond)
+		f.b.send("delete " + staleMark(0))
+		resume()
+		Expect(router.send("version")).To(HavePrefix("VALUE k 0 3 / new / END"))
+	})
+
+	It("answers a read as of its place in a pipeline, although it takes several steps", func() {
+		router.set("k", "old")
+		f.a.send("flush_all")
+		Expect(router.send("get k", "set k 0 0 3", "new", "get k")).
+			To(Equal("VALUE k 0 3 / old / END / STORED / VALUE k 0 3 / new / END"))
 	})
 
 	It("does not mark a member that missed only reads, or that refused what all members refuse", func() {

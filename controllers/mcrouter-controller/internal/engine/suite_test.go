@@ -36,7 +36,7 @@ func fakeCache(name string) (route.Cache, error) {
 
 func parseSpec(spec v1alpha1.McrouterSpec) route.Config {
 	GinkgoHelper()
-	config, err := route.Parse(&spec, fakeCache)
+	config, err := route.Parse(&spec, route.Sources{Cache: fakeCache})
 	Expect(err).NotTo(HaveOccurred())
 	return config
 }

@@ -82,7 +82,14 @@ func oldProxyCaveat(config route.Config) string {
 		return !pool.KeepRoutingPrefix
 	})
 
+	readsReplies := slices.ContainsFunc(config.Handles(), func(handle *route.Handle) bool {
+		return handle.KeyChange != nil || handle.BigValue != nil || handle.Failover.Errors != nil
+	})
+
 	var differences []string
+	if readsReplies {
+		differences = append(differences, "cannot serve ModifyKeyRoute, big values or failover_errors")
+	}
 	if hasTwoLevelRoute {
 		differences = append(differences, "copies to the cold side only items under 16 KiB, and not at every read")
 	}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
 // DefaultPrefix is the routing prefix of keys that have none, unless the spec names another.
@@ -13,13 +15,14 @@ const DefaultPrefix = "/././"
 type Config struct {
 	Location
 
-	// Routes holds the entries of "routes", or the one "route". It is empty if the configuration has macros,
-	// which only mcrouter can expand.
+	// Routes holds the entries of "routes", or the one "route".
 	Routes []Entry
 	// Prefixed is true for "routes". Keys can then start with a routing prefix.
 	Prefixed bool
 	// Prefix is the routing prefix of keys that have none.
 	Prefix string
+	// Hashing is what Ch3 means for a HashRoute, and for the pools that list their servers.
+	Hashing v1alpha1.Hashing
 	// Pools holds every pool by name, whether or not a route uses it.
 	Pools map[string]*Pool
 	// Follows holds the Memcached resources that pools name.
@@ -27,10 +30,8 @@ type Config struct {
 	// Addresses maps host names to the IP addresses to dial in their place. Parse leaves it to the caller.
 	Addresses map[string]string
 
-	// Shorthand is spec.route. It is empty if Document is set.
+	// Shorthand is spec.route. It is empty for spec.config.
 	Shorthand string
-	// Document is spec.config as plain JSON, with the servers of every pool listed.
-	Document string
 
 	// McrouterOnly lists the top-level features that the tree cannot express. Pools and handles have their own.
 	McrouterOnly []Feature
@@ -52,6 +53,7 @@ type Handle struct {
 
 	Type Type
 	// Children are in order. WarmUpRoute and L1L2CacheRoute have the cold cache first and the warm one second.
+	// MigrateRoute has "from" first and "to" second.
 	Children []*Handle
 	// Policies are a selector's children by operation or by key prefix.
 	Policies map[string]*Handle
@@ -63,16 +65,27 @@ type Handle struct {
 	// Position is the index in Pool of a Destination's server.
 	Position int
 
-	// Salt changes the placement of keys in a PoolRoute or a HashRoute, or the order of a LatestRoute.
-	Salt string
-	// Message is the text of an ErrorRoute.
+	// Hash is how a PoolRoute or a HashRoute chooses. The other types that choose a child have only its Salt.
+	Hash Hash
+	// Shadows are those of a PoolRoute or a ShadowRoute.
+	Shadows []Shadow
+	// Failover is for a FailoverRoute and a LatestRoute.
+	Failover Failover
+	// Each of these is set for the type of that name.
+	Migration *Migration
+	KeyChange *KeyChange
+	BigValue  *BigValue
+	Latency   *Latency
+
+	// Message is the text of an ErrorRoute, and Failure is the kind of failure that it stands for, if it names one.
 	Message string
+	Failure Failure
 	// Exptime is the expiry that a ModifyExptimeRoute sets. In a two-level route it is the expiry of a copy, and
 	// nil keeps the time that the item has left.
 	Exptime *int
 	// CapOnly makes Exptime an upper limit.
 	CapOnly bool
-	// FailoverCount is how many children a LatestRoute tries.
+	// FailoverCount is how many children a LatestRoute or a LoadBalancerRoute tries.
 	FailoverCount int
 	// ReturnBest makes a MissFailoverRoute prefer a miss to the last child's error.
 	ReturnBest bool
@@ -94,6 +107,12 @@ type Pool struct {
 	Follows string
 	// Replicated is true if that Memcached is in mode Replicated.
 	Replicated bool
+	// Hashing is what Ch3 means for this pool.
+	Hashing v1alpha1.Hashing
+	// Mirror is the other layout of a pool whose keys are moving, or nil.
+	Mirror *Pool
+	// MissesWhenEmpty makes a pool without servers answer with a miss, and not with an error.
+	MissesWhenEmpty bool
 	// KeepRoutingPrefix sends keys to the servers with their routing prefix.
 	KeepRoutingPrefix bool
 	// ServerTimeout and ConnectTimeout are 0 for the engine's default.
@@ -103,11 +122,21 @@ type Pool struct {
 	// McrouterOnly lists the features of this pool that the tree cannot express.
 	McrouterOnly []Feature
 
+	// weights and tags are the pool's own fields, which a PoolRoute uses unless it has others. Either can be nil.
+	weights *node
+	tags    *node
+	// portOverride replaces the port of every server, unless it is 0.
+	portOverride uint16
+	// members is set only if some of the pool's "servers" are routes. It then has all of them.
+	members []*node
+	// expanding is true while those routes are being read.
+	expanding bool
 	// destinations holds a handle for each server, which all uses of "Pool|name" share.
 	destinations []*Handle
 }
 
-// AllChildren returns the handles that h can send a request to: Children, then Policies by key, then Default.
+// AllChildren returns the handles that h can send a request to: Children, Policies by key, Default, and then the
+// targets of Shadows.
 func (h *Handle) AllChildren() []*Handle {
 	children := slices.Clone(h.Children)
 	for _, key := range sortedKeys(h.Policies) {
@@ -115,6 +144,9 @@ func (h *Handle) AllChildren() []*Handle {
 	}
 	if h.Default != nil {
 		children = append(children, h.Default)
+	}
+	for _, shadow := range h.Shadows {
+		children = append(children, shadow.Target)
 	}
 	return children
 }
@@ -151,26 +183,19 @@ func (c Config) Handles() []*Handle {
 	return Reachable(roots...)
 }
 
-// HasMacros reports whether the configuration uses mcrouter's preprocessor, so that its routes are not known.
-func (c Config) HasMacros() bool {
-	return len(c.Routes) == 0
-}
-
-// UsedPools returns the pools that a request can reach. With macros, that can be any of them.
+// UsedPools returns the pools that a request can reach, with their mirrors.
 func (c Config) UsedPools() []*Pool {
 	var pools []*Pool
-	if c.HasMacros() {
-		for _, name := range sortedKeys(c.Pools) {
-			pools = append(pools, c.Pools[name])
-		}
-		return pools
-	}
-
 	seen := map[*Pool]bool{}
 	for _, handle := range c.Handles() {
-		if handle.Pool != nil && !seen[handle.Pool] {
-			seen[handle.Pool] = true
-			pools = append(pools, handle.Pool)
+		pool := handle.Pool
+		if pool == nil || seen[pool] {
+			continue
+		}
+		seen[pool] = true
+		pools = append(pools, pool)
+		if pool.Mirror != nil {
+			pools = append(pools, pool.Mirror)
 		}
 	}
 	return pools

@@ -12,7 +12,7 @@ import (
 )
 
 func parseConfig(text string) (route.Config, error) {
-	return route.Parse(&v1alpha1.McrouterSpec{Config: text}, fakeCache)
+	return route.Parse(&v1alpha1.McrouterSpec{Config: text}, route.Sources{Cache: fakeCache})
 }
 
 // withPools returns a configuration that has pools a and b on its first line, and fields on its second.
@@ -84,6 +84,19 @@ var _ = Describe("spec.config", func() {
 			`"route": {"type": "AllSyncRoute", "children": [{"type": "NullRoute", "name": "n"}, "n"]}`,
 			"AllSync(Null() Null())"),
 		Entry(nil,
+			`"macros": {"all": {"type": "macroDef", "params": ["p"], "result": "AllSyncRoute|Pool|%p%"}}, "route": "@all(a)"`,
+			"AllSync(a.0 a.1)"),
+		Entry(nil,
+			`"route": {"type": "PoolRoute", "pool": "a", "hash": "Latest"}`,
+			"Latest(a.0 a.1)"),
+		Entry(nil,
+			`"route": {"type": "PoolRoute", "pool": {"name": "c", "servers": [{"type": "NullRoute"}, "h:1"]}}`,
+			"Hash(Null() c.0)"),
+		Entry(nil,
+			`"route": {"type": "AllSyncRoute", "children": {"type": "ShadowRoute", "children": "Pool|a",
+			"shadows": [{"target": "Pool|b", "index_range": [1, 2]}, {"target": "Pool|b", "index_range": [2, 1]}]}}`,
+			"AllSync(a.0 Shadow(a.1 b.0))"),
+		Entry(nil,
 			`"routes": {"/a/b/": "Pool|b", "/././": "NullRoute"}`,
 			"/a/b/b.0 /././Null()"),
 		Entry(nil,
@@ -101,7 +114,7 @@ var _ = Describe("spec.config", func() {
 		for range 300 {
 			reformatted, err := parseConfig(reformat(commentedConfig, random))
 			Expect(treeOf(reformatted, err)).To(Equal(wantTree))
-			Expect(reformatted.Document).To(Equal(original.Document))
+			Expect(reformatted.Document()).To(Equal(original.Document()))
 		}
 	})
 
@@ -167,8 +180,26 @@ var _ = Describe("spec.config", func() {
 			`"route": {"type": "AllSyncRoute", "children": {"type": "PrefixSelectorRoute", "wildcard": "Pool|b"}}`,
 			"directly under"),
 		Entry(nil,
-			`"route": {"type": "MigrateRoute", "from": "PoolRoute|c"}`,
-			`route.from: pool "c"`),
+			`"route": {"type": "RateLimitRoute", "target": "PoolRoute|c"}`,
+			`route.target: pool "c"`),
+		Entry(nil,
+			`"macros": {"m": {"type": "macroDef", "result": "PoolRoute|c"}},`+"\n"+`"route": "@m"`,
+			`route: pool "c" is not in pools (in the macro that is called on line 3 of spec.config)`),
+		Entry(nil,
+			`"route": {"type": "PoolRoute", "pool": "a", "hash": {"hash_func": "WeightedCh3", "weights": [1, 2]}}`,
+			"weights[1]: must be from 0 to 1"),
+		Entry(nil,
+			`"route": {"type": "PoolRoute", "pool": "a", "hash": {"hash_func": "Rendezvous", "tags": ["x"]}}`,
+			"a string for each of its 2 children"),
+		Entry(nil,
+			`"route": {"type": "ModifyKeyRoute", "target": "Pool|b", "set_key_suffix": "\r\nflush_all"}`,
+			"must fit into a key"),
+		Entry(nil,
+			`"route": {"type": "FailoverRoute", "children": "Pool|a", "failover_errors": ["timeuot"]}`,
+			`"timeuot" is not an error`),
+		Entry(nil,
+			`"route": {"type": "PoolRoute", "pool": {"name": "c", "servers": [{"type": "PoolRoute", "pool": "c"}]}}`,
+			"a route to itself"),
 		Entry(nil,
 			`"routes": {"a/b": "NullRoute"}`,
 			"must look like /region/cluster/"),

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/jsonm"
 )
 
 // MaxErrors is how many errors are shown. It keeps a message readable when one mistake is repeated many times.
@@ -12,6 +14,8 @@ const MaxErrors = 10
 
 // Error is a mistake at one place in a spec or a configuration.
 type Error struct {
+	// File is the name of an imported file. It is empty for a mistake in the spec itself.
+	File string
 	// Line and Column count from 1 in spec.config. They are 0 for the spec's other fields.
 	Line   int
 	Column int
@@ -26,9 +30,24 @@ func (e Error) Error() string {
 		text = e.Path + ": " + text
 	}
 	if e.Line > 0 {
-		text = fmt.Sprintf("spec.config, line %d, column %d: %s", e.Line, e.Column, text)
+		text = fmt.Sprintf("%s, line %d, column %d: %s", fileTitle(e.File), e.Line, e.Column, text)
 	}
 	return text
+}
+
+func fileTitle(file string) string {
+	if file == "" {
+		return "spec.config"
+	}
+	return "imported file " + file
+}
+
+// errorAt returns an error at a position in a file. For a value that a macro made, it also names the call.
+func errorAt(at jsonm.Position, path, message string) Error {
+	if call := at.Call; call != nil {
+		message += fmt.Sprintf(" (in the macro that is called on line %d of %s)", call.Line, fileTitle(call.File))
+	}
+	return Error{File: at.File, Line: at.Line, Column: at.Column, Path: path, Message: message}
 }
 
 // ErrorList is an error that lists several, one on each line.
@@ -50,7 +69,7 @@ func (l ErrorList) Err() error {
 
 	sorted := slices.Clone(l)
 	slices.SortStableFunc(sorted, func(a, b Error) int {
-		return cmp.Or(a.Line-b.Line, a.Column-b.Column)
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
 	sorted = slices.Compact(sorted)
 	return sorted[:min(len(sorted), MaxErrors)]
@@ -63,12 +82,7 @@ type Location struct {
 
 // Errorf returns an error at that location.
 func (l Location) Errorf(format string, args ...any) Error {
-	return Error{
-		Line:    l.node.line,
-		Column:  l.node.column,
-		Path:    l.node.path(),
-		Message: fmt.Sprintf(format, args...),
-	}
+	return errorAt(*l.node.position, l.node.path(), fmt.Sprintf(format, args...))
 }
 
 // Feature is something in a configuration that only one engine supports. It becomes an Error only if the other
@@ -94,7 +108,7 @@ func FirstFeatures(features []Feature) []Feature {
 		}
 		first = append(first, feature)
 		slices.SortStableFunc(first, func(a, b Feature) int {
-			return cmp.Or(a.node.line-b.node.line, a.node.column-b.node.column)
+			return cmp.Or(a.node.position.Line-b.node.position.Line, a.node.position.Column-b.node.position.Column)
 		})
 		first = first[:min(len(first), MaxErrors)]
 	}

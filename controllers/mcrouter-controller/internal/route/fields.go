@@ -12,6 +12,17 @@ func (p *parser) errorf(at *node, format string, args ...any) {
 	}
 }
 
+// warnf records something that is valid, but is probably not what was meant.
+func (p *parser) warnf(at *node, format string, args ...any) {
+	p.warn(at.location().Errorf(format, args...))
+}
+
+func (p *parser) warn(warning Error) {
+	if len(p.config.Warnings) < MaxErrors {
+		p.config.Warnings = append(p.config.Warnings, warning)
+	}
+}
+
 // expectKind reports whether n is of that kind, and records an error if it is not.
 func (p *parser) expectKind(n *node, want kind) bool {
 	if n.kind != want {
@@ -86,4 +97,50 @@ func (p *parser) requiredInt(object *node, key string, minimum int) *int {
 		return nil
 	}
 	return p.optionalInt(object, key, minimum)
+}
+
+// intOr is optionalInt with a value for a member that is missing.
+func (p *parser) intOr(object *node, key string, minimum, fallback int) int {
+	if value := p.optionalInt(object, key, minimum); value != nil {
+		return *value
+	}
+	return fallback
+}
+
+// number returns the value of a node that has to be a number from 0 to limit, or 0 after an error.
+func (p *parser) number(n *node, limit float64) float64 {
+	if !p.expectKind(n, kindNumber) {
+		return 0
+	}
+	value, err := strconv.ParseFloat(n.text, 64)
+	if err != nil || value < 0 || value > limit {
+		p.errorf(n, "must be from 0 to %.0f, not %.32s", limit, n.text)
+		return 0
+	}
+	return value
+}
+
+// numberOr is number for a member, with a value for one that is missing.
+func (p *parser) numberOr(object *node, key string, limit, fallback float64) float64 {
+	member := object.member(key)
+	if member == nil {
+		return fallback
+	}
+	return p.number(member, limit)
+}
+
+// shortStrings returns the elements of a list that holds keys or tags.
+func (p *parser) shortStrings(list *node) []string {
+	if !p.expectKind(list, kindList) {
+		return nil
+	}
+
+	var texts []string
+	for _, element := range list.items {
+		if p.expectKind(element, kindString) && len(element.text) > MaxKeyBytes {
+			p.errorf(element, "is longer than %d bytes", MaxKeyBytes)
+		}
+		texts = append(texts, element.text)
+	}
+	return texts
 }

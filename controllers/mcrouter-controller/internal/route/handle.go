@@ -108,32 +108,13 @@ func (p *parser) parseHandleObject(object *node) []*Handle {
 		p.parseMcrouterOnlyChildren(handle, object)
 	case info.takes == takesPool:
 		return p.parsePoolHandleObject(handle, object)
+	case handle.Type == ShadowRoute:
+		return p.parseShadowRoute(object)
 	default:
 		p.parseFields(handle, object)
 		handle.McrouterOnly = append(handle.McrouterOnly, object.unknownFields()...)
 	}
 	return p.finishHandle(handle)
-}
-
-// parsePoolHandleObject reads a route whose type takes a pool.
-func (p *parser) parsePoolHandleObject(handle *Handle, object *node) []*Handle {
-	// A route with a name and no "pool" is the pool's definition as well.
-	if !object.has("name") && p.requiredField(object, "pool") == nil {
-		return nil
-	}
-	poolNode := object.member("pool")
-	if poolNode == nil {
-		poolNode = object
-	}
-	pool := p.parsePoolReference(poolNode)
-
-	hash := object.member("hash")
-	if hash != nil && handle.Type == PoolRoute {
-		p.parseHashFunction(handle, hash)
-		handle.McrouterOnly = append(handle.McrouterOnly, hash.unknownFields()...)
-	}
-	handle.McrouterOnly = append(handle.McrouterOnly, object.unknownFields()...)
-	return p.finishPoolHandle(handle, pool)
 }
 
 // childFields are the fields in which the types that only mcrouter serves keep their children.
@@ -152,61 +133,6 @@ func (p *parser) parseMcrouterOnlyChildren(handle *Handle, object *node) {
 			handle.Children = append(handle.Children, children...)
 		}
 	}
-}
-
-// finishPoolHandle completes a handle whose type takes a pool. pool is nil after an error.
-func (p *parser) finishPoolHandle(handle *Handle, pool *Pool) []*Handle {
-	if pool == nil {
-		return nil
-	}
-	handle.Pool = pool
-
-	if handle.Type == poolServers {
-		if pool.Replicated {
-			p.errorf(handle.node, "pool %.128q follows a Replicated cache, whose members cannot be used one by one; "+
-				`use "PoolRoute|%.128[1]s"`, pool.Name)
-			return nil
-		}
-		return p.expandToDestinations(handle)
-	}
-
-	if pool.Replicated || handle.Type == ReplicatedRoute {
-		handle.Type = ReplicatedRoute
-		p.config.ProxyOnly = append(p.config.ProxyOnly, featureAt(handle.node, string(ReplicatedRoute)))
-	}
-	return p.finishHandle(handle)
-}
-
-// expandToDestinations returns a handle for each server of the pool in a route such as "Pool|a".
-func (p *parser) expandToDestinations(list *Handle) []*Handle {
-	pool := list.Pool
-	// Sharing saves memory, but handles that carry an unknown field belong to the place where that was written.
-	canShare := len(list.McrouterOnly) == 0
-	if canShare && pool.destinations != nil {
-		return pool.destinations
-	}
-
-	// An empty pool still gets one handle, so that it counts as used and an engine can refuse it.
-	count := max(1, len(pool.Servers))
-	if !canShare && !p.reserve(list.node, count*(referencesPerNode+len(list.McrouterOnly))) {
-		return nil
-	}
-
-	handles := make([]*Handle, count)
-	for position := range handles {
-		handles[position] = &Handle{
-			Location:     list.Location,
-			Type:         Destination,
-			Pool:         pool,
-			Position:     position,
-			McrouterOnly: list.McrouterOnly,
-			depth:        1,
-		}
-	}
-	if canShare {
-		pool.destinations = handles
-	}
-	return handles
 }
 
 // finishHandle checks a handle against the limits, and returns it as a list of one.
@@ -231,8 +157,13 @@ func (p *parser) finishHandle(handle *Handle) []*Handle {
 	}
 
 	info := routeTypes[handle.Type]
-	if info.takes == takesChildren && !info.mcrouterOnly && len(children) == 0 {
-		handle.needsMcrouter(handle.node, "a route with no children")
+	isChildless := info.takes == takesChildren && !info.mcrouterOnly && len(children) == 0
+	switch {
+	case isChildless && handle.Type == HashRoute:
+		handle.Type = ErrorRoute
+		handle.Message = "HashRoute has no children"
+	case isChildless, handle.Type == devNullRoute:
+		handle.Type = NullRoute
 	}
 	return []*Handle{handle}
 }

@@ -8,31 +8,36 @@ import (
 
 // mcrouter's defaults.
 const (
-	defaultFailoverCount   = 5
+	defaultLatestCount     = 5
 	defaultFailoverExptime = 60
-	defaultHashFunction    = "Ch3"
 )
 
-// The hash functions that only mcrouter has.
-var (
-	weightedHashFunctions = []string{"WeightedCh3", "WeightedCh3Rv", "WeightedCh4", "WeightedRendezvous"}
-	otherHashFunctions    = []string{"Crc32", "ConstShard", "Rendezvous", "Latest", "LoadBalancer"}
-)
+// defaultFailoverCount returns how many children a route tries if it does not say.
+func defaultFailoverCount(routeType Type) int {
+	if routeType == LatestRoute {
+		return defaultLatestCount
+	}
+	return 1
+}
 
 // parseFields reads the fields of the handle's type into it. A field that is looked up and not stored is one that
 // both engines accept, and that makes no difference to the tree.
 func (p *parser) parseFields(handle *Handle, object *node) {
 	switch handle.Type {
-	case NullRoute:
+	case NullRoute, devNullRoute:
 		// It has no fields.
 	case ErrorRoute:
 		handle.Message = p.optionalString(object, "response")
 		p.optionalBool(object, "enable_logging", true)
+		p.parseErrorResult(handle, object)
 	case PrefixSelectorRoute:
 		p.errorf(object, `PrefixSelectorRoute can only be written directly under "route" or "routes"`)
 	case OperationSelectorRoute, prefixPolicyRoute:
 		handle.Type = OperationSelectorRoute
 		p.parseSelectorFields(handle, object, "operation_policies", "default_policy")
+		if misnamed := object.member("default"); misnamed != nil {
+			p.warnf(misnamed, `means nothing to either engine; did you mean "default_policy"?`)
+		}
 	case ModifyExptimeRoute:
 		p.parseModifyExptimeFields(handle, object)
 	case WarmUpRoute:
@@ -41,11 +46,29 @@ func (p *parser) parseFields(handle *Handle, object *node) {
 		p.parseL1L2Fields(handle, object)
 	case failoverWithExptimeRoute:
 		p.parseFailoverWithExptimeFields(handle, object)
+		p.parseFailover(handle, object)
+	case FailoverRoute:
+		handle.Children = p.parseChildren(object)
+		p.parseFailover(handle, object)
 	case HashRoute:
 		handle.Children = p.parseChildren(object)
-		p.parseHashFunction(handle, object)
+		p.parseHash(handle, hashFieldsOf(object), len(handle.Children))
 	case LatestRoute:
-		p.parseLatestFields(handle, object)
+		p.parseCountedFields(handle, object)
+		p.parseFailover(handle, object)
+	case LoadBalancerRoute:
+		p.parseLoadBalancerFields(handle, object)
+	case HostIDRoute:
+		handle.Children = p.parseChildren(object)
+		handle.Hash.Salt = p.optionalString(object, "salt")
+	case MigrateRoute:
+		p.parseMigrateFields(handle, object)
+	case ModifyKeyRoute:
+		p.parseModifyKeyFields(handle, object)
+	case BigValueRoute:
+		p.parseBigValueFields(handle, object)
+	case LatencyInjectionRoute:
+		p.parseLatencyFields(handle, object)
 	case MissFailoverRoute:
 		handle.Children = p.parseChildren(object)
 		handle.ReturnBest = p.optionalBool(object, "return_best_on_error", false)
@@ -138,38 +161,26 @@ func (p *parser) parseFailoverWithExptimeFields(handle *Handle, object *node) {
 	}
 }
 
-func (p *parser) parseLatestFields(handle *Handle, object *node) {
+// parseCountedFields reads the fields of a route that tries a number of its children.
+func (p *parser) parseCountedFields(handle *Handle, object *node) {
 	handle.Children = p.parseChildren(object)
-	handle.FailoverCount = defaultFailoverCount
-	if count := p.optionalInt(object, "failover_count", 1); count != nil {
-		handle.FailoverCount = *count
-	}
-	handle.Salt = p.optionalString(object, "salt")
+	handle.FailoverCount = p.intOr(object, "failover_count", 1, defaultFailoverCount(handle.Type))
+	handle.Hash.Salt = p.optionalString(object, "salt")
 }
 
-// parseHashFunction reads the name of a hash function, or an object with "hash_func" and "salt".
-func (p *parser) parseHashFunction(handle *Handle, n *node) {
-	name := n
-	if n.kind != kindString {
-		if !p.expectKind(n, kindObject) {
-			return
-		}
-		handle.Salt = p.optionalString(n, "salt")
-		name = p.optionalField(n, "hash_func", kindString)
-	}
-	if name == nil || name.text == defaultHashFunction {
-		return
-	}
+// parseLoadBalancerFields reads a route that weighs its children by their load. Servers of the text protocol report
+// none, so in mcrouter too all children count as equal.
+func (p *parser) parseLoadBalancerFields(handle *Handle, object *node) {
+	p.parseCountedFields(handle, object)
+	p.optionalInt(object, "load_ttl_ms", 0)
 
+	algorithm := p.optionalField(object, "algorithm", kindString)
 	switch {
-	case slices.Contains(weightedHashFunctions, name.text):
-		// Mark the weights as used, so that they are not reported as a second feature.
-		n.member("weights")
-		handle.needsMcrouter(name, "weighted hashing")
-	case slices.Contains(otherHashFunctions, name.text):
-		handle.needsMcrouter(name, "the hash function "+name.text)
+	case algorithm == nil, algorithm.text == "weighted-hashing":
+	case algorithm.text == "two-random-choices":
+		handle.Type = RandomRoute
 	default:
-		p.errorf(name, "%.64q is not a hash function; the default is %s", name.text, defaultHashFunction)
+		p.errorf(algorithm, `must be "weighted-hashing" or "two-random-choices", not %.64q`, algorithm.text)
 	}
 }
 
@@ -205,11 +216,11 @@ func (p *parser) parseSelectorFields(handle *Handle, object *node, policiesKey, 
 // checkOperation validates the key of a policy of an OperationSelectorRoute.
 func (p *parser) checkOperation(handle *Handle, policy *node) {
 	switch {
-	case slices.Contains(commonOperations, policy.key):
+	case slices.Contains(Operations, policy.key):
 	case slices.Contains(mcrouterOnlyOperations, policy.key):
 		handle.needsMcrouter(policy, "the command "+policy.key)
 	default:
-		all := slices.Concat(commonOperations, mcrouterOnlyOperations)
+		all := slices.Concat(Operations, mcrouterOnlyOperations)
 		slices.Sort(all)
 		p.errorf(policy, "is not an operation; use one of %s", strings.Join(all, ", "))
 	}

@@ -21,7 +21,7 @@ func (p *parser) parseNamedHandles(namedHandles *node) {
 			continue
 		}
 		if first := p.definitions[name]; first != nil {
-			p.errorf(definition, "the name %.128q is given twice, first on line %d", name, first.line)
+			p.errorf(definition, "the name %.128q is given twice, first on line %d", name, first.position.Line)
 			continue
 		}
 		p.definitions[name] = definition

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/jsonm"
 )
 
 // kind is the type of a JSON value, in words that fit into an error message.
@@ -21,7 +21,7 @@ const (
 )
 
 // mapFields are the fields whose keys the user chooses. A path puts such a key in brackets.
-var mapFields = []string{"pools", "named_handles", "routes", "policies", "operation_policies", "macros"}
+var mapFields = []string{"pools", "named_handles", "routes", "policies", "operation_policies"}
 
 // node is a JSON value that knows where it was written.
 type node struct {
@@ -33,19 +33,19 @@ type node struct {
 
 	parent *node
 	// key is the name of a member, or the index of an element.
-	key    string
-	line   int
-	column int
+	key string
+	// position has line 0 for a node that was made from spec.pools or spec.route.
+	position *jsonm.Position
 
 	// used is true for a member that the parser has looked up. The other members are fields that it does not know.
 	used bool
-	// source is the value in spec.config. It is nil for a node that was made from spec.pools or spec.route.
-	source *hujson.Value
+	// replacement is what mcrouter gets in place of a member that only this controller knows. It can be nil.
+	replacement *node
 }
 
 // add appends a member or an element, and returns it.
 func (n *node) add(key string, kind kind, text string) *node {
-	item := &node{kind: kind, text: text, parent: n, key: key}
+	item := &node{kind: kind, text: text, parent: n, key: key, position: n.position}
 	n.items = append(n.items, item)
 	return item
 }

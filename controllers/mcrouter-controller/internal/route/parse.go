@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/jsonm"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
@@ -19,10 +20,18 @@ type Cache struct {
 	// Servers are written as in a pool.
 	Servers    []string
 	Replicated bool
+	Hashing    v1alpha1.Hashing
+	// Mirror is nil unless the cache's keys are moving.
+	Mirror *v1alpha1.PoolMirror
 }
 
-// Resolver finds a Memcached by name.
-type Resolver func(name string) (Cache, error)
+// Sources finds what a configuration names.
+type Sources struct {
+	// Cache finds a Memcached.
+	Cache func(name string) (Cache, error)
+	// Import returns the text of a file for @import, and whether it exists. It can be nil.
+	Import func(name string) (text string, found bool, err error)
+}
 
 // parser builds a Config. It continues after an error, so that several are reported at once. A method that fails
 // records the error, and returns nil or a zero value.
@@ -30,8 +39,8 @@ type parser struct {
 	config Config
 	errors ErrorList
 
-	resolve Resolver
-	// resolveErr is the first error of resolve.
+	sources Sources
+	// resolveErr is the first error of sources.Cache.
 	resolveErr error
 
 	// definitions holds the definition of each named handle.
@@ -47,11 +56,11 @@ type parser struct {
 	references int
 }
 
-// Parse validates what a spec routes. Its error is an ErrorList, or else the first error of resolve.
+// Parse validates what a spec routes. Its error is an ErrorList, or else the first error of sources.Cache.
 //
 // It repeats some of the CRD's rules, because those do not apply to spec.config, or to a resource that was stored
 // under the predecessor's CRD.
-func Parse(spec *v1alpha1.McrouterSpec, resolve Resolver) (Config, error) {
+func Parse(spec *v1alpha1.McrouterSpec, sources Sources) (Config, error) {
 	prefix := cmp.Or(spec.RoutePrefix, DefaultPrefix)
 	if !routingPrefixPattern.MatchString(prefix) {
 		return Config{}, ErrorList{{Path: "spec.routePrefix", Message: "must look like /region/cluster/"}}
@@ -62,20 +71,28 @@ func Parse(spec *v1alpha1.McrouterSpec, resolve Resolver) (Config, error) {
 	}
 
 	p := &parser{
-		config:      Config{Prefix: prefix, Pools: map[string]*Pool{}, Follows: map[string]Cache{}},
-		resolve:     resolve,
+		config: Config{
+			Prefix:  prefix,
+			Hashing: cmp.Or(spec.Hashing, v1alpha1.HashingMcrouter),
+			Pools:   map[string]*Pool{},
+			Follows: map[string]Cache{},
+		},
+		sources:     sources,
 		definitions: map[string]*node{},
 		parsedNames: map[string][]*Handle{},
 	}
 	if spec.Config == "" {
 		p.config.Shorthand = spec.Route
 		p.parseRoot(p.nodesFromSpec(spec))
+		p.addMirrors(spec)
 	} else {
-		doc, err := readDocument(spec.Config)
+		root, err := readDocument(spec, prefix, sources)
 		if err != nil {
 			return Config{}, err
 		}
-		p.parseDocument(doc)
+		if p.expectKind(root, kindObject) {
+			p.parseRoot(root)
+		}
 	}
 
 	if p.resolveErr != nil {
@@ -89,7 +106,7 @@ func Parse(spec *v1alpha1.McrouterSpec, resolve Resolver) (Config, error) {
 
 // nodesFromSpec turns spec.pools and spec.route into the JSON values of the same configuration.
 func (p *parser) nodesFromSpec(spec *v1alpha1.McrouterSpec) *node {
-	root := &node{kind: kindObject, key: "spec"}
+	root := &node{kind: kindObject, key: "spec", position: &jsonm.Position{}}
 	root.add("route", kindString, spec.Route)
 	pools := root.add("pools", kindObject, "")
 
@@ -119,36 +136,12 @@ func (p *parser) fillPoolFromSpec(pool *node, spec v1alpha1.Pool) {
 	}
 }
 
-func (p *parser) parseDocument(doc *document) {
-	if !p.expectKind(doc.root, kindObject) {
-		return
-	}
-
-	if doc.firstMacro == nil {
-		p.parseRoot(doc.root)
-	} else {
-		p.config.Location = doc.root.location()
-		p.config.McrouterOnly = []Feature{featureAt(doc.firstMacro, "macros")}
-		p.parsePoolsBesideMacros(doc.root)
-	}
-
-	// This comes last, because parsing fills in the servers of each Memcached.
-	p.config.Document = doc.plainJSON()
-}
-
-// parsePoolsBesideMacros reads the servers of a configuration whose routes only mcrouter can expand.
-func (p *parser) parsePoolsBesideMacros(root *node) {
-	pools := root.member("pools")
-	if pools == nil || pools.kind != kindObject {
-		return
-	}
-
-	for _, pool := range pools.items {
-		errorsBefore := len(p.errors)
-		p.parsePool(pool.key, pool)
-		// What looks like a mistake can be a macro. Only a pool that names a Memcached has to be understood.
-		if !pool.has("memcached") {
-			p.errors = p.errors[:errorsBefore]
+// addMirrors gives the pools of spec.pools their mirrors. spec.config has no such field.
+func (p *parser) addMirrors(spec *v1alpha1.McrouterSpec) {
+	for _, name := range sortedKeys(spec.Pools) {
+		if mirror := spec.Pools[name].Mirror; mirror != nil {
+			pool := p.config.Pools[name]
+			p.addMirror(pool, pool.node.add("mirror", kindObject, ""), mirror)
 		}
 	}
 }
@@ -181,9 +174,8 @@ func (p *parser) parseRoot(root *node) {
 	for _, member := range root.items {
 		if member.key == "routing_options" {
 			p.config.McrouterOnly = append(p.config.McrouterOnly, featureAt(member, "routing_options"))
-		} else if !member.used && len(p.config.Warnings) < MaxErrors {
-			warning := member.location().Errorf("means nothing to either engine")
-			p.config.Warnings = append(p.config.Warnings, warning)
+		} else if !member.used {
+			p.warnf(member, "means nothing to either engine")
 		}
 	}
 }

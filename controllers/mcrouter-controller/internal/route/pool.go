@@ -1,9 +1,14 @@
 package route
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
 var cacheNamePattern = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`)
@@ -11,21 +16,28 @@ var cacheNamePattern = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`
 // parsePool reads the definition of a pool. A pool with errors is still recorded, so that the routes to it do not
 // report it as missing.
 func (p *parser) parsePool(name string, definition *node) *Pool {
-	pool := &Pool{Name: name, Location: definition.location()}
+	pool := &Pool{Name: name, Location: definition.location(), Hashing: p.config.Hashing}
 	p.config.Pools[name] = pool
 	if !p.expectKind(definition, kindObject) {
 		return pool
 	}
 
-	p.parsePoolServers(pool, definition)
-	p.parsePoolProtocol(pool, definition)
 	pool.ServerTimeout = p.optionalMilliseconds(definition, "server_timeout")
 	pool.ConnectTimeout = p.optionalMilliseconds(definition, "connect_timeout")
 	pool.KeepRoutingPrefix = p.optionalBool(definition, "keep_routing_prefix", false)
+	pool.MissesWhenEmpty = !p.optionalBool(definition, "error_on_empty", true)
+	pool.weights = definition.member("weights")
+	pool.tags = definition.member("tags")
+	p.parsePortOverride(pool, definition)
+	p.parsePoolServers(pool, definition)
+	p.parsePoolProtocol(pool, definition)
 
 	// These only describe a pool, unless mcrouter is run with flags that the controller never gives it.
-	for _, key := range []string{"name", "region", "cluster"} {
+	for _, key := range []string{"name", "region", "cluster", "pool_locality"} {
 		p.optionalString(definition, key)
+	}
+	for _, key := range []string{"hostnames", "failure_domains"} {
+		p.optionalField(definition, key, kindList)
 	}
 
 	// When one object is both a route and its pool, the route reports the unknown fields.
@@ -58,10 +70,6 @@ func (p *parser) parseServerList(pool *Pool, servers *node) {
 	if !p.expectKind(servers, kindList) {
 		return
 	}
-	if len(servers.items) == 0 {
-		pool.needsMcrouter(servers, "an empty pool")
-		return
-	}
 	if len(servers.items) > MaxFanOut {
 		p.errorf(servers, "has %d servers, and the limit is %d", len(servers.items), MaxFanOut)
 		return
@@ -69,7 +77,7 @@ func (p *parser) parseServerList(pool *Pool, servers *node) {
 
 	for _, server := range servers.items {
 		if server.kind == kindObject {
-			pool.needsMcrouter(server, "a route in place of a server")
+			pool.members = servers.items
 		} else if p.expectKind(server, kindString) {
 			p.addServer(pool, server, server.text)
 		}
@@ -77,6 +85,11 @@ func (p *parser) parseServerList(pool *Pool, servers *node) {
 }
 
 func (p *parser) addServer(pool *Pool, at *node, text string) {
+	lacksPort := !strings.Contains(text, ":") || strings.HasSuffix(text, "]")
+	if lacksPort && pool.portOverride != 0 {
+		text = fmt.Sprint(text, ":", pool.portOverride)
+	}
+
 	server, err := parseServer(text)
 	if err != nil {
 		p.errorf(at, "%.300q %v", text, err)
@@ -84,6 +97,7 @@ func (p *parser) addServer(pool *Pool, at *node, text string) {
 	}
 
 	server.Location = at.location()
+	server.Port = cmp.Or(pool.portOverride, server.Port)
 	if server.Protocol != "" && server.Protocol != "ascii" {
 		pool.needsMcrouter(at, "the "+server.Protocol+" protocol")
 	}
@@ -104,6 +118,14 @@ func (p *parser) parsePoolProtocol(pool *Pool, definition *node) {
 	default:
 		p.errorf(field, "%.64q is not a protocol; use ascii", field.text)
 	}
+}
+
+func (p *parser) parsePortOverride(pool *Pool, definition *node) {
+	port := p.intOr(definition, "port_override", 1, 0)
+	if port > math.MaxUint16 {
+		p.errorf(definition.member("port_override"), "must be a port from 1 to 65535")
+	}
+	pool.portOverride = uint16(port)
 }
 
 // optionalMilliseconds returns a timeout, or 0 if it is not given.
@@ -130,7 +152,7 @@ func (p *parser) followCache(pool *Pool, field *node) {
 	case len(p.config.Follows) == maxFollowedCaches:
 		p.errorf(field, "pools can name at most %d Memcached resources", maxFollowedCaches)
 	case p.resolveErr == nil:
-		cache, p.resolveErr = p.resolve(name)
+		cache, p.resolveErr = p.sources.Cache(name)
 		p.config.Follows[name] = cache
 	}
 
@@ -142,9 +164,39 @@ func (p *parser) followCache(pool *Pool, field *node) {
 	if pool.Replicated {
 		p.config.ProxyOnly = append(p.config.ProxyOnly, featureAt(field, "a Memcached in mode Replicated"))
 	}
-	if field.source != nil {
-		replaceWithServers(field, pool.Servers)
+	pool.Hashing = cmp.Or(cache.Hashing, pool.Hashing)
+	if cache.Mirror != nil {
+		p.addMirror(pool, field, cache.Mirror)
 	}
+
+	// mcrouter does not know the field "memcached".
+	field.replacement = &node{kind: kindList, key: "servers"}
+	for _, server := range pool.Servers {
+		field.replacement.add("", kindString, server.String())
+	}
+}
+
+func (p *parser) addMirror(pool *Pool, at *node, mirror *v1alpha1.PoolMirror) {
+	if len(mirror.Servers) == 0 {
+		p.errorf(at, "lists no servers")
+	}
+	if !p.reserve(at, len(mirror.Servers)*referencesPerNode) {
+		return
+	}
+
+	pool.Mirror = &Pool{
+		Location: at.location(),
+		// No pool of spec.pools can have a bar in its name, and no route could refer to one in spec.config.
+		Name:              pool.Name + "|mirror",
+		Hashing:           mirror.Hashing,
+		KeepRoutingPrefix: pool.KeepRoutingPrefix,
+		ServerTimeout:     pool.ServerTimeout,
+		ConnectTimeout:    pool.ConnectTimeout,
+	}
+	for _, server := range mirror.Servers {
+		p.addServer(pool.Mirror, at, server)
+	}
+	p.config.ProxyOnly = append(p.config.ProxyOnly, featureAt(at, "a pool whose keys are moving"))
 }
 
 // parsePoolReference returns the pool that a route names, or defines in place. It returns nil after an error.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 const maxHostNameLength = 253
@@ -72,6 +73,10 @@ func parseHost(text string) (string, error) {
 	}
 
 	host = strings.TrimSuffix(host, "]")
+	if !strings.Contains(host, ":") && strings.ContainsFunc(host, unicode.IsLetter) && !strings.HasPrefix(host, "[") {
+		// mcrouter allows brackets around a name too.
+		return parseHost(host)
+	}
 	address, err := netip.ParseAddr(host)
 	if err != nil || !address.Is6() || address.Zone() != "" {
 		return "", errors.New("has no IPv6 address between its brackets")

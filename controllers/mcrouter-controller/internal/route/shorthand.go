@@ -30,7 +30,11 @@ func (p *parser) parseShorthand(at *node, text string, depth int) []*Handle {
 
 	switch {
 	case info.takes == takesPool:
-		return p.finishPoolHandle(handle, p.findPool(at, argument))
+		pool := p.findPool(at, argument)
+		if pool != nil && handle.Type == PoolRoute {
+			p.parsePoolHash(handle, pool, nil)
+		}
+		return p.finishPoolHandle(handle, pool)
 
 	case handle.Type == OperationSelectorRoute, handle.Type == prefixPolicyRoute:
 		// The shorthand can give a selector only its default, and such a selector is the same as that default.
@@ -42,7 +46,7 @@ func (p *parser) parseShorthand(at *node, text string, depth int) []*Handle {
 
 	case info.takes == takesChildren && argument != "":
 		handle.Children = p.parseShorthand(at, argument, depth+1)
-		handle.FailoverCount = defaultFailoverCount
+		handle.FailoverCount = defaultFailoverCount(handle.Type)
 
 	default:
 		handle.Message = argument
@@ -50,9 +54,16 @@ func (p *parser) parseShorthand(at *node, text string, depth int) []*Handle {
 	return p.finishHandle(handle)
 }
 
+// startsWithKnownName reports whether a shorthand is the name of a handle, or starts with a type.
+func (p *parser) startsWithKnownName(text string) bool {
+	typeName, _, _ := strings.Cut(text, "|")
+	_, isType := routeTypes[Type(typeName)]
+	return isType || p.definitions[text] != nil
+}
+
 // reportUnknownType records the error for a shorthand that does not start with a type.
 func (p *parser) reportUnknownType(at *node, text, typeName string) {
-	inSpecConfig := at.source != nil
+	inSpecConfig := at.position.Line > 0
 	switch {
 	case typeName == "":
 		p.errorf(at, `a route type is missing, as in "PoolRoute|default"`)

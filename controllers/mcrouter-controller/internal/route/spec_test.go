@@ -13,7 +13,7 @@ import (
 // parseWithPool parses a spec that has a route and one pool.
 func parseWithPool(shorthand, poolName string, pool v1alpha1.Pool) (route.Config, error) {
 	spec := &v1alpha1.McrouterSpec{Route: shorthand, Pools: map[string]v1alpha1.Pool{poolName: pool}}
-	return route.Parse(spec, fakeCache)
+	return route.Parse(spec, route.Sources{Cache: fakeCache})
 }
 
 // parseRoute parses a spec that has a route, and servers as pool a.

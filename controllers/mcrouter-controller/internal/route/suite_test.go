@@ -57,7 +57,7 @@ func formatHandle(handle *route.Handle) string {
 	case handle.Exptime != nil:
 		parts = append(parts, fmt.Sprint(*handle.Exptime))
 	}
-	parts = append(parts, strings.Fields(handle.Message+handle.Salt)...)
+	parts = append(parts, strings.Fields(handle.Message+handle.Hash.Salt)...)
 	parts = append(parts, slices.Sorted(maps.Keys(handle.Policies))...)
 	for _, child := range handle.AllChildren() {
 		parts = append(parts, formatHandle(child))

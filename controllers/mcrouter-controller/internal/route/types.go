@@ -15,18 +15,25 @@ const (
 	AllInitialRoute        Type = "AllInitialRoute"
 	AllMajorityRoute       Type = "AllMajorityRoute"
 	AllSyncRoute           Type = "AllSyncRoute"
+	BigValueRoute          Type = "BigValueRoute"
 	ErrorRoute             Type = "ErrorRoute"
 	FailoverRoute          Type = "FailoverRoute"
 	HashRoute              Type = "HashRoute"
+	HostIDRoute            Type = "HostIdRoute"
 	L1L2CacheRoute         Type = "L1L2CacheRoute"
+	LatencyInjectionRoute  Type = "LatencyInjectionRoute"
 	LatestRoute            Type = "LatestRoute"
+	LoadBalancerRoute      Type = "LoadBalancerRoute"
+	MigrateRoute           Type = "MigrateRoute"
 	MissFailoverRoute      Type = "MissFailoverRoute"
 	ModifyExptimeRoute     Type = "ModifyExptimeRoute"
+	ModifyKeyRoute         Type = "ModifyKeyRoute"
 	NullRoute              Type = "NullRoute"
 	OperationSelectorRoute Type = "OperationSelectorRoute"
 	PoolRoute              Type = "PoolRoute"
 	PrefixSelectorRoute    Type = "PrefixSelectorRoute"
 	RandomRoute            Type = "RandomRoute"
+	ShadowRoute            Type = "ShadowRoute"
 	WarmUpRoute            Type = "WarmUpRoute"
 )
 
@@ -46,6 +53,8 @@ const (
 	failoverWithExptimeRoute Type = "FailoverWithExptimeRoute"
 	// prefixPolicyRoute is mcrouter's old name for OperationSelectorRoute.
 	prefixPolicyRoute Type = "PrefixPolicyRoute"
+	// devNullRoute is a NullRoute that mcrouter counts separately.
+	devNullRoute Type = "DevNullRoute"
 	// loggingRoute is the one type whose children are optional.
 	loggingRoute Type = "LoggingRoute"
 )
@@ -71,6 +80,7 @@ type typeInfo struct {
 // routeTypes holds every type that a configuration can name.
 var routeTypes = map[Type]typeInfo{
 	NullRoute:       {takes: takesNothing},
+	devNullRoute:    {takes: takesNothing},
 	poolServers:     {takes: takesPool},
 	PoolRoute:       {takes: takesPool},
 	ReplicatedRoute: {takes: takesPool},
@@ -83,41 +93,42 @@ var routeTypes = map[Type]typeInfo{
 	AllSyncRoute:           {takes: takesChildren},
 	FailoverRoute:          {takes: takesChildren},
 	HashRoute:              {takes: takesChildren},
+	HostIDRoute:            {takes: takesChildren},
 	LatestRoute:            {takes: takesChildren},
+	LoadBalancerRoute:      {takes: takesChildren},
 	MissFailoverRoute:      {takes: takesChildren},
 	OperationSelectorRoute: {takes: takesChildren},
 	prefixPolicyRoute:      {takes: takesChildren},
 	RandomRoute:            {takes: takesChildren},
 
+	BigValueRoute:            {takes: takesFields},
 	failoverWithExptimeRoute: {takes: takesFields},
 	L1L2CacheRoute:           {takes: takesFields},
+	LatencyInjectionRoute:    {takes: takesFields},
+	MigrateRoute:             {takes: takesFields},
 	ModifyExptimeRoute:       {takes: takesFields},
+	ModifyKeyRoute:           {takes: takesFields},
 	PrefixSelectorRoute:      {takes: takesFields},
+	ShadowRoute:              {takes: takesFields},
 	WarmUpRoute:              {takes: takesFields},
 
-	"DevNullRoute":            {takes: takesNothing, mcrouterOnly: true},
-	"HostIdRoute":             {takes: takesChildren, mcrouterOnly: true},
-	"LoadBalancerRoute":       {takes: takesChildren, mcrouterOnly: true},
 	loggingRoute:              {takes: takesChildren, mcrouterOnly: true},
-	"BigValueRoute":           {takes: takesFields, mcrouterOnly: true},
 	"BlackholeRoute":          {takes: takesFields, mcrouterOnly: true},
 	"CarbonLookasideRoute":    {takes: takesFields, mcrouterOnly: true},
 	"HashStopAllowListRoute":  {takes: takesFields, mcrouterOnly: true},
 	"KeyParseRoute":           {takes: takesFields, mcrouterOnly: true},
 	"KeySplitRoute":           {takes: takesFields, mcrouterOnly: true},
 	"L1L2SizeSplitRoute":      {takes: takesFields, mcrouterOnly: true},
-	"LatencyInjectionRoute":   {takes: takesFields, mcrouterOnly: true},
-	"MigrateRoute":            {takes: takesFields, mcrouterOnly: true},
-	"ModifyKeyRoute":          {takes: takesFields, mcrouterOnly: true},
 	"OriginalClientHashRoute": {takes: takesFields, mcrouterOnly: true},
 	"RateLimitRoute":          {takes: takesFields, mcrouterOnly: true},
 	"RoutingGroupRoute":       {takes: takesFields, mcrouterOnly: true},
+	"SaltedFailoverRoute":     {takes: takesFields, mcrouterOnly: true},
 	"StagingRoute":            {takes: takesFields, mcrouterOnly: true},
 }
 
-// The operations that an OperationSelectorRoute can have policies for.
 var (
-	commonOperations = []string{
+	// Operations are the commands for which an OperationSelectorRoute can have policies on both engines.
+	Operations = []string{
 		"add", "append", "cas", "decr", "delete", "gat", "gats", "get",
 		"gets", "incr", "metaget", "prepend", "replace", "set", "touch",
 	}

@@ -15,6 +15,11 @@ const (
 	FeatureTLS = "TLS"
 	// FeatureClientCertificates says that the controller serves spec.tls.clientCertificates.
 	FeatureClientCertificates = "ClientCertificates"
+	// FeatureHashing says that the controller serves spec.hashing, and the mirror of a pool.
+	FeatureHashing = "Hashing"
+	// FeatureMcrouterOptions says that the controller serves spec.allowFlushAll, spec.refuseBinaryProtocol and
+	// spec.bigValueSplitThreshold.
+	FeatureMcrouterOptions = "McrouterOptions"
 )
 
 // Engine is the program that routes requests.
@@ -28,6 +33,26 @@ const (
 	// EngineMcrouter is mcrouter itself.
 	EngineMcrouter Engine = "mcrouter"
 )
+
+// Hashing is how a router picks the server for a key where its configuration says Ch3, which is the default.
+//
+// +kubebuilder:validation:Enum=Mcrouter;Jump
+type Hashing string
+
+const (
+	// HashingMcrouter picks the server that mcrouter picks.
+	HashingMcrouter Hashing = "Mcrouter"
+	// HashingJump is the hashing that memcached's proxy has built in.
+	HashingJump Hashing = "Jump"
+)
+
+// HashingOf returns the hashing of an engine that has been given a hashing, or none.
+func HashingOf(engine Engine, given Hashing) Hashing {
+	if engine == EngineMcrouter || given == HashingMcrouter {
+		return HashingMcrouter
+	}
+	return HashingJump
+}
 
 // Mcrouter routes memcached requests to pools of servers. Clients connect to
 // mcrouter-<name>:11211.
@@ -85,6 +110,18 @@ type McrouterSpec struct {
 	// +kubebuilder:validation:MaxLength=262144
 	Config string `json:"config,omitempty"`
 
+	// importConfigMap names a ConfigMap in this namespace. Its keys are the files
+	// that @import in config can read.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
+	ImportConfigMap string `json:"importConfigMap,omitempty"`
+
+	// configParams are constants for the macros in config, like mcrouter's --config-params.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	ConfigParams map[string]string `json:"configParams,omitempty"`
+
 	// routePrefix picks the entry of the configuration's "routes" that serves keys
 	// with no routing prefix, like mcrouter's --route-prefix. The default is /././
 	// +optional
@@ -128,9 +165,29 @@ type Pool struct {
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Memcached string `json:"memcached,omitempty"`
+
+	// mirror is the layout that the pool's keys are moving to or from. A Memcached
+	// sets it on its own router during a resize.
+	// +optional
+	Mirror *PoolMirror `json:"mirror,omitempty"`
 }
 
-// RouterSettings describes the pods of a router, apart from what they route.
+// PoolMirror is a second layout of a pool. Routers read nothing from it, but delete from it each key that they change.
+type PoolMirror struct {
+	// servers are written as those of a pool.
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=280
+	Servers []string `json:"servers"`
+
+	// hashing is how keys are placed on those servers.
+	Hashing Hashing `json:"hashing"`
+}
+
+// RouterSettings describes a router, apart from its pools and routes.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.hashing) || self.hashing != 'Jump' || !has(self.engine) || self.engine != 'mcrouter'",fieldPath=".hashing",message="Jump needs engine memcached-proxy"
 type RouterSettings struct {
 	// replicas is the number of router pods. The default is 2.
 	// +optional
@@ -142,6 +199,28 @@ type RouterSettings struct {
 	// memcached-proxy, except that an adopted mcrouter stays mcrouter.
 	// +optional
 	Engine Engine `json:"engine,omitempty"`
+
+	// hashing is Mcrouter, which places keys where mcrouter does, or Jump. Unset, a
+	// new router has Mcrouter, and one that has Jump keeps it unless its keys can
+	// move without loss.
+	// +optional
+	Hashing Hashing `json:"hashing,omitempty"`
+
+	// allowFlushAll lets clients empty every server with flush_all. With engine
+	// memcached-proxy, connections then pass through a sidecar, which is slower.
+	// +optional
+	AllowFlushAll bool `json:"allowFlushAll,omitempty"`
+
+	// refuseBinaryProtocol gives a client of the binary protocol an error at once,
+	// in place of no answer. It uses the same sidecar as allowFlushAll.
+	// +optional
+	RefuseBinaryProtocol bool `json:"refuseBinaryProtocol,omitempty"`
+
+	// bigValueSplitThreshold is the size in bytes above which a value is stored as
+	// several items, like mcrouter's --big-value-split-threshold. Unset, none is.
+	// +optional
+	// +kubebuilder:validation:Minimum=1024
+	BigValueSplitThreshold int32 `json:"bigValueSplitThreshold,omitempty"`
 
 	common.PodSettings `json:",inline"`
 
@@ -166,6 +245,15 @@ type McrouterStatus struct {
 	// the spec names one.
 	// +optional
 	AdoptedEngine Engine `json:"adoptedEngine,omitempty"`
+
+	// hashing is the hashing in use. A pool that names a Memcached has that cache's.
+	// +optional
+	Hashing Hashing `json:"hashing,omitempty"`
+
+	// flushPending is true from a change of hashing until the servers have been
+	// flushed for the second time.
+	// +optional
+	FlushPending bool `json:"flushPending,omitempty"`
 
 	// configDigest identifies the latest configuration that every router pod has loaded.
 	// +optional
@@ -213,6 +301,23 @@ type FollowedCache struct {
 	// shardedOnly is true if this router could not follow the cache into mode Replicated.
 	// +optional
 	ShardedOnly bool `json:"shardedOnly,omitempty"`
+
+	// hashing is how this router picks a shard.
+	// +optional
+	Hashing Hashing `json:"hashing,omitempty"`
+
+	// canMirror is true if this router places keys exactly as the cache's own does,
+	// and can serve the cache's mirror.
+	// +optional
+	CanMirror bool `json:"canMirror,omitempty"`
+
+	// mirrorShards is the number of servers in the mirror that this router serves, if any.
+	// +optional
+	MirrorShards int32 `json:"mirrorShards,omitempty"`
+
+	// mirrorHashing is the hashing of that mirror.
+	// +optional
+	MirrorHashing Hashing `json:"mirrorHashing,omitempty"`
 }
 
 // CommonStatus implements common.Resource.

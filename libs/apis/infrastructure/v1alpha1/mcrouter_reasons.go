@@ -21,10 +21,12 @@ const (
 	ReasonNotSupported = "NotSupported"
 	// ReasonCacheNotFound means that a pool names a Memcached that does not exist, or that lists no servers yet.
 	ReasonCacheNotFound = "CacheNotFound"
-	// ReasonEngineDiffers means that a pool names a Memcached whose own router uses the other engine.
+	// ReasonEngineDiffers means that a pool names a Memcached whose hashing this router's engine does not have.
 	ReasonEngineDiffers = "EngineDiffers"
 	// ReasonChangingEngine means that pods of the previous engine are still running.
 	ReasonChangingEngine = "ChangingEngine"
+	// ReasonChangingHashing means that the servers have yet to be flushed for a change of spec.hashing.
+	ReasonChangingHashing = "ChangingHashing"
 	// ReasonFaultyProxy means that the image has a memcached that is too old to use. It is also the reason of
 	// VersionSupported.
 	ReasonFaultyProxy = "FaultyProxy"

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"cmp"
+
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -74,9 +76,9 @@ type MemcachedSpec struct {
 	// +kubebuilder:default=Sharded
 	Mode MemcachedMode `json:"mode,omitempty"`
 
-	// flushOnResize set to false keeps the contents when shards, mode or the
-	// router's engine change, at the price that deleted keys can come back. The
-	// default is true.
+	// flushOnResize applies to a resize that cannot copy the keys, such as a change
+	// of mode. Set to false, it keeps the contents, at the price that deleted keys
+	// can come back. The default is true.
 	// +optional
 	FlushOnResize *bool `json:"flushOnResize,omitempty"`
 
@@ -172,6 +174,10 @@ type MemcachedStatus struct {
 	// +kubebuilder:validation:MaxItems=256
 	Servers []string `json:"servers,omitempty"`
 
+	// mirror is resize.mirror as a list of servers, for the routers that follow this cache.
+	// +optional
+	Mirror *PoolMirror `json:"mirror,omitempty"`
+
 	// addresses lists the cluster IP of each shard's own Service, in the order of servers.
 	// It stays the same when the pod is replaced, so routers prefer it to the DNS name.
 	// +optional
@@ -215,6 +221,14 @@ type MemcachedStatus struct {
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=256
 	StaleMembers []int32 `json:"staleMembers,omitempty"`
+}
+
+// HashingOf returns the hashing that routers need for one of this cache's layouts.
+func (m *Memcached) HashingOf(layout MemcachedLayout) Hashing {
+	if !m.Spec.Router.On() {
+		return HashingOf("", layout.Hashing)
+	}
+	return HashingOf(cmp.Or(layout.Engine, m.Status.AdoptedEngine), layout.Hashing)
 }
 
 // CommonStatus implements common.Resource.

@@ -24,18 +24,31 @@ type MemcachedLayout struct {
 	// engine is the engine that the router's spec names, if any.
 	// +optional
 	Engine Engine `json:"engine,omitempty"`
+
+	// hashing is the hashing that the router's spec names. With none, engine
+	// memcached-proxy uses Jump.
+	// +optional
+	Hashing Hashing `json:"hashing,omitempty"`
 }
 
 // ResizeStep is a step of a resize.
 //
-// +kubebuilder:validation:Enum=Preparing;Publishing;Flushing
+// +kubebuilder:validation:Enum=Preparing;Mirroring;Copying;Publishing;Settling;Cleaning;Flushing
 type ResizeStep string
 
 const (
 	// ResizePreparing waits for the new layout's shards, and flushes them.
 	ResizePreparing ResizeStep = "Preparing"
+	// ResizeMirroring waits until every router deletes from the new layout each key that it changes.
+	ResizeMirroring ResizeStep = "Mirroring"
+	// ResizeCopying copies the keys that move to their new shards.
+	ResizeCopying ResizeStep = "Copying"
 	// ResizePublishing waits until every router serves the new layout.
 	ResizePublishing ResizeStep = "Publishing"
+	// ResizeSettling waits until no router uses the other layout any longer.
+	ResizeSettling ResizeStep = "Settling"
+	// ResizeCleaning deletes the copies that the keys have left behind.
+	ResizeCleaning ResizeStep = "Cleaning"
 	// ResizeFlushing flushes the shards again, to remove what routers wrote while they disagreed.
 	ResizeFlushing ResizeStep = "Flushing"
 )
@@ -47,6 +60,11 @@ type MemcachedResize struct {
 
 	// to is the layout that the resize leads to.
 	To MemcachedLayout `json:"to"`
+
+	// mirror is a layout from which routers delete each key that they change. It is
+	// the new layout until that is published, and then the old one.
+	// +optional
+	Mirror *MemcachedLayout `json:"mirror,omitempty"`
 
 	// pods is the number of shards to run, which covers every layout that a router may use.
 	Pods int32 `json:"pods"`

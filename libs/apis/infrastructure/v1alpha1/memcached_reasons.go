@@ -31,6 +31,8 @@ const (
 	ReasonFlushedPreparing = "FlushedPreparing"
 	// ReasonFlushedFlushing means that a resize flushed shards after it updated the routers.
 	ReasonFlushedFlushing = "FlushedFlushing"
+	// ReasonCopyInterrupted means that the copying of keys in a resize failed, and starts again.
+	ReasonCopyInterrupted = "CopyInterrupted"
 	// ReasonReadmitted means that a stale member of a Replicated cache was flushed, and serves reads again.
 	ReasonReadmitted = "Readmitted"
 	// ReasonShardHasNoAddress means that a shard's own Service could not be created, so routers use

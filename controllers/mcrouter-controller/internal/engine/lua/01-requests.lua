@@ -7,6 +7,8 @@
 
 -- Part 1: reading and rewriting requests.
 
+local MAX_KEY_BYTES <const> = 250
+
 -- mcrouter's name for each command. That of mg, ms and ma depends on their flags: see operation_of.
 local OPERATIONS = {
     [mcp.CMD_GET] = "get",
@@ -70,6 +72,12 @@ local function operation_of(request)
         return operation
     end
     return request:has_flag("C") and "cas" or "set"
+end
+
+-- Whether a request changes nothing. gat and gats change the expiry, and flag N creates an item.
+local function is_plain_read(request, operation)
+    local is_get = operation == "get" or operation == "gets" or operation == "metaget"
+    return is_get and not has_meta_flag(request, "N")
 end
 
 local function is_gat(request)
@@ -182,14 +190,4 @@ local function stored_key(request)
         return decode_base64(key) or key
     end
     return key
-end
-
--- FNV-1a, with a final mix so that similar texts also differ in their high bits. Changing it moves keys.
-local function hash(text)
-    local sum = 0xcbf29ce484222325
-    for i = 1, #text do
-        sum = (sum ~ text:byte(i)) * 0x100000001b3
-    end
-    sum = (sum ~ (sum >> 33)) * 0xff51afd7ed558ccd
-    return sum ~ (sum >> 33)
 end

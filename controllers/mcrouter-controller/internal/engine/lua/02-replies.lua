@@ -64,6 +64,8 @@ end
 
 -- The set of replies that this script made. Its keys are weak, so it keeps no reply alive.
 local is_local_reply = setmetatable({}, { __mode = "k" })
+-- The kind of failure that each reply of an ErrorRoute stands for.
+local made_up_failures = setmetatable({}, { __mode = "k" })
 
 -- Returns make_reply(text), which turns text into a reply object and can be called once for each request.
 --

@@ -983,6 +983,18 @@ spec:
                         x-kubernetes-list-type: atomic
                     type: object
                 type: object
+              allowFlushAll:
+                description: |-
+                  allowFlushAll lets clients empty every server with flush_all. With engine
+                  memcached-proxy, connections then pass through a sidecar, which is slower.
+                type: boolean
+              bigValueSplitThreshold:
+                description: |-
+                  bigValueSplitThreshold is the size in bytes above which a value is stored as
+                  several items, like mcrouter's --big-value-split-threshold. Unset, none is.
+                format: int32
+                minimum: 1024
+                type: integer
               config:
                 description: |-
                   config is a whole mcrouter configuration, in place of pools and route: JSON
@@ -990,6 +1002,13 @@ spec:
                 maxLength: 262144
                 minLength: 1
                 type: string
+              configParams:
+                additionalProperties:
+                  type: string
+                description: configParams are constants for the macros in config,
+                  like mcrouter's --config-params.
+                maxProperties: 64
+                type: object
               containerSecurityContext:
                 description: containerSecurityContext overrides every container's
                   restricted defaults, field by field.
@@ -1434,6 +1453,15 @@ spec:
                         type: object
                     type: object
                 type: object
+              hashing:
+                description: |-
+                  hashing is Mcrouter, which places keys where mcrouter does, or Jump. Unset, a
+                  new router has Mcrouter, and one that has Jump keeps it unless its keys can
+                  move without loss.
+                enum:
+                - Mcrouter
+                - Jump
+                type: string
               image:
                 description: |-
                   image is the main container's image. Unset, the resource keeps the
@@ -1469,6 +1497,13 @@ spec:
                 maxItems: 16
                 type: array
                 x-kubernetes-list-type: atomic
+              importConfigMap:
+                description: |-
+                  importConfigMap names a ConfigMap in this namespace. Its keys are the files
+                  that @import in config can read.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                type: string
               monitoring:
                 description: monitoring controls the PodMonitor and PrometheusRule.
                 properties:
@@ -1516,6 +1551,30 @@ spec:
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                    mirror:
+                      description: |-
+                        mirror is the layout that the pool's keys are moving to or from. A Memcached
+                        sets it on its own router during a resize.
+                      properties:
+                        hashing:
+                          description: hashing is how keys are placed on those servers.
+                          enum:
+                          - Mcrouter
+                          - Jump
+                          type: string
+                        servers:
+                          description: servers are written as those of a pool.
+                          items:
+                            maxLength: 280
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - hashing
+                      - servers
+                      type: object
                     servers:
                       description: |-
                         servers are written host:port[:protocol[:security]], with IPv6 in brackets.
@@ -1545,6 +1604,11 @@ spec:
                 description: priorityClassName names the pods' PriorityClass.
                 maxLength: 253
                 type: string
+              refuseBinaryProtocol:
+                description: |-
+                  refuseBinaryProtocol gives a client of the binary protocol an error at once,
+                  in place of no answer. It uses the same sidecar as allowFlushAll.
+                type: boolean
               replicas:
                 description: replicas is the number of router pods. The default is
                   2.
@@ -4228,6 +4292,10 @@ spec:
             - fieldPath: .tls
               message: needs engine memcached-proxy
               rule: '!has(self.tls) || !has(self.engine) || self.engine != ''mcrouter'''
+            - fieldPath: .hashing
+              message: Jump needs engine memcached-proxy
+              rule: '!has(self.hashing) || self.hashing != ''Jump'' || !has(self.engine)
+                || self.engine != ''mcrouter'''
           status:
             default:
               observedGeneration: -1
@@ -4327,6 +4395,11 @@ spec:
                 maxItems: 16
                 type: array
                 x-kubernetes-list-type: set
+              flushPending:
+                description: |-
+                  flushPending is true from a change of hashing until the servers have been
+                  flushed for the second time.
+                type: boolean
               follows:
                 description: |-
                   follows lists the Memcached resources that pools name, with the layout that the
@@ -4335,6 +4408,28 @@ spec:
                   description: FollowedCache is the layout of a Memcached in a router's
                     current configuration.
                   properties:
+                    canMirror:
+                      description: |-
+                        canMirror is true if this router places keys exactly as the cache's own does,
+                        and can serve the cache's mirror.
+                      type: boolean
+                    hashing:
+                      description: hashing is how this router picks a shard.
+                      enum:
+                      - Mcrouter
+                      - Jump
+                      type: string
+                    mirrorHashing:
+                      description: mirrorHashing is the hashing of that mirror.
+                      enum:
+                      - Mcrouter
+                      - Jump
+                      type: string
+                    mirrorShards:
+                      description: mirrorShards is the number of servers in the mirror
+                        that this router serves, if any.
+                      format: int32
+                      type: integer
                     mode:
                       description: mode is how keys are placed on them.
                       enum:
@@ -4363,6 +4458,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              hashing:
+                description: hashing is the hashing in use. A pool that names a Memcached
+                  has that cache's.
+                enum:
+                - Mcrouter
+                - Jump
+                type: string
               images:
                 description: |-
                   images are the images in use. One that the spec does not name stays as it

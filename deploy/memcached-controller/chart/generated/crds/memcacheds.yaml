@@ -1436,9 +1436,9 @@ spec:
                 x-kubernetes-list-type: atomic
               flushOnResize:
                 description: |-
-                  flushOnResize set to false keeps the contents when shards, mode or the
-                  router's engine change, at the price that deleted keys can come back. The
-                  default is true.
+                  flushOnResize applies to a resize that cannot copy the keys, such as a change
+                  of mode. Set to false, it keeps the contents, at the price that deleted keys
+                  can come back. The default is true.
                 type: boolean
               image:
                 description: |-
@@ -2544,6 +2544,18 @@ spec:
                             x-kubernetes-list-type: atomic
                         type: object
                     type: object
+                  allowFlushAll:
+                    description: |-
+                      allowFlushAll lets clients empty every server with flush_all. With engine
+                      memcached-proxy, connections then pass through a sidecar, which is slower.
+                    type: boolean
+                  bigValueSplitThreshold:
+                    description: |-
+                      bigValueSplitThreshold is the size in bytes above which a value is stored as
+                      several items, like mcrouter's --big-value-split-threshold. Unset, none is.
+                    format: int32
+                    minimum: 1024
+                    type: integer
                   containerSecurityContext:
                     description: containerSecurityContext overrides every container's
                       restricted defaults, field by field.
@@ -2998,6 +3010,15 @@ spec:
                             type: object
                         type: object
                     type: object
+                  hashing:
+                    description: |-
+                      hashing is Mcrouter, which places keys where mcrouter does, or Jump. Unset, a
+                      new router has Mcrouter, and one that has Jump keeps it unless its keys can
+                      move without loss.
+                    enum:
+                    - Mcrouter
+                    - Jump
+                    type: string
                   image:
                     description: |-
                       image is the main container's image. Unset, the resource keeps the
@@ -3057,6 +3078,11 @@ spec:
                     description: priorityClassName names the pods' PriorityClass.
                     maxLength: 253
                     type: string
+                  refuseBinaryProtocol:
+                    description: |-
+                      refuseBinaryProtocol gives a client of the binary protocol an error at once,
+                      in place of no answer. It uses the same sidecar as allowFlushAll.
+                    type: boolean
                   replicas:
                     description: replicas is the number of router pods. The default
                       is 2.
@@ -5685,6 +5711,11 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .hashing
+                  message: Jump needs engine memcached-proxy
+                  rule: '!has(self.hashing) || self.hashing != ''Jump'' || !has(self.engine)
+                    || self.engine != ''mcrouter'''
               securityContext:
                 description: |-
                   securityContext overrides the pod's restricted defaults, field by field.
@@ -8461,6 +8492,14 @@ spec:
                     - memcached-proxy
                     - mcrouter
                     type: string
+                  hashing:
+                    description: |-
+                      hashing is the hashing that the router's spec names. With none, engine
+                      memcached-proxy uses Jump.
+                    enum:
+                    - Mcrouter
+                    - Jump
+                    type: string
                   mode:
                     description: mode is how keys are placed on the servers.
                     enum:
@@ -8477,6 +8516,29 @@ spec:
                 - mode
                 - shards
                 type: object
+              mirror:
+                description: mirror is resize.mirror as a list of servers, for the
+                  routers that follow this cache.
+                properties:
+                  hashing:
+                    description: hashing is how keys are placed on those servers.
+                    enum:
+                    - Mcrouter
+                    - Jump
+                    type: string
+                  servers:
+                    description: servers are written as those of a pool.
+                    items:
+                      maxLength: 280
+                      type: string
+                    maxItems: 256
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - hashing
+                - servers
+                type: object
               observedGeneration:
                 description: |-
                   observedGeneration is the generation that the conditions describe, or -1
@@ -8492,6 +8554,42 @@ spec:
                       that need no flush.
                     format: int32
                     type: integer
+                  mirror:
+                    description: |-
+                      mirror is a layout from which routers delete each key that they change. It is
+                      the new layout until that is published, and then the old one.
+                    properties:
+                      engine:
+                        description: engine is the engine that the router's spec names,
+                          if any.
+                        enum:
+                        - memcached-proxy
+                        - mcrouter
+                        type: string
+                      hashing:
+                        description: |-
+                          hashing is the hashing that the router's spec names. With none, engine
+                          memcached-proxy uses Jump.
+                        enum:
+                        - Mcrouter
+                        - Jump
+                        type: string
+                      mode:
+                        description: mode is how keys are placed on the servers.
+                        enum:
+                        - Sharded
+                        - Replicated
+                        type: string
+                      shards:
+                        description: |-
+                          shards is the number of servers. It is 0 while the router still uses the
+                          Deployment that openstack-operator made.
+                        format: int32
+                        type: integer
+                    required:
+                    - mode
+                    - shards
+                    type: object
                   pods:
                     description: pods is the number of shards to run, which covers
                       every layout that a router may use.
@@ -8506,7 +8604,11 @@ spec:
                     description: step is the current step.
                     enum:
                     - Preparing
+                    - Mirroring
+                    - Copying
                     - Publishing
+                    - Settling
+                    - Cleaning
                     - Flushing
                     type: string
                   takeover:
@@ -8522,6 +8624,14 @@ spec:
                         enum:
                         - memcached-proxy
                         - mcrouter
+                        type: string
+                      hashing:
+                        description: |-
+                          hashing is the hashing that the router's spec names. With none, engine
+                          memcached-proxy uses Jump.
+                        enum:
+                        - Mcrouter
+                        - Jump
                         type: string
                       mode:
                         description: mode is how keys are placed on the servers.

@@ -1,4 +1,4 @@
--- Part 11: the frontend, which every request passes before it reaches a route. It validates the request, finds
+-- Part 17: the frontend, which every request passes before it reaches a route. It validates the request, finds
 -- the top route, applies the ordering and the memory limits, and handles noreply and the quiet flag.
 
 -- The controller asks for this key with the debugging command "me", to learn which configuration is loaded.
@@ -7,8 +7,8 @@ local DIGEST_KEY <const> = "__flotilla__.digest"
 -- Returns the frontend's targets, and where to find things among them:
 --
 --   top[node_id]            the position of a top route
---   pool[pool_id]           the position of a pool in which counters are checked
---   counter_pools[node_id]  the positions of the pools that incr and decr can reach from a top route
+--   pool[name]              the position of a pool in which counters are checked
+--   counter_pools[node_id]  the pools that incr and decr can reach from a top route, as find_counter_pools names them
 --
 -- The first target is the proxy's internal cache.
 local function frontend_targets(config, routes)
@@ -19,13 +19,12 @@ local function frontend_targets(config, routes)
         targets[#targets + 1] = routes[node_id]
         positions.top[node_id] = #targets
 
-        positions.counter_pools[node_id] = {}
-        for pool_id in pairs(find_counter_pools(config.nodes, node_id, {})) do
-            if not positions.pool[pool_id] then
-                targets[#targets + 1] = routes[pool_id]
-                positions.pool[pool_id] = #targets
+        positions.counter_pools[node_id] = find_counter_pools(config.nodes, node_id, {}, {})
+        for name, pool in pairs(positions.counter_pools[node_id]) do
+            if not positions.pool[name] then
+                targets[#targets + 1] = routes[pool.id]
+                positions.pool[name] = #targets
             end
-            table.insert(positions.counter_pools[node_id], positions.pool[pool_id])
         end
     end
     return targets, positions
@@ -46,8 +45,9 @@ local function new_dispatcher(config, routes, positions, context, handles, make_
     local function intercept_arithmetic(request, node_ids, prefix, key)
         local key_by_handle = {}
         for _, node_id in ipairs(node_ids) do
-            for _, position in ipairs(positions.counter_pools[node_id]) do
-                key_by_handle[handles[position]] = key_for_node(config, node_id, prefix, key)
+            local top_key = key_for_node(config, node_id, prefix, key)
+            for name, pool in pairs(positions.counter_pools[node_id]) do
+                key_by_handle[handles[positions.pool[name]]] = key_in_pool(config.nodes, pool, top_key)
             end
         end
         local text = check_counter(request, key_by_handle)
@@ -93,7 +93,7 @@ local function new_dispatcher(config, routes, positions, context, handles, make_
         end
         request:token(key_position(request), key)
         local reply = context:enqueue_and_wait(request, handle)
-        local text = restore_routing_prefix(reply, request, prefix)
+        local text = reply_text_with_key(reply, request, prefix .. key)
         if text then
             return make_reply(text)
         end
@@ -176,6 +176,11 @@ local function new_frontend(config, routes)
                 return "ME " .. config.digest .. "\r\n"
             end
 
+            -- A request keeps the routes that were loaded when its first line came, however slow its value is.
+            if config.outdated_at and os.time() > config.outdated_at then
+                return "SERVER_ERROR keys began to move while this value was arriving; send it again\r\n"
+            end
+
             -- Routes must see neither noreply nor the quiet flag. The proxy blanks those in a request that it
             -- has sent, which leaves a line that it cannot parse again.
             local message, noreply = validate_request(request, command)
@@ -211,36 +216,6 @@ local function new_frontend(config, routes)
             return limit_unsent_replies(context, reply, started_at, config.memory)
         end
 
-        return limit_requests_in_flight(context, config, serve)
-    end)
-end
-
--- Returns the route to attach for get and gets when the whole configuration is one pool. That is the common
--- case, and has to be fast, so it skips what it does not need of the frontend.
-local function new_plain_get_route(config, pool)
-    return new_route("pool", { pool }, function(context, handles)
-        local handle = handles[1]
-        local memory_limit = config.memory
-
-        local function send(request)
-            return context:enqueue_and_wait(request, handle)
-        end
-
-        local function serve(request)
-            local key = request:key()
-            local started_at = large_reply_clock
-            if is_bad_key(key, true) then
-                return "CLIENT_ERROR " .. BAD_FORMAT .. "\r\n"
-            end
-            if has_queue(context, key) then
-                local _, reply = assert(serve_in_order(context, key, send, request))
-                return limit_unsent_replies(context, reply, started_at, memory_limit)
-            end
-
-            local reply = context:enqueue_and_wait(request, handle)
-            return limit_unsent_replies(context, reply, started_at, memory_limit)
-        end
-
-        return limit_requests_in_flight(context, config, serve)
+        return limit_requests_in_flight(context, max_requests_in_flight(config), serve)
     end)
 end

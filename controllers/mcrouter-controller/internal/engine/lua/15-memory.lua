@@ -1,4 +1,4 @@
--- Part 9: staying below the container's memory limit.
+-- Part 15: staying below the container's memory limit.
 --
 -- The proxy's own buffer_memory_limit is not enough. It does not count values that are still arriving, and once
 -- one client has used it up, the proxy drops the server connections that all clients share. So the script limits
@@ -63,13 +63,15 @@ local function serve_as_extra_request(context, serve, request)
     return reply
 end
 
--- Wraps serve(request) so that the requests in flight take at most three eighths of the memory. serve must not
--- raise an error, or its request would be counted for ever.
-local function limit_requests_in_flight(context, config, serve)
-    -- Each request in flight holds its own copy of the routes.
+-- Returns how many requests in flight take three eighths of the memory. Each holds its own copy of the routes.
+local function max_requests_in_flight(config)
     local bytes_per_request = 3000 + 1000 * config.handles
-    local max_in_flight = config.memory * 3 // 8 // bytes_per_request
+    return config.memory * 3 // 8 // bytes_per_request
+end
 
+-- Wraps serve(request) so that about max_in_flight requests run at once. serve must not raise an error, or its request
+-- would be counted for ever.
+local function limit_requests_in_flight(context, max_in_flight, serve)
     return function(request)
         if requests_in_flight >= max_in_flight then
             -- Only get and gets can ask for any number of keys in one line.

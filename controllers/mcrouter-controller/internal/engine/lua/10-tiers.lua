@@ -1,4 +1,4 @@
--- Part 4: the two-level routes, which copy an item from a warm cache to a cold one.
+-- Part 10: the two-level routes, which copy an item from a warm cache to a cold one.
 
 -- memcached reads a larger expiry as a Unix time.
 local MAX_RELATIVE_EXPTIME <const> = 30 * 24 * 3600

@@ -1,16 +1,21 @@
--- Part 3: mcrouter's route types.
+-- Part 5: mcrouter's simpler route types, and what all types share.
 
 -- The constructor of each type. It takes the route's node from routes.lua, and its children as built routes.
 local ROUTES = {}
 
--- The types that may send a further request after they get a reply.
-local IS_MULTI_STEP_TYPE = {
-    FailoverRoute = true,
-    LatestRoute = true,
-    MissFailoverRoute = true,
-    WarmUpRoute = true,
-    L1L2CacheRoute = true,
-    ReplicatedRoute = true,
+-- The types that may send a further request after they get a reply, each with the number of children that this takes.
+local CHILDREN_FOR_SEVERAL_STEPS = {
+    FailoverRoute = 2,
+    LatestRoute = 2,
+    LoadBalancerRoute = 2,
+    MissFailoverRoute = 2,
+    WarmUpRoute = 2,
+    L1L2CacheRoute = 2,
+    ReplicatedRoute = 2,
+    MirrorRoute = 2,
+    BigValueRoute = 1,
+    LatencyInjectionRoute = 1,
+    ModifyKeyRoute = 1,
 }
 
 -- The set of built routes that have such a type, or have such a route below them. A parent must wait for a
@@ -18,10 +23,19 @@ local IS_MULTI_STEP_TYPE = {
 -- client's connection, which may belong to another client by then, and crashes.
 local is_multi_step = setmetatable({}, { __mode = "k" })
 
+-- Returns the built routes of a node's children. routes holds the built route of each node.
+local function children_of(node, routes)
+    local children = {}
+    for i, child_id in ipairs(node.children or {}) do
+        children[i] = routes[child_id]
+    end
+    return children
+end
+
 local function build_route(node, children)
     local route = ROUTES[node.type](node, children)
 
-    if IS_MULTI_STEP_TYPE[node.type] and #children > 1 then
+    if #children >= (CHILDREN_FOR_SEVERAL_STEPS[node.type] or math.huge) then
         is_multi_step[route] = true
     end
     for _, child in ipairs(children) do
@@ -45,7 +59,9 @@ end
 function ROUTES.ErrorRoute(node)
     return new_replying_route("error", {}, function(_, _, make_reply)
         return function()
-            return make_reply("SERVER_ERROR " .. node.message)
+            local reply = make_reply("SERVER_ERROR " .. node.message)
+            made_up_failures[reply] = node.failure
+            return reply
         end
     end)
 end
@@ -65,25 +81,11 @@ function ROUTES.RandomRoute(_, children)
     end)
 end
 
--- Selects a child by jump consistent hashing, as a pool does: adding a child at the end moves keys only to it.
-function ROUTES.HashRoute(node, children)
-    return new_selector_route("hash", children, function(request)
-        local key = request:key()
-        -- As in mcrouter, what follows |#| in a key is not hashed.
-        local hash_stop = key:find("|#|", 1, true)
-        if hash_stop then
-            key = key:sub(1, hash_stop - 1)
-        end
-
-        local state = hash(node.salt .. key)
-        local bucket = 0
-        local next_bucket = 0
-        while next_bucket < #children do
-            bucket = next_bucket
-            state = state * 2862933555777941757 + 1
-            next_bucket = math.floor((bucket + 1) * (2 ^ 31 / ((state >> 33) + 1)))
-        end
-        return bucket + 1
+-- Sends all requests of this pod to the same child.
+function ROUTES.HostIdRoute(node, children)
+    local position = pod_hash(node.salt) % #children + 1
+    return new_selector_route("host-id", children, function()
+        return position
     end)
 end
 
@@ -93,23 +95,26 @@ function ROUTES.OperationSelectorRoute(node, children)
     end)
 end
 
--- Sends a request to all children, waits for all, and returns the worst reply.
+-- Sends a request to all handles, waits for all, and returns the worst reply. replies is from collect_replies.
+local function send_to_all(context, handles, replies, request)
+    context:enqueue(request, handles)
+    context:wait_cond(#handles, mcp.WAIT_ANY)
+
+    local worst = replies[handles[1]]
+    for i = 2, #handles do
+        local reply = replies[handles[i]]
+        if severity(reply) > severity(worst) then
+            worst = reply
+        end
+    end
+    return worst
+end
+
 function ROUTES.AllSyncRoute(_, children)
     return new_route("all-sync", children, function(context, handles)
         local replies = collect_replies(context, handles)
-
         return function(request)
-            context:enqueue(request, handles)
-            context:wait_cond(#handles, mcp.WAIT_ANY)
-
-            local worst = replies[handles[1]]
-            for i = 2, #handles do
-                local reply = replies[handles[i]]
-                if severity(reply) > severity(worst) then
-                    worst = reply
-                end
-            end
-            return worst
+            return send_to_all(context, handles, replies, request)
         end
     end)
 end
@@ -237,61 +242,20 @@ function ROUTES.AllAsyncRoute(_, children)
     end)
 end
 
--- Tries the children in order until one does not fail.
-function ROUTES.FailoverRoute(_, children)
-    return new_route("failover", children, function(context, handles)
-        return function(request)
-            local reply
-            for _, handle in ipairs(handles) do
-                reply = context:enqueue_and_wait(request, handle)
-                if not is_failure(reply) then
-                    break
-                end
+-- Delays a request and its reply, for testing.
+function ROUTES.LatencyInjectionRoute(node, children)
+    return new_route("latency", children, function(context, handles)
+        local function pause(milliseconds)
+            if milliseconds > 0 then
+                context:sleep(milliseconds / 1000)
             end
-            return reply
         end
-    end)
-end
 
--- A FailoverRoute over node.count of the children. Their order differs between pods, and is stable in each.
-function ROUTES.LatestRoute(node, children)
-    local pod_name = os.getenv("HOSTNAME") or ""
-    local ranked = {}
-    for i, child in ipairs(children) do
-        ranked[i] = { child = child, rank = hash(pod_name .. "/" .. node.salt .. "/" .. i) }
-    end
-    table.sort(ranked, function(a, b)
-        return a.rank < b.rank
-    end)
-
-    local chosen = {}
-    for i = 1, math.min(node.count, #ranked) do
-        chosen[i] = ranked[i].child
-    end
-    return ROUTES.FailoverRoute(node, chosen)
-end
-
--- Tries the children in order until a read or a delete finds the key. Other requests go to the first child.
--- After all have been tried it returns the last reply, or with node.best the least severe one.
-function ROUTES.MissFailoverRoute(node, children)
-    return new_route("miss-failover", children, function(context, handles)
         return function(request)
-            local operation = operation_of(request)
-            local result = context:enqueue_and_wait(request, handles[1])
-            if not IS_READ[operation] and operation ~= "delete" then
-                return result
-            end
-
-            for i = 2, #handles do
-                if is_success(result) then
-                    break
-                end
-                local reply = context:enqueue_and_wait(request, handles[i])
-                if not node.best or severity(reply) <= severity(result) then
-                    result = reply
-                end
-            end
-            return result
+            pause(node.before_ms)
+            local reply = context:enqueue_and_wait(request, handles[1])
+            pause(node.after_ms)
+            return reply
         end
     end)
 end

@@ -1,4 +1,4 @@
--- Part 5: ReplicatedRoute, which keeps a copy of every key on every member.
+-- Part 11: ReplicatedRoute, which keeps a copy of every key on every member.
 --
 -- When a write fails on a member, the router marks that member as stale before it answers the client. The mark
 -- is a key that it stores on the other members. Every router looks for a member's mark before it trusts that
@@ -6,6 +6,11 @@
 -- a marked member, and then removes the marks.
 
 local ALL_STALE_ERROR <const> = "SERVER_ERROR every replica is waiting to be flushed"
+
+-- A client that could write marks could have a member flushed, or a stale one trusted.
+local function reserved_key_error(mark_prefix)
+    return "CLIENT_ERROR keys that start with " .. mark_prefix .. " are the router's own"
+end
 
 -- Returns the request that repeats a write on the other members, after one member has accepted it. It drops the
 -- write's conditions, because each member has CAS values of its own, and may lack the key.
@@ -60,13 +65,24 @@ end
 local Replicas = {}
 Replicas.__index = Replicas
 
+-- A larger value is not kept while other replies are awaited, because no limit on memory counts it yet.
+local MAX_WAITING_VALUE_BYTES <const> = 4096
+
 function Replicas.new(context, handles, members)
-    local replicas = {
-        context = context,
-        handles = handles,
-        members = members,
-        replies = collect_replies(context, handles),
-    }
+    local replies = {}
+    -- read_unless_stale sets awaited to its number of requests, and must_read_again says that its value was not kept.
+    local replicas = { context = context, handles = handles, members = members, replies = replies, awaited = 0 }
+
+    for _, handle in ipairs(handles) do
+        context:handle_set_cb(handle, function(reply)
+            replies[handle] = reply
+            replicas.awaited = replicas.awaited - 1
+            if replicas.awaited > 0 and reply:vlen() > MAX_WAITING_VALUE_BYTES then
+                reply:close()
+                replicas.must_read_again = true
+            end
+        end)
+    end
     return setmetatable(replicas, Replicas)
 end
 
@@ -129,13 +145,50 @@ function Replicas:members_except(excluded)
     return rest
 end
 
+-- memcached-controller removes a mark no sooner than 100 ms after the member's flush has taken effect. So a value and
+-- the absence of its mark belong together if both were read within a shorter time.
+local MAX_READ_SKEW_MS <const> = 50
+
+-- Like ask_unless_stale for a read, which can be sent together with the search for the mark.
+function Replicas:read_unless_stale(request, member)
+    local context = self.context
+    local handles = self.handles
+    local check_targets = member.check_targets
+    local read_handle = handles[member.ask_target]
+
+    local started_at = mcp.time_mono_millis()
+    self.awaited = #check_targets + 1
+    self.must_read_again = false
+    for i = 1, #check_targets do
+        context:enqueue(member.check_request, handles[check_targets[i]])
+    end
+    context:enqueue(request, read_handle)
+    context:wait_cond(self.awaited, mcp.WAIT_ANY)
+
+    local reply = self.replies[read_handle]
+    for i = 1, #check_targets do
+        if self.replies[handles[check_targets[i]]]:hit() then
+            reply:close()
+            return nil
+        end
+    end
+    if self.must_read_again or (mcp.time_mono_millis() - started_at > MAX_READ_SKEW_MS and reply:hit()) then
+        reply:close()
+        return context:enqueue_and_wait(request, handles[member.write_target])
+    end
+    return reply
+end
+
 -- Asks the members in order until one has the key. A member that restarted lacks keys that the others have.
 function Replicas:read(request)
     local best
-    for _, member in ipairs(self.members) do
-        local reply = self:ask_unless_stale(request, member)
+    local members = self.members
+    for i = 1, #members do
+        local reply = self:read_unless_stale(request, members[i])
         if reply then
-            if is_miss(reply) then
+            if reply:hit() then
+                return reply
+            elseif is_miss(reply) then
                 best = reply
             elseif is_failure(reply) then
                 best = best or reply
@@ -258,15 +311,12 @@ function ROUTES.ReplicatedRoute(node, servers)
         local replicas = Replicas.new(context, handles, members)
 
         return function(request)
-            -- A client that could write marks could have a member flushed, or a stale one trusted.
-            if stored_key(request):sub(1, #mark_prefix) == mark_prefix then
-                return make_reply("CLIENT_ERROR keys that start with " .. mark_prefix .. " are the router's own")
+            if starts_with(stored_key(request), mark_prefix) then
+                return make_reply(reserved_key_error(mark_prefix))
             end
 
-            -- gat and gats change the expiry, and flag N creates an item, so those are writes.
             local operation = operation_of(request)
-            local is_get = operation == "get" or operation == "gets" or operation == "metaget"
-            if is_get and not has_meta_flag(request, "N") then
+            if is_plain_read(request, operation) then
                 return replicas:read(request) or make_reply(ALL_STALE_ERROR)
             end
 

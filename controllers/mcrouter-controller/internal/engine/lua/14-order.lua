@@ -1,4 +1,4 @@
--- Part 8: keeping one client's requests for a key in order.
+-- Part 14: keeping one client's requests for a key in order.
 --
 -- The proxy starts pipelined requests all at once, so a later request could overtake one that takes several
 -- steps. Such requests join a queue for their client and key, and wait for the requests ahead of them.
@@ -26,6 +26,27 @@ local function has_queue(context, key)
     return queue_count > 0 and queues[queue_name(context, key)] ~= nil
 end
 
+-- For each client, how many reads of each key are running outside a queue. Counting them is much cheaper than a queue,
+-- and lets a later write wait for them all the same.
+local unqueued_reads = {}
+
+-- Counts a read, and returns the table to give to end_unqueued_read.
+local function begin_unqueued_read(context, key)
+    local client = context:cfd()
+    local reads = unqueued_reads[client]
+    if not reads then
+        reads = {}
+        unqueued_reads[client] = reads
+    end
+    reads[key] = (reads[key] or 0) + 1
+    return reads
+end
+
+local function end_unqueued_read(reads, key)
+    local count = reads[key]
+    reads[key] = count > 1 and count - 1 or nil
+end
+
 -- Calls serve(request) when it is the request's turn, and returns the results of pcall.
 local function serve_in_order(context, key, serve, request)
     local name = queue_name(context, key)
@@ -46,7 +67,8 @@ local function serve_in_order(context, key, serve, request)
 
     local position = queue.joined
     local must_finish = queue.must_finish
-    while queue.finished < must_finish or queue.started < position - 1 do
+    local reads = class ~= "read" and unqueued_reads[context:cfd()]
+    while queue.finished < must_finish or queue.started < position - 1 or (reads and reads[key]) do
         context:sleep(QUEUE_POLL_SECONDS)
     end
     queue.started = position

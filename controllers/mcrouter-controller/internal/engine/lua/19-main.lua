@@ -1,10 +1,10 @@
--- Part 12: loading and reloading.
+-- Part 19: loading and reloading.
 --
 -- An error in this script or in mcp_config_pools ends the process, even during a reload. So the running script
 -- first loads changed files as a trial, and starts a reload only if that works.
 --
--- Globals survive a reload, and locals do not. The globals young_pools and bounded_for are shared with the
--- scripts of other releases, so their names must not change.
+-- Globals survive a reload, and locals do not. The globals young_pools, bounded_for and served_config are shared with
+-- the scripts of other releases, so their names must not change.
 
 -- Returns the table in routes.lua. The file is run with an empty environment, so it can call nothing.
 local function load_config()
@@ -42,7 +42,7 @@ local function build_backend(server)
     })
 end
 
--- Returns the pool for a node: all the servers, or only the one at node.position.
+-- Returns the pool for a node: only the server at node.position, or all of them with hashing Jump.
 local function build_pool(servers, node)
     assert(#servers > 0, "an empty pool would crash the proxy at its first request")
 
@@ -137,13 +137,14 @@ function mcp_config_pools()
     return config
 end
 
--- Returns the pool that serves every key, or nil if the configuration is more than one pool.
-local function only_pool(config)
-    local entry = config.entries[config.default]
-    if config.aliases or #entry.policies > 0 or not entry.default then
-        return nil
+-- Notes which configuration this thread serves. Once keys move, a write that is not mirrored would leave an old copy
+-- behind, so the configuration before gets a deadline. memcached-controller waits for longer before it copies.
+local function replace_config(config)
+    local previous = _G.served_config
+    if previous and config.mirrors and not previous.mirrors then
+        previous.outdated_at = os.time()
     end
-    return config.nodes[entry.default].pool
+    _G.served_config = config
 end
 
 -- The proxy calls this in each worker thread, with the result of mcp_config_pools.
@@ -151,22 +152,15 @@ function mcp_config_routes(config)
     -- The nodes are listed with children before their parents.
     local routes = {}
     for node_id, node in ipairs(config.nodes) do
-        local children = {}
-        for i, child_id in ipairs(node.children or {}) do
-            children[i] = routes[child_id]
-        end
-        routes[node_id] = node.pool or build_route(node, children)
+        routes[node_id] = node.pool or build_route(node, children_of(node, routes))
     end
 
     local frontend = new_frontend(config, routes)
-    local get_route = frontend
-    local pool = only_pool(config)
-    if pool then
-        get_route = new_plain_get_route(config, pool)
-    end
+    local get_route = new_plain_get_route(config, routes) or frontend
 
     -- Attach last, so that the frontend never reports the digest of routes that failed to build.
     mcp.attach(mcp.CMD_ANY_STORAGE, frontend)
     mcp.attach(mcp.CMD_GET, get_route)
     mcp.attach(mcp.CMD_GETS, get_route)
+    replace_config(config)
 end

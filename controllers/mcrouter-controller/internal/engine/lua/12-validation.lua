@@ -1,10 +1,9 @@
--- Part 6: refusing the requests that a server would refuse.
+-- Part 12: refusing the requests that a server would refuse.
 --
 -- When a server answers CLIENT_ERROR or ERROR, the proxy drops its connection to that server, which all clients
 -- share, and fails every request on it: https://github.com/memcached/memcached/issues/1164
 -- So a request must not reach a server unless it is well formed.
 
-local MAX_KEY_BYTES <const> = 250
 -- The proxy takes 500 bytes, and routes need room to edit a line.
 local MAX_LINE_BYTES <const> = 480
 -- Servers take 19 tokens, and a route may add an expiry.

@@ -1,4 +1,4 @@
--- Part 10: finding the top routes for a key, by its routing prefix and its key prefix.
+-- Part 16: finding the top routes for a key, by its routing prefix and its key prefix.
 --
 -- A routing prefix such as /region/cluster/ selects one of config.entries. An entry then selects a node by the
 -- start of the rest of the key, as mcrouter's PrefixSelectorRoute does.
@@ -6,7 +6,7 @@
 -- Returns the id of the node that an entry has for a key, or nil. The policies are sorted longest first.
 local function node_for_key(entry, key)
     for _, policy in ipairs(entry.policies) do
-        if key:sub(1, #policy.prefix) == policy.prefix then
+        if starts_with(key, policy.prefix) then
             return policy.node
         end
     end
@@ -80,26 +80,4 @@ local function key_for_node(config, node_id, prefix, key)
         return prefix .. key
     end
     return key
-end
-
--- Returns the text of a reply with the routing prefix put back before the key, or nil if the reply names no
--- key. Before memcached 1.6.40 a script cannot read a reply, so the client gets the key without its prefix.
-local function restore_routing_prefix(reply, request, prefix)
-    if not reply.raw_string or not reply:ok() or is_local_reply[reply] then
-        return nil
-    end
-    local raw = reply:raw_string()
-    if not raw then
-        return nil
-    end
-
-    local before_key = raw:match("^VALUE ") or raw:match("^ME ")
-    if not before_key and has_meta_flag(request, "k") then
-        before_key = raw:match("^[^\r]- k")
-    end
-    if not before_key then
-        return nil
-    end
-    -- make_reply adds the final line end again.
-    return before_key .. prefix .. raw:sub(#before_key + 1, -3)
 end

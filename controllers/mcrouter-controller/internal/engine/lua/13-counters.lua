@@ -1,4 +1,4 @@
--- Part 7: keeping incr and decr away from values that are not numbers.
+-- Part 13: keeping incr and decr away from values that are not numbers.
 --
 -- A server would answer CLIENT_ERROR, and the proxy would then drop the connection that all clients share. So
 -- the router first reads the item from each pool that the request could reach.
@@ -6,19 +6,27 @@
 local IS_ARITHMETIC = { [mcp.CMD_INCR] = true, [mcp.CMD_DECR] = true, [mcp.CMD_MA] = true }
 local NOT_A_NUMBER_ERROR <const> = "CLIENT_ERROR cannot increment or decrement non-numeric value"
 
--- The route types that send incr and decr only to their first child.
+-- The route types whose reply to incr and decr comes from their first child.
 local WRITES_TO_FIRST_CHILD = { MissFailoverRoute = true, WarmUpRoute = true, L1L2CacheRoute = true }
 
--- Adds to the set pool_ids each pool that incr or decr can reach from a node, and returns the set.
-local function find_counter_pools(nodes, node_id, pool_ids)
+-- Finds each pool that incr or decr can reach from a node. key_changes lists the ids of the ModifyKeyRoutes on the way
+-- to that node. found gets the pool's id and its key_changes, under a name that is made of both.
+local function find_counter_pools(nodes, node_id, key_changes, found)
     local node = nodes[node_id]
     local children = node.children or {}
-    if node.pool then
-        pool_ids[node_id] = true
+    if node.pool or node.is_pool then
+        found[node_id .. " " .. table.concat(key_changes, " ")] = { id = node_id, key_changes = key_changes }
+        children = {}
     elseif node.type == "OperationSelectorRoute" then
         local incr_child = children[node.policies.incr or node.default]
         local decr_child = children[node.policies.decr or node.default]
         children = { incr_child, decr_child }
+    elseif node.type == "ShadowRoute" then
+        -- A client must not have to wait for a shadow.
+        children = { table.unpack(children, 1, node.placement.count) }
+    elseif node.type == "ModifyKeyRoute" then
+        key_changes = { table.unpack(key_changes) }
+        table.insert(key_changes, node_id)
     elseif WRITES_TO_FIRST_CHILD[node.type] then
         children = { children[1] }
     end
@@ -26,10 +34,21 @@ local function find_counter_pools(nodes, node_id, pool_ids)
     for i, child in ipairs(children) do
         -- incr and decr usually share a child. Visiting it twice would double the work at each level.
         if child ~= children[i - 1] then
-            find_counter_pools(nodes, child, pool_ids)
+            find_counter_pools(nodes, child, key_changes, found)
         end
     end
-    return pool_ids
+    return found
+end
+
+-- Returns the key under which a pool from find_counter_pools gets a request, or nil if no server would accept that.
+local function key_in_pool(nodes, pool, key)
+    if #pool.key_changes == 0 then
+        return key
+    end
+    for _, node_id in ipairs(pool.key_changes) do
+        key = modified_key(nodes[node_id], key)
+    end
+    return is_usable_key(key) and key or nil
 end
 
 -- Whether a server would take the value in a reply for a number.
