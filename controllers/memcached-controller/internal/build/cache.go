@@ -35,13 +35,24 @@ func (c Cache) Validate() error {
 	return labels.CheckName(c.ChildName(), labels.MaxStatefulSetName)
 }
 
-// WantedLayout returns the layout that the spec asks for.
+// WantedLayout returns the layout that the spec asks for. Where the spec names no hashing, a cache keeps
+// the one that it has.
 func (c Cache) WantedLayout() v1alpha1.MemcachedLayout {
-	return v1alpha1.MemcachedLayout{
+	layout := v1alpha1.MemcachedLayout{
 		Shards: c.Spec.Shards,
 		Mode:   cmp.Or(c.Spec.Mode, v1alpha1.ModeSharded),
 		Engine: c.Spec.Router.Engine,
 	}
+
+	switch {
+	case c.Spec.Router.Hashing == v1alpha1.HashingJump:
+		// That is what a layout without a hashing has, and every release of mcrouter-controller serves it.
+	case c.Spec.Router.Hashing == "" && c.Status.Layout != nil:
+		layout.Hashing = c.Status.Layout.Hashing
+	default:
+		layout.Hashing = v1alpha1.HashingMcrouter
+	}
+	return layout
 }
 
 // ResizeState returns the layout and the resize that status records. Children are built from this
@@ -78,8 +89,26 @@ func (c Cache) Host(position int) string {
 // Servers returns the host and port of each shard, whether or not it is ready. Leaving out an
 // unready shard would move its keys, and its old copies would be served when it came back.
 func (c Cache) Servers() []string {
+	return c.publishedServers(c.ResizeState().Layout.Shards)
+}
+
+// Mirror returns status.mirror, which is nil unless keys are being copied.
+func (c Cache) Mirror() *v1alpha1.PoolMirror {
+	return c.mirror(c.publishedServers)
+}
+
+// mirror returns the mirror of the resize in progress, if it has one. servers lists that many shards.
+func (c Cache) mirror(servers func(int32) []string) *v1alpha1.PoolMirror {
+	if c.Status.Resize == nil || c.Status.Resize.Mirror == nil {
+		return nil
+	}
+	layout := *c.Status.Resize.Mirror
+	return &v1alpha1.PoolMirror{Servers: servers(layout.Shards), Hashing: c.HashingOf(layout)}
+}
+
+func (c Cache) publishedServers(shards int32) []string {
 	var servers []string
-	for position := range int(c.ResizeState().Layout.Shards) {
+	for position := range int(shards) {
 		servers = append(servers, fmt.Sprintf("%s:%d", c.Host(position), memcached.Port))
 	}
 	return servers

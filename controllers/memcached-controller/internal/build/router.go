@@ -24,6 +24,8 @@ func (c Cache) Router() *v1alpha1.Mcrouter {
 
 	settings := routerSettings(spec)
 	settings.Engine = layout.Engine
+	settings.Hashing = layout.Hashing
+	pool := v1alpha1.Pool{Servers: c.poolServers(layout.Shards), Mirror: c.mirror(c.poolServers)}
 
 	route := shardedRoute
 	if layout.Mode == v1alpha1.ModeReplicated {
@@ -33,7 +35,7 @@ func (c Cache) Router() *v1alpha1.Mcrouter {
 	router := &v1alpha1.Mcrouter{
 		ObjectMeta: c.Identity().Meta(c.ChildName()),
 		Spec: v1alpha1.McrouterSpec{
-			Pools:          map[string]v1alpha1.Pool{poolName: {Servers: c.poolServers()}},
+			Pools:          map[string]v1alpha1.Pool{poolName: pool},
 			Route:          route,
 			TLS:            spec.TLS,
 			RouterSettings: settings,
@@ -59,10 +61,10 @@ func routerSettings(spec *v1alpha1.MemcachedSpec) v1alpha1.RouterSettings {
 	return settings
 }
 
-// poolServers returns the shards in the notation of an Mcrouter's pool.
-func (c Cache) poolServers() []string {
+// poolServers returns the first shards in the notation of an Mcrouter's pool.
+func (c Cache) poolServers(shards int32) []string {
 	var servers []string
-	for position := range int(c.ResizeState().Layout.Shards) {
+	for position := range int(shards) {
 		// The short name is what the predecessor wrote, so adopting its router changes no pool.
 		server := fmt.Sprintf("%s.%s:%d", c.PodName(position), c.ChildName(), memcached.Port)
 		if c.Spec.TLS != nil {

@@ -2,12 +2,13 @@
 //
 // A cache is a StatefulSet of memcached servers, called shards, with an Mcrouter resource, the router, in
 // front of them. A shard's position is its ordinal in the StatefulSet. A layout is the number of shards, the
-// mode and the router's engine, which together decide where a key goes. In a Replicated cache every shard
+// mode, and the router's engine and hashing, which together decide where a key goes. In a Replicated cache every shard
 // holds every key, and shards are also called members. The predecessor is openstack-operator, whose caches
 // this controller takes over. docs/glossary.md has the other terms.
 //
 // Start reading at reconcile.go, which calls the other files in order. Package build makes the
-// objects, package resize decides the steps of a resize, and package replica repairs stale members.
+// objects, package resize decides the steps of a resize, package move copies keys during one, and package replica
+// repairs stale members.
 package controller
 
 import (
@@ -21,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
+	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/move"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/app"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
@@ -33,6 +35,7 @@ import (
 // +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create;update;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=patch;delete
+// +kubebuilder:rbac:groups="",resources=pods/resize,verbs=patch
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;patch;delete
@@ -43,6 +46,8 @@ type controller struct {
 	// port of a router's Service. Tests point them at local servers.
 	podAddress     func(*corev1.Pod) string
 	serviceAddress func(endpoint string) string
+
+	jobs move.Jobs
 }
 
 // App returns memcached-controller.

@@ -7,7 +7,7 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-// The two router engines place keys on different shards, so only a resize may change the engine.
+// The two router engines can place keys on different shards, so a change of engine is a change of layout.
 // When the spec names none, a router runs memcached-proxy, unless it was adopted from the
 // predecessor. Then it keeps the engine that it ran.
 
@@ -28,9 +28,9 @@ func recordAdoptedEngine(cache build.Cache, router *v1alpha1.Mcrouter) {
 // defaultEngine returns the engine that the router runs while the cache names none, or "" if that
 // is not known yet.
 func defaultEngine(cache build.Cache, router *v1alpha1.Mcrouter) v1alpha1.Engine {
-	if exists(router) && !routerReconciled(router) {
+	if exists(router) && router.Status.ObservedGeneration <= 0 {
 		// mcrouter-controller has yet to say whether this router is an adopted one.
 		return cache.Status.AdoptedEngine
 	}
-	return cmp.Or(cache.Status.AdoptedEngine, v1alpha1.EngineMemcachedProxy)
+	return cmp.Or(cache.Status.AdoptedEngine, router.Status.AdoptedEngine, v1alpha1.EngineMemcachedProxy)
 }

@@ -1,15 +1,13 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
-	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/resize"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
@@ -18,19 +16,15 @@ import (
 // status of that Memcached, and lists what it serves in its own status.follows. A resize has to
 // wait for the followers as it does for the cache's own router.
 
-// findFollowerProblem says why some follower could not serve the layout that the spec asks for, or
+// findFollowerProblem says why some follower could not serve a layout, or
 // returns "". If that layout were published, the routers would disagree until a person acts.
 func findFollowerProblem(
-	ctx context.Context, pass *reconciler.Pass, cache build.Cache, ownRouter *v1alpha1.Mcrouter,
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, wanted resize.Layout,
 ) (string, error) {
 	routers, err := listRouters(ctx, pass, cache.Namespace)
 	if err != nil {
 		return "", err
 	}
-
-	wanted := cache.WantedLayout()
-	engine := cmp.Or(wanted.Engine, defaultEngine(cache, ownRouter))
-	needsSameEngine := cache.Spec.Router.On() && engine != ""
 
 	for i := range routers {
 		router := &routers[i]
@@ -41,15 +35,36 @@ func findFollowerProblem(
 
 		prefix := fmt.Sprintf("Mcrouter %s follows this cache, and ", router.Name)
 		switch {
-		case needsSameEngine && router.Status.Engine != engine:
-			return prefix + "would place keys elsewhere; set its spec.engine to " + string(engine), nil
+		case cache.Spec.Router.On() && !canServeHashing(router, cache, wanted):
+			return prefix + "would place keys elsewhere; give it the engine of this cache's router", nil
 		case followed.ShardedOnly && wanted.Mode == v1alpha1.ModeReplicated:
 			return prefix + "cannot replicate; give it engine memcached-proxy, and PoolRoute on that pool", nil
-		case router.Spec.Suspend || meta.IsStatusConditionTrue(router.Status.Conditions, common.Stalled):
+		case isStuck(router):
 			return prefix + "is suspended or stalled; mend or delete it", nil
 		}
 	}
 	return "", nil
+}
+
+// canServeHashing reports whether a follower would place keys as a layout needs.
+func canServeHashing(follower *v1alpha1.Mcrouter, cache build.Cache, layout resize.Layout) bool {
+	hasBoth := follower.Status.Engine == v1alpha1.EngineMemcachedProxy && hasFeature(follower, v1alpha1.FeatureHashing)
+	return hasBoth || v1alpha1.HashingOf(follower.Status.Engine, "") == cache.HashingOf(layout)
+}
+
+// servesPublishedLayout reports whether a follower has the layout and the mirror that are in status.
+func servesPublishedLayout(follower *v1alpha1.Mcrouter, followed *v1alpha1.FollowedCache, cache build.Cache) bool {
+	published := *cache.Status.Layout
+	var mirror v1alpha1.PoolMirror
+	if current := cache.Mirror(); current != nil {
+		mirror = *current
+	}
+
+	// A follower that has only one hashing was checked before the layout was published.
+	choosesHashing := follower.Status.Engine == v1alpha1.EngineMemcachedProxy && followed.Hashing != ""
+	return followed.Shards == published.Shards && followed.Mode == published.Mode &&
+		(!choosesHashing || followed.Hashing == cache.HashingOf(published)) &&
+		int(followed.MirrorShards) == len(mirror.Servers) && followed.MirrorHashing == mirror.Hashing
 }
 
 // findOutdatedRouter returns the name of a router that does not serve the published layout yet, or "".
@@ -62,7 +77,6 @@ func findOutdatedRouter(
 		return "", err
 	}
 
-	published := cache.Status.Layout
 	for i := range routers {
 		router := &routers[i]
 
@@ -74,8 +88,7 @@ func findOutdatedRouter(
 		}
 
 		if followed := followedCache(router, cache.Name); followed != nil {
-			sameLayout := followed.Shards == published.Shards && followed.Mode == published.Mode
-			if !sameLayout || !routerReady(router) {
+			if !servesPublishedLayout(router, followed, cache) || !routerReady(router) {
 				return router.Name, nil
 			}
 		}

@@ -44,12 +44,13 @@ func (c *controller) observeShards(
 			return observedShards{}, err
 		}
 	}
-	if err := keepPodsThroughResize(ctx, pass, cache, statefulSet, pods); err != nil {
-		return observedShards{}, err
-	}
 
 	servers := c.probeShards(ctx, cache, pods, *statefulSet.Spec.Replicas, credentials)
-	return observedShards{statefulSet: statefulSet, pods: pods, servers: servers}, nil
+	shards := observedShards{statefulSet: statefulSet, pods: pods, servers: servers}
+	if err := keepPodsThroughResize(ctx, pass, cache, shards); err != nil {
+		return observedShards{}, err
+	}
+	return shards, nil
 }
 
 // probeShards returns the first count shards, with nil for each that is not Ready or does not answer.

@@ -2,6 +2,7 @@ package controller_test
 
 import (
 	"fmt"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -140,6 +141,17 @@ func routerStatus() v1alpha1.McrouterStatus {
 
 // markRouterReady gives a router that status, and reports that it serves its current spec.
 func markRouterReady(name string, status v1alpha1.McrouterStatus) {
+	GinkgoHelper()
+	writeRouterStatus(name, status)
+
+	// A new cache asks for a hashing, and takes that back when its router turns out to know none.
+	if name == childName && !slices.Contains(status.Features, v1alpha1.FeatureHashing) && fetchRouter().Spec.Hashing != "" {
+		Eventually(fetchRouter).Should(HaveField("Spec.Hashing", BeEmpty()))
+		writeRouterStatus(name, status)
+	}
+}
+
+func writeRouterStatus(name string, status v1alpha1.McrouterStatus) {
 	GinkgoHelper()
 	ready := metav1.Condition{
 		Type:               common.Ready,

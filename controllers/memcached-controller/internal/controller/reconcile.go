@@ -50,6 +50,10 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 		}
 	}
 
+	if cache.Spec.Router.On() && lacksHashing(existing.router) {
+		forgetHashing(cache)
+	}
+
 	applied, err := c.applyChildren(ctx, pass, cache, existing, credentials)
 	if err != nil {
 		return err
@@ -61,7 +65,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	}
 
 	// Clients need the addresses in status even while a step of the resize keeps failing.
-	err = advanceResize(ctx, pass, cache, shards.servers, applied.router)
+	err = c.advanceResize(ctx, pass, cache, shards.servers, applied.router)
 	updateStatus(cache, shards)
 	if err != nil {
 		return err
@@ -144,6 +148,7 @@ func updateStatus(cache build.Cache, shards observedShards) {
 	status := &cache.Status
 	status.Endpoint = cache.Endpoint()
 	status.Servers = cache.Servers()
+	status.Mirror = cache.Mirror()
 	status.TLS = cache.Spec.TLS != nil
 	status.Shards = int32(len(shards.pods))
 	status.Selector = metav1.FormatLabelSelector(shards.statefulSet.Spec.Selector)

@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,16 +21,19 @@ const (
 	blockedResizeRecheckInterval = 3 * time.Second
 )
 
+var stepsThatAwaitRouters = []v1alpha1.ResizeStep{
+	v1alpha1.ResizeMirroring, v1alpha1.ResizeCopying, v1alpha1.ResizePublishing, v1alpha1.ResizeSettling,
+}
+
 // advanceResize takes one step towards the layout that the spec asks for, and records it in status.
 // The children change only in the next pass, so routers never get a layout that is not recorded.
-func advanceResize(
+func (c *controller) advanceResize(
 	ctx context.Context, pass *reconciler.Pass, cache build.Cache, servers shard.Set, router *v1alpha1.Mcrouter,
 ) error {
 	state := cache.ResizeState()
-	goal := resize.Goal{
-		Layout:        cache.WantedLayout(),
-		Flush:         cache.Spec.FlushOnResize == nil || *cache.Spec.FlushOnResize,
-		DefaultEngine: defaultEngine(cache, router),
+	goal, err := decideGoal(ctx, pass, cache, servers, router)
+	if err != nil {
+		return err
 	}
 
 	// Before routers are given a layout, check that every follower could serve it. Published is not the same
@@ -37,7 +41,7 @@ func advanceResize(
 	// Such a resize has to finish, so a follower's problem does not hold it back here.
 	goalUnpublished := state.Resize != nil && !state.Resize.Published && state.Resize.To == goal.Layout
 	if goalUnpublished {
-		problem, err := findFollowerProblem(ctx, pass, cache, router)
+		problem, err := findFollowerProblem(ctx, pass, cache, goal.Layout)
 		if err != nil {
 			return err
 		}
@@ -48,10 +52,9 @@ func advanceResize(
 		}
 	}
 
-	observed := resize.Observation{Answering: servers.Answering()}
+	observed := resize.Observation{Answering: servers.Answering(), WorkDone: c.pollWork(pass, cache, servers)}
 	outdatedRouter := ""
-	if state.Resize != nil && state.Resize.Step == v1alpha1.ResizePublishing {
-		var err error
+	if state.Resize != nil && slices.Contains(stepsThatAwaitRouters, state.Resize.Step) {
 		outdatedRouter, err = findOutdatedRouter(ctx, pass, cache, router)
 		if err != nil {
 			return err
@@ -68,7 +71,7 @@ func advanceResize(
 	if state.Resize == nil && decision.Next == state {
 		return nil
 	}
-	pass.MarkWaiting(v1alpha1.ReasonResizing, resizingMessage(cache, decision, outdatedRouter))
+	pass.MarkWaiting(v1alpha1.ReasonResizing, resizingMessage(cache, goal.Layout, decision, outdatedRouter))
 	pass.RequeueAfter(resizeRecheckInterval)
 	return nil
 }
@@ -106,9 +109,11 @@ func recordResizeState(cache build.Cache, state resize.State) {
 	cache.Status.Resize = state.Resize
 }
 
-func resizingMessage(cache build.Cache, decision resize.Decision, outdatedRouter string) string {
-	wanted := cache.WantedLayout()
+func resizingMessage(cache build.Cache, wanted resize.Layout, decision resize.Decision, outdatedRouter string) string {
 	message := fmt.Sprintf("changing to %d shards in mode %s", wanted.Shards, wanted.Mode)
+	if hashing := cache.HashingOf(wanted); hashing != cache.HashingOf(*cache.Status.Layout) {
+		message += " with hashing " + string(hashing)
+	}
 
 	if len(decision.WaitingFor) > 0 {
 		pod := cache.PodName(decision.WaitingFor[0])

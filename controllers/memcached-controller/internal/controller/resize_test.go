@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"cmp"
 	"fmt"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/keyhash"
+	"github.com/flotilla/flotilla/libs/kit/kittest"
+	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
 const followerName = "follower"
@@ -110,6 +114,95 @@ var _ = Describe("A resize", func() {
 			v1alpha1.EngineMemcachedProxy, "cannot replicate"),
 		Entry("another engine",
 			func() { cache.Spec.Router.Engine = v1alpha1.EngineMcrouter },
-			v1alpha1.EngineMcrouter, "set its spec.engine to mcrouter"),
+			v1alpha1.EngineMcrouter, "give it the engine of this cache's router"),
 	)
+})
+
+// currentRouterStatus returns what this release of mcrouter-controller reports.
+func currentRouterStatus() v1alpha1.McrouterStatus {
+	status := routerStatus()
+	status.Engine = v1alpha1.EngineMemcachedProxy
+	status.Features = append(status.Features, v1alpha1.FeatureHashing)
+	return status
+}
+
+// awaitStep waits until the resize is at a step, and the router has been given what belongs to that.
+func awaitStep(step v1alpha1.ResizeStep, poolSize, mirrorSize int) {
+	GinkgoHelper()
+	Eventually(func(g Gomega) {
+		g.Expect(kittest.Reload(ctx, cluster, cache)).To(Succeed())
+		g.Expect(cache.Status.Resize).To(And(Not(BeNil()), HaveField("Step", step)))
+
+		pool := fetchRouter().Spec.Pools["default"]
+		g.Expect(pool.Servers).To(HaveLen(poolSize))
+		g.Expect(cmp.Or(pool.Mirror, &v1alpha1.PoolMirror{}).Servers).To(HaveLen(mirrorSize))
+		g.Expect(cmp.Or(cache.Status.Mirror, &v1alpha1.PoolMirror{}).Servers).To(HaveLen(mirrorSize))
+	}).Should(Succeed())
+}
+
+var _ = Describe("A cache whose routers can mirror", func() {
+	// Ch3 gives this key the second of two shards, and the third of three.
+	var key string
+	for i := 0; keyhash.Ch3(key, 2) != 1 || keyhash.Ch3(key, 3) != 2; i++ {
+		key = fmt.Sprint("key", i)
+	}
+	has := func(position int) bool {
+		GinkgoHelper()
+		reply, err := memcached.Query(ctx, shardAddresses[position], "mg "+key)
+		Expect(err).NotTo(HaveOccurred())
+		return reply[0] == "HD"
+	}
+
+	BeforeEach(func() {
+		startControllerWithRouter(routerCRDDir)
+		cache.Spec.ShardMegabytes = new(int32(16))
+	})
+
+	It("copies its keys in a resize, and waits for every router at each step", func() {
+		createFilledCache(currentRouterStatus())
+		Expect(fetchRouter().Spec.Hashing).To(Equal(v1alpha1.HashingMcrouter))
+		storeKey(shardAddresses[1], key)
+
+		scaleCache(3)
+		awaitResizing("waiting for pod memcached-carts-2")
+		addShards(1)
+		awaitStep(v1alpha1.ResizeMirroring, 2, 3)
+		running.ExpectNoWrites()
+		Expect(has(2)).To(BeFalse())
+
+		markRouterReady(childName, currentRouterStatus())
+		awaitStep(v1alpha1.ResizePublishing, 3, 2)
+		Expect([]bool{has(1), has(2)}).To(HaveExactElements(true, true))
+
+		markRouterReady(childName, currentRouterStatus())
+		awaitStep(v1alpha1.ResizeSettling, 3, 0)
+		markRouterReady(childName, currentRouterStatus())
+		await(common.Ready, "Ready")
+		Expect([]bool{has(1), has(2)}).To(HaveExactElements(false, true))
+	})
+
+	It("leaves hashing Jump once that costs no key, and no other router lists its shards", func() {
+		createFilledCache(routerStatus())
+		Expect(fetchRouter().Spec.Hashing).To(BeEmpty())
+
+		lister := &v1alpha1.Mcrouter{ObjectMeta: objectMeta("lister"), Spec: fetchRouter().Spec}
+		create(lister)
+		markRouterReady(childName, currentRouterStatus())
+		running.ExpectNoWrites()
+
+		createFollower()
+		markRouterReady(followerName, followerStatus(v1alpha1.EngineMemcachedProxy, 2))
+		Expect(cluster.Delete(ctx, lister)).To(Succeed())
+		running.ExpectNoWrites()
+
+		follower := followerStatus(v1alpha1.EngineMemcachedProxy, 2)
+		follower.Features = currentRouterStatus().Features
+		follower.Follows[0].CanMirror = true
+		markRouterReady(followerName, follower)
+		awaitStep(v1alpha1.ResizeMirroring, 2, 2)
+		Expect(cache.Status.Mirror.Hashing).To(Equal(v1alpha1.HashingMcrouter))
+
+		markRouterReady(childName, currentRouterStatus())
+		awaitResizing("with hashing Mcrouter: waiting for Mcrouter follower")
+	})
 })

@@ -23,7 +23,8 @@ import (
 // resize of such a cache changes the pod template, and would restart and empty every shard.
 //
 // To avoid that, status.revisions lists the StatefulSet revisions that differ only in that size.
-// A pod of one of those revisions is labelled as current, provided that it is large enough.
+// A pod of one of those revisions is labelled as current, provided that it is large enough, or
+// could be made so: see grow.go.
 
 // maxRevisions is the CRD's limit on status.revisions.names.
 const maxRevisions = 16
@@ -84,9 +85,8 @@ func hasDividedMembers(cache build.Cache, existing *appsv1.StatefulSet) bool {
 
 // keepPodsThroughResize adds the StatefulSet's current revision to status.revisions, and gives its
 // label to the pods that need no restart.
-func keepPodsThroughResize(
-	ctx context.Context, pass *reconciler.Pass, cache build.Cache, set *appsv1.StatefulSet, pods []corev1.Pod,
-) error {
+func keepPodsThroughResize(ctx context.Context, pass *reconciler.Pass, cache build.Cache, shards observedShards) error {
+	set := shards.statefulSet
 	revisions := cache.Status.Revisions
 	current := set.Status.UpdateRevision
 	if revisions == nil || current == "" || set.Status.ObservedGeneration != set.Generation {
@@ -99,9 +99,11 @@ func keepPodsThroughResize(
 		revisions.Names = revisions.Names[excess:]
 	}
 
-	for i := range pods {
-		pod := &pods[i]
-		if !workload.Outdated(set, pod) || !canKeepPod(cache, pod) {
+	grown := growShards(ctx, pass, cache, shards)
+	for i := range shards.pods {
+		pod := &shards.pods[i]
+		isLargeEnough := startedLargeEnough(cache, pod) || slices.Contains(grown, pod.Name)
+		if !workload.Outdated(set, pod) || !differsOnlyInSize(cache, pod) || !isLargeEnough {
 			continue
 		}
 
@@ -115,13 +117,12 @@ func keepPodsThroughResize(
 	return nil
 }
 
-// canKeepPod reports whether a pod differs from the template only in its size, and is large enough.
-func canKeepPod(cache build.Cache, pod *corev1.Pod) bool {
-	revision := pod.Labels[appsv1.ControllerRevisionHashLabelKey]
-	if !slices.Contains(cache.Status.Revisions.Names, revision) {
-		return false
-	}
+// differsOnlyInSize reports whether a pod was made from the present settings.
+func differsOnlyInSize(cache build.Cache, pod *corev1.Pod) bool {
+	return slices.Contains(cache.Status.Revisions.Names, pod.Labels[appsv1.ControllerRevisionHashLabelKey])
+}
 
+func startedLargeEnough(cache build.Cache, pod *corev1.Pod) bool {
 	// A member with too little memory is kept all the same. readyMessage tells the user about it.
 	if cache.Spec.Mode == v1alpha1.ModeReplicated {
 		return true

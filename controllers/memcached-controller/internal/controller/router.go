@@ -46,6 +46,12 @@ func applyRouter(
 		if field == "" {
 			return nil, err
 		}
+		if (field == "spec.hashing" && cache.Spec.Router.Hashing == "") || field == "mirror" {
+			// The spec asks for neither, so the cache can do without.
+			forgetHashing(cache)
+			pass.RequeueAfter(resizeRecheckInterval)
+			return nil, reconciler.Wait(v1alpha1.ReasonRouterNotReconciled, "the Mcrouter CRD has only hashing Jump")
+		}
 		// An upgrade of the CRD sends no event.
 		pass.RequeueAfter(recheckInterval)
 		return nil, routerTooOldError(field)

@@ -3,7 +3,6 @@ package controller
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
@@ -19,19 +18,33 @@ import (
 type routerFeature struct {
 	name  string
 	field string
+	// proxyOnly is true for one that engine mcrouter does not have.
+	proxyOnly bool
 }
 
 func neededRouterFeatures(cache build.Cache) []routerFeature {
 	var needed []routerFeature
-	if cache.Spec.Mode == v1alpha1.ModeReplicated {
-		needed = append(needed, routerFeature{name: v1alpha1.FeatureReplicated, field: "spec.mode Replicated"})
+	needIf := func(isUsed bool, feature routerFeature) {
+		if isUsed {
+			needed = append(needed, feature)
+		}
 	}
-	if cache.Spec.TLS != nil {
-		needed = append(needed, routerFeature{name: v1alpha1.FeatureTLS, field: "spec.tls"})
-	}
-	if cache.Spec.TLS.Mutual() {
-		needed = append(needed, routerFeature{name: v1alpha1.FeatureClientCertificates, field: "spec.tls.clientCertificates"})
-	}
+
+	spec := &cache.Spec
+	needIf(spec.Mode == v1alpha1.ModeReplicated,
+		routerFeature{name: v1alpha1.FeatureReplicated, field: "spec.mode Replicated", proxyOnly: true})
+	needIf(spec.TLS != nil,
+		routerFeature{name: v1alpha1.FeatureTLS, field: "spec.tls", proxyOnly: true})
+	needIf(spec.TLS.Mutual(),
+		routerFeature{name: v1alpha1.FeatureClientCertificates, field: "spec.tls.clientCertificates", proxyOnly: true})
+	needIf(spec.Router.Hashing == v1alpha1.HashingMcrouter,
+		routerFeature{name: v1alpha1.FeatureHashing, field: "spec.router.hashing"})
+	needIf(spec.Router.AllowFlushAll,
+		routerFeature{name: v1alpha1.FeatureMcrouterOptions, field: "spec.router.allowFlushAll"})
+	needIf(spec.Router.RefuseBinaryProtocol,
+		routerFeature{name: v1alpha1.FeatureMcrouterOptions, field: "spec.router.refuseBinaryProtocol"})
+	needIf(spec.Router.BigValueSplitThreshold > 0,
+		routerFeature{name: v1alpha1.FeatureMcrouterOptions, field: "spec.router.bigValueSplitThreshold"})
 	return needed
 }
 
@@ -44,12 +57,12 @@ func checkRouterFeatures(cache build.Cache, router *v1alpha1.Mcrouter) error {
 
 	engine := cmp.Or(cache.Spec.Router.Engine, cache.Status.AdoptedEngine)
 	for _, feature := range neededRouterFeatures(cache) {
-		if !slices.Contains(router.Status.Features, feature.name) {
+		if !hasFeature(router, feature.name) {
 			return routerTooOldError(feature.field)
 		}
 
 		// The CRD refuses these features if the spec names mcrouter, but it cannot see an adopted engine.
-		if engine == v1alpha1.EngineMcrouter {
+		if feature.proxyOnly && engine == v1alpha1.EngineMcrouter {
 			message := fmt.Sprintf("the adopted router runs mcrouter, which cannot serve %s; "+
 				"set spec.router.engine to memcached-proxy", feature.field)
 			return reconciler.Stall(common.ReasonInvalidSpec, message)
@@ -61,7 +74,11 @@ func checkRouterFeatures(cache build.Cache, router *v1alpha1.Mcrouter) error {
 // fieldMissingFromCRD returns the field for which an older Mcrouter CRD refused an apply, or "" if
 // the error has another cause.
 func fieldMissingFromCRD(applyErr error) string {
-	for _, field := range []string{"spec.tls", "spec.tls.clientCertificates"} {
+	fields := []string{
+		"spec.tls", "spec.tls.clientCertificates", "spec.allowFlushAll", "spec.refuseBinaryProtocol",
+		"spec.bigValueSplitThreshold", "spec.hashing", "mirror",
+	}
+	for _, field := range fields {
 		if strings.Contains(applyErr.Error(), "."+field+": field not declared in schema") {
 			return field
 		}

@@ -56,6 +56,7 @@ func runningLayout(cache build.Cache, existing children) resize.Layout {
 	}
 	if exists(existing.router) {
 		layout.Engine = existing.router.Spec.Engine
+		layout.Hashing = existing.router.Spec.Hashing
 		if existing.router.Spec.Route == build.ReplicatedRoute {
 			layout.Mode = v1alpha1.ModeReplicated
 		}

@@ -22,14 +22,14 @@ const (
 	keyCount    = 12
 
 	// A history has that many passes. Faults and changes of the spec end after the first faultyPasses.
-	totalPasses  = 160
+	totalPasses  = 200
 	faultyPasses = 100
 	// lastCheckedPass ends the checks soon after the faults, since later ones would all be alike.
 	lastCheckedPass = 110
 )
 
 // positionsOf returns the shards on which a router with that layout keeps a key. As with both real
-// engines, an added shard takes keys from all the others, and no other key moves.
+// hashings, an added shard takes keys from all the others, and no other key moves.
 func positionsOf(layout resize.Layout, key int) []int {
 	if layout.Mode == v1alpha1.ModeReplicated {
 		var all []int
@@ -39,9 +39,8 @@ func positionsOf(layout resize.Layout, key int) []int {
 		return all
 	}
 
-	// The engines hash differently.
 	hash := fnv.New64()
-	fmt.Fprint(hash, key, layout.Engine == v1alpha1.EngineMcrouter)
+	fmt.Fprint(hash, key, v1alpha1.HashingOf(layout.Engine, layout.Hashing))
 	random := rand.New(rand.NewPCG(hash.Sum64(), 0))
 
 	chosen := 0
@@ -53,6 +52,19 @@ func positionsOf(layout resize.Layout, key int) []int {
 	return []int{chosen}
 }
 
+// routing is what a router serves. mirror has no shards if there is none.
+type routing struct {
+	layout resize.Layout
+	mirror resize.Layout
+}
+
+func routingOf(state resize.State) routing {
+	if state.Resize == nil || state.Resize.Mirror == nil {
+		return routing{layout: state.Layout}
+	}
+	return routing{layout: state.Layout, mirror: *state.Resize.Mirror}
+}
+
 type model struct {
 	random *rand.Rand
 	// faulty is false once the faults have ended.
@@ -62,8 +74,11 @@ type model struct {
 	// recorded is in status, and applied is what the children were last built from.
 	recorded resize.State
 	applied  resize.State
-	// routers holds the layout that each router serves.
-	routers [routerCount]resize.Layout
+	routers  [routerCount]routing
+	// onlyCopies keeps a history to the resizes that can copy.
+	onlyCopies bool
+	// workDone is true once the job of the present step has run to its end.
+	workDone bool
 
 	// shards holds each shard's version of each key, or 0 for none. A shard that has been removed
 	// keeps its contents, since its pod may not have stopped by the time that it is added again.
@@ -73,14 +88,14 @@ type model struct {
 	lastVersion int
 }
 
-func newModel(history uint64, flush bool) *model {
-	m := &model{random: rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), history))}
+func newModel(history uint64, flush, onlyCopies bool) *model {
+	m := &model{random: rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), history)), onlyCopies: onlyCopies}
 
 	layout := m.randomLayout()
-	m.goal = resize.Goal{Layout: layout, Flush: flush, DefaultEngine: v1alpha1.EngineMemcachedProxy}
+	m.goal = resize.Goal{Layout: layout, Flush: flush, CanCopy: onlyCopies, DefaultEngine: v1alpha1.EngineMemcachedProxy}
 	m.recorded = resize.State{Layout: layout}
 	for i := range m.routers {
-		m.routers[i] = layout
+		m.routers[i] = routing{layout: layout}
 	}
 	return m
 }
@@ -92,6 +107,13 @@ func (m *model) faultOneIn(n int) bool {
 
 func (m *model) randomLayout() resize.Layout {
 	layout := sharded(1 + m.random.Int32N(maxShards))
+	if m.random.IntN(2) == 0 {
+		layout.Hashing = v1alpha1.HashingMcrouter
+	}
+	if m.onlyCopies {
+		return layout
+	}
+
 	switch m.random.IntN(8) {
 	case 0:
 		layout.Mode = v1alpha1.ModeReplicated
@@ -109,7 +131,7 @@ func (m *model) runClients() {
 		router := m.random.IntN(routerCount)
 		key := m.random.IntN(keyCount)
 		if m.random.IntN(3) == 0 {
-			m.routers[router] = m.applied.Layout
+			m.routers[router] = routingOf(m.applied)
 		}
 
 		m.lastVersion++
@@ -117,16 +139,70 @@ func (m *model) runClients() {
 		if m.random.IntN(2) == 0 {
 			m.latest[key] = 0
 		}
-		for _, position := range positionsOf(m.routers[router], key) {
+		if mirror := m.routers[router].mirror; mirror.Shards > 0 {
+			m.shards[positionsOf(mirror, key)[0]][key] = 0
+		}
+		for _, position := range positionsOf(m.routers[router].layout, key) {
 			m.shards[position][key] = m.latest[key]
 		}
 	}
 }
 
+// purge deletes from some shards the keys that belong to another.
+func (m *model) purge(positions []int, layout resize.Layout) {
+	for _, position := range positions {
+		for key := range keyCount {
+			if positionsOf(layout, key)[0] != position {
+				m.shards[position][key] = 0
+			}
+		}
+	}
+}
+
+// copyKeys does what package move does, with clients between its steps. It reports false after a crash.
+func (m *model) copyKeys(from, to resize.Layout) bool {
+	m.purge(resize.Gaining(from, to), from)
+	for key := range keyCount {
+		source, target := positionsOf(from, key)[0], positionsOf(to, key)[0]
+		if source == target {
+			continue
+		}
+
+		version := m.shards[source][key]
+		m.runClients()
+		m.shards[target][key] = version
+		if m.faultOneIn(20) {
+			return false
+		}
+		m.runClients()
+		if m.shards[source][key] != version {
+			m.shards[target][key] = 0
+		}
+	}
+	return true
+}
+
+// work runs the job of the present step, if it has one.
+func (m *model) work() {
+	state := m.recorded
+	switch {
+	case state.Resize != nil && state.Resize.Step == v1alpha1.ResizeCopying:
+		m.workDone = m.workDone || m.copyKeys(state.Layout, state.Resize.To)
+	case state.Resize != nil && state.Resize.Step == v1alpha1.ResizeCleaning:
+		// Cleaning may fail, and nothing may depend on it.
+		if m.random.IntN(2) == 0 {
+			m.purge(resize.Gaining(resize.Layout{}, state.Layout), state.Layout)
+		}
+		m.workDone = true
+	default:
+		m.workDone = false
+	}
+}
+
 func (m *model) observe() resize.Observation {
-	observed := resize.Observation{RoutersUpdated: true}
+	observed := resize.Observation{RoutersUpdated: true, WorkDone: m.workDone}
 	for _, router := range m.routers {
-		if router != m.applied.Layout {
+		if router != routingOf(m.applied) {
 			observed.RoutersUpdated = false
 		}
 	}
@@ -140,11 +216,12 @@ func (m *model) observe() resize.Observation {
 func (m *model) reconcile() {
 	m.applied = m.recorded
 	for _, router := range m.routers {
-		if router.Shards > m.applied.Pods() {
+		if max(router.layout.Shards, router.mirror.Shards) > m.applied.Pods() {
 			Fail(fmt.Sprintf("a router uses %+v, but only %d pods run", router, m.applied.Pods()))
 		}
 	}
 	m.runClients()
+	m.work()
 
 	observed := m.observe()
 	decision := resize.Decide(m.recorded, m.goal, observed)
@@ -172,7 +249,7 @@ func (m *model) reconcile() {
 func (m *model) servesStaleKey() bool {
 	for _, router := range m.routers {
 		for key, latest := range m.latest {
-			for _, position := range positionsOf(router, key) {
+			for _, position := range positionsOf(router.layout, key) {
 				version := m.shards[position][key]
 				if version != 0 && version != latest {
 					return true
@@ -183,18 +260,21 @@ func (m *model) servesStaleKey() bool {
 	return false
 }
 
-// runHistory runs one random history, and checks the cache whenever no resize is in progress.
+// runHistory runs one random history, and checks the cache whenever no resize that flushes is in progress.
 // It returns the number of checks, and how many of them found a stale key.
-func runHistory(history uint64, flush bool) (checks, staleChecks int) {
-	m := newModel(history, flush)
+func runHistory(history uint64, flush, onlyCopies bool) (checks, staleChecks int) {
+	m := newModel(history, flush, onlyCopies)
 	for pass := range totalPasses {
 		m.faulty = pass < faultyPasses
 		if m.faultOneIn(12) {
 			m.goal.Layout = m.randomLayout()
 		}
+		if !onlyCopies && flush && m.faultOneIn(15) {
+			m.goal.CanCopy = !m.goal.CanCopy
+		}
 		m.reconcile()
 
-		if m.recorded.Resize != nil || pass > lastCheckedPass {
+		if (m.recorded.Resize != nil && !onlyCopies) || pass > lastCheckedPass {
 			continue
 		}
 		checks++
@@ -211,18 +291,25 @@ var _ = Describe("Random resizes", func() {
 	It("leave no stale key, despite crashes, shards that do not answer, and changes of the spec", func() {
 		totalChecks := 0
 		for history := range uint64(1500) {
-			checks, staleChecks := runHistory(history, true)
+			checks, staleChecks := runHistory(history, true, false)
 			Expect(staleChecks).To(BeZero(), "history %d", history)
 			totalChecks += checks
 		}
 		Expect(totalChecks).To(BeNumerically(">", 15000))
 	})
 
+	It("that copy serve no stale key at any step, and need no flush for that", func() {
+		for history := range uint64(1000) {
+			_, staleChecks := runHistory(history, false, true)
+			Expect(staleChecks).To(BeZero(), "history %d", history)
+		}
+	})
+
 	// This shows that the model is able to find a stale key.
 	It("leave stale keys in most of the same histories when flushing is off", func() {
 		staleHistories := 0
 		for history := range uint64(200) {
-			_, staleChecks := runHistory(history, false)
+			_, staleChecks := runHistory(history, false, false)
 			if staleChecks > 0 {
 				staleHistories++
 			}

@@ -2,7 +2,8 @@
 // of a key. It does no I/O, and all of its state is in the resource's status.
 //
 // When a key moves to another shard, its old copy stays behind, and later writes and deletes miss
-// that copy. So a resize flushes every shard that can gain keys, in three steps:
+// that copy. Where the routers can mirror their writes, a resize copies the keys: see copy.go.
+// Otherwise it flushes every shard that can gain keys, in three steps:
 //
 //  1. Preparing waits for the shards of the target layout, and flushes them.
 //  2. Publishing waits until every router serves the target layout.
@@ -42,6 +43,8 @@ type Goal struct {
 	Layout Layout
 	// Flush is spec.flushOnResize.
 	Flush bool
+	// CanCopy is true if all routers can mirror their writes, and the shards can list their keys.
+	CanCopy bool
 	// DefaultEngine is the engine of a layout that names none, or "" if that is not known. It is needed to
 	// compare two layouts: naming the engine that already runs moves no key.
 	DefaultEngine v1alpha1.Engine
@@ -54,12 +57,22 @@ func (g Goal) engineOf(layout Layout) v1alpha1.Engine {
 	return layout.Engine
 }
 
+// hashingOf returns "" for a layout whose hashing depends on an engine that is not known.
+func (g Goal) hashingOf(layout Layout) v1alpha1.Hashing {
+	if g.engineOf(layout) == "" {
+		return layout.Hashing
+	}
+	return v1alpha1.HashingOf(g.engineOf(layout), layout.Hashing)
+}
+
 // Observation is what the controller saw after it had applied the children of a State.
 type Observation struct {
 	// Answering says for each position whether its shard answered.
 	Answering []bool
-	// RoutersUpdated is true when every router serves State.Layout.
+	// RoutersUpdated is true when every router serves State.Layout, and the mirror if there is one.
 	RoutersUpdated bool
+	// WorkDone is true when the work of the step Copying or Cleaning has been done in full.
+	WorkDone bool
 }
 
 func (o Observation) answers(position int) bool {
@@ -97,8 +110,14 @@ func Takeover(from, to Layout) State {
 
 // Decide returns the next step. For a cache that has reached its goal, Next equals state.
 func Decide(state State, goal Goal, observed Observation) Decision {
+	if isCopying(state.Resize) {
+		return continueCopying(state, goal, observed)
+	}
 	if state.Resize == nil || state.Resize.To != goal.Layout {
 		return Decision{Next: setGoal(state, goal)}
+	}
+	if canCopy(state, goal) {
+		return startCopying(state, observed)
 	}
 	resize := *state.Resize
 
@@ -158,7 +177,8 @@ func setGoal(state State, goal Goal) State {
 		}
 	}
 
-	samePlacement := from.Mode == to.Mode && goal.engineOf(from) == goal.engineOf(to)
+	sameHashing := goal.hashingOf(from) == goal.hashingOf(to)
+	samePlacement := from.Mode == to.Mode && (sameHashing || to.Mode == v1alpha1.ModeReplicated)
 	if samePlacement && from.Shards == to.Shards && !resize.Published {
 		// No key moves.
 		return State{Layout: to}

@@ -21,6 +21,22 @@ func withEngine(layout resize.Layout, engine v1alpha1.Engine) resize.Layout {
 	return layout
 }
 
+func likeMcrouter(layout resize.Layout) resize.Layout {
+	layout.Hashing = v1alpha1.HashingMcrouter
+	return layout
+}
+
+// copyingTo returns a goal that can be reached by copying.
+func copyingTo(layout resize.Layout) resize.Goal {
+	return resize.Goal{Layout: layout, Flush: true, CanCopy: true, DefaultEngine: v1alpha1.EngineMemcachedProxy}
+}
+
+// mirroring returns the state in which routers have been told to mirror a new layout.
+func mirroring(from, to resize.Layout) resize.State {
+	observed := resize.Observation{Answering: slices.Repeat([]bool{true}, maxShards)}
+	return resize.Decide(started(from, to), copyingTo(to), observed).Next
+}
+
 // started returns the state just after a resize between those layouts has begun.
 func started(from, to resize.Layout) resize.State {
 	return resize.Decide(resize.State{Layout: from}, resize.Goal{Layout: to}, resize.Observation{}).Next
@@ -28,7 +44,7 @@ func started(from, to resize.Layout) resize.State {
 
 // actions lists what happens on the way from state to goal, when every shard and router keeps up.
 func actions(state resize.State, goal resize.Goal) string {
-	healthy := resize.Observation{Answering: slices.Repeat([]bool{true}, maxShards), RoutersUpdated: true}
+	healthy := resize.Observation{Answering: slices.Repeat([]bool{true}, maxShards), RoutersUpdated: true, WorkDone: true}
 
 	var taken []string
 	for range 10 {
@@ -44,6 +60,9 @@ func actions(state resize.State, goal resize.Goal) string {
 		}
 		if decision.Next.Layout != state.Layout {
 			taken = append(taken, "publish")
+		}
+		if mirror := routingOf(decision.Next).mirror; mirror != routingOf(state).mirror {
+			taken = append(taken, fmt.Sprintf("mirror=%d", mirror.Shards))
 		}
 		state = decision.Next
 	}
@@ -71,6 +90,30 @@ var _ = Describe("Decide", func() {
 			resize.State{Layout: sharded(3)},
 			resize.Goal{Layout: sharded(2)},
 			"publish pods=2"),
+		Entry("to more shards by copying",
+			resize.State{Layout: sharded(2)},
+			copyingTo(sharded(3)),
+			"pods=3 mirror=3 publish mirror=2 mirror=0"),
+		Entry("to fewer shards by copying, and removes none while a router mirrors it",
+			resize.State{Layout: sharded(3)},
+			copyingTo(sharded(2)),
+			"mirror=2 publish mirror=3 mirror=0 pods=2"),
+		Entry("to another hashing by copying",
+			resize.State{Layout: sharded(2)},
+			copyingTo(likeMcrouter(sharded(2))),
+			"mirror=2 publish mirror=2 mirror=0"),
+		Entry("back from a copy that is no longer wanted",
+			mirroring(sharded(2), sharded(3)),
+			copyingTo(sharded(2)),
+			"mirror=0 pods=2"),
+		Entry("on from a copy whose routers have lost their mirrors",
+			resize.WithoutHashing(mirroring(sharded(2), likeMcrouter(sharded(3)))),
+			resize.Goal{Layout: sharded(3), Flush: true},
+			"flush[0 1 2] publish flush[0 1 2]"),
+		Entry("to an engine with the same hashing",
+			resize.State{Layout: likeMcrouter(sharded(2))},
+			copyingTo(withEngine(likeMcrouter(sharded(2)), v1alpha1.EngineMcrouter)),
+			"publish"),
 		Entry("to another mode",
 			resize.State{Layout: sharded(2)},
 			resize.Goal{Layout: resize.Layout{Shards: 2, Mode: v1alpha1.ModeReplicated}, Flush: true},

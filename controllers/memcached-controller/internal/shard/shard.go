@@ -6,20 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
-const (
-	// flushCommand has a delay of one second. Without a delay, memcached walks the items that were
-	// stored in the current second, and skips any that is in use. With it, memcached invalidates
-	// them all, and also those that are stored until its clock next ticks.
-	flushCommand = "flush_all 1"
-	// flushDuration is one tick of memcached's clock, and a margin.
-	flushDuration = 1100 * time.Millisecond
-)
+// firstListingVersion is the first memcached that can list its keys in a form that tells binary ones apart.
+var firstListingVersion = version.MustParseGeneric("1.6.19")
 
 // Set holds the shards of a cache by position. A shard that does not answer is nil.
 type Set []*memcached.Server
@@ -60,16 +57,59 @@ func (s Set) Flush(ctx context.Context, positions []int) error {
 	select {
 	case <-ctx.Done():
 		return fmt.Errorf("waiting for the flush to finish: %w", ctx.Err())
-	case <-time.After(flushDuration):
+	case <-time.After(memcached.FlushDuration):
 		return nil
 	}
 }
 
 func (s Set) sendFlush(ctx context.Context, position int) error {
-	reply, err := s[position].Query(ctx, flushCommand)
+	reply, err := s[position].Query(ctx, memcached.FlushCommand)
 	if err != nil || !slices.Equal(reply, []string{"OK"}) {
 		// err is left out. It holds port numbers, which would change the status at every retry.
 		return fmt.Errorf("shard %d did not confirm its flush; see its log", position)
+	}
+	return nil
+}
+
+// CanListKeys reports false if a shard is too old to list its keys, or runs without the crawler that does so. The shards
+// come from one template, so it asks only the first that answers.
+func (s Set) CanListKeys(ctx context.Context) bool {
+	for _, server := range s {
+		if server == nil {
+			continue
+		}
+		release, versionErr := server.Query(ctx, "version")
+		settings, settingsErr := server.Query(ctx, "stats settings")
+		if versionErr != nil || settingsErr != nil {
+			continue
+		}
+
+		parsed, err := version.ParseGeneric(strings.TrimPrefix(strings.Join(release, ""), "VERSION "))
+		return err == nil && parsed.AtLeast(firstListingVersion) &&
+			slices.Contains(settings, "STAT lru_crawler yes") && slices.Contains(settings, "STAT dump_enabled yes")
+	}
+	return true
+}
+
+// RaiseLimit lets the shard at a position, which must answer, use at least that much memory for items.
+func (s Set) RaiseLimit(ctx context.Context, position int, megabytes int64) error {
+	stats, err := s[position].Query(ctx, "stats")
+	if err != nil {
+		return fmt.Errorf("asking for the memory limit: %w", err)
+	}
+	for _, line := range stats {
+		var bytes int64
+		if _, err := fmt.Sscanf(line, "STAT limit_maxbytes %d", &bytes); err == nil && bytes >= megabytes<<20 {
+			return nil
+		}
+	}
+
+	reply, err := s[position].Query(ctx, fmt.Sprint("cache_memlimit ", megabytes))
+	if err != nil {
+		return fmt.Errorf("raising the memory limit: %w", err)
+	}
+	if !slices.Equal(reply, []string{"OK"}) {
+		return fmt.Errorf("raising the memory limit: the shard answered %.100q", reply)
 	}
 	return nil
 }

@@ -1,0 +1,116 @@
+package controller
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
+	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/resize"
+	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/shard"
+	"github.com/flotilla/flotilla/libs/apis/common"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/reconciler"
+)
+
+// A new cache places keys as mcrouter does. One that has hashing Jump moves to that by itself, provided that its keys
+// can be copied. Otherwise it keeps Jump until its spec names a hashing, because the move would empty it.
+
+// decideGoal returns the layout that a cache should have, and how it can get there.
+func decideGoal(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, servers shard.Set, router *v1alpha1.Mcrouter,
+) (resize.Goal, error) {
+	state := cache.ResizeState()
+	goal := resize.Goal{
+		Layout:        cache.WantedLayout(),
+		Flush:         cache.Spec.FlushOnResize == nil || *cache.Spec.FlushOnResize,
+		DefaultEngine: defaultEngine(cache, router),
+	}
+	if lacksHashing(router) {
+		goal.Layout.Hashing = ""
+	}
+	if !hasFeature(router, v1alpha1.FeatureHashing) {
+		return goal, nil
+	}
+
+	mayLeaveJump := goal.Layout.Hashing == "" && cache.Spec.Router.Hashing == ""
+	if !mayLeaveJump && state.Resize == nil && goal.Layout == state.Layout {
+		return goal, nil
+	}
+
+	routers, err := listRouters(ctx, pass, cache.Namespace)
+	if err != nil {
+		return resize.Goal{}, err
+	}
+	goal.CanCopy = followersCanMirror(cache, routers) && servers.CanListKeys(ctx)
+	if mayLeaveJump && canLeaveJump(cache, goal, routers, router) {
+		goal.Layout.Hashing = v1alpha1.HashingMcrouter
+	}
+	return goal, nil
+}
+
+// canLeaveJump reports whether hashing Mcrouter would cost a cache no key, and would surprise no other router.
+func canLeaveJump(cache build.Cache, goal resize.Goal, routers []v1alpha1.Mcrouter, own *v1alpha1.Mcrouter) bool {
+	current := cache.ResizeState().Layout
+	if cache.HashingOf(current) == v1alpha1.HashingMcrouter {
+		// Engine mcrouter has that hashing already. Recording it keeps it through a change of engine.
+		return true
+	}
+
+	for i := range routers {
+		if routers[i].UID != own.UID && listsShards(&routers[i], cache) {
+			return false
+		}
+	}
+	// A Replicated cache hashes nothing, and a change of mode empties a cache anyway.
+	isSharded := current.Mode == v1alpha1.ModeSharded && goal.Layout.Mode == v1alpha1.ModeSharded
+	return !isSharded || (goal.CanCopy && cache.Status.Resize == nil) || isLeavingJump(cache, goal)
+}
+
+// isLeavingJump reports whether a resize to hashing Mcrouter is under way, and can go on.
+func isLeavingJump(cache build.Cache, goal resize.Goal) bool {
+	current := cache.Status.Resize
+	return goal.CanCopy && current != nil && current.To.Hashing == v1alpha1.HashingMcrouter
+}
+
+// listsShards reports whether a router's spec has a cache's shards among its servers. Such a router keeps its own
+// hashing, because it is not a follower.
+func listsShards(router *v1alpha1.Mcrouter, cache build.Cache) bool {
+	// A shard's host is "<pod>.<Service>", which a macro may put together. A map of plain structs cannot fail to encode.
+	pools, _ := json.Marshal(router.Spec.Pools)
+	text := string(pools) + router.Spec.Config
+	return strings.Contains(text, "."+cache.ChildName()+":") || strings.Contains(text, "."+cache.ChildName()+".") ||
+		strings.Contains(text, "shard-0-"+cache.ChildName())
+}
+
+func followersCanMirror(cache build.Cache, routers []v1alpha1.Mcrouter) bool {
+	for i := range routers {
+		followed := followedCache(&routers[i], cache.Name)
+		if followed != nil && (!followed.CanMirror || isStuck(&routers[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+// isStuck reports whether a router will not take up a change until a person acts.
+func isStuck(router *v1alpha1.Mcrouter) bool {
+	return router.Spec.Suspend || meta.IsStatusConditionTrue(router.Status.Conditions, common.Stalled)
+}
+
+func hasFeature(router *v1alpha1.Mcrouter, feature string) bool {
+	return slices.Contains(router.Status.Features, feature)
+}
+
+// lacksHashing reports whether a router is known to belong to a release of mcrouter-controller that has only Jump.
+func lacksHashing(router *v1alpha1.Mcrouter) bool {
+	return router.Status.ObservedGeneration > 0 && !hasFeature(router, v1alpha1.FeatureHashing)
+}
+
+// forgetHashing makes status say what such a router really serves.
+func forgetHashing(cache build.Cache) {
+	recordResizeState(cache, resize.WithoutHashing(cache.ResizeState()))
+}
