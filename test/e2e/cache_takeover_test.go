@@ -81,8 +81,9 @@ var _ = Describe("A cache of openstack-operator", harness.Slow, harness.Needs(me
 
 		Expect(router.Status.Engine).To(Equal(v1alpha1.EngineMemcachedProxy))
 		Expect(stopLoad().Failed).To(BeZero())
-		for _, server := range cache.Status.Servers {
-			Expect(box.Memcached(server).Hits(keys)).To(BeEmpty())
-		}
+
+		// Both engines place keys alike, so no shard is flushed. The double does not, so the shards are asked directly.
+		kept := slices.Concat(box.Shard(cache, 0).Hits(keys), box.Shard(cache, 1).Hits(keys))
+		Expect(kept).To(ConsistOf(keys))
 	})
 })

@@ -138,6 +138,20 @@ var _ = Describe("A cache with TLS", Ordered, harness.Needs(memcached, mcrouter)
 		harness.AwaitReady(cache)
 	})
 
+	It("keeps its keys through a resize, and takes flush_all once told to", harness.Slow, func() {
+		keys := connectToRouter().Fill(100)
+		harness.Edit(cache, func() {
+			cache.Spec.Shards = 3
+			cache.Spec.Router.AllowFlushAll = true
+		})
+		harness.AwaitReady(cache)
+
+		connection := connectToRouter()
+		Expect(connection.Hits(keys)).To(Equal(keys))
+		Expect(connection.Send("flush_all")).To(Equal("OK"))
+		Expect(countOnShards(keys)).To(BeZero())
+	})
+
 	It("keeps TLS behind the router for clients that have none, and can turn it off", harness.Slow, func() {
 		harness.Edit(cache, func() { cache.Spec.TLS.Clients = new(false) })
 		harness.AwaitReady(cache)

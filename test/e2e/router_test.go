@@ -67,11 +67,29 @@ var _ = Describe("A router", Ordered, harness.Needs(mcrouter), func() {
 		harness.AwaitReady(router)
 	})
 
+	It("changes its hashing only when it may flush its servers", harness.Slow, func() {
+		servers := []string{"one:11211", "two:11211"}
+		harness.Edit(router, func() { router.Spec.Pools["default"] = v1alpha1.Pool{Servers: servers} })
+		harness.AwaitReady(router)
+		keys := box.Memcached(endpoint).Fill(100)
+
+		harness.Edit(router, func() { router.Spec.Hashing = v1alpha1.HashingJump })
+		Expect(harness.Await(router, common.Stalled, "ChangingHashing")).To(ContainSubstring("spec.allowFlushAll"))
+		Expect(box.Memcached(endpoint).Hits(keys)).To(Equal(keys))
+
+		harness.Edit(router, func() { router.Spec.AllowFlushAll = true })
+		harness.AwaitReady(router)
+		Expect(router.Status.Hashing).To(Equal(v1alpha1.HashingJump))
+		for _, server := range servers {
+			Expect(box.Memcached(server).Hits(keys)).To(BeEmpty())
+		}
+	})
+
 	It("keeps serving when given a route that its engine cannot serve", func() {
 		connection := box.Memcached(endpoint)
 
-		harness.Edit(router, func() { router.Spec.Route = "HostIdRoute|Pool|default" })
-		Expect(harness.Await(router, common.Stalled, "NotSupported")).To(ContainSubstring("HostIdRoute"))
+		harness.Edit(router, func() { router.Spec.Route = "LoggingRoute|PoolRoute|default" })
+		Expect(harness.Await(router, common.Stalled, "NotSupported")).To(ContainSubstring("LoggingRoute"))
 		Expect(connection.Set("key")).To(Equal("STORED"))
 
 		By("still repairing its children")

@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"net/http"
@@ -35,6 +36,23 @@ func storeInCache(box harness.Sandbox) (check func()) {
 	// Without a router, the endpoint lists all shards.
 	address, _, _ := strings.Cut(cache.Status.Endpoint, ",")
 	return storeKeys(box, cache, address)
+}
+
+// returnCachesToJump expects that the upgrade has given each cache with a router the hashing Mcrouter, and undoes that.
+func returnCachesToJump() {
+	var caches v1alpha1.MemcachedList
+	Expect(harness.Cluster.List(context.Background(), &caches)).To(Succeed())
+	Expect(caches.Items).NotTo(BeEmpty())
+
+	for i := range caches.Items {
+		cache := &caches.Items[i]
+		if !cache.Spec.Router.On() {
+			continue
+		}
+		Expect(cache.Status.Layout.Hashing).To(Equal(v1alpha1.HashingMcrouter))
+		harness.Edit(cache, func() { cache.Spec.Router.Hashing = v1alpha1.HashingJump })
+		harness.AwaitReady(cache)
+	}
 }
 
 func storeThroughRouter(box harness.Sandbox) (check func()) {

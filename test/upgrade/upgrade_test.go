@@ -133,6 +133,11 @@ func upgradeAndRollBack() {
 		AddReportEntry(string(controller), fmt.Sprint(len(before), " fields, flags, values and metrics are kept"))
 	}
 
+	if slices.Contains(controllers, "memcached") && slices.Contains(controllers, "mcrouter") {
+		By("returning the caches to hashing Jump, as the changelog says to do before a rollback")
+		expectNothingLost("memcached", returnCachesToJump)
+	}
+
 	// The order is reversed, because an upgraded controller may ask its peers for what only their later version has.
 	for _, controller := range slices.Backward(controllers) {
 		By(fmt.Sprint("rolling back ", controller))

@@ -8,3 +8,7 @@ default_images="proxy=memcached proxyExporter=memcached-exporter"
 if ! selected memcached; then
   proof="memcached version mcrouter-example:11211"
 fi
+
+if [ -z "${FLOTILLA_QUICK:-}" ]; then
+  test_images=memcached-clients
+fi

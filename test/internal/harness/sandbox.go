@@ -90,6 +90,16 @@ func (s Sandbox) runOnControlPlane(container corev1.Container) *corev1.Pod {
 	})
 }
 
+// RunImage starts a pod that runs an image's own command.
+func (s Sandbox) RunImage(name, image string) {
+	GinkgoHelper()
+	s.runPod(name, corev1.PodSpec{
+		Containers:                    []corev1.Container{{Name: name, Image: image}},
+		NodeName:                      controlPlaneNode,
+		TerminationGracePeriodSeconds: new(int64(1)),
+	})
+}
+
 // runPod creates a pod with a restricted security context, and returns it once it is Ready.
 func (s Sandbox) runPod(name string, spec corev1.PodSpec) *corev1.Pod {
 	GinkgoHelper()

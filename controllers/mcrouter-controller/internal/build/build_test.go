@@ -1,6 +1,8 @@
 package build_test
 
 import (
+	"slices"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
@@ -66,6 +68,18 @@ var _ = Describe("A router's children", func() {
 		},
 		Entry(nil, v1alpha1.EngineMemcachedProxy, "proxy_config=/data/proxy.lua", 11211, 9150, "memcached_up"),
 		Entry(nil, v1alpha1.EngineMcrouter, "--config=file:/data/config.json", 999, 9442, "mcrouter_up"),
+	)
+
+	DescribeTable("accept clients in a sidecar only if the spec needs that",
+		func(engineName v1alpha1.Engine, settings v1alpha1.RouterSettings, hasFront bool) {
+			router.Spec.RouterSettings = settings
+			sidecars := podOf(router, engineName).InitContainers
+			Expect(slices.ContainsFunc(sidecars, build.RunsFront)).To(Equal(hasFront))
+		},
+		Entry("by default", v1alpha1.EngineMemcachedProxy, v1alpha1.RouterSettings{}, false),
+		Entry("flush_all", v1alpha1.EngineMemcachedProxy, v1alpha1.RouterSettings{AllowFlushAll: true}, true),
+		Entry("binary protocol", v1alpha1.EngineMemcachedProxy, v1alpha1.RouterSettings{RefuseBinaryProtocol: true}, true),
+		Entry("mcrouter itself", v1alpha1.EngineMcrouter, v1alpha1.RouterSettings{AllowFlushAll: true}, false),
 	)
 
 	Context("with TLS", func() {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/resize"
@@ -46,28 +48,43 @@ func decideGoal(
 		return resize.Goal{}, err
 	}
 	goal.CanCopy = followersCanMirror(cache, routers) && servers.CanListKeys(ctx)
-	if mayLeaveJump && canLeaveJump(cache, goal, routers, router) {
+	if !mayLeaveJump {
+		return goal, nil
+	}
+
+	canLeave, err := canLeaveJump(ctx, pass, cache, goal, router)
+	if canLeave {
 		goal.Layout.Hashing = v1alpha1.HashingMcrouter
 	}
-	return goal, nil
+	return goal, err
 }
 
 // canLeaveJump reports whether hashing Mcrouter would cost a cache no key, and would surprise no other router.
-func canLeaveJump(cache build.Cache, goal resize.Goal, routers []v1alpha1.Mcrouter, own *v1alpha1.Mcrouter) bool {
+func canLeaveJump(
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, goal resize.Goal, own *v1alpha1.Mcrouter,
+) (bool, error) {
 	current := cache.ResizeState().Layout
-	if cache.HashingOf(current) == v1alpha1.HashingMcrouter {
-		// Engine mcrouter has that hashing already. Recording it keeps it through a change of engine.
-		return true
+	// Engine mcrouter has that hashing already. Recording it keeps it through a change of engine.
+	if cache.HashingOf(current) == v1alpha1.HashingMcrouter || isLeavingJump(cache, goal) {
+		return true, nil
 	}
 
-	for i := range routers {
-		if routers[i].UID != own.UID && listsShards(&routers[i], cache) {
-			return false
-		}
-	}
 	// A Replicated cache hashes nothing, and a change of mode empties a cache anyway.
 	isSharded := current.Mode == v1alpha1.ModeSharded && goal.Layout.Mode == v1alpha1.ModeSharded
-	return !isSharded || (goal.CanCopy && cache.Status.Resize == nil) || isLeavingJump(cache, goal)
+	if isSharded && (!goal.CanCopy || cache.Status.Resize != nil) {
+		return false, nil
+	}
+
+	routers, err := listRouters(ctx, pass, metav1.NamespaceAll)
+	if apierrors.IsForbidden(err) {
+		// The controller has been confined to some namespaces.
+		routers, err = listRouters(ctx, pass, cache.Namespace)
+	}
+	if err != nil {
+		return false, err
+	}
+	isLister := func(router v1alpha1.Mcrouter) bool { return router.UID != own.UID && listsShards(&router, cache) }
+	return !slices.ContainsFunc(routers, isLister), nil
 }
 
 // isLeavingJump reports whether a resize to hashing Mcrouter is under way, and can go on.
@@ -79,11 +96,16 @@ func isLeavingJump(cache build.Cache, goal resize.Goal) bool {
 // listsShards reports whether a router's spec has a cache's shards among its servers. Such a router keeps its own
 // hashing, because it is not a follower.
 func listsShards(router *v1alpha1.Mcrouter, cache build.Cache) bool {
-	// A shard's host is "<pod>.<Service>", which a macro may put together. A map of plain structs cannot fail to encode.
+	// A map of plain structs cannot fail to encode.
 	pools, _ := json.Marshal(router.Spec.Pools)
-	text := string(pools) + router.Spec.Config
-	return strings.Contains(text, "."+cache.ChildName()+":") || strings.Contains(text, "."+cache.ChildName()+".") ||
-		strings.Contains(text, "shard-0-"+cache.ChildName())
+	text := strings.ReplaceAll(string(pools)+router.Spec.Config, "mcrouter-"+cache.ChildName(), "")
+
+	// A shard's host starts with "<pod>.<child>" or "shard-<position>-<child>", and a macro may put that together.
+	text = strings.NewReplacer("-"+cache.ChildName(), "."+cache.ChildName(), ":", ".").Replace(text)
+	if router.Namespace == cache.Namespace {
+		return strings.Contains(text, "."+cache.ChildName()+".")
+	}
+	return strings.Contains(text, "."+cache.ChildName()+"."+cache.Namespace+".")
 }
 
 func followersCanMirror(cache build.Cache, routers []v1alpha1.Mcrouter) bool {

@@ -138,7 +138,7 @@ var _ = Describe("A cache with a router", func() {
 		Expect(shardContents()).To(HaveExactElements(flushed, flushed))
 	})
 
-	It("leaves an adopted router on mcrouter, and changes its engine only with a flush", func() {
+	It("leaves an adopted router on mcrouter, and flushes for an engine that hashes in another way", func() {
 		startControllerWithRouter(routerCRDDir)
 		adopted := routerStatus()
 		adopted.AdoptedEngine = v1alpha1.EngineMcrouter

@@ -1,0 +1,4 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+
+from=base
+tags=dev
