@@ -20,6 +20,7 @@ import (
 func setRouterConditions(router *v1alpha1.Mcrouter, statusByType map[string]metav1.ConditionStatus) {
 	GinkgoHelper()
 	router.Status.ObservedGeneration = router.Generation
+	router.Status.Features = currentRouterStatus().Features
 	router.Status.Conditions = nil
 	for conditionType, status := range statusByType {
 		router.Status.Conditions = append(router.Status.Conditions, metav1.Condition{
