@@ -78,6 +78,9 @@ func run(ctx context.Context, rounds int) error {
 			return err
 		}
 	}
+	if err := measureFront(ctx, backends, (rounds+2)/3); err != nil {
+		return err
+	}
 	return errors.Join(missed...)
 }
 

@@ -1,6 +1,6 @@
-// Command mcrouter-tunnel is the sidecar of a router. With TLS, it forwards the proxy's connections to servers, and tells
-// the proxy to load a renewed certificate: see package tunnel. It can also stand between clients and the proxy: see
-// package front.
+// Command mcrouter-tunnel is the sidecar of a router. With TLS, it forwards the proxy's connections to servers, and
+// tells the proxy to load a renewed certificate: see package tunnel. It can also stand between clients and the proxy:
+// see package front.
 package main
 
 import (

@@ -32,7 +32,7 @@ func checkRequest(opts options) error {
 
 // explain prints the way that the key takes through one router, and reports whether it could.
 func (r runner) explain(in input) bool {
-	_, config, ok := r.parse(in)
+	spec, config, ok := r.parse(in)
 	if !ok {
 		return false
 	}
@@ -40,7 +40,7 @@ func (r runner) explain(in input) bool {
 	var explanation explain.Explanation
 	err := config.CheckDefaultPrefix()
 	if err == nil {
-		request := explain.Request{Command: r.options.command, Key: r.options.key, Time: time.Now()}
+		request := explain.Request{Command: r.options.command, Key: r.options.key, Time: time.Now(), Engine: spec.Engine}
 		explanation, err = explain.Explain(config, request)
 	}
 	if err != nil {

@@ -1,12 +1,15 @@
 package cli_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/flotilla/flotilla/libs/kit/keyhash"
 )
 
 // shopConfig sends the key "sample" to the second server of its pool main. In one of mcrouter's published vectors,
@@ -54,6 +57,22 @@ b:1
 		Entry(nil, "", 2, "one file and one key"),
 	)
 
+	It("hashes no routing prefix that a pool keeps, also under a single route", func() {
+		const config = `{"pools": {"a": {"servers": ["a:1", "b:1", "c:1"], "keep_routing_prefix": true}},
+			"route": "PoolRoute|a"}`
+		for _, key := range strings.Fields("one two three four five") {
+			_, output := run(config, "explain", "-", "/././"+key)
+			Expect(output).To(ContainSubstring("position %d of", keyhash.Ch3(key, 3)))
+			Expect(output).To(ContainSubstring("as key /././" + key))
+		}
+	})
+
+	It("uses the hashing in a router's status", func() {
+		manifest := manifestWithConfig(`{"pools": {"a": {"servers": ["a:1", "b:1"]}}, "route": "PoolRoute|a"}`)
+		_, output := run(manifest+"status: {hashing: Jump}\n", "explain", "-", "k")
+		Expect(output).To(ContainSubstring("Jump"))
+	})
+
 	It("takes a manifest, and says when only mcrouter knows the way", func() {
 		_, output := run(manifestWithConfig(validConfig), "explain", "-", "k")
 		Expect(output).To(And(HavePrefix("Mcrouter edge:\n"), HaveSuffix("\nh:1\n")))
@@ -81,11 +100,28 @@ var _ = Describe("@import", func() {
 	})
 
 	It("reads the ConfigMap that a manifest names, and nothing without that", func() {
-		configMap := "---\nkind: ConfigMap\nmetadata: {name: files}\ndata: {pools.json: '{\"a\": {\"servers\": [\"h:2\"]}}'}\n"
+		configMap := "---\nkind: ConfigMap\nmetadata: {name: files}\n" +
+			"data: {pools.json: '{\"a\": {\"servers\": [\"h:2\"]}}'}\n"
 		_, output := run(manifestWithConfig(config)+"  importConfigMap: files\n"+configMap, "explain", "-", "k")
 		Expect(output).To(HaveSuffix("\nh:2\n"))
 
 		_, output = run(manifestWithConfig(config)+configMap, "validate", "-")
 		Expect(output).To(ContainSubstring(`no file "pools.json" to import`))
+	})
+
+	It("reads the ConfigMap in the router's own namespace", func() {
+		const manifest = `
+kind: ConfigMap
+metadata: {name: files, namespace: %[1]s}
+data: {pools.json: '{"a": {"servers": ["%[1]s:1"]}}'}
+---
+apiVersion: infrastructure.vexxhost.cloud/v1alpha1
+kind: Mcrouter
+metadata: {name: edge, namespace: %[1]s}
+spec: {importConfigMap: files, config: '%[2]s'}
+---`
+		both := fmt.Sprintf(manifest, "staging", config) + fmt.Sprintf(manifest, "production", config)
+		_, output := run(both, "explain", "-", "k")
+		Expect(output).To(And(ContainSubstring("\nstaging:1\n"), HaveSuffix("\nproduction:1\n")))
 	})
 })

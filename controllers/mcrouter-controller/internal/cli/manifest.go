@@ -35,8 +35,8 @@ func isManifest(text string) bool {
 	return err == nil && header.APIVersion != "" && header.Kind != ""
 }
 
-// readManifest returns the Mcrouters in a manifest. One that names a ConfigMap imports from that if the manifest has it,
-// and otherwise through readFile.
+// readManifest returns the Mcrouters in a manifest. One that names a ConfigMap imports from that if the manifest has
+// it, and otherwise through readFile.
 func readManifest(text string, readFile func(string) (string, bool, error)) ([]input, error) {
 	if err := checkValueCount(text); err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func readManifest(text string, readFile func(string) (string, bool, error)) ([]i
 	}
 	for i, in := range inputs {
 		if name := in.spec.ImportConfigMap; name != "" {
-			inputs[i].readImport = importsFrom(configMaps, name, readFile)
+			inputs[i].readImport = importsFrom(configMaps, namespaceOf(in.source.object), name, readFile)
 		}
 	}
 	return inputs, nil
@@ -79,10 +79,12 @@ func readManifest(text string, readFile func(string) (string, bool, error)) ([]i
 
 // importsFrom returns a function that reads the keys of the ConfigMap of that name, or fallback if there is none.
 func importsFrom(
-	configMaps []*yaml.Node, name string, fallback func(string) (string, bool, error),
+	configMaps []*yaml.Node, namespace, name string, fallback func(string) (string, bool, error),
 ) func(string) (string, bool, error) {
 	for _, configMap := range configMaps {
-		if followPath(configMap, "metadata.name").Value != name {
+		// An object without a namespace can be applied to any.
+		isElsewhere := namespace != "" && cmp.Or(namespaceOf(configMap), namespace) != namespace
+		if isElsewhere || followPath(configMap, "metadata.name").Value != name {
 			continue
 		}
 		return func(key string) (string, bool, error) {
@@ -94,6 +96,10 @@ func importsFrom(
 		}
 	}
 	return fallback
+}
+
+func namespaceOf(object *yaml.Node) string {
+	return followPath(object, "metadata.namespace").Value
 }
 
 // objectsIn returns the objects of one kind in a YAML document, which is one object or a List.
@@ -119,6 +125,9 @@ func readMcrouter(source *manifestSource) input {
 	if len(errs) == 0 {
 		errs = checkResource(&resource)
 	}
+
+	// What kubectl prints of a router has the hashing that it serves.
+	resource.Spec.Hashing = cmp.Or(resource.Status.Hashing, resource.Spec.Hashing)
 
 	return input{
 		spec:   resource.Spec,

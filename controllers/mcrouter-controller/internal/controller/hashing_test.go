@@ -50,8 +50,21 @@ var _ = Describe("The hashing of a router", func() {
 		Expect(getFiles()["routes.lua"]).NotTo(ContainSubstring(mcrouterHashing))
 	})
 
-	It("becomes Mcrouter at once if that moves no key", func() {
+	It("stays Jump through a route that hashes nothing, and through the loss of its status", func() {
+		f.router.Spec.Route = "NullRoute"
+		f.createAsEarlierRelease()
+		Expect(f.router.Status.Hashing).To(Equal(v1alpha1.HashingJump))
+
+		f.router.Status = v1alpha1.McrouterStatus{}
+		Expect(cluster.Status().Update(ctx, f.router)).To(Succeed())
+		f.editSpec(func(spec *v1alpha1.McrouterSpec) { spec.Route = "PoolRoute|a" })
+		f.await(common.Reconciling, "RoutersNotReady")
+		Expect(f.router.Status.Hashing).To(Equal(v1alpha1.HashingJump))
+	})
+
+	It("changes at once if that moves no key", func() {
 		f.router.Spec.Route = "AllSyncRoute|Pool|a"
+		f.router.Spec.Hashing = v1alpha1.HashingMcrouter
 		f.createAsEarlierRelease()
 		Expect(f.router.Status.Hashing).To(Equal(v1alpha1.HashingMcrouter))
 	})

@@ -7,6 +7,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/build"
@@ -61,7 +62,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 		v1alpha1.FeatureHashing,
 		v1alpha1.FeatureMcrouterOptions,
 	}
-	recordHashing(resource, s.engineName)
+	recordHashing(resource, s.engineName, s.live)
 
 	config, err := s.prepareConfig(ctx)
 	// A failure, such as an API request that went wrong, ends the pass. A Stall or a Wait is not a failure.
@@ -159,6 +160,7 @@ func (s *scope) applyRouters(ctx context.Context, config routerConfig) (*corev1.
 // accept, or "". It is put in the pod template, so that a new CA replaces the pods.
 func (s *scope) desiredDeployment(clientCA string) *appsv1.Deployment {
 	deployment := s.router.Deployment(s.engine, s.chooseImages())
+	metav1.SetMetaDataAnnotation(&deployment.ObjectMeta, hashingAnnotation, string(s.router.Status.Hashing))
 	memcached.SetClientAuthority(&deployment.Spec.Template, clientCA)
 	return deployment
 }

@@ -89,7 +89,6 @@ var _ = Describe("A pool with a mirror", func() {
 		Entry(nil, "", "append %s 0 0 1", "2"),
 		Entry(nil, "1", "get %s"),
 		Entry(nil, "1", "add %s 0 0 1", "2"),
-		Entry(nil, "1", "cas %s 0 0 1 999", "2"),
 	)
 
 	It("deletes a copy whose original is gone", func() {
@@ -98,10 +97,12 @@ var _ = Describe("A pool with a mirror", func() {
 		Expect(f.c.get(moving)).To(BeEmpty())
 	})
 
-	It("does not acknowledge a write whose copy it could not delete", func() {
+	It("refuses a write whose copy it cannot delete, before that takes effect", func() {
 		router := startRouter(f.specFor(two, three))
+		router.set(moving, "old")
 		f.c.disconnect()
-		Expect(router.set(moving, "x")).To(ContainSubstring("SERVER_ERROR the key is moving"))
+		Expect(router.set(moving, "new")).To(ContainSubstring("SERVER_ERROR the key is moving"))
+		Expect(router.get(moving)).To(Equal("old"))
 	})
 
 	It("refuses a write whose value was still arriving long after the mirror began", func() {

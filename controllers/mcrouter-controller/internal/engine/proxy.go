@@ -96,6 +96,14 @@ func (p proxy) addFlushFile(files map[string]string, config route.Config) error 
 	for _, server := range config.Servers() {
 		plan.Servers = append(plan.Servers, net.JoinHostPort(dialAddress(server, config.Addresses)))
 	}
+	for _, pool := range config.UsedPools() {
+		if pool.Follows == "" {
+			continue
+		}
+		for _, server := range pool.Servers {
+			plan.Followed = append(plan.Followed, net.JoinHostPort(dialAddress(server, config.Addresses)))
+		}
+	}
 
 	text, err := json.Marshal(plan)
 	if err != nil {

@@ -171,18 +171,3 @@ func topHandles(config route.Config) []*route.Handle {
 	}
 	return handles
 }
-
-// routingPrefixUse reports whether any pool below a route keeps the routing prefix, and whether any strips it.
-func routingPrefixUse(top *route.Handle) (keeps, strips bool) {
-	for _, handle := range route.Reachable(top) {
-		if handle.Pool == nil {
-			continue
-		}
-		if handle.Pool.KeepRoutingPrefix {
-			keeps = true
-		} else {
-			strips = true
-		}
-	}
-	return keeps, strips
-}

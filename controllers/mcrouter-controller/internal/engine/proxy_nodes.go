@@ -83,8 +83,8 @@ func (l *nodeList) addHandle(handle *route.Handle) luaValue {
 	return id
 }
 
-// addChildren adds some children of a route. If that route gets keys with their routing prefix, the children whose pools
-// do not keep it are put behind a node that removes it.
+// addChildren adds some children of a route. If that route gets keys with their routing prefix, the children whose
+// pools do not keep it are put behind a node that removes it.
 func (l *nodeList) addChildren(parent *route.Handle, children ...*route.Handle) []luaValue {
 	hasPrefix := l.config.Prefixed && getsRoutingPrefix(parent)
 
@@ -217,14 +217,14 @@ func (l *nodeList) describeShadows(node luaTable, handle *route.Handle, children
 // getsRoutingPrefix reports whether keys reach a route with their routing prefix. The script removes it as early as
 // it can: above the first route whose pools all do not keep it.
 func getsRoutingPrefix(handle *route.Handle) bool {
-	keeps, _ := routingPrefixUse(handle)
+	keeps, _ := route.RoutingPrefixUse(handle)
 	return keeps
 }
 
 // acceptsRoutingPrefix is also true for a route that reaches no pool, which then answers with the key that the client
 // gave.
 func acceptsRoutingPrefix(handle *route.Handle) bool {
-	keeps, strips := routingPrefixUse(handle)
+	keeps, strips := route.RoutingPrefixUse(handle)
 	return keeps || !strips
 }
 

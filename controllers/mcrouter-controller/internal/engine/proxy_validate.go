@@ -154,7 +154,7 @@ func mixedPrefixFeatures(config route.Config, handles []*route.Handle) []route.F
 			continue
 		}
 
-		if keeps, strips := routingPrefixUse(handle); keeps && strips {
+		if keeps, strips := route.RoutingPrefixUse(handle); keeps && strips {
 			features = append(features, route.Feature{
 				Location: handle.Location,
 				Name:     "this route to pools that differ in keep_routing_prefix",

@@ -141,7 +141,8 @@ var _ = Describe("Failover", func() {
 		func(first, errors, value string, wantFailover bool) {
 			reply := f.startRoute(failover(first, `"failover_errors": `+errors)).set("k", value)
 			Expect(reply).To(HavePrefix("SERVER_ERROR"))
-			Expect(reply == failedOver).To(Equal(wantFailover), reply)
+			hasFailedOver := reply == failedOver
+			Expect(hasFailedOver).To(Equal(wantFailover), reply)
 		},
 		Entry("for a dead server", `"Pool|dead"`, `["tko", "connect_error"]`, "x", true),
 		Entry("for a dead server that is not listed", `"Pool|dead"`, `["remote_error"]`, "x", false),
@@ -160,6 +161,25 @@ var _ = Describe("Failover", func() {
 			replies += router.get("k")
 		}
 		Expect(strings.Count(replies, failedOver)).To(BeNumerically("~", 10+25, 1))
+	})
+
+	It("counts a timeout against the limit, but not a server that is down", func() {
+		const limit = `"failover_limit": {"rate": 0, "burst": 1}`
+		slow := fmt.Sprintf(`{"type": "PoolRoute", "pool": {"name": "slow", "servers": [%q], "server_timeout": 200}}`,
+			f.a.relayAddress)
+		router := f.startRoute(failover(slow, limit))
+		f.a.pause()
+		Expect(router.get("k")).To(ContainSubstring(failedOver))
+		Expect(router.get("k")).To(ContainSubstring("backend failure"))
+
+		router = f.startRoute(failover(`"Pool|dead"`, limit))
+		Eventually(router.get).WithArguments("k").MustPassRepeatedly(5).Should(ContainSubstring(failedOver))
+	})
+
+	It("does not count a server that is down as a try", func() {
+		router := f.startRoute(`{"type": "FailoverRoute", "children": ["Pool|dead", "ErrorRoute|second", "Pool|a"],
+			"failover_policy": {"type": "InOrderPolicy", "max_tries": 1}}`)
+		Eventually(router.set).WithArguments("k", "x").Should(Equal(failedOver))
 	})
 
 	It("tries the child with the fewest failures second", func() {
@@ -204,6 +224,7 @@ var _ = Describe("A big value", func() {
 
 		Expect(router.send("get none k k")).To(Equal("VALUE k 5 3500 / " + value + " / VALUE k 5 3500 / " + value + " / END"))
 		Expect(router.send("mg k s v O1", "mg k f v")).To(Equal("VA 3500 s3500 O1 / " + value + " / VA 3500 f5 / " + value))
+		Expect(router.send("mg k s", "mg k f s", "mg none s")).To(Equal("HD s3500 / HD f5 s3500 / EN"))
 	})
 
 	It("is read as mcrouter wrote it", func() {

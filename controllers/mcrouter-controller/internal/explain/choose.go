@@ -37,11 +37,7 @@ func (w *walker) choose(handle *route.Handle, k key) (string, []branch) {
 	case route.LoadBalancerRoute:
 		return "", balance(handle, k)
 	case route.FailoverRoute:
-		tries := len(handle.Children)
-		if handle.Failover.MaxTries > 0 && !handle.Failover.LeastFailures {
-			tries = min(tries, handle.Failover.MaxTries)
-		}
-		return "", inTurn(k, "after a failure", handle.Children[:tries])
+		return "", inTurn(k, "after a failure", handle.Children)
 	case route.MissFailoverRoute, route.WarmUpRoute, route.L1L2CacheRoute:
 		if isRead || (handle.Type == route.MissFailoverRoute && w.request.Command == "delete") {
 			return "", inTurn(k, "after a miss", handle.Children)
@@ -184,7 +180,8 @@ func (w *walker) chooseByTime(handle *route.Handle, k key) (string, []branch) {
 	case w.request.Command == "delete" && elapsed >= 0 && elapsed < 2*interval:
 		return "deletes go to both", always(k, handle.Children...)
 	case elapsed < switchAfter:
-		return fmt.Sprintf("this key moves at Unix time %d", handle.Migration.Start+switchAfter), always(k, handle.Children[0])
+		detail := fmt.Sprintf("this key moves at Unix time %d", handle.Migration.Start+switchAfter)
+		return detail, always(k, handle.Children[0])
 	default:
 		return "this key has moved", always(k, handle.Children[1])
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
+	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
 // maxLines keeps the answer readable for a tree that sends a request along very many paths.
@@ -25,6 +26,8 @@ type Request struct {
 	Key     string
 	// Time decides how far a MigrateRoute has got.
 	Time time.Time
+	// Engine decides what a routing prefix means in a configuration with a single route.
+	Engine v1alpha1.Engine
 }
 
 // Explanation is the way that a request takes.
@@ -42,6 +45,11 @@ type key struct {
 	rest          string
 }
 
+func splitKey(whole string) key {
+	prefix := routingPrefixPattern.FindString(whole)
+	return key{routingPrefix: prefix, rest: strings.TrimPrefix(whole, prefix)}
+}
+
 type walker struct {
 	config  route.Config
 	request Request
@@ -54,9 +62,8 @@ func Explain(config route.Config, request Request) (Explanation, error) {
 	w := &walker{config: config, request: request}
 
 	requested := key{rest: request.Key}
-	if config.Prefixed {
-		requested.routingPrefix = routingPrefixPattern.FindString(request.Key)
-		requested.rest = strings.TrimPrefix(request.Key, requested.routingPrefix)
+	if w.splitsPrefixes() {
+		requested = splitKey(request.Key)
 	}
 
 	entries := entriesFor(config, requested.routingPrefix)
@@ -108,6 +115,23 @@ type branch struct {
 	isDirect bool
 }
 
+// splitsPrefixes is false where the router takes a routing prefix for a part of the key.
+func (w *walker) splitsPrefixes() bool {
+	return w.config.Prefixed || w.request.Engine == v1alpha1.EngineMcrouter
+}
+
+// keyAt returns a key as a route sees it. Above a pool that keeps routing prefixes, no route hashes one.
+func (w *walker) keyAt(handle *route.Handle, k key) key {
+	if w.splitsPrefixes() {
+		return k
+	}
+	whole := k.routingPrefix + k.rest
+	if keeps, _ := route.RoutingPrefixUse(handle); keeps && handle.Type != route.PrefixSelectorRoute {
+		return splitKey(whole)
+	}
+	return key{rest: whole}
+}
+
 func (w *walker) print(depth int, line string) {
 	w.result.Steps = append(w.result.Steps, strings.Repeat("  ", depth)+line)
 }
@@ -118,6 +142,7 @@ func (w *walker) follow(current branch, depth int) {
 		return
 	}
 
+	current.key = w.keyAt(current.handle, current.key)
 	line := string(current.handle.Type)
 	if current.handle.Type == route.Destination {
 		line = w.reachServer(current)

@@ -9,17 +9,28 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
+
+// listedWord ends a flush_all that leaves out the shards of the Memcacheds that the router follows.
+const listedWord = "listed"
+
+// FlushListedCommand is what the controller sends for a change of hashing, which moves no key of a followed cache.
+const FlushListedCommand = memcached.FlushCommand + " " + listedWord
 
 // FlushPlan says how to serve flush_all.
 type FlushPlan struct {
 	Allowed bool `json:"allowed"`
 	// Servers are the addresses at which the proxy dials its servers.
 	Servers []string `json:"servers"`
+	// Followed are those of Servers that are the shards of a followed Memcached.
+	Followed []string `json:"followed,omitempty"`
 	// KeysAreMoving is true during a resize. A key can then be copied from a server that has yet to be flushed to one that
 	// has been, so all are flushed twice.
 	KeysAreMoving bool `json:"keysAreMoving"`
@@ -27,13 +38,10 @@ type FlushPlan struct {
 
 // flush serves "flush_all [delay] [noreply]", and returns the reply.
 func (s *Server) flush(ctx context.Context, words []string) string {
-	arguments := words[1:]
-	noreply := len(arguments) > 0 && arguments[len(arguments)-1] == "noreply"
-	if noreply {
-		arguments = arguments[:len(arguments)-1]
-	}
+	arguments, noreply := cutLast(words[1:], "noreply")
+	arguments, onlyListed := cutLast(arguments, listedWord)
 
-	reply := s.flushAfter(ctx, arguments)
+	reply := s.flushAfter(ctx, arguments, onlyListed)
 	s.Log.Info("A client sent flush_all", "reply", reply)
 	if noreply {
 		return ""
@@ -41,8 +49,16 @@ func (s *Server) flush(ctx context.Context, words []string) string {
 	return reply + "\r\n"
 }
 
-// flushAfter flushes every server, after the delay that is the only argument, if there is one.
-func (s *Server) flushAfter(ctx context.Context, arguments []string) string {
+// cutLast removes the last word if it is the given one, and reports whether it was.
+func cutLast(words []string, last string) ([]string, bool) {
+	if len(words) > 0 && words[len(words)-1] == last {
+		return words[:len(words)-1], true
+	}
+	return words, false
+}
+
+// flushAfter flushes the servers, after the delay that is the only argument, if there is one.
+func (s *Server) flushAfter(ctx context.Context, arguments []string, onlyListed bool) string {
 	command := "flush_all"
 	if len(arguments) > 0 {
 		delay, err := strconv.ParseUint(strings.Join(arguments, " "), 10, 31)
@@ -58,6 +74,12 @@ func (s *Server) flushAfter(ctx context.Context, arguments []string) string {
 	}
 	if !plan.Allowed {
 		return "SERVER_ERROR flush_all is off; the router's allowFlushAll turns it on"
+	}
+
+	if onlyListed {
+		plan.Servers = slices.DeleteFunc(plan.Servers, func(server string) bool {
+			return slices.Contains(plan.Followed, server)
+		})
 	}
 
 	// The marks that keep routers from a stale replica are on the other servers. So if one server cannot be flushed,
@@ -100,7 +122,7 @@ func sendToAll(ctx context.Context, servers []string, command, wanted string) er
 		running.Go(func() { errs[i] = send(ctx, server, command, wanted) })
 	}
 	running.Wait()
-	return cmp.Or(errs...)
+	return cmp.Or(errs...) //nolint:wrapcheck // These are the errors of send.
 }
 
 func send(ctx context.Context, server, command, wanted string) error {

@@ -1,5 +1,5 @@
-// Package front stands between clients and memcached's proxy, for the two things that the proxy gives a script no way to
-// answer: flush_all, at which it closes the connection, and the binary protocol, for which it waits for ever.
+// Package front stands between clients and memcached's proxy, for the two things that the proxy gives a script no way
+// to answer: flush_all, at which it closes the connection, and the binary protocol, for which it waits for ever.
 //
 // It runs in the sidecar of the routers whose spec asks for either, and passes everything else on unchanged.
 //

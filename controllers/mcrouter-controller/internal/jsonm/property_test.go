@@ -139,7 +139,8 @@ func repeated(body string) string {
 
 // doubling returns a loop that replaces a value with twice as much, 60 times.
 func doubling(first, twice string) string {
-	return fmt.Sprintf(`{"type": "process", "dictionary": "@range(@int(1),@int(60))", "initialValue": %s, "transform": %s}`,
+	return fmt.Sprintf(`{"type": "process", "dictionary": "@range(@int(1),@int(60))",
+		"initialValue": %s, "transform": %s}`,
 		first, twice)
 }
 

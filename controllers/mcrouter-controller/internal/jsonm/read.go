@@ -25,7 +25,8 @@ type reader struct {
 	lineOffsets []int
 }
 
-// Read parses JSON that can have comments and trailing commas. file is the File of its positions. The error is an Error.
+// Read parses JSON that can have comments and trailing commas. file is the File of its positions. The error is an
+// Error.
 func Read(file, text string) (*Value, error) {
 	start := &Position{File: file, Line: 1, Column: 1}
 	if len(text) > MaxBytes {

@@ -157,7 +157,8 @@ func (p *parser) parsePoolHash(handle *Handle, pool *Pool, hash *node) {
 // routesByHashName are the routes that mcrouter also accepts as the hash function of a PoolRoute.
 var routesByHashName = map[string]Type{"Latest": LatestRoute, "LoadBalancer": LoadBalancerRoute}
 
-// parseRouteAsHash makes a PoolRoute the route that its field "hash" names, if it names one, and reports whether it did.
+// parseRouteAsHash makes a PoolRoute the route that its field "hash" names, if it names one, and reports whether it
+// did.
 func (p *parser) parseRouteAsHash(handle *Handle, pool *Pool, hash *node) bool {
 	if hash == nil {
 		return false

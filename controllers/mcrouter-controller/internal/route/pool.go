@@ -238,3 +238,18 @@ func (p *parser) findPool(at *node, name string) *Pool {
 func (p *Pool) needsMcrouter(at *node, feature string) {
 	p.McrouterOnly = append(p.McrouterOnly, featureAt(at, feature))
 }
+
+// RoutingPrefixUse reports whether any pool below a route keeps the routing prefix, and whether any strips it.
+func RoutingPrefixUse(top *Handle) (keeps, strips bool) {
+	for _, handle := range Reachable(top) {
+		if handle.Pool == nil {
+			continue
+		}
+		if handle.Pool.KeepRoutingPrefix {
+			keeps = true
+		} else {
+			strips = true
+		}
+	}
+	return keeps, strips
+}

@@ -28,6 +28,9 @@ func (c *controller) pollWork(pass *reconciler.Pass, cache build.Cache, servers 
 			To:      placementOf(cache, state.Resize.To),
 			Gaining: resize.Gaining(state.Layout, state.Resize.To),
 		}
+		if cache.Spec.Megabytes != nil {
+			plan.Megabytes = cache.DividedMegabytes()
+		}
 		done, err := c.jobs.Poll(cache.UID, fmt.Sprint("copy ", plan), func(ctx context.Context) error {
 			select {
 			case <-ctx.Done():

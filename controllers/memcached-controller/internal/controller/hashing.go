@@ -19,7 +19,7 @@ import (
 )
 
 // A new cache places keys as mcrouter does. One that has hashing Jump moves to that by itself, provided that its keys
-// can be copied. Otherwise it keeps Jump until its spec names a hashing, because the move would empty it.
+// can be copied and that the copies fit. Otherwise it keeps Jump until its spec names a hashing.
 
 // decideGoal returns the layout that a cache should have, and how it can get there.
 func decideGoal(
@@ -52,7 +52,7 @@ func decideGoal(
 		return goal, nil
 	}
 
-	canLeave, err := canLeaveJump(ctx, pass, cache, goal, router)
+	canLeave, err := canLeaveJump(ctx, pass, cache, goal, servers, router)
 	if canLeave {
 		goal.Layout.Hashing = v1alpha1.HashingMcrouter
 	}
@@ -61,7 +61,8 @@ func decideGoal(
 
 // canLeaveJump reports whether hashing Mcrouter would cost a cache no key, and would surprise no other router.
 func canLeaveJump(
-	ctx context.Context, pass *reconciler.Pass, cache build.Cache, goal resize.Goal, own *v1alpha1.Mcrouter,
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, goal resize.Goal, servers shard.Set,
+	own *v1alpha1.Mcrouter,
 ) (bool, error) {
 	current := cache.ResizeState().Layout
 	// Engine mcrouter has that hashing already. Recording it keeps it through a change of engine.
@@ -71,7 +72,8 @@ func canLeaveJump(
 
 	// A Replicated cache hashes nothing, and a change of mode empties a cache anyway.
 	isSharded := current.Mode == v1alpha1.ModeSharded && goal.Layout.Mode == v1alpha1.ModeSharded
-	if isSharded && (!goal.CanCopy || cache.Status.Resize != nil) {
+	isIdle := cache.Status.Resize == nil && goal.Layout.Shards == current.Shards
+	if isSharded && (!goal.CanCopy || !isIdle || !servers.HasRoomForCopies(ctx)) {
 		return false, nil
 	}
 
@@ -90,7 +92,8 @@ func canLeaveJump(
 // isLeavingJump reports whether a resize to hashing Mcrouter is under way, and can go on.
 func isLeavingJump(cache build.Cache, goal resize.Goal) bool {
 	current := cache.Status.Resize
-	return goal.CanCopy && current != nil && current.To.Hashing == v1alpha1.HashingMcrouter
+	return goal.CanCopy && current != nil && current.To.Hashing == v1alpha1.HashingMcrouter &&
+		current.To.Shards == goal.Layout.Shards
 }
 
 // listsShards reports whether a router's spec has a cache's shards among its servers. Such a router keeps its own
@@ -99,6 +102,11 @@ func listsShards(router *v1alpha1.Mcrouter, cache build.Cache) bool {
 	// A map of plain structs cannot fail to encode.
 	pools, _ := json.Marshal(router.Spec.Pools)
 	text := strings.ReplaceAll(string(pools)+router.Spec.Config, "mcrouter-"+cache.ChildName(), "")
+
+	isListed := func(address string) bool { return address != "" && strings.Contains(text, address+":") }
+	if slices.ContainsFunc(cache.Status.Addresses, isListed) {
+		return true
+	}
 
 	// A shard's host starts with "<pod>.<child>" or "shard-<position>-<child>", and a macro may put that together.
 	text = strings.NewReplacer("-"+cache.ChildName(), "."+cache.ChildName(), ":", ".").Replace(text)

@@ -145,7 +145,8 @@ func markRouterReady(name string, status v1alpha1.McrouterStatus) {
 	writeRouterStatus(name, status)
 
 	// A new cache asks for a hashing, and takes that back when its router turns out to know none.
-	if name == childName && !slices.Contains(status.Features, v1alpha1.FeatureHashing) && fetchRouter().Spec.Hashing != "" {
+	hasOnlyJump := !slices.Contains(status.Features, v1alpha1.FeatureHashing)
+	if name == childName && hasOnlyJump && fetchRouter().Spec.Hashing != "" {
 		Eventually(fetchRouter).Should(HaveField("Spec.Hashing", BeEmpty()))
 		writeRouterStatus(name, status)
 	}

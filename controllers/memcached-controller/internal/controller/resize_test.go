@@ -3,6 +3,7 @@ package controller_test
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -179,6 +180,30 @@ var _ = Describe("A cache whose routers can mirror", func() {
 		markRouterReady(childName, currentRouterStatus())
 		await(common.Ready, "Ready")
 		Expect([]bool{has(1), has(2)}).To(HaveExactElements(false, true))
+	})
+
+	It("gives its router the mirror when the same edit names the engine", func() {
+		createFilledCache(currentRouterStatus())
+		editCache(func() {
+			cache.Spec.Shards = 3
+			cache.Spec.Router.Engine = v1alpha1.EngineMemcachedProxy
+		})
+		awaitResizing("waiting for pod memcached-carts-2")
+		addShards(1)
+		awaitStep(v1alpha1.ResizeMirroring, 2, 3)
+	})
+
+	It("keeps hashing Jump while the copies would not fit", func() {
+		createFilledCache(routerStatus())
+		value := strings.Repeat("x", 400_000)
+		for number := range 100 {
+			command := fmt.Sprintf("set large%d 0 0 %d\r\n%s", number, len(value), value)
+			Expect(memcached.Query(ctx, shardAddresses[0], command)).To(ConsistOf("STORED"))
+		}
+
+		markRouterReady(childName, currentRouterStatus())
+		running.ExpectNoWrites()
+		Expect(fetchRouter().Spec.Pools["default"].Mirror).To(BeNil())
 	})
 
 	It("leaves hashing Jump once that costs no key, and no other router lists its shards", func() {

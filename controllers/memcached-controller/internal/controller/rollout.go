@@ -32,8 +32,8 @@ func podToReplace(cache build.Cache, shards observedShards, now time.Time) *core
 // canRestartShard reports whether it is safe to restart a shard that is serving clients.
 func canRestartShard(cache build.Cache, shards observedShards) bool {
 	status := &cache.Status
-	if status.Resize != nil {
-		// The resize may be about to flush the shard.
+	if status.Resize != nil || status.Layout.Shards != cache.Spec.Shards {
+		// The present resize, or the next, may be about to flush the shard or to copy its keys.
 		return false
 	}
 

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/build"
+	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/resize"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/certs"
@@ -29,12 +30,17 @@ func applyRouter(
 	layout := cache.Status.Layout
 	usesPredecessorShards := layout.Shards == 0
 	awaitsOtherEngine := exists(existing) && layout.Engine != cache.Spec.Router.Engine
-	if usesPredecessorShards || awaitsOtherEngine {
+	if usesPredecessorShards || (awaitsOtherEngine && !resize.IsCopying(cache.Status.Resize)) {
 		pass.SkipPruning(func(child client.Object) bool { return child.GetUID() == existing.UID })
 		return existing, nil
 	}
 
 	router := cache.Router()
+	if awaitsOtherEngine {
+		// The copying of keys relies on the router having the pool and the hashing of each step.
+		router.Spec.RouterSettings = *existing.Spec.RouterSettings.DeepCopy()
+		router.Spec.Hashing = layout.Hashing
+	}
 	// An adopted router has its engine in its own status. A router that replaces it has no such status, so
 	// its spec has to name the engine.
 	if router.Spec.Engine == "" && existing.Status.AdoptedEngine == "" {

@@ -23,11 +23,9 @@ const (
 	batchKeys = 64
 	// stallTimeout is how long a shard can take over one reply, or over the next line of a list of keys.
 	stallTimeout = 30 * time.Second
-	// busyInterval is the pause before a shard whose crawler is busy is asked again.
-	busyInterval = 200 * time.Millisecond
 )
 
-// key is a key as a shard lists it.
+// key is a key as it is written in a command.
 type key struct {
 	text     string
 	isBase64 bool
@@ -37,7 +35,7 @@ func (k key) decoded() string {
 	if !k.isBase64 {
 		return k.text
 	}
-	// The shard has encoded it.
+	// The shard or this package has encoded it.
 	bytes, _ := base64.StdEncoding.DecodeString(k.text)
 	return string(bytes)
 }
@@ -114,7 +112,7 @@ func (c *conn) readLine() (reply, error) {
 	}
 
 	// A key can hold any other kind of blank.
-	text := strings.TrimSuffix(string(line), "\r\n")
+	text := strings.TrimRight(string(line), "\r\n")
 	return strings.FieldsFunc(text, func(character rune) bool { return character == ' ' }), nil
 }
 
@@ -150,52 +148,4 @@ func (c *conn) askAll(keys []key, name, arguments string) ([]reply, error) {
 func (c *conn) deleteAll(keys []key) error {
 	_, err := c.askAll(keys, "md", "")
 	return err
-}
-
-// listKeys calls handle with batches of those keys of a shard that are wanted. It sees every key that the shard holds
-// for the whole time, because the shard walks its hash table, in which keys do not change places.
-func listKeys(ctx context.Context, server *memcached.Server, wanted func(key) bool, handle func([]key) error) error {
-	c, err := connect(ctx, server)
-	if err != nil {
-		return err
-	}
-	defer c.close()
-
-	line, err := c.startListing()
-	var batch []key
-	for ; err == nil && !line.is("EN"); line, err = c.readReply("mg", "EN") {
-		// This skips the line OK, and any key with a space. Only the binary protocol allows one, so no router reaches it.
-		isBase64 := len(line) == 3 && line[2] == "b"
-		if len(line) != 2 && !isBase64 {
-			continue
-		}
-
-		if k := (key{text: line[1], isBase64: isBase64}); wanted(k) {
-			batch = append(batch, k)
-		}
-		if len(batch) == batchKeys {
-			if err := handle(batch); err != nil {
-				return err
-			}
-			batch = nil
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("listing the keys: %w", err)
-	}
-	return handle(batch)
-}
-
-// startListing returns the first line of the list of keys. A shard can do only one crawl at a time, and does some of its
-// own accord.
-func (c *conn) startListing() (reply, error) {
-	for {
-		c.send("lru_crawler mgdump hash\r\n")
-		// Newer servers start the list with OK.
-		line, err := c.readReply("OK", "mg", "EN", "BUSY")
-		if err != nil || !line.is("BUSY") {
-			return line, err
-		}
-		time.Sleep(busyInterval)
-	}
 }

@@ -50,6 +50,8 @@ type Plan struct {
 	To   Placement
 	// Gaining holds the positions of the shards that can gain keys. They must answer.
 	Gaining []int
+	// Megabytes is the size to which those shards are being grown, or 0.
+	Megabytes int64
 }
 
 // Copy gives each key that moves a copy on its next shard, and leaves no other key there that could be stale. It skips
@@ -63,6 +65,7 @@ func Copy(ctx context.Context, servers shard.Set, plan Plan) error {
 		return err
 	}
 
+	awaitGrowth(ctx, servers, plan)
 	room, err := newRoom(ctx, servers, plan)
 	if err != nil {
 		return err

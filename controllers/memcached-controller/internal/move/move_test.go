@@ -141,7 +141,8 @@ var _ = Describe("Copy", func() {
 			Expect(move.Clean(ctx, c.servers, plan.To)).To(Succeed())
 			for _, key := range keys {
 				for position, server := range c.clients[:plan.To.Shards] {
-					Expect(server.send("mg %s", key) == "HD").To(Equal(position == ownerOf(key, plan.To)), key)
+					isHit := server.send("mg %s", key) == "HD"
+					Expect(isHit).To(Equal(position == ownerOf(key, plan.To)), key)
 				}
 			}
 		},
@@ -169,8 +170,19 @@ var _ = Describe("Copy", func() {
 		encoded := base64.StdEncoding.EncodeToString([]byte(binary))
 		c.at(binary, two).set(encoded, "x", "b")
 
+		// mg does not record that a key which it creates is binary.
+		created := movingKey("\r\nEND\r\nEN\r\n", grow)
+		encodedCreated := base64.StdEncoding.EncodeToString([]byte(created))
+		c.at(created, three).send("mg %s b N100", encodedCreated)
+
+		printable := movingKey("printable", grow)
+		encodedPrintable := base64.StdEncoding.EncodeToString([]byte(printable))
+		c.at(printable, two).set(encodedPrintable, "x", "b")
+
 		Expect(move.Copy(ctx, c.servers, grow)).To(Succeed())
-		Expect(copyOf(large, "f t v") == fmt.Sprintf("VA %d f4294967295 t-1 %s", len(commands), commands)).To(BeTrue())
+		Expect(c.at(created, three).send("mg %s b", encodedCreated)).To(Equal("EN"))
+		Expect(c.at(printable, three).send("mg %s b k", encodedPrintable)).To(Equal("HD k" + encodedPrintable + " b"))
+		Expect(copyOf(large, "f t v")).To(Equal(fmt.Sprintf("VA %d f4294967295 t-1 %s", len(commands), commands)))
 		Expect(copyOf(empty, "s t")).To(MatchRegexp(`^HD s0 t[89]\d$`))
 		Expect(copyOf(distant, "t")).To(MatchRegexp(`^HD t345(59|60)\d\d$`))
 		Expect(copyOf(expiring, "")).To(Equal("EN"))
@@ -215,6 +227,26 @@ var _ = Describe("Copy", func() {
 		}
 		Expect(lost).To(BeNumerically("<=", 2*64))
 		Expect(gained).To(BeNumerically("~", 1500, 1000))
+	})
+
+	It("waits for the shards that stay to grow", func() {
+		c := startCache("-m", "4")
+		keys := c.fill(9000, three, strings.Repeat("x", 1000))
+		plan := shrink
+		plan.Megabytes = 8
+
+		copied := make(chan error)
+		go func() { copied <- move.Copy(ctx, c.servers, plan) }()
+		Consistently(copied, time.Second).ShouldNot(Receive())
+		Expect(c.servers.HasRoomForCopies(ctx)).To(BeFalse())
+		for position := range c.servers {
+			Expect(c.servers.RaiseLimit(ctx, position, 8)).To(Succeed())
+		}
+
+		Eventually(copied, time.Minute).Should(Receive(Succeed()))
+		for _, key := range keys {
+			Expect(c.at(key, two).send("mg %s", key)).To(Equal("HD"))
+		}
 	})
 
 	It("skips a shard that leaves and does not answer, but fails if one that gains keys does not", func() {

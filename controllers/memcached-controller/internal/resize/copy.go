@@ -25,8 +25,8 @@ func canCopy(state State, goal Goal) bool {
 		isShardedByProxy(state.Layout) && isShardedByProxy(resize.To)
 }
 
-// isCopying reports whether a resize has begun to copy. It then has to go through Settling, whatever the spec says.
-func isCopying(resize *v1alpha1.MemcachedResize) bool {
+// IsCopying reports whether a resize has begun to copy. It then has to go through Settling, whatever the spec says.
+func IsCopying(resize *v1alpha1.MemcachedResize) bool {
 	return resize != nil &&
 		(resize.Mirror != nil || resize.Step == v1alpha1.ResizeSettling || resize.Step == v1alpha1.ResizeCleaning)
 }
@@ -121,7 +121,7 @@ func WithoutHashing(state State) State {
 
 	resize := *state.Resize
 	resize.To.Hashing = ""
-	if isCopying(&resize) {
+	if IsCopying(&resize) {
 		resize.Step = v1alpha1.ResizePreparing
 		resize.Mirror = nil
 		// This keeps the resize from being cancelled without its flush.

@@ -110,7 +110,7 @@ func Takeover(from, to Layout) State {
 
 // Decide returns the next step. For a cache that has reached its goal, Next equals state.
 func Decide(state State, goal Goal, observed Observation) Decision {
-	if isCopying(state.Resize) {
+	if IsCopying(state.Resize) {
 		return continueCopying(state, goal, observed)
 	}
 	if state.Resize == nil || state.Resize.To != goal.Layout {

@@ -15,7 +15,7 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
-// firstListingVersion is the first memcached that can list its keys in a form that tells binary ones apart.
+// firstListingVersion is the oldest memcached against whose commands the copying of keys has been checked.
 var firstListingVersion = version.MustParseGeneric("1.6.19")
 
 // Set holds the shards of a cache by position. A shard that does not answer is nil.
@@ -71,8 +71,8 @@ func (s Set) sendFlush(ctx context.Context, position int) error {
 	return nil
 }
 
-// CanListKeys reports false if a shard is too old to list its keys, or runs without the crawler that does so. The shards
-// come from one template, so it asks only the first that answers.
+// CanListKeys reports false if a shard is too old to list its keys, or runs without the crawler that does so. The
+// shards come from one template, so it asks only the first that answers.
 func (s Set) CanListKeys(ctx context.Context) bool {
 	for _, server := range s {
 		if server == nil {
@@ -93,15 +93,9 @@ func (s Set) CanListKeys(ctx context.Context) bool {
 
 // RaiseLimit lets the shard at a position, which must answer, use at least that much memory for items.
 func (s Set) RaiseLimit(ctx context.Context, position int, megabytes int64) error {
-	stats, err := s[position].Query(ctx, "stats")
-	if err != nil {
-		return fmt.Errorf("asking for the memory limit: %w", err)
-	}
-	for _, line := range stats {
-		var bytes int64
-		if _, err := fmt.Sscanf(line, "STAT limit_maxbytes %d", &bytes); err == nil && bytes >= megabytes<<20 {
-			return nil
-		}
+	limit, err := s.Stat(ctx, position, "stats", "limit_maxbytes")
+	if err != nil || limit >= megabytes<<20 {
+		return err
 	}
 
 	reply, err := s[position].Query(ctx, fmt.Sprint("cache_memlimit ", megabytes))
@@ -112,4 +106,35 @@ func (s Set) RaiseLimit(ctx context.Context, position int, megabytes int64) erro
 		return fmt.Errorf("raising the memory limit: the shard answered %.100q", reply)
 	}
 	return nil
+}
+
+// HasRoomForCopies reports whether every shard could take as many items again as it has ever held.
+func (s Set) HasRoomForCopies(ctx context.Context) bool {
+	for position := range s {
+		limit, limitErr := s.Stat(ctx, position, "stats", "limit_maxbytes")
+		used, usedErr := s.Stat(ctx, position, "stats slabs", "total_malloced")
+		if limitErr != nil || usedErr != nil || 2*used > limit {
+			return false
+		}
+	}
+	return true
+}
+
+// Stat returns one number from what the shard at a position answers to a stats command.
+func (s Set) Stat(ctx context.Context, position int, command, name string) (int64, error) {
+	if s[position] == nil {
+		return 0, fmt.Errorf("asking for %s: the shard does not answer", name)
+	}
+	lines, err := s[position].Query(ctx, command)
+	if err != nil {
+		return 0, fmt.Errorf("asking for %s: %w", name, err)
+	}
+
+	for _, line := range lines {
+		var value int64
+		if _, err := fmt.Sscanf(line, "STAT "+name+" %d", &value); err == nil {
+			return value, nil
+		}
+	}
+	return 0, fmt.Errorf("asking for %s: the shard does not report it", name)
 }

@@ -201,8 +201,8 @@ type RouterSettings struct {
 	Engine Engine `json:"engine,omitempty"`
 
 	// hashing is Mcrouter, which places keys where mcrouter does, or Jump. Unset, a
-	// new router has Mcrouter, and one that has Jump keeps it unless its keys can
-	// move without loss.
+	// new router has Mcrouter, and one that has Jump keeps it. A Memcached leaves Jump
+	// by itself if it can copy its keys and has room for them.
 	// +optional
 	Hashing Hashing `json:"hashing,omitempty"`
 

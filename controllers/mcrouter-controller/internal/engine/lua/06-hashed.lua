@@ -70,13 +70,9 @@ function ROUTES.MigrateRoute(node, children)
     end)
 end
 
--- Whether a request may have changed its item, given its reply.
-local function may_have_changed(request, reply)
-    local operation = operation_of(request)
-    if is_plain_read(request, operation) then
-        return false
-    end
-    -- A server that refused a write has changed nothing. A delete has to reach a copy even if the owner had none.
+-- Whether a write may have changed its item, given its reply. A server that refused it has changed nothing. A delete has
+-- to reach a copy even if the owner had none.
+local function may_have_changed(operation, reply)
     return operation == "delete" or is_success(reply) or is_failure(reply)
 end
 
@@ -84,25 +80,41 @@ end
 --
 -- A write goes to the key's server, and the key is then deleted from its server in the other layout. So a copy in the
 -- other layout is never older than a write that a client has seen succeed, whichever layout each router serves.
+--
+-- The key is deleted there before the write too. Otherwise a write would take effect and leave an old copy if that
+-- server stalled or this router died, and a client that sent noreply would not know.
 function ROUTES.MirrorRoute(node, children)
     local locate_owner = new_locator(node.placement)
     local locate_other = new_locator(node.mirror)
 
-    return new_replying_route("mirror", children, function(context, handles, make_reply)
+    -- A server of the other layout is sent two requests, so it needs a second handle.
+    local targets = { table.unpack(children) }
+    for position = node.placement.count + 1, #children do
+        targets[#targets + 1] = children[position]
+    end
+
+    return new_replying_route("mirror", targets, function(context, handles, make_reply)
+        local function delete_copy(request, handle)
+            local delete = mcp.request(meta_command_for("md", request) .. "\r\n")
+            return context:enqueue_and_wait(delete, handle):ok()
+        end
+        local unreachable <const> = "SERVER_ERROR the key is moving, and its other server did not answer"
+
         return function(request)
+            local operation = operation_of(request)
             local owner = locate_request(locate_owner, request)
-            local reply = context:enqueue_and_wait(request, handles[owner])
-            if not may_have_changed(request, reply) then
-                return reply
+            local other = node.placement.count + locate_request(locate_other, request)
+            if is_plain_read(request, operation) or node.addresses[other] == node.addresses[owner] then
+                return context:enqueue_and_wait(request, handles[owner])
             end
 
-            local other = node.placement.count + locate_request(locate_other, request)
-            if node.addresses[other] == node.addresses[owner] then
-                return reply
+            -- An add that fails, as for a lock that is held, must leave the copy alone.
+            if operation ~= "add" and not delete_copy(request, handles[other]) then
+                return make_reply(unreachable)
             end
-            local delete = mcp.request(meta_command_for("md", request) .. "\r\n")
-            if not context:enqueue_and_wait(delete, handles[other]):ok() then
-                return make_reply("SERVER_ERROR the key is moving, and its other server did not answer")
+            local reply = context:enqueue_and_wait(request, handles[owner])
+            if may_have_changed(operation, reply) and not delete_copy(request, handles[other + node.mirror.count]) then
+                return make_reply(unreachable)
             end
             return reply
         end

@@ -34,14 +34,22 @@ local function should_fail_over(errors, request, reply)
     return not kinds or kinds[failure_kind(reply)]
 end
 
+-- A failure that comes sooner than this was not a timeout.
+local FAST_FAILURE_MICROSECONDS <const> = 50000
+
+-- Whether a reply says that its server is down, and not just slow. As in mcrouter, leaving such a server is free.
+local function is_down(reply)
+    return failure_kind(reply) == "unreachable" and (not reply.elapsed or reply:elapsed() < FAST_FAILURE_MICROSECONDS)
+end
+
 -- Returns may_fail_over(reply, requests), which lets only a share of the requests so far fail over. As in mcrouter,
--- leaving a server that is down is free, and each thread counts by itself.
+-- each thread counts by itself.
 local function new_failover_limit(limit)
     local tokens = limit.burst
     local counted_requests = 0
 
     return function(reply, requests)
-        if failure_kind(reply) == "unreachable" then
+        if is_down(reply) then
             return true
         end
         tokens = math.min(limit.burst, tokens + (requests - counted_requests) * limit.rate)
@@ -69,7 +77,7 @@ local function by_fewest_failures(failures)
     return positions
 end
 
--- Tries up to node.tries children until one does not fail.
+-- Tries up to node.tries children until one does not fail. Only node.least_failures counts one that is down as a try.
 function ROUTES.FailoverRoute(node, children)
     local tries = math.min(node.tries or #children, #children)
     local may_fail_over = node.limit and new_failover_limit(node.limit)
@@ -88,8 +96,12 @@ function ROUTES.FailoverRoute(node, children)
                 return reply
             end
 
-            for try, position in ipairs(by_fewest_failures(failures)) do
-                if try == tries or not should_fail_over(node.errors, request, reply) then
+            local tried = 0
+            for _, position in ipairs(by_fewest_failures(failures)) do
+                if node.least_failures or not is_down(reply) then
+                    tried = tried + 1
+                end
+                if tried == tries or not should_fail_over(node.errors, request, reply) then
                     break
                 elseif may_fail_over and not may_fail_over(reply, requests) then
                     break

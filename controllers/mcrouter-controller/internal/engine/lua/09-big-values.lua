@@ -142,10 +142,16 @@ local function rewrite_hit(request, line, flags, size)
 end
 
 function BigValues:read(request)
+    -- Only the flags tell an index from a value, and only the pieces give the size.
     local sent = request
-    if IS_META[request:command()] and not request:has_flag("f") then
+    local wants_value = not IS_META[request:command()] or request:has_flag("v")
+    if IS_META[request:command()] and not (wants_value and request:has_flag("f")) then
         local tokens = tokens_of(request)
-        tokens[#tokens + 1] = "f"
+        for _, flag in ipairs({ "f", "v" }) do
+            if not request:has_flag(flag) then
+                tokens[#tokens + 1] = flag
+            end
+        end
         sent = copy_with_tokens(request, tokens)
     end
     local reply = self.context:enqueue_and_wait(sent, self.handles[1])
@@ -169,7 +175,11 @@ function BigValues:read(request)
     end
 
     collect_garbage_for(2 * #value)
-    return self.make_reply(rewrite_hit(request, line, flags, #value) .. "\r\n" .. value .. ending)
+    line = rewrite_hit(request, line, flags, #value)
+    if not wants_value then
+        return self.make_reply((line:gsub("^VA %d+", "HD")))
+    end
+    return self.make_reply(line .. "\r\n" .. value .. ending)
 end
 
 function BigValues:serve(request)
@@ -181,7 +191,7 @@ function BigValues:serve(request)
             return self:store(request, tokens, size)
         end
     elseif IS_READ[operation] and operation ~= "metaget" then
-        if not IS_META[request:command()] or request:has_flag("v") then
+        if not IS_META[request:command()] or request:has_flag("v") or request:has_flag("s") or request:has_flag("f") then
             return self:read(request)
         end
     end
