@@ -58,7 +58,7 @@ def check_pylibmc():
 
 def check_binary_protocol():
     try:
-        pylibmc.Client([host], binary=True).get(first)
+        pylibmc.Client([host], binary=True).set(first, "one")
     except pylibmc.Error as error:
         show("error", error)
 

@@ -79,7 +79,7 @@ var _ = Describe("A cache that is resized under load", Ordered, harness.Needs(me
 	It("keeps every key, and brings back no deleted one", func() {
 		returned, traffic := cache.growAndShrink(cache.Status.Endpoint, cache.scale)
 		Expect(returned).To(BeEmpty())
-		Expect(traffic.Stale).To(BeZero())
+		Expect(traffic).To(And(HaveField("Stale", 0), HaveField("Failed", 0)))
 	})
 
 	It("brings back none through a router whose pool names it", harness.Slow, func() {

@@ -64,6 +64,11 @@ var _ = Describe("A cache of openstack-operator", harness.Slow, harness.Needs(me
 		oldRouters := readyEndpoints(box, cartsRouter)
 		Expect(oldRouters).To(HaveLen(2))
 		harness.AwaitReady(cache)
+		// This engine reaches the replaced shards by name, and the cluster's DNS keeps their old addresses for 30 s.
+		for _, name := range oldRouters {
+			address := harness.Fetch[corev1.Pod](box.Namespace, name).Status.PodIP + ":11211"
+			Eventually(func() string { return box.Memcached(address).Send("get a b c d e f g h") }).Should(Equal("END"))
+		}
 		keys := box.Memcached(cartsEndpoint).Fill(200)
 		stopLoad := box.StartMemcachedLoad(cartsEndpoint)
 

@@ -53,7 +53,8 @@ func describeClients(settings v1alpha1.RouterSettings) {
 		Expect(run("php", "/opt/clients/check.php")).To(Equal(clientResults))
 
 		if settings.RefuseBinaryProtocol {
-			Expect(run("python3", "/opt/clients/check.py", "pylibmc-binary")).To(ContainSubstring("not supported"))
+			// That is libmemcached's name for a status that it does not know. Without a reply, it would report a timeout.
+			Expect(run("python3", "/opt/clients/check.py", "pylibmc-binary")).To(ContainSubstring("unknown read failure"))
 		}
 	})
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
+
+// embeddedStructPattern matches the names of Go structs, which a JSON error has in its path among those of the fields.
+var embeddedStructPattern = regexp.MustCompile(`\b[A-Z]\w*\.`)
 
 // isManifest tells a manifest from an mcrouter configuration. text must not be blank.
 func isManifest(text string) bool {
@@ -153,7 +157,8 @@ func decodeStrictly(object *yaml.Node, resource *v1alpha1.Mcrouter) route.ErrorL
 	strictErrs, err := strictjson.UnmarshalStrict(text, resource)
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		message := fmt.Sprintf("must be of type %s, not %s", typeErr.Type, typeErr.Value)
-		return route.ErrorList{{Path: typeErr.Field, Message: message}}
+		path := embeddedStructPattern.ReplaceAllString(typeErr.Field, "")
+		return route.ErrorList{{Path: path, Message: message}}
 	}
 	if err != nil {
 		return route.ErrorList{{Message: err.Error()}}

@@ -65,7 +65,7 @@ func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, resou
 	}
 
 	// Clients need the addresses in status even while a step of the resize keeps failing.
-	err = c.advanceResize(ctx, pass, cache, shards.servers, applied.router)
+	err = c.advanceResize(ctx, pass, cache, shards, applied.router)
 	updateStatus(cache, shards)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/memcached-controller/internal/shard"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
+	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
 // A resize polls, because the routers that follow a cache are not watched.
@@ -21,6 +22,9 @@ const (
 	blockedResizeRecheckInterval = 3 * time.Second
 )
 
+// serviceDelay covers kube-proxy, which applies changes once a second, and the whole seconds in a pod's status.
+const serviceDelay = 3 * time.Second
+
 var stepsThatAwaitRouters = []v1alpha1.ResizeStep{
 	v1alpha1.ResizeMirroring, v1alpha1.ResizeCopying, v1alpha1.ResizePublishing, v1alpha1.ResizeSettling,
 }
@@ -28,8 +32,9 @@ var stepsThatAwaitRouters = []v1alpha1.ResizeStep{
 // advanceResize takes one step towards the layout that the spec asks for, and records it in status.
 // The children change only in the next pass, so routers never get a layout that is not recorded.
 func (c *controller) advanceResize(
-	ctx context.Context, pass *reconciler.Pass, cache build.Cache, servers shard.Set, router *v1alpha1.Mcrouter,
+	ctx context.Context, pass *reconciler.Pass, cache build.Cache, shards observedShards, router *v1alpha1.Mcrouter,
 ) error {
+	servers := shards.servers
 	state := cache.ResizeState()
 	goal, err := decideGoal(ctx, pass, cache, servers, router)
 	if err != nil {
@@ -52,7 +57,7 @@ func (c *controller) advanceResize(
 		}
 	}
 
-	observed := resize.Observation{Answering: servers.Answering(), WorkDone: c.pollWork(pass, cache, servers)}
+	observed := resize.Observation{Answering: usableShards(cache, shards), WorkDone: c.pollWork(pass, cache, servers)}
 	outdatedRouter := ""
 	if state.Resize != nil && slices.Contains(stepsThatAwaitRouters, state.Resize.Step) {
 		outdatedRouter, err = findOutdatedRouter(ctx, pass, cache, router)
@@ -74,6 +79,17 @@ func (c *controller) advanceResize(
 	pass.MarkWaiting(v1alpha1.ReasonResizing, resizingMessage(cache, goal.Layout, decision, outdatedRouter))
 	pass.RequeueAfter(resizeRecheckInterval)
 	return nil
+}
+
+// usableShards reports for each position whether its shard answers. An added one also has to have been Ready for a
+// while, because routers reach it through a Service that each node takes a moment to learn about.
+func usableShards(cache build.Cache, shards observedShards) []bool {
+	usable := shards.servers.Answering()
+	for position := int(cache.Status.Layout.Shards); position < len(usable); position++ {
+		pod := workload.FindPod(shards.pods, cache.PodName(position))
+		usable[position] = usable[position] && workload.ReadyFor(pod, time.Now()) >= serviceDelay
+	}
+	return usable
 }
 
 // carryOut does what a decision asks for, and then puts its next state into status.
