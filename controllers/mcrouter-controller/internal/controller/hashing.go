@@ -69,7 +69,7 @@ func (s *scope) advanceHashing(ctx context.Context, config routerConfig) error {
 	}
 	if !spec.AllowFlushAll {
 		s.pass.MarkStalled(v1alpha1.ReasonChangingHashing,
-			"a change of spec.hashing has to empty every listed server, so that no old copy of a key is served; "+
+			"a change of spec.hashing has to empty servers, so that no old copy of a key is served; "+
 				"set spec.allowFlushAll until it is done")
 		return nil
 	}
@@ -85,13 +85,13 @@ func (s *scope) advanceHashing(ctx context.Context, config routerConfig) error {
 		return err
 	}
 	s.pass.Event(corev1.EventTypeNormal, v1alpha1.ReasonChangingHashing,
-		"Flushed every listed server, so that no old copy of a key is served")
+		"Flushed the servers whose keys move, so that no old copy of a key is served")
 	status.FlushPending = wanted != status.Hashing
 	status.Hashing = wanted
 	return nil
 }
 
-// flushThroughRouter has one router flush the servers that the spec lists. The controller may be unable to reach those
+// flushThroughRouter has one router flush the servers whose keys move. The controller may be unable to reach those
 // itself.
 func (s *scope) flushThroughRouter(ctx context.Context, config routerConfig) error {
 	pods, err := s.pass.Pods(ctx, s.router.Identity())
@@ -103,7 +103,7 @@ func (s *scope) flushThroughRouter(ctx context.Context, config routerConfig) err
 		return fmt.Errorf("flushing the servers: none of %d routers is ready", len(pods))
 	}
 
-	if _, err := s.connectionTo(&pods[ready], config).Query(ctx, front.FlushListedCommand); err != nil {
+	if _, err := s.connectionTo(&pods[ready], config).Query(ctx, front.FlushRehashedCommand); err != nil {
 		return fmt.Errorf("flushing the servers through pod %s: %w", pods[ready].Name, err)
 	}
 	time.Sleep(memcached.FlushDuration)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/engine"
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/front"
-	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 	"github.com/flotilla/flotilla/libs/kit/memcached"
@@ -22,17 +21,11 @@ import (
 func (f *fixture) startFront(routeJSON string, allowFlushAll bool) client {
 	GinkgoHelper()
 	spec := v1alpha1.McrouterSpec{Config: f.configWith(`"route": ` + routeJSON)}
-	return startFrontFor(spec, parseSpec(spec), allowFlushAll)
-}
-
-// startFrontFor is startFront for a front that knows the servers of config.
-func startFrontFor(spec v1alpha1.McrouterSpec, config route.Config, allowFlushAll bool) client {
-	GinkgoHelper()
 	proxyAddress := startRouter(spec).address
 
 	spec.AllowFlushAll = allowFlushAll
 	spec.RefuseBinaryProtocol = true
-	rendered, err := engine.For(v1alpha1.EngineMemcachedProxy, &spec).Render(config)
+	rendered, err := engine.For(v1alpha1.EngineMemcachedProxy, &spec).Render(parseSpec(spec))
 	Expect(err).NotTo(HaveOccurred())
 	dir := GinkgoT().TempDir()
 	kittest.WriteFiles(dir, rendered.Files)
@@ -85,20 +78,15 @@ var _ = Describe("The front", func() {
 		Expect(router.send("flush_all soon")).To(HavePrefix("CLIENT_ERROR"))
 	})
 
-	It("leaves a followed cache out of the flush for a change of hashing", func() {
-		spec := v1alpha1.McrouterSpec{Config: f.configWith(`"route": ` + routeOver("AllSyncRoute", "a", "b"))}
-		config := parseSpec(spec)
-		for _, pool := range config.UsedPools() {
-			if pool.Name == "b" {
-				pool.Follows = "sessions"
-			}
-		}
-		router := startFrontFor(spec, config, true)
-		router.set("k", "x")
+	It("flushes for a change of hashing only the servers whose keys that moves", func() {
+		router := f.startFront(`{"type": "AllSyncRoute", "children": [
+			{"type": "HashRoute", "children": ["PoolRoute|a", "PoolRoute|b"]}, "PoolRoute|c"]}`, true)
+		keys := numberedKeys(30)
+		router.setAll(keys)
 
-		Expect(router.send(front.FlushListedCommand)).To(Equal("OK"))
-		Eventually(f.a.get).WithArguments("k").Should(BeEmpty())
-		Expect(f.b.get("k")).To(Equal("x"))
+		Expect(router.send(front.FlushRehashedCommand)).To(Equal("OK"))
+		Eventually(func() int { return f.a.countHits(keys) + f.b.countHits(keys) }).Should(BeZero())
+		Expect(f.c.countHits(keys)).To(Equal(30))
 	})
 
 	It("flushes nothing unless the spec allows it", func() {

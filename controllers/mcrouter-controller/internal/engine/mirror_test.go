@@ -97,12 +97,12 @@ var _ = Describe("A pool with a mirror", func() {
 		Expect(f.c.get(moving)).To(BeEmpty())
 	})
 
-	It("refuses a write whose copy it cannot delete, before that takes effect", func() {
+	It("refuses a write whose copy it cannot delete, and serves neither the new value nor the old", func() {
 		router := startRouter(f.specFor(two, three))
 		router.set(moving, "old")
 		f.c.disconnect()
 		Expect(router.set(moving, "new")).To(ContainSubstring("SERVER_ERROR the key is moving"))
-		Expect(router.get(moving)).To(Equal("old"))
+		Expect(router.get(moving)).To(BeEmpty())
 	})
 
 	It("refuses a write whose value was still arriving long after the mirror began", func() {

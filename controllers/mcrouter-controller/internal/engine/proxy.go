@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
+	"slices"
 	"path"
 	"strconv"
 	"strings"
@@ -96,14 +97,17 @@ func (p proxy) addFlushFile(files map[string]string, config route.Config) error 
 	for _, server := range config.Servers() {
 		plan.Servers = append(plan.Servers, net.JoinHostPort(dialAddress(server, config.Addresses)))
 	}
-	for _, pool := range config.UsedPools() {
-		if pool.Follows == "" {
-			continue
+	for pool := range config.PoolsMovedByHashing() {
+		servers := pool.Servers
+		if pool.Mirror != nil {
+			servers = slices.Concat(servers, pool.Mirror.Servers)
 		}
-		for _, server := range pool.Servers {
-			plan.Followed = append(plan.Followed, net.JoinHostPort(dialAddress(server, config.Addresses)))
+		for _, server := range servers {
+			plan.Rehashed = append(plan.Rehashed, net.JoinHostPort(dialAddress(server, config.Addresses)))
 		}
 	}
+	slices.Sort(plan.Rehashed)
+	plan.Rehashed = slices.Compact(plan.Rehashed)
 
 	text, err := json.Marshal(plan)
 	if err != nil {

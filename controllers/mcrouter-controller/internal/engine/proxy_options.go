@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
 )
@@ -23,13 +24,13 @@ func addOptions(node luaTable, handle *route.Handle) {
 		node.setIf("best", handle.ReturnBest)
 
 	case route.FailoverRoute:
-		addFailoverOptions(node, handle.Failover)
+		addFailoverOptions(node, handle)
 
 	case route.LatestRoute, route.LoadBalancerRoute, route.HostIDRoute:
 		node["salt"] = luaString(handle.Hash.Salt)
 		node["count"] = luaInteger(handle.FailoverCount)
 		node.setIf("skips_prefix", getsRoutingPrefix(handle))
-		addFailoverOptions(node, handle.Failover)
+		addFailoverOptions(node, handle)
 
 	case route.MigrateRoute:
 		node["start"] = luaInteger(handle.Migration.Start)
@@ -53,7 +54,20 @@ func addOptions(node luaTable, handle *route.Handle) {
 	}
 }
 
-func addFailoverOptions(node luaTable, failover route.Failover) {
+// downTime returns how soon a request below a route has to fail for that not to have been a timeout.
+func downTime(top *route.Handle) time.Duration {
+	shortest := 50 * time.Millisecond
+	for _, handle := range route.Reachable(top) {
+		if handle.Pool != nil && handle.Pool.ServerTimeout > 0 {
+			shortest = min(shortest, handle.Pool.ServerTimeout/2)
+		}
+	}
+	return shortest
+}
+
+func addFailoverOptions(node luaTable, handle *route.Handle) {
+	failover := handle.Failover
+	node["down_microseconds"] = luaInteger(downTime(handle).Microseconds())
 	node.setIf("least_failures", failover.LeastFailures)
 	if failover.MaxTries > 0 {
 		node["tries"] = luaInteger(failover.MaxTries)

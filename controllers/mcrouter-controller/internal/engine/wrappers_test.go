@@ -165,7 +165,7 @@ var _ = Describe("Failover", func() {
 
 	It("counts a timeout against the limit, but not a server that is down", func() {
 		const limit = `"failover_limit": {"rate": 0, "burst": 1}`
-		slow := fmt.Sprintf(`{"type": "PoolRoute", "pool": {"name": "slow", "servers": [%q], "server_timeout": 200}}`,
+		slow := fmt.Sprintf(`{"type": "PoolRoute", "pool": {"name": "slow", "servers": [%q], "server_timeout": 40}}`,
 			f.a.relayAddress)
 		router := f.startRoute(failover(slow, limit))
 		f.a.pause()

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,19 +17,19 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
-// listedWord ends a flush_all that leaves out the shards of the Memcacheds that the router follows.
-const listedWord = "listed"
+// rehashedWord ends a flush_all that is only for FlushPlan.Rehashed.
+const rehashedWord = "rehashed"
 
-// FlushListedCommand is what the controller sends for a change of hashing, which moves no key of a followed cache.
-const FlushListedCommand = memcached.FlushCommand + " " + listedWord
+// FlushRehashedCommand is what the controller sends for a change of hashing.
+const FlushRehashedCommand = memcached.FlushCommand + " " + rehashedWord
 
 // FlushPlan says how to serve flush_all.
 type FlushPlan struct {
 	Allowed bool `json:"allowed"`
 	// Servers are the addresses at which the proxy dials its servers.
 	Servers []string `json:"servers"`
-	// Followed are those of Servers that are the shards of a followed Memcached.
-	Followed []string `json:"followed,omitempty"`
+	// Rehashed are those of Servers between which a change of the router's hashing moves keys.
+	Rehashed []string `json:"rehashed,omitempty"`
 	// KeysAreMoving is true during a resize. A key can then be copied from a server that has yet to be flushed to one that
 	// has been, so all are flushed twice.
 	KeysAreMoving bool `json:"keysAreMoving"`
@@ -39,9 +38,9 @@ type FlushPlan struct {
 // flush serves "flush_all [delay] [noreply]", and returns the reply.
 func (s *Server) flush(ctx context.Context, words []string) string {
 	arguments, noreply := cutLast(words[1:], "noreply")
-	arguments, onlyListed := cutLast(arguments, listedWord)
+	arguments, onlyRehashed := cutLast(arguments, rehashedWord)
 
-	reply := s.flushAfter(ctx, arguments, onlyListed)
+	reply := s.flushAfter(ctx, arguments, onlyRehashed)
 	s.Log.Info("A client sent flush_all", "reply", reply)
 	if noreply {
 		return ""
@@ -58,7 +57,7 @@ func cutLast(words []string, last string) ([]string, bool) {
 }
 
 // flushAfter flushes the servers, after the delay that is the only argument, if there is one.
-func (s *Server) flushAfter(ctx context.Context, arguments []string, onlyListed bool) string {
+func (s *Server) flushAfter(ctx context.Context, arguments []string, onlyRehashed bool) string {
 	command := "flush_all"
 	if len(arguments) > 0 {
 		delay, err := strconv.ParseUint(strings.Join(arguments, " "), 10, 31)
@@ -76,10 +75,8 @@ func (s *Server) flushAfter(ctx context.Context, arguments []string, onlyListed 
 		return "SERVER_ERROR flush_all is off; the router's allowFlushAll turns it on"
 	}
 
-	if onlyListed {
-		plan.Servers = slices.DeleteFunc(plan.Servers, func(server string) bool {
-			return slices.Contains(plan.Followed, server)
-		})
+	if onlyRehashed {
+		plan.Servers = plan.Rehashed
 	}
 
 	// The marks that keep routers from a stale replica are on the other servers. So if one server cannot be flushed,

@@ -105,15 +105,35 @@ func (c Config) CanMirror(pool *Pool) bool {
 
 // DependsOnHashing reports whether a change of Config.Hashing would move any key.
 func (c Config) DependsOnHashing() bool {
-	return slices.ContainsFunc(c.Handles(), func(handle *Handle) bool {
-		if cmp.Or(handle.Hash.Function, Ch3) != Ch3 {
-			return false
+	return slices.ContainsFunc(c.Handles(), dependsOnHashing)
+}
+
+// PoolsMovedByHashing returns the pools to or from whose servers a change of Config.Hashing would move keys.
+func (c Config) PoolsMovedByHashing() map[*Pool]bool {
+	var tops []*Handle
+	for _, handle := range c.Handles() {
+		if dependsOnHashing(handle) {
+			tops = append(tops, handle)
 		}
-		if pool := handle.HashedPool(); pool != nil {
-			return pool.Follows == "" && len(pool.Servers) > 1
+	}
+
+	moved := map[*Pool]bool{}
+	for _, handle := range Reachable(tops...) {
+		if handle.Pool != nil {
+			moved[handle.Pool] = true
 		}
-		return handle.Type == HashRoute && len(handle.Children) > 1
-	})
+	}
+	return moved
+}
+
+func dependsOnHashing(handle *Handle) bool {
+	if cmp.Or(handle.Hash.Function, Ch3) != Ch3 {
+		return false
+	}
+	if pool := handle.HashedPool(); pool != nil {
+		return pool.Follows == "" && len(pool.Servers) > 1
+	}
+	return handle.Type == HashRoute && len(handle.Children) > 1
 }
 
 // hashFields are the fields that describe a hash. Each can be nil.

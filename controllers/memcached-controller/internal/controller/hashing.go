@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"encoding/json"
+	"net"
 	"slices"
 	"strings"
 
@@ -103,7 +104,9 @@ func listsShards(router *v1alpha1.Mcrouter, cache build.Cache) bool {
 	pools, _ := json.Marshal(router.Spec.Pools)
 	text := strings.ReplaceAll(string(pools)+router.Spec.Config, "mcrouter-"+cache.ChildName(), "")
 
-	isListed := func(address string) bool { return address != "" && strings.Contains(text, address+":") }
+	isListed := func(address string) bool {
+		return address != "" && strings.Contains(text, net.JoinHostPort(address, ""))
+	}
 	if slices.ContainsFunc(cache.Status.Addresses, isListed) {
 		return true
 	}

@@ -94,7 +94,7 @@ function ROUTES.MirrorRoute(node, children)
     end
 
     return new_replying_route("mirror", targets, function(context, handles, make_reply)
-        local function delete_copy(request, handle)
+        local function delete_from(request, handle)
             local delete = mcp.request(meta_command_for("md", request) .. "\r\n")
             return context:enqueue_and_wait(delete, handle):ok()
         end
@@ -109,11 +109,13 @@ function ROUTES.MirrorRoute(node, children)
             end
 
             -- An add that fails, as for a lock that is held, must leave the copy alone.
-            if operation ~= "add" and not delete_copy(request, handles[other]) then
+            if operation ~= "add" and not delete_from(request, handles[other]) then
+                -- As on a single server, a write that fails must not leave the value that it should have replaced.
+                delete_from(request, handles[owner])
                 return make_reply(unreachable)
             end
             local reply = context:enqueue_and_wait(request, handles[owner])
-            if may_have_changed(operation, reply) and not delete_copy(request, handles[other + node.mirror.count]) then
+            if may_have_changed(operation, reply) and not delete_from(request, handles[other + node.mirror.count]) then
                 return make_reply(unreachable)
             end
             return reply

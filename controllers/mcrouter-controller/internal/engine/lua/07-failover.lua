@@ -34,22 +34,20 @@ local function should_fail_over(errors, request, reply)
     return not kinds or kinds[failure_kind(reply)]
 end
 
--- A failure that comes sooner than this was not a timeout.
-local FAST_FAILURE_MICROSECONDS <const> = 50000
-
 -- Whether a reply says that its server is down, and not just slow. As in mcrouter, leaving such a server is free.
-local function is_down(reply)
-    return failure_kind(reply) == "unreachable" and (not reply.elapsed or reply:elapsed() < FAST_FAILURE_MICROSECONDS)
+local function is_down(node, reply)
+    return failure_kind(reply) == "unreachable" and (not reply.elapsed or reply:elapsed() < node.down_microseconds)
 end
 
 -- Returns may_fail_over(reply, requests), which lets only a share of the requests so far fail over. As in mcrouter,
 -- each thread counts by itself.
-local function new_failover_limit(limit)
+local function new_failover_limit(node)
+    local limit = node.limit
     local tokens = limit.burst
     local counted_requests = 0
 
     return function(reply, requests)
-        if is_down(reply) then
+        if is_down(node, reply) then
             return true
         end
         tokens = math.min(limit.burst, tokens + (requests - counted_requests) * limit.rate)
@@ -80,7 +78,7 @@ end
 -- Tries up to node.tries children until one does not fail. Only node.least_failures counts one that is down as a try.
 function ROUTES.FailoverRoute(node, children)
     local tries = math.min(node.tries or #children, #children)
-    local may_fail_over = node.limit and new_failover_limit(node.limit)
+    local may_fail_over = node.limit and new_failover_limit(node)
     local requests = 0
     -- How often each child has failed in a row. Only node.least_failures counts them.
     local failures = {}
@@ -98,7 +96,7 @@ function ROUTES.FailoverRoute(node, children)
 
             local tried = 0
             for _, position in ipairs(by_fewest_failures(failures)) do
-                if node.least_failures or not is_down(reply) then
+                if node.least_failures or not is_down(node, reply) then
                     tried = tried + 1
                 end
                 if tried == tries or not should_fail_over(node.errors, request, reply) then
