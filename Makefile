@@ -47,9 +47,9 @@ down: ## Remove all that up started; caches stay
 test: unit ## Run unit, then the quick specs of e2e; remove the cluster afterwards unless it was up before
 	@FLOTILLA_QUICK=yes $(scripts)/with-cluster.sh $(MAKE) e2e CONTROLLERS="$(checked)"
 
-unit: tools ## Run the unit and envtest suites
+unit: tools ## Run the unit and envtest suites; SEED=n gives the property tests other cases
 	@# These suites mostly wait for servers.
-	@JOBS=3 $(run) $(unit_modules) -- go test ./...
+	@JOBS=3 $(run) $(unit_modules) -- go test ./... -ginkgo.seed=$(or $(SEED),1)
 	@$(run) test -- go test ./charts ./monitoring ./cmd/... ./internal/...
 
 e2e: up ## Run the end-to-end suite and leave the cluster up; FOCUS=regex and LABELS=filter pick specs

@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [e2e-slow, redis-versions, cloud-test, tempest, faults, upgrade-test, dist-test, bench]
+        target: [unit, e2e-slow, redis-versions, cloud-test, tempest, faults, upgrade-test, dist-test, bench]
     runs-on: ubuntu-24.04
     timeout-minutes: 300
     env:
@@ -26,6 +26,10 @@ jobs:
           # upgrade-test installs an earlier commit.
           fetch-depth: 0
       - uses: ./.github/actions/setup
+
+      - name: Give the property tests new cases
+        if: matrix.target == 'unit'
+        run: echo "SEED=$GITHUB_RUN_ID" >>"$GITHUB_ENV"
 
       - name: Install the load generator for routes
         if: matrix.target == 'bench'

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -120,7 +121,8 @@ func (w *world) settle() (neededOverride bool) {
 		w.tick()
 		plan = w.pass(false)
 		if plan.NotReady.Stalled {
-			w.override = w.members[0].name
+			// Where a master is serving, the message asks for its name.
+			w.override = cmp.Or(plan.Leader, w.members[0].name)
 			neededOverride = true
 		}
 
@@ -193,6 +195,14 @@ var _ = Describe("Over random histories", func() {
 				w.violate("the last writes were lost, or an override was asked for")
 			}
 		})
+	})
+
+	It("a member that is back with later data than the serving master's follows it once a person says so", func() {
+		w := newWorld(5396598457985)
+		w.settle()
+		w.runHistory(slices.Concat(plannedEvents, faultEvents))
+		Expect(w.settle()).To(BeTrue())
+		Expect(w.violations).To(BeEmpty())
 	})
 
 	It("no member with data follows an empty one, and every history converges, nearly always unaided", func() {
