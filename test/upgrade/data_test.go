@@ -1,7 +1,6 @@
 package upgrade
 
 import (
-	"context"
 	"crypto/rand"
 	"fmt"
 	"net/http"
@@ -38,21 +37,16 @@ func storeInCache(box harness.Sandbox) (check func()) {
 	return storeKeys(box, cache, address)
 }
 
-// returnCachesToJump expects that the upgrade has given each cache with a router the hashing Mcrouter, and undoes that.
-func returnCachesToJump() {
-	var caches v1alpha1.MemcachedList
-	Expect(harness.Cluster.List(context.Background(), &caches)).To(Succeed())
-	Expect(caches.Items).NotTo(BeEmpty())
+// returnCacheToJump expects that the upgrade has given the test's cache the hashing Mcrouter, and undoes that. The
+// example cache has to keep Jump, because the example router lists its shards.
+func returnCacheToJump(box harness.Sandbox) {
+	example := harness.Fetch[v1alpha1.Memcached]("default", "example")
+	Expect(example.Status.Layout.Hashing).To(BeEmpty())
 
-	for i := range caches.Items {
-		cache := &caches.Items[i]
-		if !cache.Spec.Router.On() {
-			continue
-		}
-		Expect(cache.Status.Layout.Hashing).To(Equal(v1alpha1.HashingMcrouter))
-		harness.Edit(cache, func() { cache.Spec.Router.Hashing = v1alpha1.HashingJump })
-		harness.AwaitReady(cache)
-	}
+	cache := harness.Fetch[v1alpha1.Memcached](box.Namespace, "kept")
+	Expect(cache.Status.Layout.Hashing).To(Equal(v1alpha1.HashingMcrouter))
+	harness.Edit(cache, func() { cache.Spec.Router.Hashing = v1alpha1.HashingJump })
+	harness.AwaitReady(cache)
 }
 
 func storeThroughRouter(box harness.Sandbox) (check func()) {

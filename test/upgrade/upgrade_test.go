@@ -134,8 +134,8 @@ func upgradeAndRollBack() {
 	}
 
 	if slices.Contains(controllers, "memcached") && slices.Contains(controllers, "mcrouter") {
-		By("returning the caches to hashing Jump, as the changelog says to do before a rollback")
-		expectNothingLost("memcached", returnCachesToJump)
+		By("returning the cache to hashing Jump, as the changelog says to do before a rollback")
+		expectNothingLost("memcached", func() { returnCacheToJump(box) })
 	}
 
 	// The order is reversed, because an upgraded controller may ask its peers for what only their later version has.
