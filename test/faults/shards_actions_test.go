@@ -78,7 +78,8 @@ func freeze(pod *corev1.Pod) {
 	GinkgoHelper()
 	server := harness.ProcessOf(pod, "redis").Child()
 	server.Signal("STOP")
-	defer server.Signal("CONT")
+	// The agent restarts a master that has been replaced while it hung.
+	defer server.ResumeIfAlive()
 	time.Sleep(pastNodeTimeout)
 }
 

@@ -51,6 +51,12 @@ func (p Process) Signal(name string) {
 	OnNode(p.node, "sh", "-c", "kill -"+name+" "+p.pid)
 }
 
+// ResumeIfAlive undoes the signal STOP, unless the process has been killed since.
+func (p Process) ResumeIfAlive() {
+	GinkgoHelper()
+	OnNode(p.node, "sh", "-c", "kill -CONT "+p.pid+" || [ ! -e /proc/"+p.pid+" ]")
+}
+
 // PeakMemory returns the largest resident size that the process has had, in bytes.
 func (p Process) PeakMemory() int64 {
 	GinkgoHelper()

@@ -7,8 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-	"slices"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
