@@ -95,7 +95,7 @@ images: ## Build the images that up needs
 	@$(scripts)/images.sh $(CONTROLLERS)
 
 tools: ## Install what the unit suites need
-	@$(tools) envtest memcached redis-server mysqld rclone monitoring-crds helm kubectl promtool
+	@$(tools) envtest memcached redis-server redis-newest valkey-newest mysqld rclone monitoring-crds helm kubectl promtool
 
 generate: ## Regenerate what is derived from the Go sources
 	@$(tools) controller-gen helm

@@ -11,6 +11,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/redistest"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/server"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sharded/move"
+	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
 func inProgress(node *redistest.Node) bool {
@@ -24,12 +25,19 @@ func inProgress(node *redistest.Node) bool {
 	return running
 }
 
-var _ = Describe("An atomic move", Ordered, ContinueOnFailure, func() {
+// The other specs use the oldest server, which has no atomic moves.
+var _ = DescribeTableSubtree("An atomic move", Ordered, ContinueOnFailure, describeAtomicMove,
+	Entry("on Redis", "redis-newest"),
+	Entry("on Valkey", "valkey-newest"),
+)
+
+func describeAtomicMove(tool string) {
 	var w *world
 	var isValkey bool
 	var listJobs []any
 
 	BeforeAll(func() {
+		GinkgoT().Setenv("FLOTILLA_REDIS_SERVER", kittest.Tool(tool+"/bin/redis-server"))
 		probe := redistest.StartNode()
 		var lines []string
 		listJobs = []any{"CLUSTER", "MIGRATION", "STATUS", "ALL"}
@@ -39,9 +47,7 @@ var _ = Describe("An atomic move", Ordered, ContinueOnFailure, func() {
 		}
 
 		Expect(inProgress(probe)).To(BeFalse())
-		if probe.Client.Do(ctx, listJobs...).Err() != nil {
-			Skip("this server has no atomic moves; set FLOTILLA_REDIS_SERVER to Redis 8.4, Valkey 9 or a later one")
-		}
+		Expect(probe.Client.Do(ctx, listJobs...).Err()).To(Succeed())
 		w = newWorld(redistest.StartShards(2, 0, lines...))
 	})
 
@@ -124,4 +130,4 @@ var _ = Describe("An atomic move", Ordered, ContinueOnFailure, func() {
 			Expect(target.Get(ctx, s.key("a")).Result()).To(Equal("there"))
 		}
 	})
-})
+}
