@@ -1,6 +1,7 @@
 package certs
 
 import (
+	"bytes"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
@@ -112,8 +113,13 @@ func (a Authority) stillFits(pair Pair, request Request, now time.Time) bool {
 	}
 
 	leaf := parsed.Leaf
-	signedByUs := leaf.CheckSignatureFrom(a.certificate) == nil
-	return signedByUs && slices.Equal(leaf.DNSNames, request.Hosts) && !isDue(leaf, now)
+	return a.Issued(leaf) && slices.Equal(leaf.DNSNames, request.Hosts) && !isDue(leaf, now)
+}
+
+// Issued reports whether a certificate is from this authority. Another can have the same key under a different name.
+func (a Authority) Issued(certificate *x509.Certificate) bool {
+	hasOurName := bytes.Equal(certificate.RawIssuer, a.certificate.RawSubject)
+	return hasOurName && certificate.CheckSignatureFrom(a.certificate) == nil
 }
 
 func isDue(certificate *x509.Certificate, now time.Time) bool {

@@ -114,9 +114,9 @@ func parseServer(data map[string][]byte, required Requirements) (*x509.Certifica
 		return leaf, nil
 	}
 
-	options := x509.VerifyOptions{Roots: x509.NewCertPool(), Intermediates: poolOf(data[corev1.TLSCertKey])}
+	options := x509.VerifyOptions{Roots: x509.NewCertPool(), Intermediates: Pool(data[corev1.TLSCertKey])}
 	if required.Verifying {
-		options.Roots = poolOf(data[AuthorityKey])
+		options.Roots = Pool(data[AuthorityKey])
 	}
 	for _, name := range required.Names {
 		if leaf.VerifyHostname(name) != nil {
@@ -138,8 +138,8 @@ func parseClient(data map[string][]byte) (*tls.Certificate, error) {
 	}
 
 	options := x509.VerifyOptions{
-		Roots:         poolOf(data[AuthorityKey]),
-		Intermediates: poolOf(data[corev1.TLSCertKey]),
+		Roots:         Pool(data[AuthorityKey]),
+		Intermediates: Pool(data[corev1.TLSCertKey]),
 		KeyUsages:     []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
 	}
 	if _, err := pair.Leaf.Verify(options); err != nil {
@@ -160,7 +160,8 @@ func ParseAll(encoded []byte) []*x509.Certificate {
 	return certificates
 }
 
-func poolOf(encoded []byte) *x509.CertPool {
+// Pool returns the certificates in PEM text, as a TLS client or server needs them.
+func Pool(encoded []byte) *x509.CertPool {
 	pool := x509.NewCertPool()
 	pool.AppendCertsFromPEM(encoded)
 	return pool
