@@ -59,6 +59,8 @@ linters:
     wrapcheck:
       # Our own functions say what they were doing, so their callers add only what they alone know.
       ignore-package-globs: [github.com/flotilla/flotilla/*]
+      # It only picks one of our errors.
+      extra-ignore-sigs: ['cmp.Or[']
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -14,6 +14,8 @@ crd_options=deprecatedV1beta1CompatibilityPreserveUnknownFields=false,generateEm
 crd_options=$crd_options,allowDangerousTypes=true
 (cd libs/apis && controller-gen object paths=./... "crd:$crd_options" output:crd:dir="$scratch")
 
+(cd controllers/openstack-controller && controller-gen object paths=./internal/traefik)
+
 # Argo CD applies on the client side unless told otherwise, and the larger CRDs do not fit in
 # the annotation that this takes: https://argo-cd.readthedocs.io/en/stable/user-guide/sync-options/
 perl -pi -e 's{^    argocd\.argoproj\.io/sync-options: .*}{$&,ServerSideApply=true}' "$scratch"/*.yaml

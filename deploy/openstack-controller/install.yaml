@@ -42,27 +42,6 @@ rules:
     - ""
     resources:
     - configmaps
-    verbs:
-    - get
-  - apiGroups:
-    - ""
-    resourceNames:
-    - operator-config
-    resources:
-    - configmaps
-    verbs:
-    - list
-    - watch
-  - apiGroups:
-    - ""
-    resources:
-    - namespaces
-    verbs:
-    - create
-    - get
-  - apiGroups:
-    - ""
-    resources:
     - persistentvolumeclaims
     - secrets
     - services
@@ -77,11 +56,24 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - namespaces
+    verbs:
+    - create
+    - get
+  - apiGroups:
+    - ""
+    resources:
     - pods
     verbs:
     - delete
     - list
     - watch
+  - apiGroups:
+    - ""
+    resources:
+    - pods/status
+    verbs:
+    - patch
   - apiGroups:
     - apps
     resources:
@@ -129,6 +121,19 @@ rules:
     - create
     - list
     - patch
+  - apiGroups:
+    - gateway.networking.k8s.io
+    resources:
+    - backendtlspolicies
+    - httproutes
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - update
+    - watch
   - apiGroups:
     - identity.openstack.org
     resources:
@@ -208,6 +213,18 @@ rules:
     - policy
     resources:
     - poddisruptionbudgets
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - update
+    - watch
+  - apiGroups:
+    - traefik.io
+    resources:
+    - serverstransports
     verbs:
     - create
     - delete

@@ -9,11 +9,14 @@ import (
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-// readConsoleTitle logs in to a console as a browser would, and prints the name of the guest that answers.
-const readConsoleTitle = `import socket, sys, urllib.parse
+// readConsoleTitle logs in to a console as a browser would, and prints the name of the guest that answers. Further
+// arguments are the address, port and authority of a proxy to go through.
+const readConsoleTitle = `import os, socket, ssl, sys, urllib.parse
 url = urllib.parse.urlparse(sys.argv[1])
 path = urllib.parse.parse_qs(url.query)["path"][0]
-connection = socket.create_connection((url.hostname, 80), 60)
+host, port, authority = sys.argv[2:] or (url.hostname, 443, open(os.environ["OS_CACERT"]).read())
+context = ssl.create_default_context(cadata=authority)
+connection = context.wrap_socket(socket.create_connection((host, int(port)), 60), server_hostname=url.hostname)
 stream = connection.makefile("rb")
 connection.sendall(f"GET /{path} HTTP/1.1\r\nHost: {url.hostname}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n".encode())
@@ -28,6 +31,16 @@ seen = b""
 while b")" not in seen[24:]:
     seen += receive()
 print(seen[24:].decode())`
+
+// connectInOtherWays prints why the database refuses Keystone without TLS, and why Keystone refuses the database under
+// another name.
+const connectInOtherWays = `import re, socket, sqlalchemy
+url = sqlalchemy.make_url(re.search(r"mysql\+\S+", open("/etc/keystone/keystone.conf").read())[0].strip('"'))
+for other in (url.difference_update_query(["ssl_ca"]), url.set(host=socket.gethostbyname(url.host))):
+    try:
+        sqlalchemy.create_engine(other).connect()
+    except sqlalchemy.exc.OperationalError as error:
+        print(re.search("3159|IP address mismatch|$", str(error))[0] or error)`
 
 // countCacheRequests prints how many requests a router has served.
 const countCacheRequests = `import memcache, sys
@@ -73,14 +86,18 @@ var _ = Describe("A pod in another namespace", Ordered, ContinueOnFailure, harne
 	})
 
 	It("cannot join a broker, whose own pod can with the Secret's cookie", func() {
-		for _, pod := range runningPods(labels.Name, "rabbitmq") {
-			// These are the ports of Erlang's port mapper and of its distribution protocol.
-			Expect(outsider.Send(pod.Status.PodIP, "4369", "")).To(beRefused, pod.Name)
-			Expect(outsider.Send(pod.Status.PodIP, "25672", "")).To(beRefused, pod.Name)
-		}
+		// This is the port of Erlang's distribution protocol, where a client without a certificate gets a TLS alert.
+		replies := outsider.Send(podOf("openstack").Status.PodIP, "25672", "")
+		Expect(replies).To(HaveExactElements(Not(Equal("refused")), "cut off"))
 
-		cookie := harness.Fetch[corev1.Secret](namespace, "rabbitmq-nova-cell1").Data["erlang-cookie"]
-		Expect(runIn("nova-cell1", `rabbitmqctl eval 'erlang:get_cookie().'`)).To(ContainSubstring(string(cookie)))
+		cookie := harness.Fetch[corev1.Secret](namespace, "rabbitmq-openstack").Data["erlang-cookie"]
+		Expect(runIn("openstack", `rabbitmqctl eval 'erlang:get_cookie().'`)).To(ContainSubstring(string(cookie)))
+	})
+
+	It("finds no port for a client without TLS", func() {
+		Expect(outsider.Send(podOf("openstack").Status.PodIP, "5672", "")).To(beRefused)
+		Expect(outsider.Send(podOf("keystone").Status.PodIP, "5000", "")).To(beRefused)
+		Expect(pythonIn("keystone", connectInOtherWays)).To(Equal("3159\nIP address mismatch"))
 	})
 
 	It("cannot open a console, which the proxy can", func() {

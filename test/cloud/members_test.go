@@ -1,11 +1,14 @@
 package cloud
 
 import (
+	"crypto/tls"
 	"net/http"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
@@ -130,11 +133,14 @@ var _ = Describe("A project's member", Ordered, ContinueOnFailure, harness.Needs
 	})
 
 	It("logs in to Horizon, and sees its project's pages", func() {
-		horizonURL := harness.ForwardHTTP(namespace, "horizon")
+		horizonURL := harness.ForwardHTTPS(namespace, "horizon")
 		member.Run("openstack network create seen-in-horizon")
 		DeferCleanup(func() { member.Run("openstack network delete seen-in-horizon") })
 
-		horizon := harness.LogInToHorizon(horizonURL, "team-member", harness.UserPassword)
+		authority := harness.Fetch[corev1.Secret](namespace, "cloud-admin").Data[certs.AuthorityKey]
+		verified := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: "horizon", RootCAs: certs.Pool(authority)}
+		transport := &http.Transport{TLSClientConfig: verified}
+		horizon := harness.LogInToHorizon(transport, horizonURL, "team-member", harness.UserPassword)
 		for _, path := range []string{"/project/", "/project/instances/", "/project/volumes/", "/project/images/"} {
 			Expect(horizon.Get(path).Status).To(Equal(http.StatusOK), path)
 		}

@@ -40,6 +40,25 @@ stage_tools() {
   done
 }
 
+# bootstrap_debian SUITE PACKAGE... writes rootfs.tar, with another release of Debian. Recipes call it too.
+bootstrap_debian() {
+  local suite=$1
+  local container
+  shift
+
+  if [ $engine = podman ]; then
+    # The index of a mirror that is a snapshot has expired, so apt gets the host's own setting for that.
+    mmdebstrap --variant=apt --skip=output/dev --dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/locale/*' \
+      --aptopt="Acquire::Retries 3; $(apt-config dump Acquire::Check-Valid-Until)" --include="$*" "$suite" rootfs.tar
+    return
+  fi
+  container=$(docker create --env DEBIAN_FRONTEND=noninteractive "debian:$suite-slim" \
+    sh -c "apt-get update && apt-get install --yes --no-install-recommends $*")
+  docker start --attach "$container"
+  docker export --output rootfs.tar "$container"
+  docker rm "$container"
+}
+
 # reference NAME prints the full name of another image that has been built. Recipes call it too.
 reference() {
   echo "$repository/$1:$(image_tag "$1")"

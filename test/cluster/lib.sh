@@ -201,6 +201,8 @@ spec:
     - name: client
       image: $repository/$image:dev
       envFrom: [{secretRef: {name: $cloud-admin}}]
+      volumeMounts: [{name: admin, mountPath: /etc/openstack}]
+  volumes: [{name: admin, secret: {secretName: $cloud-admin}}]
 END
   kubectl wait --namespace "$namespace" --for=condition=Ready --timeout=3m "pod/$pod" >/dev/null
 }
@@ -232,6 +234,8 @@ describe_controller() {
   default_images=''
   test_images=''
   test_packages=''
+  test_tools=''
+  spread_images=''
   example=basic
   proof=''
   proof_script=''

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Usage: load.sh IMAGE...
 # Loads locally built images into the nodes, unless the nodes already have the same build.
+# With EVERY_NODE=yes, the control-plane node also gets the images that are otherwise only for the workers.
 
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 # This folder on the control-plane node has a file for each image, with the hash of the build that was loaded last.
-records=/kind/flotilla-images
+records=/kind/flotilla-images${EVERY_NODE:+-on-every-node}
 archive=$state/images.tar
 
 # recipe_setting IMAGE NAME prints a variable of the image's recipe.
@@ -60,7 +61,7 @@ for name; do
     continue
   fi
 
-  if [ -n "$(recipe_setting "$name" workers_only)" ]; then
+  if [ -n "$(recipe_setting "$name" workers_only)" ] && [ -z "${EVERY_NODE:-}" ]; then
     for_workers+=("$name")
   else
     for_all_nodes+=("$name")

@@ -11,14 +11,15 @@ kubectl exec --namespace default client -- \
 
 cat <<'END'
 
-After `. .cluster/env`, use the client, or reach Horizon at http://localhost:8000 as admin:
+After `. .cluster/env`, use the client, or reach Horizon at https://localhost:8443 as admin. Its
+certificate is from the cloud's own authority, so a browser warns about it.
 
   kubectl exec client -- openstack image list
   kubectl get secret example-admin -o 'go-template={{.data.OS_PASSWORD | base64decode}}'
 END
 if [ "$FLOTILLA_ROUTE" = docker ]; then
-  echo '  kubectl port-forward service/horizon 8000:80'
+  echo '  kubectl port-forward service/horizon 8443:443'
 else
-  echo '  kubectl port-forward service/horizon 8000:80 &'
-  echo '  in-cluster-network chromium --no-sandbox http://localhost:8000    # or curl: the network is isolated'
+  echo '  kubectl port-forward service/horizon 8443:443 &'
+  echo '  in-cluster-network chromium --no-sandbox https://localhost:8443    # or curl: the network is isolated'
 fi

@@ -45,6 +45,13 @@ provide_test_dependencies() {
   if [ -n "$test_packages" ] && on_package_route; then
     xargs "$scripts/host.sh" <<<"$test_packages"
   fi
+  if [ -n "$test_tools" ]; then
+    xargs "$scripts/tools.sh" <<<"$test_tools"
+  fi
+  if [ -n "$spread_images" ] && [ "$suite" = faults ]; then
+    xargs -n 1 "$scripts/image.sh" <<<"$spread_images"
+    EVERY_NODE=yes xargs "$scripts/load.sh" <<<"$spread_images"
+  fi
   if [ -n "$test_images" ]; then
     xargs -n 1 "$scripts/image.sh" <<<"$test_images"
     xargs "$scripts/load.sh" <<<"$test_images"
@@ -85,6 +92,6 @@ if [ "$suite" = faults ]; then
 fi
 
 enter_cluster
-export FLOTILLA_CONTROLLERS=$*
+export FLOTILLA_CONTROLLERS=$* FLOTILLA_CACHE
 cd "$root/test/$suite"
 exec in-cluster-network "${command[@]}"

@@ -21,10 +21,12 @@ tool() {
   mysqld) conda_tool "$1" mysql-server "$mysql_version" ;;
   rclone) conda_tool "$1" rclone "$rclone_version" ;;
   weed) conda_tool "$1" seaweedfs "$seaweedfs_version" ;;
+  traefik) conda_tool "$1" traefik "$traefik_version" ;;
   actionlint) conda_tool "$1" actionlint "$actionlint_version" ;;
   crane) conda_tool "$1" crane "$crane_version" ;;
   shellcheck) conda_tool "$1" shellcheck "$shellcheck_version" ;;
   monitoring-crds) monitoring_crds ;;
+  edge-crds) edge_crds ;;
   pymemcache) conda_folder "$1" pymemcache "$pymemcache_version" ;;
   envtest | memcached | promtool)
     choose_route
@@ -126,6 +128,30 @@ monitoring_crds() {
   tool controller-gen
   provide "monitoring-crds-${version#v}-$controller_gen_version" generate_crds "$module/v1" "$version"
   link "$dir/crds" monitoring-crds
+}
+
+# The CRDs of the Gateway API, at the version that openstack-controller is built with, and those of Traefik.
+edge_crds() {
+  local version
+  version=$(awk '$1 == "sigs.k8s.io/gateway-api" { print $2 }' "$root/controllers/openstack-controller/go.mod")
+  provide "edge-crds-${version#v}-$traefik_crds_version" download_edge_crds "$version"
+  link "$dir/crds" edge-crds
+}
+
+download_edge_crds() {
+  local gateway traefik
+  mkdir -p "$dir/crds"
+  cd "$dir"
+  gateway=$(module_folder "sigs.k8s.io/gateway-api@$1")
+  traefik=$(module_folder "github.com/traefik/traefik/v3@v$traefik_crds_version")
+  install -m 0644 "$gateway"/config/crd/standard/*s.yaml \
+    "$traefik"/docs/content/reference/dynamic-configuration/traefik.io_*.yaml crds
+  # This is an admission policy.
+  rm crds/*_safeupgrades.yaml
+}
+
+module_folder() {
+  go mod download -json "$1" | sed -n 's/.*"Dir": "\(.*\)",$/\1/p'
 }
 
 # generate_crds PACKAGE VERSION works in a module of its own, so that the working tree cannot affect the result.

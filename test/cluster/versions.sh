@@ -19,6 +19,11 @@ mysql_version=9.6.0
 rclone_version=1.73.3
 pymemcache_version=4.0.0
 seaweedfs_version=4.18
+traefik_version=3.7.1
+traefik_crds_version=3.7.13
+# The tests of upgrades start from the MariaDB of the one, and move to the OpenStack of the other.
+previous_debian_suite=bookworm
+next_debian_suite=forky
 
 # The package route.
 debian_suite=trixie

@@ -43,7 +43,7 @@ var _ = Describe("The example cloud", Serial, harness.Slow, harness.Needs(openst
 		Expect(createStack()).To(HaveLen(12))
 
 		harness.DeleteAndWait(namespace, "pods", "--selector", "app.kubernetes.io/name=rabbitmq")
-		harness.AwaitReady(&v1alpha1.Rabbitmq{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "heat"}})
+		harness.AwaitReady(&v1alpha1.Rabbitmq{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "openstack"}})
 		harness.AwaitCloud(cloud)
 		Expect(createStack()).To(HaveLen(12))
 	})
@@ -59,7 +59,7 @@ var _ = Describe("The example cloud", Serial, harness.Slow, harness.Needs(openst
 
 	It("lets the admin log in to Horizon, and see an image", func() {
 		shell.Run("echo bytes >small; openstack image create --file small seen-in-horizon")
-		horizonURL := harness.ForwardHTTP(namespace, "horizon")
+		horizonURL := harness.ForwardHTTPS(namespace, "horizon")
 		password := harness.Fetch[corev1.Secret](namespace, "example-admin").Data["OS_PASSWORD"]
 
 		browser := harness.NewBrowser()

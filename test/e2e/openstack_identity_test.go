@@ -44,7 +44,8 @@ func (c *testCloud) publicEndpoints() []string {
 // accepts reports whether Keystone issues a token for the application credential in a Secret.
 func (c *testCloud) accepts(secret *corev1.Secret) bool {
 	GinkgoHelper()
-	const script = `env -i HOME=/tmp openstack --os-auth-url $OS_AUTH_URL --os-auth-type v3applicationcredential \
+	const script = `env -i HOME=/tmp OS_CACERT=$OS_CACERT \
+		openstack --os-auth-url $OS_AUTH_URL --os-auth-type v3applicationcredential \
 		--os-application-credential-id "$1" --os-application-credential-secret="$2" token issue >&2 && echo yes || echo no`
 	return c.shell.Run(script, string(secret.Data["id"]), string(secret.Data["secret"])) == "yes"
 }
@@ -112,7 +113,7 @@ func identitySpecs(runningCloud func() *testCloud) {
 
 		deleteIdentity(endpoint)
 		deleteIdentity(service)
-		Expect(cloud.publicEndpoints()).To(ContainElement(HavePrefix("image http://glance.")))
+		Expect(cloud.publicEndpoints()).To(ContainElement(HavePrefix("image https://glance.")))
 	})
 
 	It("makes an application credential, replaces it when its Secret is lost, and revokes it", func() {

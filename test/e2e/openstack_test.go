@@ -32,7 +32,8 @@ var _ = Describe(glanceCloud, Ordered, Serial, harness.Needs(openstack), func() 
 
 	expectCredentialsWork := func() {
 		GinkgoHelper()
-		credentials := cloud.shell.Run(`env -i HOME=/tmp openstack --os-auth-type admin_token --os-endpoint $OS_AUTH_URL \
+		credentials := cloud.shell.Run(`env -i HOME=/tmp OS_CACERT=$OS_CACERT \
+			openstack --os-auth-type admin_token --os-endpoint $OS_AUTH_URL \
 			--os-token "$1" credential list -f value`, token)
 		Expect(credentials).To(And(ContainSubstring(accessKey), ContainSubstring(`"secret"`)))
 	}
@@ -62,7 +63,7 @@ var _ = Describe(glanceCloud, Ordered, Serial, harness.Needs(openstack), func() 
 	})
 
 	It("issues a token, and gives an image back byte for byte", func() {
-		token = cloud.shell.Run(`env -i HOME=/tmp OS_CLIENT_CONFIG_FILE=/etc/admin/clouds.yaml \
+		token = cloud.shell.Run(`env -i HOME=/tmp \
 			openstack --os-cloud cloud token issue -f value -c id`)
 		accessKey = cloud.createEC2Credential()
 		cloud.uploadImage()

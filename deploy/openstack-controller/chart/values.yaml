@@ -25,6 +25,7 @@ defaultImages:
   trial: ""
   backup: ""
   mariadb: ""
+  mariadbAgent: ""
   rabbitmq: ""
 
 # The controller's environment, such as SENTRY_DSN. Values are Helm templates.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 
 needs="memcached mcrouter"
-own_images="keystone=openstack-keystone glance=openstack-glance mariadb=mariadb"
+own_images="keystone=openstack-keystone glance=openstack-glance mariadb=mariadb mariadbAgent=mariadb-agent"
 client_images=openstack-client
 
 if [ -n "${FLOTILLA_QUICK:-}" ]; then
@@ -18,7 +18,11 @@ else
     own_images="$own_images libvirtdExporter=libvirtd-exporter trial=openstack-trial backup=openstack-backup"
   fi
 
-  test_images=seaweedfs
+  test_images="seaweedfs traefik"
+  test_tools=edge-crds
+  # A highly available cloud needs all three nodes.
+  spread_images="mariadb mariadb-previous rabbitmq openstack-keystone openstack-placement openstack-glance"
+  spread_images="$spread_images openstack-neutron openstack-next"
   test_packages="chromium chromium-driver"
   proof_script=$scripts/prove-openstack.sh
 fi

@@ -26,6 +26,7 @@ var commands = map[string]func(ctx context.Context, argument string) error{
 	"memcached version": pingMemcached,
 	"memcached fill":    fillMemcached,
 	"memcached load":    loadMemcached,
+	"openstack write":   writeCloud,
 	"redis bound":       writeFromSecret,
 	"redis count":       countInRedis,
 	"redis crowd":       crowdRedis,

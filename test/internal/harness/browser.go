@@ -16,6 +16,7 @@ import (
 
 // newSession asks for a headless Chromium that waits two minutes for an element, and resolves no host name.
 const newSession = `{"capabilities": {"alwaysMatch": {
+	"acceptInsecureCerts": true,
 	"timeouts": {"implicit": 120000},
 	"goog:chromeOptions": {"args": [
 		"--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1280,800",

@@ -1,8 +1,11 @@
 package harness
 
 import (
+	"bufio"
 	"context"
+	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"os/exec"
 	"slices"
@@ -69,13 +72,42 @@ func DeleteAndWait(namespace string, selection ...string) {
 	Eventually(uids).ShouldNot(ContainElement(BeElementOf(old)))
 }
 
-// ForwardHTTP forwards a free local port to port 80 of a Service until the spec ends, and returns the local URL.
-func ForwardHTTP(namespace, service string) string {
+// startCommand starts a client that writes until its input ends, and then prints a Result. feed writes that input.
+func startCommand[Result any](command *exec.Cmd, feed func(io.Writer)) (stop func() Result) {
+	GinkgoHelper()
+	input, err := command.StdinPipe()
+	Expect(err).NotTo(HaveOccurred())
+	// The spec may fail before it calls stop.
+	DeferCleanup(func() { _ = input.Close() })
+
+	pipe, err := command.StdoutPipe()
+	Expect(err).NotTo(HaveOccurred())
+	output := bufio.NewReader(pipe)
+
+	Expect(command.Start()).To(Succeed())
+	go feed(input)
+	timeout := time.AfterFunc(time.Minute, func() { _ = command.Process.Kill() })
+	Expect(output.ReadString('\n')).To(Equal("writing\n"))
+	timeout.Stop()
+
+	return func() Result {
+		GinkgoHelper()
+		Expect(input.Close()).To(Succeed())
+
+		var result Result
+		Expect(json.NewDecoder(output).Decode(&result)).To(Succeed())
+		Expect(command.Wait()).To(Succeed())
+		return result
+	}
+}
+
+// ForwardHTTPS forwards a free local port to port 443 of a Service until the spec ends, and returns the local URL.
+func ForwardHTTPS(namespace, service string) string {
 	GinkgoHelper()
 	address := kittest.FreeAddress()
 	kittest.StartServer(address,
-		"kubectl", "port-forward", "--namespace", namespace, "service/"+service, portOf(address)+":80")
-	return "http://" + address
+		"kubectl", "port-forward", "--namespace", namespace, "service/"+service, portOf(address)+":443")
+	return "https://" + address
 }
 
 func portOf(address string) string {

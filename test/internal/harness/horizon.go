@@ -27,13 +27,14 @@ type Page struct {
 }
 
 // LogInToHorizon submits the login form.
-func LogInToHorizon(baseURL, user, password string) Horizon {
+func LogInToHorizon(transport http.RoundTripper, baseURL, user, password string) Horizon {
 	GinkgoHelper()
 	jar, err := cookiejar.New(nil)
 	Expect(err).NotTo(HaveOccurred())
 	horizon := Horizon{
 		baseURL: baseURL,
 		client: &http.Client{
+			Transport:     transport,
 			Jar:           jar,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
@@ -58,6 +59,8 @@ func (h Horizon) send(method, path string, form url.Values) Page {
 	request, err := http.NewRequestWithContext(ctx, method, h.baseURL+path, strings.NewReader(form.Encode()))
 	Expect(err).NotTo(HaveOccurred())
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	// Over HTTPS, Django wants to know that a form comes from its own page.
+	request.Header.Set("Origin", h.baseURL)
 
 	response, err := h.client.Do(request)
 	Expect(err).NotTo(HaveOccurred())

@@ -61,7 +61,7 @@ func (s Sandbox) StartShell(cloud *v1alpha1.OpenStack) Shell {
 			EnvFrom: []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: admin}}},
 			VolumeMounts: []corev1.VolumeMount{
 				{Name: "tmp", MountPath: "/tmp"},
-				{Name: "clouds", MountPath: "/etc/admin"},
+				{Name: "clouds", MountPath: "/etc/openstack"},
 			},
 		}},
 		Volumes: []corev1.Volume{
@@ -121,7 +121,7 @@ func (s Shell) asUser(project, user string) Shell {
 func (s Shell) ExpectKeystoneAnswers(action func()) {
 	GinkgoHelper()
 	s.Run(`rm -f stop
-		export TOKEN=$(openstack token issue -f value -c id)
+		export TOKEN=$(openstack token issue -f value -c id) SSL_CERT_FILE=$OS_CACERT
 		python3 -uc "$1" >answers 2>&1 &`, pollKeystone)
 	defer s.Run("touch stop")
 
@@ -131,6 +131,9 @@ func (s Shell) ExpectKeystoneAnswers(action func()) {
 	GinkgoWriter.Println(answers)
 	Expect(answers).To(MatchRegexp(`^[1-9]\d+ requests$`))
 }
+
+// AnyNode lets a pod run on the control plane's node, which is the third that a highly available cloud needs.
+var AnyNode = []corev1.Toleration{{Key: "node-role.kubernetes.io/control-plane", Operator: corev1.TolerationOpExists}}
 
 // AwaitCloud is AwaitReady with the long timeout that schema migrations need.
 func AwaitCloud(cloud *v1alpha1.OpenStack) {
@@ -145,10 +148,17 @@ func AwaitCloud(cloud *v1alpha1.OpenStack) {
 	}).WithTimeout(25 * time.Minute).WithPolling(time.Second).Should(Succeed())
 }
 
+// AdminPassword returns the password of a cloud's admin.
+func AdminPassword(cloud *v1alpha1.OpenStack) string {
+	GinkgoHelper()
+	return string(Fetch[corev1.Secret](cloud.Namespace, cloud.Name+"-admin").Data["OS_PASSWORD"])
+}
+
 // SQL runs a statement as root on a cloud's own MariaDB server.
 func SQL(namespace, statement string) string {
 	GinkgoHelper()
 	password := Fetch[corev1.Secret](namespace, "mariadb").Data["password"]
 	return KubectlIn(namespace, "exec", "mariadb-0", "--container", "mariadb", "--",
-		"env", "MYSQL_PWD="+string(password), "mariadb", "--host=127.0.0.1", "--user=root", "--execute", statement)
+		"env", "MYSQL_PWD="+string(password), "mariadb", "--host=127.0.0.1", "--user=root",
+		"--ssl", "--skip-ssl-verify-server-cert", "--execute", statement)
 }

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"bufio"
 	"encoding/json"
 	"io"
 	"time"
@@ -59,32 +58,7 @@ func (r *Redis) loadClient() loadClient {
 
 func startClient[Result any](c loadClient, args ...string) (stop func() Result) {
 	GinkgoHelper()
-	command := c.box.Client(args...)
-
-	input, err := command.StdinPipe()
-	Expect(err).NotTo(HaveOccurred())
-	// The spec may fail before it calls stop.
-	DeferCleanup(func() { _ = input.Close() })
-
-	pipe, err := command.StdoutPipe()
-	Expect(err).NotTo(HaveOccurred())
-	output := bufio.NewReader(pipe)
-
-	Expect(command.Start()).To(Succeed())
-	go c.sendSettings(input)
-	timeout := time.AfterFunc(time.Minute, func() { _ = command.Process.Kill() })
-	Expect(output.ReadString('\n')).To(Equal("writing\n"))
-	timeout.Stop()
-
-	return func() Result {
-		GinkgoHelper()
-		Expect(input.Close()).To(Succeed())
-
-		var result Result
-		Expect(json.NewDecoder(output).Decode(&result)).To(Succeed())
-		Expect(command.Wait()).To(Succeed())
-		return result
-	}
+	return startCommand[Result](c.box.Client(args...), c.sendSettings)
 }
 
 // sendSettings sends the settings, with each version of the connection Secret, until input is closed. It repeats

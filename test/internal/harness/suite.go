@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	identityv1 "github.com/flotilla/flotilla/libs/apis/identity/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
@@ -64,6 +65,7 @@ func RunSuite(t *testing.T, title string) {
 		redisv1alpha1.AddToScheme,
 		identityv1.AddToScheme,
 		replicationv1.AddToScheme,
+		gatewayv1.Install,
 	)
 	g.Expect(builder.AddToScheme(scheme)).To(Succeed())
 

@@ -119,7 +119,7 @@ func sendToAll(ctx context.Context, servers []string, command, wanted string) er
 		running.Go(func() { errs[i] = send(ctx, server, command, wanted) })
 	}
 	running.Wait()
-	return cmp.Or(errs...) //nolint:wrapcheck // These are the errors of send.
+	return cmp.Or(errs...)
 }
 
 func send(ctx context.Context, server, command, wanted string) error {

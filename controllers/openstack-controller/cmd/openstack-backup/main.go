@@ -1,14 +1,16 @@
 // Command openstack-backup saves or restores one MariaDB database. It runs in the Jobs that
 // openstack-controller creates, in an image that also has rclone and MariaDB's clients.
 //
-// It logs in with DB_USER, DB_PASSWORD and DB_DATABASE from its environment. If PASSPHRASE is set,
-// everything that it saves is encrypted. The two commands are in save.go and restore.go.
+// It logs in with DB_USER, DB_PASSWORD and DB_DATABASE from its environment, and verifies the server with
+// DB_CA_FILE if that is set. If PASSPHRASE is set, everything that it saves is encrypted.
+// The two commands are in save.go and restore.go.
 package main
 
 import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"log"
 	"os"
 	"os/signal"
@@ -55,6 +57,8 @@ func readConfig() config {
 			User:     os.Getenv("DB_USER"),
 			Password: os.Getenv("DB_PASSWORD"),
 			Database: os.Getenv("DB_DATABASE"),
+
+			AuthorityFile: os.Getenv("DB_CA_FILE"),
 		},
 		passphrase: os.Getenv(backup.PassphraseVariable),
 	}
@@ -75,6 +79,14 @@ func readConfig() config {
 func run(cfg config, args []string) error {
 	if len(args) != 1 || cfg.folder == "" {
 		return errUsage
+	}
+
+	if file := cfg.account.AuthorityFile; file != "" {
+		authority, err := os.ReadFile(file)
+		if err != nil {
+			return fmt.Errorf("reading the certificate authority: %w", err)
+		}
+		cfg.account.Authority = string(authority)
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)

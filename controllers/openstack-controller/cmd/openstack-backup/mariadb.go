@@ -42,9 +42,13 @@ func clientCommand(ctx context.Context, account database.Account, program string
 		"--host=" + host,
 		"--port=" + port,
 		"--user=" + account.User,
-		// Like the controller, use TLS if the server offers it, and accept any certificate.
-		"--skip-ssl-verify-server-cert",
 		"--max-allowed-packet=1G",
+	}
+	if account.AuthorityFile == "" {
+		// Like the controller, use TLS if the server offers it, and accept any certificate.
+		args = append(args, "--skip-ssl-verify-server-cert")
+	} else {
+		args = append(args, "--ssl-verify-server-cert", "--ssl-ca="+account.AuthorityFile)
 	}
 	args = append(args, options...)
 	args = append(args, "--", account.Database)

@@ -7,11 +7,17 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 )
 
+// clientAuthorityFile is where a client has the authority if it mounts the Secret at /etc/openstack, where it looks
+// for clouds.yaml too.
+const clientAuthorityFile = "/etc/openstack/" + authorityKey
+
 // cloudProfile is an entry of clouds.yaml.
 type cloudProfile struct {
 	Auth      map[string]string `json:"auth"`
 	Region    string            `json:"region_name"`
 	Interface string            `json:"interface"`
+	// Authority is the file that verifies the APIs, if the system's authorities do not.
+	Authority string `json:"cacert,omitempty"`
 }
 
 // AdminSecret returns the Secret that clients log in with, or nil unless this is the identity service.
@@ -22,7 +28,7 @@ func (s Service) AdminSecret() *corev1.Secret {
 	}
 
 	c := s.Context
-	return s.Secret(c.AdminSecret(), map[string]string{
+	entries := map[string]string{
 		"clouds.yaml":             cloudsYAML(c),
 		"OS_AUTH_TYPE":            "password",
 		"OS_AUTH_URL":             c.AuthURL(),
@@ -34,7 +40,12 @@ func (s Service) AdminSecret() *corev1.Secret {
 		"OS_PROJECT_NAME":         c.AdminProject(),
 		"OS_USER_DOMAIN_ID":       "default",
 		"OS_PROJECT_DOMAIN_ID":    "default",
-	})
+	}
+	if c.ServesTLS() {
+		entries[authorityKey] = c.Authority
+		entries["OS_CACERT"] = clientAuthorityFile
+	}
+	return s.Secret(c.AdminSecret(), entries)
 }
 
 func cloudsYAML(c service.Context) string {
@@ -49,7 +60,13 @@ func cloudsYAML(c service.Context) string {
 }
 
 func adminProfile(c service.Context, authURL, endpointInterface string) cloudProfile {
+	authority := ""
+	if c.ServesTLS() && authURL == c.AuthURL() {
+		authority = clientAuthorityFile
+	}
+
 	return cloudProfile{
+		Authority: authority,
 		Region:    c.Region(),
 		Interface: endpointInterface,
 		Auth: map[string]string{

@@ -37,6 +37,8 @@ type Backup struct {
 	Database service.Database
 	// Address is the host and port of the database's server.
 	Address string
+	// VerifiesServer says that the server has a certificate from the cloud's authority.
+	VerifiesServer bool
 	// Epoch is that of the database in status. Each epoch has its own series of backups.
 	Epoch int32
 }
@@ -138,6 +140,10 @@ func (b Backup) pod(location backup.Location, namespace string, credentials v1al
 
 	pod := corev1.PodSpec{Containers: []corev1.Container{main}}
 	podspec.Mount(&pod, "tmp", "/tmp", podspec.EmptyDir())
+	if b.VerifiesServer {
+		mountAuthority(&pod)
+		addEnv(&pod, "DB_CA_FILE", service.AuthorityFile)
+	}
 	if onClaim {
 		podspec.Mount(&pod, "backups", backupVolumePath, podspec.ClaimVolume(location.Claim))
 	}

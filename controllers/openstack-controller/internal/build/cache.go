@@ -45,13 +45,18 @@ func (s Service) CacheWithoutTLS() *v1alpha1.Memcached {
 	replicas := cmp.Or(settings.Replicas, 2)
 
 	cache := &v1alpha1.Memcached{
-		ObjectMeta: s.sharedIdentity().Meta(s.Name),
+		ObjectMeta: s.SharedIdentity().Meta(s.Name),
 		Spec: v1alpha1.MemcachedSpec{
 			Megabytes:   new(cmp.Or(settings.Megabytes, 128)),
 			Shards:      replicas,
 			PodSettings: settings.PodSettings,
 			Monitoring:  cloud.Spec.Monitoring,
 		},
+	}
+	if s.Context.HighlyAvailable() && replicas > 1 {
+		const maxMembers = 5
+		cache.Spec.Mode = v1alpha1.ModeReplicated
+		cache.Spec.Shards = min(replicas, maxMembers)
 	}
 	cache.Annotations = workload.InheritedAnnotations(cloud)
 
@@ -87,7 +92,5 @@ func (s Service) mountCacheCertificate(pod *corev1.PodSpec) {
 		return
 	}
 	podspec.Mount(pod, "flotilla-cache", "/etc/flotilla/cache", podspec.SecretVolume(s.cacheSecretName()))
-
-	main := &pod.Containers[0]
-	main.Env = append(main.Env, corev1.EnvVar{Name: "FLOTILLA_CACHE_SERVICE", Value: s.cacheServiceName()})
+	addEnv(pod, "FLOTILLA_CACHE_SERVICE", s.cacheServiceName())
 }

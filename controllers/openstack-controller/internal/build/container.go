@@ -16,23 +16,24 @@ import (
 
 const (
 	metricsPortName     = "metrics"
+	httpsPortName       = "https"
 	defaultGraceSeconds = 60
 )
 
 // container returns the main container of a process, apart from what podTemplate adds.
 func (s Service) container(process service.Process) corev1.Container {
-	port := containerPort(process)
 	container := corev1.Container{
 		Env:            slices.Clone(process.Env),
-		ReadinessProbe: readinessProbe(process),
+		Ports:          s.containerPorts(process),
+		ReadinessProbe: s.readinessProbe(process),
 	}
-	if process.Port != 0 {
-		container.Ports = []corev1.ContainerPort{port}
+	if process.TLSEnv != nil && s.Context.ServesTLS() {
+		container.Env = append(container.Env, process.TLSEnv(s.Context)...)
 	}
 
 	if process.WSGI != "" {
 		container.Command = s.uwsgiCommand(process)
-		container.LivenessProbe = workload.TCPProbe(port, 20, 6)
+		container.LivenessProbe = workload.TCPProbe(container.Ports[0], 20, 6)
 		// Requests keep arriving until every node has removed the pod from the Service.
 		container.Lifecycle = &corev1.Lifecycle{
 			PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: 5}},
@@ -41,7 +42,32 @@ func (s Service) container(process service.Process) corev1.Container {
 	if process.Command != nil {
 		container.Command = append(container.Command, process.Command(s.Context)...)
 	}
+	if process.Prelude != nil {
+		shell := []string{"sh", "-ec", process.Prelude(s.Context) + `; exec "$@"`, "sh"}
+		container.Command = append(shell, container.Command...)
+	}
 	return container
+}
+
+// containerPorts returns the port without TLS first, if the process has both.
+func (s Service) containerPorts(process service.Process) []corev1.ContainerPort {
+	switch {
+	case process.Port == 0:
+		return nil
+	case process.WSGI == "" || !s.Context.ServesTLS():
+		return []corev1.ContainerPort{containerPort(process)}
+	case s.Context.RequiresTLS():
+		return []corev1.ContainerPort{tlsPort(process)}
+	default:
+		return []corev1.ContainerPort{containerPort(process), tlsPort(process)}
+	}
+}
+
+func tlsPort(process service.Process) corev1.ContainerPort {
+	if process.TLSPort() == process.Port {
+		return containerPort(process)
+	}
+	return workload.Port(httpsPortName, process.TLSPort())
 }
 
 func containerPort(process service.Process) corev1.ContainerPort {
@@ -58,13 +84,16 @@ func containerPort(process service.Process) corev1.ContainerPort {
 }
 
 // readinessProbe returns nil for a process that offers nothing to probe.
-func readinessProbe(process service.Process) *corev1.Probe {
+func (s Service) readinessProbe(process service.Process) *corev1.Probe {
 	probe := &corev1.Probe{PeriodSeconds: 5, TimeoutSeconds: 15, FailureThreshold: 4}
 	port := intstr.FromString(containerPort(process).Name)
 
 	switch {
 	case process.ReadinessCommand != nil:
 		probe.Exec = &corev1.ExecAction{Command: process.ReadinessCommand}
+	case process.WSGI != "" && s.Context.RequiresTLS():
+		port = intstr.FromString(httpsPortName)
+		probe.HTTPGet = &corev1.HTTPGetAction{Path: process.ReadinessPath, Port: port, Scheme: corev1.URISchemeHTTPS}
 	case process.ReadinessPath != "":
 		probe.HTTPGet = &corev1.HTTPGetAction{Path: process.ReadinessPath, Port: port}
 	case process.Port != 0:
@@ -85,11 +114,19 @@ func (s Service) uwsgiCommand(process service.Process) []string {
 		applicationFlag = "--wsgi-file"
 	}
 
-	return []string{
+	var sockets []string
+	if !s.Context.RequiresTLS() {
+		sockets = append(sockets, "--http-socket", fmt.Sprintf(":%d", process.Port))
+	}
+	if s.Context.ServesTLS() {
+		socket := fmt.Sprintf(":%d,%s,%s", process.TLSPort(), service.CertificateFile, service.KeyFile)
+		sockets = append(sockets, "--https-socket", socket)
+	}
+
+	return append([]string{
 		"uwsgi-core",
 		"--plugin", "python3",
 		applicationFlag, process.WSGI,
-		"--http-socket", fmt.Sprintf(":%d", process.Port),
 		"--master",
 		"--processes", strconv.Itoa(s.Context.Workers()),
 		"--threads", strconv.Itoa(max(process.Threads, 1)),
@@ -105,5 +142,5 @@ func (s Service) uwsgiCommand(process service.Process) []string {
 		"--worker-reload-mercy", strconv.FormatInt(graceSeconds(process), 10),
 		"--log-x-forwarded-for",
 		"--route-user-agent", "^kube-probe donotlog:",
-	}
+	}, sockets...)
 }

@@ -75,6 +75,7 @@ func (s Service) mountVolumes(pod *corev1.PodSpec, process service.Process) {
 	s.mountConfig(pod, s.Config(process))
 	podspec.Mount(pod, "tmp", "/tmp", podspec.EmptyDir())
 	s.mountPython(pod)
+	s.mountCertificates(pod, process)
 
 	var hostPaths []string
 	if process.Agent == nil {
@@ -124,9 +125,25 @@ func (s Service) mountConfig(pod *corev1.PodSpec, config *corev1.Secret) {
 	for _, name := range slices.Sorted(maps.Keys(config.Data)) {
 		if name == sentryEntry {
 			main.Env = append(main.Env, podspec.EnvFromSecret("SENTRY_DSN", config.Name, name))
-		} else {
-			podspec.MountFile(pod, "etc", name, path.Join("/etc", s.Name, name))
+			continue
 		}
+
+		file := path.Join("/etc", s.Name, name)
+		podspec.MountFile(pod, "etc", name, file)
+		if name == service.PasswordsFile {
+			addEnv(pod, "FLOTILLA_PASSWORDS", file)
+		}
+	}
+}
+
+// addEnv sets a variable in every container.
+func addEnv(pod *corev1.PodSpec, name, value string) {
+	variable := corev1.EnvVar{Name: name, Value: value}
+	for i := range pod.InitContainers {
+		pod.InitContainers[i].Env = append(pod.InitContainers[i].Env, variable)
+	}
+	for i := range pod.Containers {
+		pod.Containers[i].Env = append(pod.Containers[i].Env, variable)
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
-	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
 const (
@@ -28,6 +27,8 @@ type Service struct {
 	PinnedImage string
 	// PlainCache says that the service's own cache does not use TLS, so its pods must not either.
 	PlainCache bool
+	// CertificateDigest identifies the certificate that its APIs serve, if the cloud has TLS.
+	CertificateDigest string
 }
 
 // NewService returns the builder for a service that cloud asks for. The caller fills in the image,
@@ -58,12 +59,12 @@ func (s Service) instanceIdentity(instance string) labels.Identity {
 	return Identity(s.Cloud(), s.Name, instance)
 }
 
-// sharedIdentity labels the objects that belong to no single workload.
-func (s Service) sharedIdentity() labels.Identity { return s.instanceIdentity(s.Name) }
+// SharedIdentity labels the objects that belong to no single workload.
+func (s Service) SharedIdentity() labels.Identity { return s.instanceIdentity(s.Name) }
 
 // Secret returns a Secret with the service's labels.
 func (s Service) Secret(name string, entries map[string]string) *corev1.Secret {
-	return Secret(s.sharedIdentity(), name, entries)
+	return Secret(s.SharedIdentity(), name, entries)
 }
 
 // Config returns the Secret with the files that a process reads. Jobs use the zero Process.
@@ -81,7 +82,7 @@ func (s Service) Config(process service.Process) *corev1.Secret {
 		process.FilterFiles(files)
 		prefix = process.Name
 	}
-	return VersionedSecret(s.sharedIdentity(), prefix+"-etc", files)
+	return VersionedSecret(s.SharedIdentity(), prefix+"-etc", files)
 }
 
 // FileSecrets returns every Secret whose files the service's pods mount: those of Config that are
@@ -105,11 +106,11 @@ func (s Service) FileSecrets() []client.Object {
 
 // pythonSecret returns nil for a service that has no Python modules.
 func (s Service) pythonSecret() *corev1.Secret {
-	files := s.PythonFiles()
+	files := s.PythonFiles(s.Context)
 	if files == nil {
 		return nil
 	}
-	return VersionedSecret(s.sharedIdentity(), s.Name+"-python", files)
+	return VersionedSecret(s.SharedIdentity(), s.Name+"-python", files)
 }
 
 // Claim returns the service's own volume, or nil if its section asks for none.
@@ -119,28 +120,7 @@ func (s Service) Claim() *Claim {
 		return nil
 	}
 	field := "spec." + s.StoragePath()
-	claim := NewClaim(s.sharedIdentity().Meta(s.Name), field, storage.Volume, resource.MustParse("10Gi"))
+	claim := NewClaim(s.SharedIdentity().Meta(s.Name), field, storage.Volume, resource.MustParse("10Gi"))
 	claim.Spec.AccessModes[0] = cmp.Or(storage.AccessMode, corev1.ReadWriteOnce)
 	return &claim
-}
-
-// Broker returns the service's Rabbitmq, or nil if it needs none or the cloud uses an external broker.
-func (s Service) Broker() *v1alpha1.Rabbitmq {
-	cloud := s.Cloud()
-	if s.Needs.Broker == "" || cloud.Spec.Messaging.URLSecretRef != nil {
-		return nil
-	}
-
-	settings := cloud.Spec.Messaging.DeepCopy()
-	broker := &v1alpha1.Rabbitmq{
-		ObjectMeta: s.sharedIdentity().Meta(s.Needs.Broker),
-		Spec: v1alpha1.RabbitmqSpec{
-			AuthSecret:  v1alpha1.ObjectName(service.BrokerLoginSecret(s.Needs.Broker)),
-			Volume:      settings.Volume,
-			PodSettings: settings.PodSettings,
-			Monitoring:  cloud.Spec.Monitoring,
-		},
-	}
-	broker.Annotations = workload.InheritedAnnotations(cloud)
-	return broker
 }

@@ -17,6 +17,9 @@ import (
 // upgrade has reached every pod.
 const upgradedAnnotation = "flotilla.dev/upgraded-to"
 
+// certificateAnnotation replaces the pods of an API when its certificate is renewed.
+const certificateAnnotation = "flotilla.dev/certificate"
+
 // ProcessIdentity labels the workload of a process.
 func (s Service) ProcessIdentity(process service.Process) labels.Identity {
 	return s.instanceIdentity(cmp.Or(process.Instance, process.Name))
@@ -31,9 +34,16 @@ func (s Service) Workload(process service.Process) client.Object {
 		template.Annotations = labels.Merge(template.Annotations, upgraded)
 	}
 
+	// uWSGI reads its certificate only as it starts.
+	if process.WSGI != "" && s.Context.ServesTLS() {
+		digest := map[string]string{certificateAnnotation: s.CertificateDigest}
+		template.Annotations = labels.Merge(template.Annotations, digest)
+	}
+
 	if process.Agent != nil {
 		return s.daemonSet(process, template)
 	}
+	s.placeReplicas(&template, process)
 	return s.deployment(process, template)
 }
 
@@ -49,28 +59,41 @@ func (s Service) deployment(process service.Process, template corev1.PodTemplate
 		},
 	}
 	if !s.autoscaled() {
-		deployment.Spec.Replicas = new(s.replicas(process))
+		deployment.Spec.Replicas = new(s.Replicas(process))
 	}
 	return deployment
 }
 
 func (s Service) strategy(process service.Process) appsv1.DeploymentStrategy {
-	storage := s.Context.Section.Storage
 	switch {
 	case process.Singleton:
 		return appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
-	case storage != nil && storage.AccessMode != corev1.ReadWriteMany:
+	case s.HasOneNodeVolume() && s.Context.Section.Affinity != nil:
+		// The user's affinity replaces the one that starts the new pod beside the old.
 		return StopFirst()
 	default:
 		return StartFirst()
 	}
 }
 
-func (s Service) replicas(process service.Process) int32 {
-	if process.Singleton || process.Agent != nil {
+// HasOneNodeVolume reports whether the service has a claim that only one node can attach.
+func (s Service) HasOneNodeVolume() bool {
+	storage := s.Context.Section.Storage
+	return storage != nil && storage.AccessMode != corev1.ReadWriteMany
+}
+
+// Replicas returns the number of pods of a process that is not an agent.
+func (s Service) Replicas(process service.Process) int32 {
+	switch {
+	case process.Singleton || process.Agent != nil:
+		return 1
+	case s.Context.Section.Replicas != 0:
+		return s.Context.Section.Replicas
+	case s.Context.HighlyAvailable() && !s.HasOneNodeVolume():
+		return 2
+	default:
 		return 1
 	}
-	return cmp.Or(s.Context.Section.Replicas, 1)
 }
 
 func (s Service) autoscaled() bool { return s.Context.Section.MaxReplicas > 0 }
@@ -87,7 +110,7 @@ func minReadySeconds(process service.Process) int32 {
 func (s Service) WorkloadExtras() []client.Object {
 	var objects []client.Object
 	for _, process := range s.Processes {
-		if s.replicas(process) > 1 {
+		if s.Replicas(process) > 1 {
 			objects = append(objects, workload.PodDisruptionBudget(s.ProcessIdentity(process), process.Name))
 		}
 	}
@@ -116,8 +139,8 @@ func (s Service) autoscaler(process service.Process) *autoscalingv2.HorizontalPo
 				Kind:       "Deployment",
 				Name:       process.Name,
 			},
-			MinReplicas: new(s.replicas(process)),
-			MaxReplicas: s.Context.Section.MaxReplicas,
+			MinReplicas: new(s.Replicas(process)),
+			MaxReplicas: max(s.Context.Section.MaxReplicas, s.Replicas(process)),
 			Metrics:     []autoscalingv2.MetricSpec{{Type: autoscalingv2.ResourceMetricSourceType, Resource: cpu}},
 		},
 	}

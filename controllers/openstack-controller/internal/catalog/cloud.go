@@ -12,6 +12,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	identityv1 "github.com/flotilla/flotilla/libs/apis/identity/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/secrets"
 )
@@ -52,6 +53,8 @@ func adminLogin(ctx context.Context, reader client.Reader, cloud *v1alpha1.OpenS
 		User:     string(secret.Data["OS_USERNAME"]),
 		Password: string(secret.Data["OS_PASSWORD"]),
 		Project:  string(secret.Data["OS_PROJECT_NAME"]),
+
+		Authority: string(secret.Data[certs.AuthorityKey]),
 	}, nil
 }
 

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/broker"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/rotation"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/store"
 	"github.com/flotilla/flotilla/libs/apis/common"
@@ -68,8 +70,14 @@ func ensureUserPassword(ctx context.Context, pass store.Pass, s *plan.Service) e
 		return nil
 	}
 
-	var err error
-	s.Context.Password, err = ensurePassword(ctx, pass, s, s.PasswordSecret())
+	secret, err := pass.EnsureSecret(ctx, s.Secret(s.PasswordSecret(), map[string]string{"password": keys.Password()}))
+	if err != nil {
+		return err
+	}
+	values, err := store.Values(secret, "password")
+	s.Context.Password = values["password"]
+	s.FormerUserLogin = rotation.Previous(s.Cloud(), secret)
+	s.Context.PreviousPassword = s.FormerUserLogin.Password
 	return err
 }
 
@@ -103,27 +111,34 @@ func ensureTransportURLs(ctx context.Context, pass store.Pass, s *plan.Service) 
 			return err
 		}
 	}
-	if broker := s.NotificationsBroker(&s.Cloud().Spec); broker != "" {
-		s.Context.NotificationsURL, err = ensureTransportURL(ctx, pass, s, broker)
+	if name := s.NotificationsBroker(&s.Cloud().Spec); name != "" {
+		s.Context.NotificationsURL, err = ensureTransportURL(ctx, pass, s, name)
 	}
 	return err
 }
 
 // ensureTransportURL returns the URL of the external broker if there is one, and else that of the named one.
-func ensureTransportURL(ctx context.Context, pass store.Pass, s *plan.Service, broker string) (string, error) {
+func ensureTransportURL(ctx context.Context, pass store.Pass, s *plan.Service, name string) (string, error) {
 	if ref := s.Cloud().Spec.Messaging.URLSecretRef; ref != nil {
 		transport, err := pass.ReadValue(ctx, ref.Name, cmp.Or(ref.Key, "url"))
 		return strings.TrimSpace(transport), err
 	}
 
-	fresh := s.Secret(service.BrokerLoginSecret(broker), map[string]string{
-		"username": broker,
-		"password": keys.Password(),
-	})
-	login, err := pass.EnsureValues(ctx, fresh, "username", "password")
+	entries := map[string]string{"username": name, "password": keys.Password()}
+	secret, err := pass.EnsureSecret(ctx, s.Secret(service.BrokerLoginSecret(name), entries))
 	if err != nil {
 		return "", err
 	}
-	s.BrokerPasswords = append(s.BrokerPasswords, login["password"])
-	return s.Context.BrokerURL(broker, login["username"], login["password"]), nil
+	values, err := store.Values(secret, "username", "password")
+	if err != nil {
+		return "", err
+	}
+
+	login := broker.Login{Username: values["username"], Password: values["password"]}
+	s.BrokerPasswords = append(s.BrokerPasswords, login.Password)
+	if name == s.Needs.Broker {
+		s.BrokerLogin = login
+		s.FormerBrokerLogin = rotation.Previous(s.Cloud(), secret)
+	}
+	return s.Context.BrokerURL(name, login.Username, login.Password), nil
 }

@@ -16,8 +16,9 @@ import (
 //
 // The ledger records in a Secret which databases have held data, so that lost data is not taken for a new cloud.
 func (r Reconciler) reconcileDatabases(
-	ctx context.Context, pass store.Pass, cloud *v1alpha1.OpenStack, services []*plan.Service, ledger *storedLedger,
+	ctx context.Context, pass store.Pass, cloud *v1alpha1.OpenStack, services []*plan.Service, shared foundation,
 ) error {
+	ledger := shared.ledger
 	for _, s := range services {
 		s.DatabaseErr = ensureLogins(ctx, pass, s, ledger)
 		if s.DatabaseErr != nil {
@@ -30,7 +31,7 @@ func (r Reconciler) reconcileDatabases(
 	var admin mariadb.Admin
 	if clients := plan.ServerClients(services); len(clients) > 0 {
 		var err error
-		admin, err = r.reconcileServer(ctx, pass, cloud, services, ledger)
+		admin, err = r.reconcileServer(ctx, pass, cloud, services, shared)
 		// This overwrites no error from above, because ServerClients leaves out the services that have one.
 		for _, s := range clients {
 			s.DatabaseErr = err
@@ -77,10 +78,7 @@ func ensureLogins(ctx context.Context, pass store.Pass, s *plan.Service, ledger 
 	for _, db := range s.Databases {
 		db.Expected = ledger.Expect(db)
 	}
-
-	// The user's own configuration files, from the Secret <service>-config, can point the service at another
-	// database. If they could not be read, it is not known whether the service uses these.
-	return s.UserFilesErr
+	return nil
 }
 
 func openDatabases(ctx context.Context, s *plan.Service, admin mariadb.Admin) error {

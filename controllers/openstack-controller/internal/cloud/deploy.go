@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,14 +13,14 @@ import (
 
 // deployService applies one service's objects, up to the first step that has to wait. The existing objects of later
 // steps are not deleted.
-func deployService(ctx context.Context, pass store.Pass, s *plan.Service, ledger *storedLedger) *plan.Outcome {
+func deployService(ctx context.Context, pass store.Pass, s *plan.Service, shared foundation) *plan.Outcome {
 	outcome := &plan.Outcome{Service: s, Nodes: map[string][]string{}}
 	if s.LostData() {
 		// The first problem that is added is the one that the condition shows.
 		outcome.AddProblem(s.DatabaseErr)
 	}
 
-	dependencyProblem, err := prepareService(ctx, pass, s, ledger)
+	dependencyProblem, err := prepareService(ctx, pass, s, shared)
 	if err != nil {
 		keep(pass, plan.KeepService(s, plan.AllKinds))
 		outcome.AddProblem(err)
@@ -29,6 +30,7 @@ func deployService(ctx context.Context, pass store.Pass, s *plan.Service, ledger
 
 	lastStep, err := applyRollout(ctx, pass, outcome, plan.Rollout(s))
 	keep(pass, lastStep.Keep...)
+	outcome.RolledOut = err == nil
 
 	// Once the workloads are applied, a database, volume, cache or broker that does not work is the likely
 	// reason for pods that are not ready. So that is reported first.
@@ -43,15 +45,22 @@ func deployService(ctx context.Context, pass store.Pass, s *plan.Service, ledger
 // prepareService puts in place all that the pods need, and observes all that plan.Rollout needs.
 // dependencyProblem is a problem with the service's volume, cache or broker that the pods need not wait for.
 func prepareService(
-	ctx context.Context, pass store.Pass, s *plan.Service, ledger *storedLedger,
+	ctx context.Context, pass store.Pass, s *plan.Service, shared foundation,
 ) (dependencyProblem, err error) {
-	if err := checkServiceClaim(ctx, pass, s, ledger); err != nil {
+	if err := checkServiceClaim(ctx, pass, s, shared.ledger); err != nil {
 		return nil, err
 	}
 	if err := observeWorkloads(ctx, pass, s); err != nil {
 		return nil, err
 	}
-	if err := ensureCredentials(ctx, pass, s, ledger.Ledger); err != nil {
+	if err := ensureCredentials(ctx, pass, s, shared.ledger.Ledger); err != nil {
+		return nil, err
+	}
+	if s.CertificateDigest, err = shared.certifier.apply(ctx, pass, s.ServerCertificate()); err != nil {
+		return nil, err
+	}
+	brokerProblem, err := shared.broker.admit(ctx, pass, s)
+	if err != nil {
 		return nil, err
 	}
 
@@ -59,7 +68,7 @@ func prepareService(
 	if err != nil {
 		return nil, err
 	}
-	return dependencyProblem, observeStepJobs(ctx, pass, s)
+	return cmp.Or(dependencyProblem, brokerProblem), observeStepJobs(ctx, pass, s)
 }
 
 // checkServiceClaim returns an error if the service's own claim had data and is gone.

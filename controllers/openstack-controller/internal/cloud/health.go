@@ -98,6 +98,7 @@ func (h healthChecker) logIn(ctx context.Context) error {
 	}
 
 	login := identity.Login{URL: c.AuthURL(), User: c.AdminUser(), Project: c.AdminProject(), Password: c.AdminPassword}
+	login.Authority = c.Authority
 	err := h.results.get("login", build.Digest(login, h.keystone.Status.Steps), func() (time.Duration, error) {
 		err := h.refreshSession(ctx, login)
 		if errors.Is(err, identity.ErrRefused) {

@@ -82,11 +82,16 @@ func hasLeftoverLogin(ctx context.Context, pass store.Pass, db *plan.Database, l
 		return false, nil
 	}
 
-	var login corev1.Secret
-	if _, err := pass.Lookup(ctx, db.LoginSecret(), &login); err != nil {
+	return isOurSecret(ctx, pass, db.LoginSecret())
+}
+
+// isOurSecret reports whether a Secret exists, and this controller created it.
+func isOurSecret(ctx context.Context, pass store.Pass, name string) (bool, error) {
+	var secret corev1.Secret
+	if _, err := pass.Lookup(ctx, name, &secret); err != nil {
 		return false, err
 	}
-	return login.Labels[labels.Controller] == build.Name, nil
+	return secret.Labels[labels.Controller] == build.Name, nil
 }
 
 // save writes the entries if they have changed.
@@ -101,16 +106,9 @@ func (l *storedLedger) save(ctx context.Context, pass store.Pass) error {
 		l.secret.Data[name], _ = json.Marshal(entry)
 	}
 
-	var err error
-	if l.secret.ResourceVersion == "" {
-		err = pass.Client().Create(ctx, l.secret)
-	} else {
-		err = pass.Client().Update(ctx, l.secret)
+	if err := pass.WriteSecret(ctx, l.secret); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("writing Secret %s: %w", l.secret.Name, err)
-	}
-
 	l.stored = maps.Clone(l.Entries)
 	return nil
 }

@@ -32,7 +32,9 @@ func (r Reconciler) observeServices(
 	}
 	for _, s := range services {
 		s.Predecessors = replacedBy(s, predecessors)
-		s.Context.UserFiles, s.UserFilesErr = readUserFiles(ctx, pass, s)
+		if s.Context.UserFiles, err = readUserFiles(ctx, pass, s); err != nil {
+			return nil, err
+		}
 	}
 	return services, nil
 }

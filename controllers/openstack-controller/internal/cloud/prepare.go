@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -8,16 +9,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/store"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
-
-// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get
 
 // applyPreparation applies what a service's pods need. dependencyProblem is the first problem with the
 // volume, cache or broker that the pods need not wait for.
@@ -38,10 +35,17 @@ func applyPreparation(
 			return nil, err
 		}
 	}
-	if err := ensureCertificates(ctx, pass, s, planned.Certificates); err != nil {
-		return nil, err
+	for _, wanted := range planned.Certificates {
+		if _, err := pass.EnsureCertificates(ctx, s.SharedIdentity(), wanted); err != nil {
+			return nil, err
+		}
 	}
 	if err := applyInstalled(ctx, pass, planned.Children); err != nil {
+		return nil, err
+	}
+
+	gatewayProblem, err := applyGatewayObjects(ctx, pass, planned.GatewayObjects)
+	if err != nil {
 		return nil, err
 	}
 
@@ -59,14 +63,7 @@ func applyPreparation(
 		return nil, err
 	}
 
-	switch {
-	case claimRefusal != nil:
-		return claimRefusal, nil
-	case cache.Problem != nil:
-		return cache.Problem, nil
-	default:
-		return brokerProblem, nil
-	}
+	return cmp.Or(claimRefusal, gatewayProblem, cache.Problem, brokerProblem), nil
 }
 
 // checkConfigMaps reports a missing file, which would otherwise leave a pod pending with only an event
@@ -83,21 +80,6 @@ func checkConfigMaps(ctx context.Context, pass store.Pass, mounted []*corev1.Con
 				message := fmt.Sprintf("there is no ConfigMap %s with a file %s; add it", volume.Name, item.Key)
 				return reconciler.Stall(v1alpha1.ReasonFileMissing, message)
 			}
-		}
-	}
-	return nil
-}
-
-// ensureCertificates issues the certificates whose Secret does not exist.
-func ensureCertificates(ctx context.Context, pass store.Pass, s *plan.Service, all []service.Certificates) error {
-	for _, wanted := range all {
-		issue := func() (*corev1.Secret, error) { return s.IssueCertificates(wanted) }
-		secret, err := pass.GetOrCreate(ctx, wanted.Secret, issue)
-		if err != nil {
-			return err
-		}
-		if _, err := store.Values(secret, build.CertificateKeys(wanted)...); err != nil {
-			return err
 		}
 	}
 	return nil

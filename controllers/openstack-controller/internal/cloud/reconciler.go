@@ -18,12 +18,14 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/importer"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/sentry"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/store"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/traefik"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 )
@@ -56,9 +58,15 @@ func (r Reconciler) Controller() reconciler.Controller[*v1alpha1.OpenStack] {
 			&appsv1.Deployment{},
 			&corev1.Service{},
 			&corev1.Secret{},
+			&corev1.ConfigMap{},
 			&corev1.PersistentVolumeClaim{},
 		},
-		Optional:     []client.Object{&v1alpha1.Memcached{}},
+		Optional: []client.Object{
+			&v1alpha1.Memcached{},
+			&gatewayv1.HTTPRoute{},
+			&gatewayv1.BackendTLSPolicy{},
+			&traefik.ServersTransport{},
+		},
 		Predecessors: []string{build.Predecessor},
 		ShouldAdopt:  leftByPredecessor,
 		Reconcile:    r.reconcile,
@@ -82,17 +90,20 @@ func (r Reconciler) reconcile(ctx context.Context, base *reconciler.Pass, cloud 
 	if err != nil {
 		return err
 	}
-	ledger, err := openLedger(ctx, pass, cloud, services)
+	shared, err := openFoundation(ctx, pass, cloud, services)
 	if err != nil {
 		return err
 	}
-	if err := r.reconcileDatabases(ctx, pass, cloud, services, ledger); err != nil {
+	if err := r.reconcileDatabases(ctx, pass, cloud, services, shared); err != nil {
 		return err
 	}
 
 	var outcomes []*plan.Outcome
 	for _, s := range services {
-		outcomes = append(outcomes, deployService(ctx, pass, s, ledger))
+		outcomes = append(outcomes, deployService(ctx, pass, s, shared))
+	}
+	if err := shared.broker.retireFormerBrokers(ctx, pass, outcomes); err != nil {
+		return err
 	}
 	checkHealth(ctx, pass, outcomes)
 	if plan.FormerServerInUse(cloud, outcomes) {
@@ -102,11 +113,51 @@ func (r Reconciler) reconcile(ctx context.Context, base *reconciler.Pass, cloud 
 	if err := r.reportServices(ctx, pass, cloud, outcomes); err != nil {
 		return err
 	}
+	// This comes before the backups, so that a backup that fails does not count as a cloud that has not settled.
+	if err := shared.layout.advance(ctx, pass, services); err != nil {
+		return err
+	}
 	if err := r.reconcileBackups(ctx, pass, cloud, outcomes); err != nil {
 		return err
 	}
 	const hasMetrics = true
 	return pass.Monitor(ctx, build.CloudMonitoring(cloud), cloud.Spec.Monitoring, hasMetrics)
+}
+
+// foundation is what all services of a cloud build on, as one pass has found it.
+type foundation struct {
+	layout    *storedLayout
+	ledger    *storedLedger
+	certifier certifier
+	// broker is nil unless the cloud runs a shared one.
+	broker *sharedBroker
+}
+
+func openFoundation(
+	ctx context.Context, pass store.Pass, cloud *v1alpha1.OpenStack, services []*plan.Service,
+) (foundation, error) {
+	var shared foundation
+	var err error
+
+	if shared.layout, err = openLayout(ctx, pass, cloud, services); err != nil {
+		return shared, err
+	}
+	recordURLs(cloud, services)
+	if shared.ledger, err = openLedger(ctx, pass, cloud, services); err != nil {
+		return shared, err
+	}
+	if err := rotatePasswords(ctx, pass, cloud, services); err != nil {
+		return shared, err
+	}
+
+	if shared.certifier, err = openCertifier(ctx, pass, cloud); err != nil {
+		return shared, err
+	}
+	for _, s := range services {
+		s.Context.Authority = string(shared.certifier.bundle.PEM)
+	}
+	shared.broker, err = applySharedBroker(ctx, pass, cloud, services, shared.certifier)
+	return shared, err
 }
 
 func checkCloud(ctx context.Context, pass store.Pass, cloud *v1alpha1.OpenStack) error {

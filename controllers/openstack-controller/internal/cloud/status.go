@@ -21,22 +21,28 @@ func resetServiceStatus(cloud *v1alpha1.OpenStack) []*plan.Service {
 
 	wanted := service.Wanted(&cloud.Spec)
 	cloud.Status.Services = make([]v1alpha1.ServiceStatus, len(wanted))
-	cloud.Status.Endpoint = ""
 
 	var services []*plan.Service
 	for i, description := range wanted {
 		s := plan.NewService(cloud, description, &cloud.Status.Services[i])
 		*s.Status, s.WasInStatus = previous[s.Name]
 		s.Status.Name = s.Name
+		services = append(services, s)
+	}
+	return services
+}
+
+// recordURLs puts into status where users reach the services, which depends on the layout.
+func recordURLs(cloud *v1alpha1.OpenStack, services []*plan.Service) {
+	cloud.Status.Endpoint = ""
+	for _, s := range services {
 		if s.HasAPI() {
 			s.Status.URL = s.Context.PublicURL(s.MainProcess().ServiceName())
 		}
 		if s.Identity != nil {
 			cloud.Status.Endpoint = s.Context.PublicAuthURL()
 		}
-		services = append(services, s)
 	}
-	return services
 }
 
 // dropBackupImage removes the backup image from status.images, where the first release recorded it.

@@ -11,14 +11,17 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/catalog"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/cloud"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/deadnode"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/importer"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/rabbitmq"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/sentry"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/traefik"
 	"github.com/flotilla/flotilla/libs/apis/common"
 	identityv1 "github.com/flotilla/flotilla/libs/apis/identity/v1alpha1"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
@@ -55,7 +58,8 @@ func App(getenv func(string) string) app.App {
 }
 
 func addToScheme(scheme *runtime.Scheme) error {
-	return errors.Join(v1alpha1.AddToScheme(scheme), identityv1.AddToScheme(scheme))
+	traefik.AddToScheme(scheme)
+	return errors.Join(v1alpha1.AddToScheme(scheme), identityv1.AddToScheme(scheme), gatewayv1.Install(scheme))
 }
 
 // imageFlags has a flag for each default image, by the image's name.
@@ -93,6 +97,9 @@ func setup(ctx context.Context, mgr manager.Manager, images map[string]string, g
 	}
 	brokers := rabbitmq.Reconciler{DefaultImage: images[rabbitmq.Name]}
 	if err := traced(reporter, "Rabbitmq", brokers.Controller()).Register(ctx, mgr); err != nil {
+		return err
+	}
+	if err := deadnode.Register(mgr); err != nil {
 		return err
 	}
 	return importer.Register(ctx, mgr, getenv, reporter)

@@ -34,7 +34,7 @@ var _ = Describe("A cloud", func() {
 		expectAbsent(&appsv1.Deployment{ObjectMeta: named("keystone")})
 
 		for _, name := range []string{
-			"keystone", "placement", "glance", "barbican", "heat-api", "heat-engine", "horizon", "rabbitmq-heat",
+			"keystone", "placement", "glance", "barbican", "heat-api", "heat-engine", "horizon",
 		} {
 			expectRestricted(deployed(name).Spec.Template)
 		}

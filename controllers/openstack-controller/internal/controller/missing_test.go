@@ -40,7 +40,7 @@ func deleteCloud(cloud *v1alpha1.OpenStack) {
 	background := client.PropagationPolicy(metav1.DeletePropagationBackground)
 	for _, kind := range []client.Object{
 		&appsv1.Deployment{}, &batchv1.Job{}, &batchv1.CronJob{}, &corev1.Service{}, &v1alpha1.Memcached{},
-		&policyv1.PodDisruptionBudget{}, &monitoringv1.PrometheusRule{},
+		&policyv1.PodDisruptionBudget{}, &monitoringv1.PrometheusRule{}, &corev1.ConfigMap{},
 	} {
 		Expect(cluster.DeleteAllOf(ctx, kind, here, background)).To(Succeed())
 	}

@@ -3,6 +3,7 @@ package controller
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,8 +32,34 @@ var _ = Describe("A Rabbitmq", func() {
 		Eventually(func() corev1.PodTemplateSpec { return deployed("rabbitmq-a").Spec.Template }).ShouldNot(Equal(before))
 	})
 
+	It("grows from one node to three, and neither shrinks nor becomes a cluster later", func() {
+		controller := runController()
+		createSecret("login", map[string]string{"username": "user", "password": "password"})
+		broker := &v1alpha1.Rabbitmq{ObjectMeta: named("a"), Spec: v1alpha1.RabbitmqSpec{AuthSecret: "login", Nodes: 1}}
+		Expect(cluster.Create(ctx, broker)).To(Succeed())
+		edit(broker, func() { broker.Spec.Nodes = 3 })
+
+		await(broker, common.Reconciling, "RollingOut")
+		Expect(fetchClaim("data-rabbitmq-a-2").OwnerReferences).To(BeEmpty())
+		set := kittest.Fetch[appsv1.StatefulSet](ctx, cluster, namespace, "rabbitmq-a")
+		Expect(*set.Spec.Replicas).To(BeEquivalentTo(3))
+		set.Spec.Template.Spec.Containers[0].VolumeMounts = nil
+		expectRestricted(set.Spec.Template)
+		controller.ExpectNoWrites()
+
+		for nodes, refusal := range map[int32]string{1: "cannot shrink", 0: "cannot be added or removed"} {
+			changed := broker.DeepCopy()
+			changed.Spec.Nodes = nodes
+			Expect(cluster.Patch(ctx, changed, client.MergeFrom(broker))).To(MatchError(ContainSubstring(refusal)))
+		}
+
+		edit(broker, func() { broker.Spec.TLS = &v1alpha1.RabbitmqTLS{SecretName: "login"} })
+		Expect(await(broker, common.Stalled, "TLSSecretUnfit")).To(ContainSubstring("Secret login"))
+	})
+
 	It("of a cloud restarts only when no client is left that cannot use durable queues", func() {
 		runController()
+		createSecret("flotilla-layout", map[string]string{"layout.json": `{"tls": "Off"}`})
 		submit("keystone: {}, heat: {}")
 		engine := deployed("heat-engine").Spec.Template
 		cluster.RunPod(ctx, namespace, "new-engine", engine, "")

@@ -22,12 +22,23 @@ type Account struct {
 	Password string
 	// Database is empty for the server's admin.
 	Database string
+
+	// PreviousPassword, if set, is one that the server has to accept as well. Only MariaDB can do that.
+	PreviousPassword string
+	// Authority, if set, has the certificates that verify the server, in PEM. AuthorityFile is where pods have them.
+	Authority     string
+	AuthorityFile string
 }
 
 // URL returns the account as a connection URL for SQLAlchemy.
 func (a Account) URL() string {
-	return fmt.Sprintf("mysql+pymysql://%s:%s@%s/%s?charset=utf8",
+	connection := fmt.Sprintf("mysql+pymysql://%s:%s@%s/%s?charset=utf8",
 		escapeForURL(a.User), escapeForURL(a.Password), a.Address, escapeForURL(a.Database))
+	if a.AuthorityFile == "" {
+		return connection
+	}
+	// With any further TLS option, PyMySQL stops checking the server's name.
+	return connection + "&ssl_ca=" + a.AuthorityFile
 }
 
 // escapeForURL percent-encodes all but letters, digits and -_.~. url.UserPassword leaves characters
@@ -70,8 +81,23 @@ func (a Account) Ensure(ctx context.Context, admin Account, resetPassword bool) 
 		if !resetPassword {
 			return nil
 		}
-		return execute(ctx, db, "ALTER USER ?@'%' IDENTIFIED BY ?", a.User, a.Password)
+		return a.setPassword(ctx, db)
 	})
+}
+
+// SetPassword logs in as admin, and leaves the account's user with the account's passwords and no other.
+func (a Account) SetPassword(ctx context.Context, admin Account) error {
+	return admin.withConnection(ctx, a.setPassword)
+}
+
+func (a Account) setPassword(ctx context.Context, db *sql.DB) error {
+	if a.PreviousPassword == "" {
+		return execute(ctx, db, "ALTER USER ?@'%' IDENTIFIED BY ?", a.User, a.Password)
+	}
+
+	const method = "mysql_native_password USING PASSWORD(?)"
+	statement := "ALTER USER ?@'%' IDENTIFIED VIA " + method + " OR " + method
+	return execute(ctx, db, statement, a.User, a.Password, a.PreviousPassword)
 }
 
 // HasTables logs in as admin, and reports whether the account's database exists and has tables. It

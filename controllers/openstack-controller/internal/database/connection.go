@@ -2,11 +2,14 @@ package database
 
 import (
 	"context"
+	"crypto/tls"
 	"database/sql"
 	"fmt"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/flotilla/flotilla/libs/kit/certs"
 )
 
 // timeout covers a connection from the dial to its last statement.
@@ -21,6 +24,10 @@ func (a Account) withConnection(ctx context.Context, use func(context.Context, *
 	config.Passwd = a.Password
 	config.DBName = a.Database
 	config.TLSConfig = "preferred"
+	if a.Authority != "" {
+		// The driver adds the server's name.
+		config.TLS = &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: certs.Pool([]byte(a.Authority))}
+	}
 	config.Logger = &mysql.NopLogger{}
 	// The server accepts no parameters in statements such as CREATE USER, so the driver has to quote them.
 	config.InterpolateParams = true

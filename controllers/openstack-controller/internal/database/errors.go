@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 
@@ -36,6 +37,10 @@ func (a Account) explain(err error) error {
 	// To hide that a user does not exist, MariaDB asks for an authentication plugin at random.
 	if errors.Is(err, mysql.ErrUnknownPlugin) {
 		return a.passwordRefused()
+	}
+
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return fmt.Errorf("the database server %s has a certificate that the cloud's authority does not accept", a.Address)
 	}
 
 	serverErr, answered := errors.AsType[*mysql.MySQLError](err)

@@ -2,6 +2,7 @@ package identity
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -25,6 +26,10 @@ const ErrRefused = Error("refuses the login")
 func explain(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
+	}
+
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return Error("has a certificate that the cloud's authority does not accept")
 	}
 
 	response, answered := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err)

@@ -2,11 +2,14 @@ package identity
 
 import (
 	"context"
+	"crypto/tls"
 	"net/http"
 	"time"
 
 	"github.com/gophercloud/gophercloud/v2"
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
+
+	"github.com/flotilla/flotilla/libs/kit/certs"
 )
 
 const (
@@ -18,9 +21,6 @@ const (
 	managedDescription = "Managed by Flotilla"
 )
 
-// transport ignores HTTPS_PROXY, which the controller may have for Sentry. Its requests stay in the cluster.
-var transport = &http.Transport{DisableKeepAlives: true}
-
 // Login holds what is needed to open a session. The user and the project are in the default domain.
 type Login struct {
 	// URL is Keystone's, and ends in /v3.
@@ -28,6 +28,8 @@ type Login struct {
 	User     string
 	Password string
 	Project  string
+	// Authority has the certificates that verify the APIs, in PEM, if they have TLS.
+	Authority string
 }
 
 // Session holds a token. It reaches Keystone at the URL of its login, whatever the catalog says. It is
@@ -44,7 +46,7 @@ type Session struct {
 
 // Open logs in with a password.
 func Open(ctx context.Context, login Login) (*Session, error) {
-	client := newClient(login.URL)
+	client := newClient(login)
 	result := tokens.Create(ctx, client, &tokens.AuthOptions{
 		Username: login.User,
 		Password: login.Password,
@@ -81,11 +83,16 @@ func Open(ctx context.Context, login Login) (*Session, error) {
 // tryLogin asks for a token and discards it. It returns gophercloud's own error, with the HTTP status.
 func (s *Session) tryLogin(ctx context.Context, options *tokens.AuthOptions) error {
 	// The session's own client would send its token along.
-	return tokens.Create(ctx, newClient(s.Login.URL), options).Err
+	return tokens.Create(ctx, newClient(s.Login), options).Err
 }
 
 // newClient returns a client that has no token.
-func newClient(url string) *gophercloud.ServiceClient {
+func newClient(login Login) *gophercloud.ServiceClient {
+	// This ignores HTTPS_PROXY, which the controller may have for Sentry. Its requests stay in the cluster.
+	transport := &http.Transport{
+		DisableKeepAlives: true,
+		TLSClientConfig:   &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: certs.Pool([]byte(login.Authority))},
+	}
 	httpClient := http.Client{
 		Timeout:   requestTimeout,
 		Transport: transport,
@@ -94,6 +101,6 @@ func newClient(url string) *gophercloud.ServiceClient {
 	}
 	return &gophercloud.ServiceClient{
 		ProviderClient: &gophercloud.ProviderClient{HTTPClient: httpClient},
-		Endpoint:       url + "/",
+		Endpoint:       login.URL + "/",
 	}
 }

@@ -25,7 +25,7 @@ import (
 	"github.com/flotilla/flotilla/libs/kit/apply"
 )
 
-// +kubebuilder:rbac:groups="",resources=configmaps,resourceNames=operator-config,verbs=list;watch
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=list;watch
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=create
 
 // Register adds the importer to mgr. It does nothing if the controller's role does not cover both the

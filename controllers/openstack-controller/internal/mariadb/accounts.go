@@ -14,6 +14,7 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/rotation"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/store"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
@@ -31,9 +32,19 @@ func Address(cloud *v1alpha1.OpenStack) string {
 }
 
 // NewAccount returns the account that a database gets if it has none yet.
-func NewAccount(cloud *v1alpha1.OpenStack, db service.Database, password string) database.Account {
-	name := accountName(cloud, db)
-	return database.Account{Address: Address(cloud), User: name, Password: password, Database: name}
+func NewAccount(c service.Context, db service.Database, password string) database.Account {
+	name := accountName(c.Cloud, db)
+	return onServer(c, database.Account{User: name, Password: password, Database: name})
+}
+
+// onServer adds to an account where the cloud's server is, and how to verify it.
+func onServer(c service.Context, account database.Account) database.Account {
+	account.Address = Address(c.Cloud)
+	if c.UsesTLS() && c.Cloud.Spec.Database.External == nil {
+		account.Authority = c.Authority
+		account.AuthorityFile = service.AuthorityFile
+	}
+	return account
 }
 
 // accountName includes the namespace on an external server, which other clouds may use too.
@@ -59,12 +70,14 @@ type Login struct {
 	// Managed says that the database is on the cloud's server, where the controller creates it. The
 	// other case is a server that openstack-operator created for this database alone.
 	Managed bool
+	// Revoking says that the server may still accept a password that has been replaced.
+	Revoking bool
 }
 
 // EnsureLogin reads the Secret with a database's login, and creates it for a new database.
 func EnsureLogin(ctx context.Context, pass store.Pass, owner build.Service, db service.Database) (Login, error) {
 	name := db.LoginSecret()
-	legacyService := db.Name + "-mysql-master"
+	legacyService := LegacyService(db)
 	onLegacyServer, err := hasLegacyServer(ctx, pass, name, legacyService)
 	if err != nil {
 		return Login{}, err
@@ -76,7 +89,7 @@ func EnsureLogin(ctx context.Context, pass store.Pass, owner build.Service, db s
 				"Service %s exists without Secret %s; restore that, or delete the Service to use the cloud's own server",
 				legacyService, name))
 		}
-		fresh := NewAccount(owner.Cloud(), db, keys.Password())
+		fresh := NewAccount(owner.Context, db, keys.Password())
 		entries := map[string]string{"USER": fresh.User, "PASSWORD": fresh.Password, "DATABASE": fresh.Database}
 		return owner.Secret(name, entries), nil
 	})
@@ -88,17 +101,21 @@ func EnsureLogin(ctx context.Context, pass store.Pass, owner build.Service, db s
 		return Login{}, err
 	}
 
-	account := database.Account{
-		Address:  Address(owner.Cloud()),
-		User:     values["USER"],
-		Password: values["PASSWORD"],
-		Database: values["DATABASE"],
-	}
+	account := database.Account{User: values["USER"], Password: values["PASSWORD"], Database: values["DATABASE"]}
 	if onLegacyServer {
 		account.Address = owner.Context.Address(legacyService, port)
+		return Login{Account: account}, nil
 	}
-	return Login{Account: account, Managed: !onLegacyServer}, nil
+
+	previous := rotation.Previous(owner.Cloud(), secret)
+	if previous.Overlaps {
+		account.PreviousPassword = previous.Password
+	}
+	return Login{Account: onServer(owner.Context, account), Managed: true, Revoking: previous.Revoking}, nil
 }
+
+// LegacyService names the Service of the server that openstack-operator created for one database.
+func LegacyService(db service.Database) string { return db.Name + "-mysql-master" }
 
 // hasLegacyServer looks for a server from openstack-operator, which has a Secret and a Service. It
 // stalls if only the Secret is left: going on would swap the service's data for an empty database.
@@ -136,7 +153,8 @@ type Admin struct {
 
 // EnsureAdmin reads the admin's login for an external server. For the built-in one, it creates the
 // Secret with root's password if there is none.
-func EnsureAdmin(ctx context.Context, pass store.Pass, cloud *v1alpha1.OpenStack) (Admin, error) {
+func EnsureAdmin(ctx context.Context, pass store.Pass, c service.Context) (Admin, error) {
+	cloud := c.Cloud
 	if external := cloud.Spec.Database.External; external != nil {
 		login, err := pass.ReadValues(ctx, external.AdminSecretName, "username", "password")
 		if err != nil {
@@ -151,7 +169,7 @@ func EnsureAdmin(ctx context.Context, pass store.Pass, cloud *v1alpha1.OpenStack
 	if err != nil {
 		return Admin{}, err
 	}
-	account := database.Account{Address: Address(cloud), User: "root", Password: login["password"]}
+	account := onServer(c, database.Account{User: "root", Password: login["password"]})
 	return Admin{Account: account, BuiltIn: true}, nil
 }
 
@@ -166,6 +184,8 @@ func (l Login) Open(
 	contents, err := l.Account.Inspect(ctx)
 	if isRefusal(err) && l.Managed {
 		contents, err = l.create(ctx, db, admin, mustHaveData)
+	} else if err == nil && l.Revoking && admin.BuiltIn {
+		err = l.Account.SetPassword(ctx, admin.Account)
 	}
 
 	switch {

@@ -69,6 +69,8 @@ func backupBuilder(db *Database, image string) build.Backup {
 		Database: db.Database,
 		Address:  db.Login.Account.Address,
 		Epoch:    db.Status().Epoch,
+
+		VerifiesServer: db.Login.Account.AuthorityFile != "",
 	}
 }
 

@@ -78,8 +78,10 @@ var _ = Describe("Backups", func() {
 			volumes := cronJob.Spec.JobTemplate.Spec.Template.Spec.Volumes
 
 			var mounted []string
-			for _, volume := range volumes[1:] {
-				mounted = append(mounted, volume.Secret.SecretName)
+			for _, volume := range volumes {
+				if volume.Secret != nil {
+					mounted = append(mounted, volume.Secret.SecretName)
+				}
 			}
 			Expect(mounted).To(HaveExactElements(want))
 		},

@@ -1,7 +1,6 @@
 package plan_test
 
 import (
-	"errors"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -117,13 +116,10 @@ var _ = Describe("The data of a cloud", func() {
 		Entry("in the user's database", dataCase{entry: elsewhere, userFile: ownDatabase}, "KeyMissing"),
 	)
 
-	It("keeps credentials from being generated during a restore, or while the user's files cannot be read", func() {
+	It("keeps credentials from being generated during a restore", func() {
 		s := newService("keystone: {}", "keystone")
 		withoutDatabase(s)
 		Expect(plan.CheckCredentialsAllowed(s)).To(Succeed())
-
-		s.UserFilesErr = errors.New("unreadable")
-		Expect(plan.CheckCredentialsAllowed(s)).To(MatchError(s.UserFilesErr))
 
 		s = newService("keystone: {}, "+restore, "keystone")
 		withoutDatabase(s)

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/identity"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/mariadb"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
 )
 
@@ -87,8 +88,8 @@ var _ = DescribeTable("An outdated database server",
 		s := newService("keystone: {}", "keystone")
 		s.StepRunning = migrating
 
-		restart := plan.RestartServer(set, &pod, []*plan.Service{s})
-		Expect(restart.DeletePod).To(Equal(restarted))
+		restart := plan.RestartServer([]mariadb.Member{{Set: set, Pod: &pod}}, []*plan.Service{s})
+		Expect(restart.Delete != nil).To(Equal(restarted))
 		Expect(reasonOf(restart.Wait)).To(Equal("DatabaseRestarting"))
 	},
 	Entry("restarts", readyPod(), false, true),

@@ -13,8 +13,9 @@ import (
 // in flags and in status.
 func DefaultImages() map[string]string {
 	images := map[string]string{
-		mariadb.Name:     mariadb.DefaultImage,
-		build.BackupName: build.DefaultBackupImage(),
+		mariadb.Name:      mariadb.DefaultImage,
+		mariadb.AgentName: mariadb.DefaultAgentImage(),
+		build.BackupName:  build.DefaultBackupImage(),
 	}
 	for _, s := range service.All {
 		images[s.ImageKey()] = s.DefaultImage()

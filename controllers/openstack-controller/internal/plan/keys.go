@@ -13,7 +13,7 @@ import (
 // CheckCredentialsAllowed returns an error if the service's passwords and keys must not be created yet.
 func CheckCredentialsAllowed(s *Service) error {
 	if s.DatabaseErr == nil {
-		return s.UserFilesErr
+		return nil
 	}
 
 	loginsKnown := len(s.Context.DatabaseURLs) == len(s.Databases)
@@ -23,7 +23,7 @@ func CheckCredentialsAllowed(s *Service) error {
 	if !loginsKnown || restoring {
 		return s.DatabaseErr
 	}
-	return s.UserFilesErr
+	return nil
 }
 
 // CheckKeyMayBeGenerated returns an error if a key that is missing must not be replaced with a new one,

@@ -32,16 +32,22 @@ func Accounts(s *Service) []identity.Account {
 		return nil
 	}
 
+	// During a rotation, only the old password is known to every pod.
+	password := s.Context.Password
+	if s.FormerUserLogin.Overlaps {
+		password = s.FormerUserLogin.Password
+	}
+
 	accounts := []identity.Account{{
 		Name:     s.Name,
-		Password: s.Context.Password,
+		Password: password,
 		Project:  service.Project,
 		Roles:    []string{"admin", "service"},
 	}}
 	if s.Domain != nil {
 		accounts = append(accounts, identity.Account{
 			Name:       s.Domain.Admin,
-			Password:   s.Context.Password,
+			Password:   password,
 			Domain:     s.Domain.Name,
 			Roles:      []string{"admin"},
 			OtherRoles: s.Domain.Roles,

@@ -19,19 +19,45 @@ import (
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/traefik"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
 
-func havePort80() types.GomegaMatcher {
-	return HaveField("Spec.Ports", ConsistOf(HaveField("Port", int32(80))))
+const withoutTLS = ", tls: {enabled: false}"
+
+func haveOnlyPort(port int32) types.GomegaMatcher {
+	return HaveField("Spec.Ports", ConsistOf(HaveField("Port", port)))
 }
 
 var _ = Describe("A cloud", func() {
-	It("has the predecessor's Services, on port 80", func() {
-		services := planned[*corev1.Service]("keystone: {}, " + basicServices)
-		for _, name := range []string{"keystone", "placement", "glance", "barbican", "heat-api", "heat-api-cfn", "horizon"} {
-			Expect(services).To(HaveKeyWithValue(name, havePort80()))
+	DescribeTable("has the predecessor's Services",
+		func(tls string, port int) {
+			services := planned[*corev1.Service](wholeCloud + tls)
+			for name := range strings.FieldsSeq("keystone placement glance barbican heat-api heat-api-cfn horizon " +
+				"neutron nova nova-metadata nova-novncproxy cinder magnum-api") {
+				Expect(services).To(HaveKeyWithValue(name, haveOnlyPort(int32(port))))
+			}
+		},
+		Entry("on port 443", "", 443),
+		Entry("on port 80, without TLS", withoutTLS, 80),
+	)
+
+	It("has no URL without TLS in any service's files", func() {
+		for name, secret := range planned[*corev1.Secret](wholeCloud) {
+			for file, text := range build.Entries(secret) {
+				Expect(text).NotTo(MatchRegexp(`http://\S+\.svc|:5672|charset=utf8\s`), "%s in %s", file, name)
+			}
 		}
+	})
+
+	It("tells an ingress controller to verify its APIs", func() {
+		const spec = "keystone: {ingress: {host: a.b}}"
+		ingress := planned[*networkingv1.Ingress](spec)["keystone"]
+		Expect(ingress.Annotations).To(HaveKeyWithValue("nginx.ingress.kubernetes.io/proxy-ssl-verify", "on"))
+		Expect(ingress.Spec.Rules[0].HTTP.Paths[0].Backend.Service.Port.Number).To(BeEquivalentTo(443))
+		transport := planned[*traefik.ServersTransport](spec)["keystone"]
+		Expect(transport.Spec.ServerName).To(Equal("keystone.ns.svc.cluster.local"))
+		Expect(planned[*corev1.Service](spec)["keystone"].Annotations).To(ContainElement("ns-keystone@kubernetescrd"))
 	})
 
 	It("keeps every secret in a Secret", func() {
@@ -105,7 +131,8 @@ var _ = Describe("A cloud", func() {
 	DescribeTable("gives each Ingress its certificate",
 		func(setting string, annotations map[string]string, secret string) {
 			ingresses := planned[*networkingv1.Ingress](fmt.Sprintf("keystone: {ingress: {host: a.b, %[1]s}}, "+
-				"placement: {ingress: {host: c.d, %[1]s}}, heat: {ingress: {host: {api: e.f, api-cfn: g.h}, %[1]s}}", setting))
+				"placement: {ingress: {host: c.d, %[1]s}}, "+
+				"heat: {ingress: {host: {api: e.f, api-cfn: g.h}, %[1]s}}", setting) + withoutTLS)
 			Expect(ingresses).To(HaveLen(3))
 			for name, ingress := range ingresses {
 				Expect(ingress.Annotations).To(Equal(annotations))

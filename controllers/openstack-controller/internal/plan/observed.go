@@ -5,9 +5,11 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/broker"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/database"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/mariadb"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/rotation"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 )
@@ -22,14 +24,17 @@ type Service struct {
 	Status *v1alpha1.ServiceStatus
 	// WasInStatus says that this entry existed before the pass.
 	WasInStatus bool
-	// UserFilesErr is set if the user's configuration files, in the Secret <service>-config, could not be read.
-	UserFilesErr error
 
 	Databases []*Database
 	// DatabaseErr says why the databases cannot be used. The service's pods are left running.
 	DatabaseErr error
 	// BrokerPasswords are those inside the transport URLs.
 	BrokerPasswords []string
+	// BrokerLogin is the one for Needs.Broker, unless the broker is external.
+	BrokerLogin broker.Login
+	// FormerBrokerLogin and FormerUserLogin are those from before the last rotation, for the broker and for Keystone.
+	FormerBrokerLogin rotation.Former
+	FormerUserLogin   rotation.Former
 
 	// Predecessors are openstack-operator's DaemonSets that the service's Deployments replace.
 	Predecessors []appsv1.DaemonSet

@@ -18,6 +18,8 @@ type Outcome struct {
 	Problem error
 	// Prepared says that the service's Preparation was applied.
 	Prepared bool
+	// RolledOut says that all its pods have been replaced by ones with the present configuration.
+	RolledOut bool
 	// Migrating says that a Job may be changing the service's schema.
 	Migrating bool
 	// Nodes has the node of each pod, by the name of its process.

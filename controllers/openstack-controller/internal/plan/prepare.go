@@ -27,7 +27,9 @@ type Preparation struct {
 	Certificates []service.Certificates
 	// Children are the Secrets with files, Services, Ingress and monitors.
 	Children []client.Object
-	Cache    *v1alpha1.Memcached
+	// GatewayObjects are the HTTPRoutes and their BackendTLSPolicy.
+	GatewayObjects []client.Object
+	Cache          *v1alpha1.Memcached
 	// CacheWithoutTLS replaces Cache if the Memcached CRD is too old for that.
 	CacheWithoutTLS *v1alpha1.Memcached
 	Broker          *v1alpha1.Rabbitmq
@@ -41,9 +43,10 @@ func Prepare(s *Service) Preparation {
 		Claim:           s.Claim(),
 		Certificates:    s.AllCertificates(),
 		Children:        preparedChildren(s),
+		GatewayObjects:  gatewayObjects(s),
 		Cache:           s.Cache(),
 		CacheWithoutTLS: s.CacheWithoutTLS(),
-		Broker:          s.Broker(),
+		Broker:          s.OwnBroker(),
 	}
 }
 
@@ -54,6 +57,7 @@ func (p Preparation) Objects() []client.Object {
 		objects = append(objects, p.Claim.PersistentVolumeClaim)
 	}
 	objects = append(objects, p.Children...)
+	objects = append(objects, p.GatewayObjects...)
 	if p.Cache != nil {
 		objects = append(objects, p.Cache)
 	}
@@ -95,10 +99,25 @@ func preparedChildren(s *Service) []client.Object {
 	if ingress := s.Ingress(); ingress != nil {
 		children = append(children, ingress)
 	}
+	if transport := s.ServersTransport(); transport != nil {
+		children = append(children, transport)
+	}
 	if admin := s.AdminSecret(); admin != nil {
 		children = append(children, admin)
 	}
 	return append(children, s.Monitors()...)
+}
+
+// gatewayObjects has the policy first, because without it a route would speak plain HTTP to a port with TLS.
+func gatewayObjects(s *Service) []client.Object {
+	var objects []client.Object
+	if policy := s.BackendTLSPolicy(); policy != nil {
+		objects = append(objects, policy)
+	}
+	for _, route := range s.Routes() {
+		objects = append(objects, route)
+	}
+	return objects
 }
 
 // predecessorServes reports whether the Services must still lead to openstack-operator's pods. They

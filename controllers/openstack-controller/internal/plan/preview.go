@@ -24,17 +24,23 @@ func Preview(cloud *v1alpha1.OpenStack) []client.Object {
 	images := DefaultImages()
 	backupImage := BackupImage(cloud, images)
 
-	var services []*Service
-	for _, description := range service.Wanted(&cloud.Spec) {
-		services = append(services, WithPlaceholders(cloud, description))
-	}
+	cloud.Status.Layout = NewLayout(cloud, allWithPlaceholders(cloud))
+	// The URLs in these follow from the layout.
+	services := allWithPlaceholders(cloud)
 	databases := AllDatabases(services)
 
 	var objects []client.Object
 	if cloud.Spec.Database.External == nil && len(ServerClients(services)) > 0 {
 		image := cmp.Or(cloud.Spec.Database.Image, images[mariadb.Name])
-		server := mariadb.Server{Cloud: cloud, Image: image, RootPassword: Placeholder}
-		objects = append(objects, DatabaseServer(server, &appsv1.StatefulSet{}).Objects()...)
+		server := mariadb.Server{Cloud: cloud, Image: image, AgentImage: images[mariadb.AgentName], RootPassword: Placeholder}
+		var members []mariadb.Member
+		for _, name := range server.Members() {
+			members = append(members, mariadb.Member{Name: name, Set: &appsv1.StatefulSet{}})
+		}
+		objects = append(objects, DatabaseServer(server, members).Objects()...)
+	}
+	if NeedsSharedBroker(services) {
+		objects = append(objects, build.SharedBroker(cloud))
 	}
 
 	emptyLedger := NewLedger(cloud, nil, nil)
@@ -63,15 +69,24 @@ func Preview(cloud *v1alpha1.OpenStack) []client.Object {
 	return objects
 }
 
+func allWithPlaceholders(cloud *v1alpha1.OpenStack) []*Service {
+	var services []*Service
+	for _, description := range service.Wanted(&cloud.Spec) {
+		services = append(services, WithPlaceholders(cloud, description))
+	}
+	return services
+}
+
 // WithPlaceholders returns a service as it would be observed in an empty namespace once its credentials
 // exist, but with Placeholder for each of them.
 func WithPlaceholders(cloud *v1alpha1.OpenStack, description *service.Service) *Service {
 	s := NewService(cloud, description, &v1alpha1.ServiceStatus{Name: description.Name})
 	c := &s.Context
 	s.Image = cmp.Or(c.Section.Image, s.DefaultImage())
+	c.Authority = Placeholder
 
 	for _, db := range s.Databases {
-		db.Login = mariadb.Login{Account: mariadb.NewAccount(cloud, db.Database, Placeholder), Managed: true}
+		db.Login = mariadb.Login{Account: mariadb.NewAccount(*c, db.Database, Placeholder), Managed: true}
 		c.DatabaseURLs = append(c.DatabaseURLs, db.Login.Account.URL())
 	}
 	for _, key := range s.Keys {
@@ -81,8 +96,8 @@ func WithPlaceholders(cloud *v1alpha1.OpenStack, description *service.Service) *
 	c.AdminPassword = Placeholder
 
 	c.TransportURL = Placeholder
-	if broker := s.Broker(); broker != nil {
-		c.TransportURL = c.BrokerURL(broker.Name, broker.Name, Placeholder)
+	if broker := s.Needs.Broker; broker != "" && cloud.Spec.Messaging.URLSecretRef == nil {
+		c.TransportURL = c.BrokerURL(broker, broker, Placeholder)
 	}
 	if s.NotificationsBroker(&cloud.Spec) != "" {
 		c.NotificationsURL = Placeholder

@@ -31,7 +31,7 @@ func (s *Service) SecretValues() []string {
 	for _, key := range s.Keys {
 		values = append(values, c.Keys[key.Secret])
 	}
-	values = append(values, c.AdminPassword, c.Password, c.TransportURL)
+	values = append(values, c.AdminPassword, c.Password, c.PreviousPassword, c.TransportURL)
 
 	for _, match := range secretOption.FindAllStringSubmatch(s.ConfigText(c), -1) {
 		values = append(values, strings.TrimSpace(match[1]))

@@ -59,7 +59,7 @@ var _ = Describe("By default, a cloud", func() {
 		}
 
 		keystone := newBuilder(wholeCloud, "keystone")
-		issued, err := keystone.IssueCertificates(keystone.AllCertificates()[0])
+		issued, err := build.IssueCertificates(keystone.SharedIdentity(), keystone.AllCertificates()[0])
 		Expect(err).NotTo(HaveOccurred())
 		pair, err := tls.X509KeyPair(issued.Data["tls.crt"], issued.Data["tls.key"])
 		Expect(err).NotTo(HaveOccurred())
@@ -166,15 +166,19 @@ var _ = Describe("By default, a cloud", func() {
 	)
 
 	It("has every Python module that it names, and mounts none where servers or their disks run", func() {
+		withEveryPatch := service.Context{Cloud: newCloud("keystone: {}"), PreviousPassword: "old"}
+		withEveryPatch.Cloud.Status.Layout.TLS = "Required"
+		withEveryPatch.Cloud.Status.Layout.HighAvailability = true
+
 		for _, s := range service.All {
-			for name, text := range s.PythonFiles() {
+			for name, text := range s.PythonFiles(withEveryPatch) {
 				Expect(text).NotTo(BeEmpty(), name)
 			}
 		}
 
 		// Replacing these pods would stop the servers of a trial.
 		for _, name := range []string{"libvirt", "openvswitch", "ceph"} {
-			Expect(description(name).PythonFiles()).To(BeNil())
+			Expect(description(name).PythonFiles(withEveryPatch)).To(BeNil())
 		}
 	})
 })

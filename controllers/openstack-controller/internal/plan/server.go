@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -9,34 +10,50 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/galera"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/mariadb"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
-	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
 // ServerPlan is the plan for the built-in MariaDB. Its fields are in the order in which they are applied.
 type ServerPlan struct {
-	Claim build.Claim
-	// Prerequisites are the server's files and Service.
+	Claims []build.Claim
+	// Prerequisites are the server's files, Services and budget.
 	Prerequisites []client.Object
-	// ConfigCheck, if set, must succeed before StatefulSet is applied. Once that has another image or
-	// other options, any eviction of the pod brings them into use.
-	ConfigCheck *batchv1.Job
-	// KeepUntilChecked keeps the running server and its files until then.
-	KeepUntilChecked Keep
-	StatefulSet      *appsv1.StatefulSet
+	// ConfigCheck, if set, must succeed before the StatefulSets are applied. Once one has another image or
+	// other options, any eviction of its pod brings them into use.
+	ConfigCheck  *batchv1.Job
+	StatefulSets []*appsv1.StatefulSet
+	// Converting says that a single server stays as it is until the other members are there to join it. They may not
+	// fit into the Kubernetes cluster, and it could not start without them.
+	Converting bool
 }
 
-// DatabaseServer plans the built-in MariaDB. live is its StatefulSet, which is empty if there is none.
-func DatabaseServer(server mariadb.Server, live *appsv1.StatefulSet) ServerPlan {
+// DatabaseServer plans the built-in MariaDB.
+func DatabaseServer(server mariadb.Server, members []mariadb.Member) ServerPlan {
 	planned := ServerPlan{
-		Claim:            server.Claim(),
-		Prerequisites:    []client.Object{server.Config(), server.Service()},
-		KeepUntilChecked: keepInstance(server.Identity()),
-		StatefulSet:      server.StatefulSet(),
+		Prerequisites: []client.Object{server.Config(), server.Service()},
+		Converting:    server.IsCluster() && !server.Cloud.Status.Layout.HighAvailability,
 	}
-	if live.Name != "" && !server.HasImageAndConfig(live.Spec.Template.Spec) {
+	for _, member := range members {
+		planned.Claims = append(planned.Claims, server.Claim(member.Name))
+		if server.IsCluster() {
+			planned.Prerequisites = append(planned.Prerequisites, server.PeerService(member.Name))
+		}
+		if !planned.Converting || member.Name != mariadb.Name {
+			planned.StatefulSets = append(planned.StatefulSets, server.StatefulSet(member.Name))
+		}
+	}
+	if server.IsCluster() {
+		planned.Prerequisites = append(planned.Prerequisites, server.Budget())
+	}
+
+	exists := slices.ContainsFunc(members, func(m mariadb.Member) bool { return m.Set.Name != "" })
+	checked := slices.ContainsFunc(members, func(m mariadb.Member) bool {
+		return server.HasImageAndConfig(m.Set.Spec.Template.Spec)
+	})
+	if exists && !checked {
 		planned.ConfigCheck = server.ConfigCheck()
 	}
 	return planned
@@ -44,12 +61,29 @@ func DatabaseServer(server mariadb.Server, live *appsv1.StatefulSet) ServerPlan 
 
 // Objects returns all that the plan applies, in order.
 func (p ServerPlan) Objects() []client.Object {
-	objects := []client.Object{p.Claim.PersistentVolumeClaim}
+	var objects []client.Object
+	for _, claim := range p.Claims {
+		objects = append(objects, claim.PersistentVolumeClaim)
+	}
 	objects = append(objects, p.Prerequisites...)
 	if p.ConfigCheck != nil {
 		objects = append(objects, p.ConfigCheck)
 	}
-	return append(objects, p.StatefulSet)
+	for _, set := range p.StatefulSets {
+		objects = append(objects, set)
+	}
+	return objects
+}
+
+// CheckMayConvert returns nil if a single server can become a cluster, because the other members wait for it.
+func CheckMayConvert(members []mariadb.Member) error {
+	const reason = v1alpha1.ReasonDatabaseDegraded
+	for _, member := range members[1:] {
+		if member.Report.State != galera.Stopped {
+			return cmp.Or(member.CheckPod(reason), reconciler.Wait(reason, "member "+member.Name+" is not waiting to join"))
+		}
+	}
+	return nil
 }
 
 // ServerClients returns the services that have a database on the cloud's server, as far as their
@@ -66,26 +100,61 @@ func ServerClients(services []*Service) []*Service {
 	return clients
 }
 
-// ServerRestart is the plan for a built-in server whose pod is older than its StatefulSet.
+// ServerRestart is the plan for a built-in server with a pod that is older than its StatefulSet.
 type ServerRestart struct {
-	DeletePod bool
+	// Delete is the pod to delete now, or nil.
+	Delete *corev1.Pod
 	// Wait is what the cloud reports meanwhile.
 	Wait error
 }
 
-// RestartServer replaces the server's pod, but does not interrupt a migration.
-func RestartServer(set *appsv1.StatefulSet, pod *corev1.Pod, services []*Service) ServerRestart {
+// RestartServer replaces one pod at a time, and does not interrupt a migration.
+func RestartServer(members []mariadb.Member, services []*Service) ServerRestart {
+	// If the server is not ready, the migration cannot finish either.
+	serving := slices.ContainsFunc(members, mariadb.Member.Ready)
 	for _, s := range services {
-		// If the server is not ready, the migration cannot finish either.
-		if s.StepRunning && workload.PodReady(pod) {
+		if s.StepRunning && serving {
 			message := "MariaDB restarts once the schema step of " + s.Title() + " has ended"
 			return ServerRestart{Wait: reconciler.Wait(v1alpha1.ReasonDatabaseRestarting, message)}
 		}
 	}
-	return ServerRestart{
-		DeletePod: workload.Outdated(set, pod) && pod.DeletionTimestamp == nil,
-		Wait:      reconciler.Wait(v1alpha1.ReasonDatabaseRestarting, "MariaDB is restarting with its new settings"),
+
+	candidates := slices.DeleteFunc(slices.Clone(members), func(member mariadb.Member) bool {
+		return !member.Outdated() || isTerminating(member) || !mayRestart(member, members)
+	})
+	// The writer goes last, so that the writes move as seldom as they can.
+	if len(candidates) > 1 && candidates[0].Report.Writer {
+		candidates = candidates[1:]
 	}
+
+	restart := ServerRestart{
+		Wait: reconciler.Wait(v1alpha1.ReasonDatabaseRestarting, "MariaDB is restarting with its new settings"),
+	}
+	if len(candidates) > 0 {
+		restart.Delete = candidates[0].Pod
+	}
+	return restart
+}
+
+// mayRestart reports whether the cluster loses no member that it needs.
+func mayRestart(candidate mariadb.Member, members []mariadb.Member) bool {
+	others := slices.DeleteFunc(slices.Clone(members), func(m mariadb.Member) bool { return m.Name == candidate.Name })
+	isSingleServer := candidate.Pod.Labels[build.ReplicaLabel] == ""
+
+	switch {
+	case isSingleServer || candidate.Report.State == galera.Stopped:
+		return true
+	case !candidate.Ready() && candidate.Report.State != galera.Running:
+		// It serves nobody, but may count towards the majority.
+		return !slices.ContainsFunc(others, isTerminating)
+	default:
+		// The reports count too, because the cache may not know yet about a pod that has just been deleted.
+		return !slices.ContainsFunc(others, func(m mariadb.Member) bool { return !m.Ready() || !m.Report.Ready })
+	}
+}
+
+func isTerminating(member mariadb.Member) bool {
+	return member.Pod != nil && member.Pod.DeletionTimestamp != nil
 }
 
 // FormerServerInUse reports whether the built-in server must stay although the spec names an external

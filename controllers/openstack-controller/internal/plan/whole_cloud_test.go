@@ -18,14 +18,8 @@ import (
 )
 
 var _ = Describe("A cloud with every service", func() {
-	It("has the predecessor's Services, brokers and autoscaler, and a cache for every API", func() {
-		services := planned[*corev1.Service](wholeCloud)
-		for _, name := range []string{"neutron", "nova", "nova-metadata", "nova-novncproxy", "cinder", "magnum-api"} {
-			Expect(services).To(HaveKeyWithValue(name, havePort80()))
-		}
-
-		brokers := slices.Collect(maps.Keys(planned[*v1alpha1.Rabbitmq](wholeCloud)))
-		Expect(brokers).To(ConsistOf("heat", "neutron", "nova-cell1", "cinder", "magnum"))
+	It("has one broker, the predecessor's autoscaler, and a cache for every API", func() {
+		Expect(slices.Collect(maps.Keys(planned[*v1alpha1.Rabbitmq](wholeCloud)))).To(ConsistOf("openstack"))
 		Expect(planned[*v1alpha1.Memcached](wholeCloud)).To(And(HaveLen(10), HaveKey("cinder"), HaveKey("placement")))
 
 		autoscaler := planned[*autoscalingv2.HorizontalPodAutoscaler](wholeCloud)["ceilometer"]

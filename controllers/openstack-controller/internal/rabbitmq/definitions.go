@@ -5,24 +5,24 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/broker"
 )
 
 const (
-	definitionsKey    = "definitions.json"
-	hashingAlgorithm  = "rabbit_password_hashing_sha256"
-	unusedQueueExpiry = 7 * 24 * time.Hour
+	definitionsKey   = "definitions.json"
+	hashingAlgorithm = "rabbit_password_hashing_sha256"
 )
 
 // definitions are loaded at each start, whereas default_pass only applies to an empty volume.
 // See https://www.rabbitmq.com/docs/definitions.
 type definitions struct {
-	Vhosts      []vhost      `json:"vhosts"`
-	Users       []user       `json:"users"`
-	Permissions []permission `json:"permissions"`
-	Policies    []policy     `json:"policies,omitempty"`
+	Vhosts      []vhost             `json:"vhosts"`
+	Users       []user              `json:"users"`
+	Permissions []broker.Permission `json:"permissions"`
+	Policies    []broker.Policy     `json:"policies,omitempty"`
 }
 
 type vhost struct {
@@ -37,28 +37,11 @@ type user struct {
 	Hash string `json:"password_hash"`
 }
 
-type permission struct {
-	User      string `json:"user"`
-	Vhost     string `json:"vhost"`
-	Configure string `json:"configure"`
-	Write     string `json:"write"`
-	Read      string `json:"read"`
-}
-
-type policy struct {
-	Name       string           `json:"name"`
-	Vhost      string           `json:"vhost"`
-	Pattern    string           `json:"pattern"`
-	ApplyTo    string           `json:"apply-to"`
-	Priority   int              `json:"priority"`
-	Definition map[string]int64 `json:"definition"`
-}
-
 func (s Server) definitions() string {
 	wanted := definitions{
 		Vhosts:      []vhost{{Name: "/"}},
 		Users:       []user{{Name: s.Username, Tags: "administrator", Algorithm: hashingAlgorithm, Hash: s.passwordHash()}},
-		Permissions: []permission{{User: s.Username, Vhost: "/", Configure: ".*", Write: ".*", Read: ".*"}},
+		Permissions: []broker.Permission{broker.AllRights(s.Username, "/")},
 	}
 
 	// Definitions cannot delete a user, but they can remove its password.
@@ -66,7 +49,7 @@ func (s Server) definitions() string {
 		wanted.Users = append(wanted.Users, user{Name: name, Algorithm: hashingAlgorithm})
 	}
 	if s.servesCloud() {
-		wanted.Policies = []policy{expireUnusedQueues()}
+		wanted.Policies = []broker.Policy{broker.ExpireUnusedQueues("/")}
 	}
 
 	// Encoding these types cannot fail.
@@ -80,20 +63,6 @@ func (s Server) passwordHash() string {
 	salt := seedHash[:4]
 	hash := sha256.Sum256(slices.Concat(salt, []byte(s.Password)))
 	return base64.StdEncoding.EncodeToString(slices.Concat(salt, hash[:]))
-}
-
-// expireUnusedQueues removes the durable queues that each pod of an OpenStack daemon leaves behind.
-// Notifications are exempt, since they wait for their consumer.
-func expireUnusedQueues() policy {
-	return policy{
-		Name:    "unused-queues",
-		Vhost:   "/",
-		Pattern: "^(?!.*notifications)",
-		ApplyTo: "queues",
-		// Any policy that the user adds takes precedence.
-		Priority:   -1,
-		Definition: map[string]int64{"expires": unusedQueueExpiry.Milliseconds()},
-	}
 }
 
 // FormerUsernames returns the users other than current that a server's live configuration defines.

@@ -1,5 +1,5 @@
-// Package rabbitmq reconciles Rabbitmq resources: one RabbitMQ server each, with one login. A cloud
-// creates one for each service that needs a broker, and users can create their own.
+// Package rabbitmq reconciles Rabbitmq resources: a RabbitMQ server or cluster each, with one login. A cloud
+// creates one for its services, and users can create their own.
 //
 // Start at [Reconciler]. [Server] builds the objects.
 package rabbitmq
@@ -7,20 +7,20 @@ package rabbitmq
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	amqp "github.com/rabbitmq/amqp091-go"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/keys"
-	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/store"
+	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/certs"
 	"github.com/flotilla/flotilla/libs/kit/reconciler"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
@@ -29,7 +29,8 @@ const (
 	// recheckInterval is how soon a failed server or an edit to the user's Secret is noticed. Neither
 	// sends an event.
 	recheckInterval = 30 * time.Second
-	loginTimeout    = 8 * time.Second
+	// failureRecheck is the same for a server that is not healthy.
+	failureRecheck = 5 * time.Second
 )
 
 // Reconciler reconciles Rabbitmq resources.
@@ -44,6 +45,8 @@ func (r Reconciler) Controller() reconciler.Controller[*v1alpha1.Rabbitmq] {
 		Name: Name,
 		Children: []client.Object{
 			&appsv1.Deployment{},
+			&appsv1.StatefulSet{},
+			&policyv1.PodDisruptionBudget{},
 			&corev1.Service{},
 			&corev1.Secret{},
 			&corev1.PersistentVolumeClaim{},
@@ -62,7 +65,11 @@ func (r Reconciler) reconcile(ctx context.Context, base *reconciler.Pass, broker
 		return err
 	}
 
-	refusal, err := pass.ApplyClaim(ctx, server.Claim())
+	health := checker{server: server}
+	if health.clientAuthority, err = readClientAuthority(ctx, pass, server); err != nil {
+		return err
+	}
+	refusal, err := pass.ApplyClaims(ctx, server.Claims())
 	if err != nil {
 		return err
 	}
@@ -72,16 +79,52 @@ func (r Reconciler) reconcile(ctx context.Context, base *reconciler.Pass, broker
 	if err := pass.Apply(ctx, server.Config(), server.Service()); err != nil {
 		return err
 	}
-	deployment, err := applyDeployment(ctx, pass, server, live)
+
+	pods, err := pass.Pods(ctx, server.Identity())
 	if err != nil {
 		return err
+	}
+	var rolloutMessage string
+	if server.IsCluster() {
+		set := server.StatefulSet()
+		if health.nodesAuthority, err = applyCluster(ctx, pass, server, set, pods); err != nil {
+			return err
+		}
+		rolloutMessage = workload.StatefulSetRolloutMessage(set, pods)
+	} else {
+		deployment, err := applyDeployment(ctx, pass, server, live)
+		if err != nil {
+			return err
+		}
+		rolloutMessage = workload.DeploymentRolloutMessage(deployment, pods)
 	}
 
 	broker.Status.Endpoint = server.Endpoint()
 	if err := pass.Monitor(ctx, server.Monitoring(), broker.Spec.Monitoring, true); err != nil {
 		return err
 	}
-	return reportHealth(ctx, pass, server, deployment)
+	pass.WaitForPods(v1alpha1.ReasonRollingOut, rolloutMessage, pods)
+	if rolloutMessage != "" {
+		return nil
+	}
+
+	return reportHealth(ctx, pass, health, workload.NotTerminating(pods))
+}
+
+// reportHealth is for a server whose pods are all ready. It restarts a node that has lost touch with the others.
+func reportHealth(ctx context.Context, pass store.Pass, health checker, pods []corev1.Pod) error {
+	leftBehind, problem := health.check(ctx, pods)
+	if problem == nil {
+		pass.SetReadyMessage("The server takes logins at " + health.server.Endpoint())
+		return nil
+	}
+
+	pass.RequeueAfter(failureRecheck)
+	pass.ReportError(problem)
+	if leftBehind == nil {
+		return nil
+	}
+	return pass.DeletePod(ctx, leftBehind)
 }
 
 // observe returns the builder for broker, and its live Deployment, which is empty if there is none.
@@ -111,43 +154,56 @@ func (r Reconciler) observe(
 	return server, deployment, nil
 }
 
-// reportHealth leaves the resource Ready only if the server accepts the login.
-func reportHealth(ctx context.Context, pass store.Pass, server Server, deployment *appsv1.Deployment) error {
-	pods, err := pass.Pods(ctx, server.Identity())
-	if err != nil {
-		return err
-	}
-	rolloutMessage := workload.DeploymentRolloutMessage(deployment, pods)
-	pass.WaitForPods(v1alpha1.ReasonRollingOut, rolloutMessage, pods)
-	if rolloutMessage != "" {
-		return nil
+// readClientAuthority checks the Secret of spec.tls. It returns nil for a server without TLS.
+func readClientAuthority(ctx context.Context, pass store.Pass, server Server) ([]byte, error) {
+	if server.Spec.TLS == nil {
+		return nil, nil
 	}
 
-	pod := &workload.NotTerminating(pods)[0]
-	err = logIn(pod, server)
-	switch {
-	case errors.Is(err, amqp.ErrCredentials):
-		pass.MarkStalled(v1alpha1.ReasonLoginRefused, fmt.Sprintf(
-			"the server refuses the login in Secret %s; delete pod %s, which sets it as it starts",
-			server.Spec.AuthSecret, pod.Name))
-	case err != nil:
-		pass.MarkWaiting(v1alpha1.ReasonUnreachable, workload.UnreachableMessage(pod, service.AMQPPort))
-	default:
-		pass.SetReadyMessage("The server takes logins at " + server.Endpoint())
+	name := string(server.Spec.TLS.SecretName)
+	var secret corev1.Secret
+	found, err := pass.Lookup(ctx, name, &secret)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	if !found {
+		message := fmt.Sprintf("Secret %s does not exist; create it, or correct spec.tls.secretName", name)
+		return nil, reconciler.Stall(common.ReasonTLSSecretUnfit, message)
+	}
+
+	required := certs.Requirements{Serving: true, Verifying: true, Names: []string{server.Host()}}
+	if _, err := certs.Parse(secret.Data, required); err != nil {
+		return nil, reconciler.Stall(common.ReasonTLSSecretUnfit, fmt.Sprintf("Secret %s %v", name, err))
+	}
+	return secret.Data[certs.AuthorityKey], nil
 }
 
-func logIn(pod *corev1.Pod, server Server) error {
-	connection, err := amqp.DialConfig(service.BrokerPodURL(pod.Status.PodIP), amqp.Config{
-		SASL: []amqp.Authentication{&amqp.PlainAuth{Username: server.Username, Password: server.Password}},
-		Dial: amqp.DefaultDial(loginTimeout),
-	})
+// applyCluster returns the authority of the nodes' certificate.
+func applyCluster(
+	ctx context.Context, pass store.Pass, server Server, set *appsv1.StatefulSet, pods []corev1.Pod,
+) ([]byte, error) {
+	secret, err := pass.EnsureCertificates(ctx, server.Identity(), server.NodesCertificate())
 	if err != nil {
-		return fmt.Errorf("logging in to pod %s: %w", pod.Name, err)
+		return nil, err
 	}
-	if err := connection.CloseDeadline(time.Now().Add(loginTimeout)); err != nil {
-		return fmt.Errorf("closing the connection to pod %s: %w", pod.Name, err)
+	if err := pass.Apply(ctx, server.NodesService(), set); err != nil {
+		return nil, err
 	}
-	return nil
+	if server.Spec.Nodes > 1 {
+		if err := pass.Apply(ctx, server.Budget()); err != nil {
+			return nil, err
+		}
+	}
+
+	// A StatefulSet does not replace a pod that never became ready, even after the spec is corrected.
+	for i := range pods {
+		pod := &pods[i]
+		cannotStart := workload.PodStuck(pod) || (pod.Spec.NodeName == "" && pod.DeletionTimestamp == nil)
+		if cannotStart && workload.Outdated(set, pod) {
+			if err := pass.DeletePod(ctx, pod); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return secret.Data[certs.AuthorityKey], nil
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/broker"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/build"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/service"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
@@ -34,15 +36,20 @@ const (
 	seedKey   = "seed"
 	cookieKey = "erlang-cookie"
 
-	metricsPort     = 15692
+	configFolder = "/etc/broker"
+	dataVolume   = "data"
+	dataFolder   = "/var/lib/rabbitmq"
+
 	metricsPortName = "metrics"
 	// rabbitmqUser is the ID of the user in the image.
 	rabbitmqUser = 999
 )
 
-// startScript copies the cookie, because Erlang refuses one that its group can read. It takes a lock,
-// because a Deployment starts a pod while the previous one is still terminating.
+// startScript copies the cookie, because Erlang refuses one that its group can read. It raises the limit on open
+// files, which some runtimes set to 1024. It takes a lock, because a Deployment starts a pod while the previous one is
+// still terminating.
 const startScript = `install -m 0400 /etc/broker/` + cookieKey + ` "$HOME/.erlang.cookie"
+ulimit -Sn 65536 2>/dev/null || ulimit -Sn "$(ulimit -Hn)"
 exec flock --no-fork /var/lib/rabbitmq/lock rabbitmq-server`
 
 // Server builds the objects of a Rabbitmq.
@@ -63,9 +70,12 @@ func (s Server) ChildName() string { return service.BrokerServiceName(s.Name) }
 // Identity labels the server's objects.
 func (s Server) Identity() labels.Identity { return build.Identity(s.Rabbitmq, Name, s.Name) }
 
-// Endpoint returns the host and port that clients connect to.
+// Host returns the name that clients connect to.
+func (s Server) Host() string { return s.ChildName() + "." + s.Namespace + ".svc" }
+
+// Endpoint returns Host with the port.
 func (s Server) Endpoint() string {
-	return fmt.Sprintf("%s.%s.svc:%d", s.ChildName(), s.Namespace, service.AMQPPort)
+	return fmt.Sprintf("%s:%d", s.Host(), s.clientPorts()[0].ContainerPort)
 }
 
 // servesCloud reports whether the Rabbitmq is the child of an OpenStack.
@@ -74,17 +84,42 @@ func (s Server) servesCloud() bool {
 	return owner != nil && owner.Kind == "OpenStack"
 }
 
-// Claim returns the server's volume.
-func (s Server) Claim() build.Claim {
-	return build.NewClaim(s.Identity().Meta(s.ChildName()), "spec", s.Spec.Volume, resource.MustParse("1Gi"))
+// Claims returns the server's volumes.
+func (s Server) Claims() []build.Claim {
+	if s.IsCluster() {
+		return s.nodeClaims()
+	}
+	claim := build.NewClaim(s.Identity().Meta(s.ChildName()), "spec", s.Spec.Volume, resource.MustParse("1Gi"))
+	return []build.Claim{claim}
 }
 
 // Service returns what clients connect to.
 func (s Server) Service() *corev1.Service {
-	return workload.Service(s.Identity(), s.ChildName(), amqpPort())
+	ports := s.clientPorts()
+	if s.IsCluster() {
+		ports = append(ports, managementPort())
+	}
+
+	built := workload.Service(s.Identity(), s.ChildName(), ports[0])
+	for _, port := range ports[1:] {
+		built.Spec.Ports = append(built.Spec.Ports, workload.Service(s.Identity(), s.ChildName(), port).Spec.Ports...)
+	}
+	return built
 }
 
-func amqpPort() corev1.ContainerPort { return workload.Port("rabbitmq", service.AMQPPort) }
+// clientPorts has the port with TLS first, if there is one.
+func (s Server) clientPorts() []corev1.ContainerPort {
+	plain := workload.Port("rabbitmq", service.AMQPPort)
+	secure := workload.Port("amqps", service.AMQPSPort)
+	switch {
+	case s.Spec.TLS == nil:
+		return []corev1.ContainerPort{plain}
+	case s.Spec.TLS.AllowPlain:
+		return []corev1.ContainerPort{secure, plain}
+	default:
+		return []corev1.ContainerPort{secure}
+	}
+}
 
 func defaultResources() corev1.ResourceRequirements {
 	return workload.DefaultResources("50m", "192Mi", "1Gi")
@@ -93,13 +128,18 @@ func defaultResources() corev1.ResourceRequirements {
 // Config returns the Secret with the server's files.
 func (s Server) Config() *corev1.Secret {
 	cookie := sha256.Sum256([]byte("cookie " + s.Seed))
-	return build.Secret(s.Identity(), s.ChildName(), map[string]string{
+	files := map[string]string{
 		seedKey:           s.Seed,
 		cookieKey:         hex.EncodeToString(cookie[:]),
 		definitionsKey:    s.definitions(),
 		"enabled_plugins": "[rabbitmq_prometheus].\n",
 		"rabbitmq.conf":   s.configFile(),
-	})
+	}
+	if s.IsCluster() {
+		files["enabled_plugins"] = "[rabbitmq_management,rabbitmq_prometheus].\n"
+		files[distributionKey] = distributionOptions
+	}
+	return build.Secret(s.Identity(), s.ChildName(), files)
 }
 
 func (s Server) configFile() string {
@@ -112,32 +152,46 @@ func (s Server) configFile() string {
 		// Otherwise the memory alarm is at a share of the node's memory, and not of the pod's limit.
 		fmt.Sprintf("total_memory_available_override_value = %d", resources.Limits.Memory().Value()),
 	}
+	if s.IsCluster() {
+		lines = slices.Concat(lines, s.clusterOptions(), s.tlsOptions())
+	}
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// Deployment returns the server.
-func (s Server) Deployment() *appsv1.Deployment {
-	id := s.Identity()
-	config := s.Config()
-
-	pod := corev1.PodSpec{
-		Containers:                    []corev1.Container{s.container()},
-		TerminationGracePeriodSeconds: new(int64(120)),
-	}
-	podspec.Mount(&pod, "data", "/var/lib/rabbitmq", podspec.ClaimVolume(s.ChildName()))
-	podspec.Mount(&pod, "etc", "/etc/broker", podspec.SecretVolume(config.Name))
+func (s Server) pod(main corev1.Container) corev1.PodSpec {
+	pod := corev1.PodSpec{Containers: []corev1.Container{main}, TerminationGracePeriodSeconds: new(int64(120))}
+	podspec.Mount(&pod, "etc", configFolder, podspec.SecretVolume(s.ChildName()))
 	podspec.Mount(&pod, "tmp", "/tmp", podspec.EmptyDir())
+	return pod
+}
 
-	template := workload.Template(id, pod, rabbitmqUser, s.Spec.PodSettings)
-	configDigest := map[string]string{configAnnotation: build.Digest(config.Data)}
+func (s Server) template(pod corev1.PodSpec) corev1.PodTemplateSpec {
+	template := workload.Template(s.Identity(), pod, rabbitmqUser, s.Spec.PodSettings)
+	configDigest := map[string]string{configAnnotation: build.Digest(s.Config().Data)}
 	template.Annotations = labels.Merge(template.Annotations, configDigest)
+	return template
+}
 
+// Deployment returns a server that has no spec.nodes.
+func (s Server) Deployment() *appsv1.Deployment {
+	main := s.container()
+	main.Env = append(main.Env,
+		// Whoever joins as an Erlang node can run any code. Only rabbitmqctl in this pod needs to.
+		corev1.EnvVar{Name: "ERL_EPMD_ADDRESS", Value: "127.0.0.1"},
+		corev1.EnvVar{Name: "ERL_AFLAGS", Value: "-kernel inet_dist_use_interface {127,0,0,1}"},
+		// The data is stored under the node's name, so that must not change with the pod's.
+		corev1.EnvVar{Name: "RABBITMQ_NODENAME", Value: "rabbit@localhost"},
+	)
+	pod := s.pod(main)
+	podspec.Mount(&pod, dataVolume, dataFolder, podspec.ClaimVolume(s.ChildName()))
+
+	id := s.Identity()
 	return &appsv1.Deployment{
 		ObjectMeta: id.Meta(s.ChildName()),
 		Spec: appsv1.DeploymentSpec{
 			Replicas: new(int32(1)),
 			Selector: id.LabelSelector(),
-			Template: template,
+			Template: s.template(pod),
 			Strategy: build.StopFirst(),
 		},
 	}
@@ -151,11 +205,6 @@ func (s Server) container() corev1.Container {
 		Env: []corev1.EnvVar{
 			// On the data volume, fsGroup would make the cookie readable by the group.
 			{Name: "HOME", Value: "/tmp"},
-			// Whoever joins as an Erlang node can run any code. Only rabbitmqctl in this pod needs to.
-			{Name: "ERL_EPMD_ADDRESS", Value: "127.0.0.1"},
-			{Name: "ERL_AFLAGS", Value: "-kernel inet_dist_use_interface {127,0,0,1}"},
-			// The data is stored under the node's name, so that must not change with the pod's.
-			{Name: "RABBITMQ_NODENAME", Value: "rabbit@localhost"},
 			{Name: "RABBITMQ_MNESIA_BASE", Value: "/var/lib/rabbitmq/mnesia"},
 			{Name: "RABBITMQ_LOG_BASE", Value: "/tmp"},
 			{Name: "RABBITMQ_CONFIG_FILE", Value: "/etc/broker/rabbitmq.conf"},
@@ -163,9 +212,9 @@ func (s Server) container() corev1.Container {
 			// Erlang sizes its port table by the descriptor limit, and some nodes allow a billion.
 			{Name: "ERL_MAX_PORTS", Value: "65536"},
 		},
-		Ports:          []corev1.ContainerPort{amqpPort(), workload.Port(metricsPortName, metricsPort)},
+		Ports:          append(s.clientPorts(), workload.Port(metricsPortName, broker.MetricsPort)),
 		Resources:      defaultResources(),
-		ReadinessProbe: workload.TCPProbe(amqpPort(), 5, 3),
+		ReadinessProbe: workload.TCPProbe(s.clientPorts()[0], 5, 3),
 	}
 }
 

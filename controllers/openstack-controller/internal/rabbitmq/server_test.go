@@ -89,3 +89,13 @@ var _ = Describe("A broker", func() {
 		})
 	})
 })
+
+var _ = DescribeTable("The node that restarts to join the others again",
+	func(expected int, nodesSeen ...int) {
+		Expect(rabbitmq.LeftBehind(nodesSeen)).To(Equal(expected))
+	},
+	Entry("is the one that is alone", 2, 2, 2, 1),
+	Entry("is none in a whole cluster", -1, 3, 3, 3),
+	Entry("is none while one does not answer", -1, 0, 2, 1),
+	Entry("is none without a majority", -1, 1, 1, 1),
+)

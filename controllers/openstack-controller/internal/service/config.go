@@ -1,6 +1,7 @@
 package service
 
 import (
+	"encoding/json"
 	"maps"
 	"strings"
 
@@ -22,6 +23,11 @@ func (s *Service) Configuration(c Context) map[string]string {
 	}
 
 	files[s.ConfigFile] = s.ConfigText(c)
+	if c.PreviousPassword != "" {
+		// Encoding these types cannot fail.
+		passwords, _ := json.Marshal(map[string]string{"current": c.Password, "previous": c.PreviousPassword})
+		files[PasswordsFile] = string(passwords)
+	}
 	if s.DerivedFiles == nil {
 		return files
 	}
@@ -79,6 +85,11 @@ func (s *Service) requiredOptions(c Context) oslo.File {
 		for option, value := range options {
 			require(section, option, value)
 		}
+	}
+
+	// The user cannot write this URL: it changes with the cloud's TLS and passwords.
+	if s.Needs.Broker != "" && c.HasSharedBroker() {
+		require("DEFAULT", "transport_url", c.TransportURL)
 	}
 
 	// The other clients of the user's own broker may refuse durable queues.

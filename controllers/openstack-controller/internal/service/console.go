@@ -1,6 +1,8 @@
 package service
 
 import (
+	"strconv"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/flotilla/flotilla/libs/kit/certs"
@@ -36,6 +38,13 @@ var consoleProxy = Process{
 	Command:      command(novncProxy),
 	Mounts:       consoleMounts(proxyCertificate),
 	UpgradeOrder: 1,
+	TLSEnv: func(c Context) []corev1.EnvVar {
+		return []corev1.EnvVar{
+			{Name: "OS_DEFAULT__CERT", Value: CertificateFile},
+			{Name: "OS_DEFAULT__KEY", Value: KeyFile},
+			{Name: "OS_DEFAULT__SSL_ONLY", Value: strconv.FormatBool(c.RequiresTLS())},
+		}
+	},
 }
 
 var consoleRelay = Process{

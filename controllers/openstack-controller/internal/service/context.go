@@ -27,8 +27,12 @@ type Context struct {
 
 	// Password is that of the service's own Keystone user.
 	Password string
+	// PreviousPassword is the one before, if the password has ever been rotated.
+	PreviousPassword string
 	// AdminPassword is that of the cloud's admin. Only the identity service gets it.
 	AdminPassword string
+	// Authority has the certificates that the cloud's clients trust, in PEM, if its servers have TLS.
+	Authority string
 	// Keys has the values of Service.Keys, by the name of their Secret.
 	Keys map[string]string
 }

@@ -66,8 +66,17 @@ func (c Context) authTokenOptions(user string) oslo.Section {
 		"memcached_servers":            strings.Join(c.CacheServers, ","),
 		// External cache servers may have other clients.
 		"memcache_security_strategy": "ENCRYPT",
-		"memcache_secret_key":        c.Password,
+		"memcache_secret_key":        c.Password + c.cacheGeneration(),
 	})
+}
+
+// cacheGeneration makes a service miss what it cached before it used TLS, or after. A cached token or session has the
+// catalog in it, with URLs that are about to stop working.
+func (c Context) cacheGeneration() string {
+	if c.UsesTLS() {
+		return "tls"
+	}
+	return ""
 }
 
 // serviceTokenOptions add the service's own token to the requests that it makes for a user. Cinder

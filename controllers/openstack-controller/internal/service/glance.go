@@ -47,15 +47,23 @@ var glance = &Service{
 		GraceSeconds:  300,
 		// uWSGI buffers a whole chunk, and by default refuses the chunks of 1 MiB that Nova sends.
 		Command: command("--chunked-input-limit", strconv.Itoa(128<<20), "--chunked-input-timeout", "600"),
-		// An import must continue in the pod that staged the image.
-		Env: []corev1.EnvVar{
-			podspec.EnvFromField("POD_IP", "status.podIP"),
-			{Name: "OS_DEFAULT__WORKER_SELF_REFERENCE_URL", Value: inClusterURL("$(POD_IP):" + strconv.Itoa(glancePort))},
-		},
+		Env:     []corev1.EnvVar{podspec.EnvFromField("POD_IP", "status.podIP")},
+		Prelude: exportOwnURL,
 	}},
+	CallsOwnPods:    true,
 	LargeUploads:    true,
 	Catalog:         []CatalogEntry{{Name: "glance", Type: "image", ServiceName: "glance"}},
 	HealthCheckPath: "/v2/images?limit=1",
+}
+
+// exportOwnURL tells Glance how the others reach its pod, because an import must continue in the pod that staged the
+// image. A certificate cannot have the pod's address, but it has the name that cluster DNS derives from that.
+func exportOwnURL(c Context) string {
+	address := "$POD_IP:" + strconv.Itoa(glancePort)
+	if c.UsesTLS() {
+		address = `$(echo "$POD_IP" | tr .: --)` + c.PodDomain() + ":" + strconv.Itoa(uwsgiTLSPort)
+	}
+	return "export OS_DEFAULT__WORKER_SELF_REFERENCE_URL=" + c.Scheme() + "://" + address
 }
 
 func glanceSection(spec *v1alpha1.OpenStackSpec) *Section {

@@ -82,9 +82,10 @@ type djangoSettings struct {
 }
 
 type djangoCache struct {
-	Backend  string             `json:"BACKEND"`
-	Location []string           `json:"LOCATION"`
-	Options  djangoCacheOptions `json:"OPTIONS"`
+	Backend   string             `json:"BACKEND"`
+	Location  []string           `json:"LOCATION"`
+	KeyPrefix string             `json:"KEY_PREFIX"`
+	Options   djangoCacheOptions `json:"OPTIONS"`
 }
 
 type djangoCacheOptions struct {
@@ -95,8 +96,9 @@ type djangoCacheOptions struct {
 
 func horizonSettings(c Context) string {
 	sessionCache := djangoCache{
-		Backend:  "django.core.cache.backends.memcached.PyMemcacheCache",
-		Location: c.CacheServers,
+		Backend:   "django.core.cache.backends.memcached.PyMemcacheCache",
+		Location:  c.CacheServers,
+		KeyPrefix: c.cacheGeneration(),
 		// Threads must not share a connection.
 		Options: djangoCacheOptions{UsePooling: true, ConnectTimeout: 3, Timeout: 3},
 	}
@@ -105,8 +107,8 @@ func horizonSettings(c Context) string {
 		AllowedHosts:         []string{"*"},
 		Caches:               map[string]djangoCache{"default": sessionCache},
 		ProxySSLHeader:       [2]string{"HTTP_X_FORWARDED_PROTO", "https"},
-		SecureSessionCookie:  c.Section.Ingress != nil,
-		SecureCSRFCookie:     c.Section.Ingress != nil,
+		SecureSessionCookie:  c.Section.Ingress != nil || c.RequiresTLS(),
+		SecureCSRFCookie:     c.Section.Ingress != nil || c.RequiresTLS(),
 		SessionEngine:        "django.contrib.sessions.backends.cache",
 		SessionTimeout:       14400,
 		KeystoneURL:          c.AuthURL(),

@@ -17,6 +17,12 @@ const serverOptionsPath = "database.mysqlConf"
 // reservedServerOptions cannot be set: changing one would lose the data, or the controller's access.
 var reservedServerOptions = []string{"datadir", "init_file", "port", "socket"}
 
+// galeraOptions cannot be set in a highly available cloud: changing one would break or expose the replication.
+var galeraOptions = []string{
+	"bind_address", "binlog_format", "innodb_autoinc_lock_mode", "innodb_flush_log_at_trx_commit",
+	"wsrep_cluster_address", "wsrep_on", "wsrep_provider", "wsrep_provider_options", "wsrep_sst_auth", "wsrep_sst_method",
+}
+
 // MySQL returns the service's mysql section, overridden by the fields that spec.backup sets.
 func (s *Service) MySQL(spec *v1alpha1.OpenStackSpec) v1alpha1.MySQL {
 	if len(s.Needs.Databases) == 0 {
@@ -60,6 +66,10 @@ func DatabaseSize(spec *v1alpha1.OpenStackSpec) resource.Quantity {
 // ServerOptions merges every mysqlConf of spec into the options of the one database server.
 func ServerOptions(spec *v1alpha1.OpenStackSpec) (map[string]string, []Fault) {
 	merged := serverOptions{values: map[string]string{}, origins: map[string]string{}}
+	merged.reserved = reservedServerOptions
+	if spec.HighAvailability {
+		merged.reserved = slices.Concat(reservedServerOptions, galeraOptions)
+	}
 	merged.add(serverOptionsPath, spec.Database.MySQLConf)
 
 	if spec.Backup != nil && spec.Backup.MySQLConf != nil {
@@ -75,8 +85,9 @@ func ServerOptions(spec *v1alpha1.OpenStackSpec) (map[string]string, []Fault) {
 type serverOptions struct {
 	values map[string]string
 	// origins has the path in the spec that each value came from.
-	origins map[string]string
-	faults  []Fault
+	origins  map[string]string
+	reserved []string
+	faults   []Fault
 }
 
 // add keeps the first value of an option. Another value is a fault, unless database.mysqlConf decides.
@@ -87,7 +98,7 @@ func (o *serverOptions) add(path string, options v1alpha1.Options) {
 		earlier, isSet := o.values[name]
 
 		switch {
-		case slices.Contains(reservedServerOptions, name):
+		case slices.Contains(o.reserved, name):
 			o.faults = append(o.faults, Fault{Path: path + "." + key, Message: "is the controller's to set; remove it"})
 		case !isSet:
 			o.values[name] = value.String()

@@ -37,6 +37,7 @@ var neutron = &Service{
 	Configure:         configureNeutron,
 	Files:             neutronFiles,
 	ExtraConfigSecret: "neutron-ml2-config",
+	PythonPatches:     []string{"flotilla_privsep"},
 	Mounts: func(Context) []Mount {
 		return []Mount{{Name: "state", Path: neutronState, Source: podspec.EmptyDir()}}
 	},
@@ -72,6 +73,8 @@ func configureNeutron(c Context) oslo.File {
 		datapath = "netdev"
 	}
 	workers := strconv.Itoa(c.Workers())
+	// With none, the RPC workers take the agents' reports too. That is enough for a cloud that one worker serves.
+	reportWorkers := strconv.Itoa(min(c.Workers()-1, 1))
 	hasNova := strconv.FormatBool(c.Cloud.Spec.Nova != nil)
 	login := c.loginOptions("neutron").With(oslo.Section{"endpoint_type": "internal"})
 
@@ -84,11 +87,13 @@ func configureNeutron(c Context) oslo.File {
 			"api_paste_config":                   "/etc/neutron/api-paste.ini",
 			"api_workers":                        workers,
 			"rpc_workers":                        workers,
+			"rpc_state_report_workers":           reportWorkers,
 			"metadata_workers":                   workers,
 			"notify_nova_on_port_status_changes": hasNova,
 			"notify_nova_on_port_data_changes":   hasNova,
 			"nova_metadata_host":                 c.Host(novaMetadata),
-			"nova_metadata_port":                 strconv.Itoa(APIPort),
+			"nova_metadata_port":                 strconv.Itoa(int(c.APIPort())),
+			"nova_metadata_protocol":             c.Scheme(),
 		},
 		"nova":      login,
 		"placement": login,
@@ -157,6 +162,7 @@ func neutronAgent(kind string, on NodeGroups, hostPaths ...string) Process {
 // filterAgentFiles removes the other agents' files, and every password but the broker's, through which
 // an agent does all its work. The metadata agent also keeps the key with which it signs requests.
 func filterAgentFiles(kind string, files map[string]string) {
+	delete(files, PasswordsFile)
 	for name, text := range files {
 		owner, isAgentFile := strings.CutSuffix(name, "_agent.ini")
 		if isAgentFile && owner != kind {

@@ -231,8 +231,14 @@ func novaSteps(c Context) []Step {
 	return []Step{
 		upgradeCheck("nova-status"),
 		{Name: "api-db-sync", Command: []string{"nova-manage", "api_db", "sync"}},
-		{Name: "cells", Command: []string{"sh", "-ec", mapCellsScript}, Input: c.TransportURL},
+		{Name: "cells", Command: []string{"sh", "-ec", mapCellsScript}, Input: cellsInput(c)},
 		{Name: "db-sync", Command: syncCells},
 		{Name: "data-migrations", Command: []string{"sh", "-ec", migrateDataScript}, When: AfterRollout},
 	}
+}
+
+// cellsInput changes with anything that mapCellsScript records, apart from the URLs of nova.conf's databases.
+func cellsInput(c Context) string {
+	ownTransport, _ := oslo.Lookup(c.UserFiles["nova.conf"]+"\n"+c.settings().String(), "DEFAULT", "transport_url")
+	return c.TransportURL + ownTransport + c.UserFiles["nova_cell0.conf"] + c.UserFiles["nova_cell1.conf"]
 }

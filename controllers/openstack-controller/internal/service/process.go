@@ -20,7 +20,7 @@ type Process struct {
 	PortName string
 	// Service is the name of its Service, if that is not Name.
 	Service string
-	// ServicePort is the port of its Service, if that is not APIPort.
+	// ServicePort is the port of its Service, if it does not speak HTTP.
 	ServicePort int32
 
 	// WSGI, a Python module or the path of a file, makes the process an API that runs under uWSGI.
@@ -32,6 +32,10 @@ type Process struct {
 	// Init returns the command of an init container.
 	Init func(Context) []string
 	Env  []corev1.EnvVar
+	// TLSEnv returns the variables that make a server other than uWSGI accept TLS on its one port.
+	TLSEnv func(Context) []corev1.EnvVar
+	// Prelude returns a shell command that runs before the process, to set a variable that Env cannot.
+	Prelude func(Context) string
 	// Resources replace those that follow from the number of workers.
 	Resources *corev1.ResourceRequirements
 	// GraceSeconds is how long it may take to stop, if not the default.
@@ -62,6 +66,20 @@ type Process struct {
 
 // ServiceName returns the name of the process's Service.
 func (p Process) ServiceName() string { return cmp.Or(p.Service, p.Name) }
+
+// SpeaksHTTP reports whether the process is an API or a web site.
+func (p Process) SpeaksHTTP() bool { return p.Port != 0 && p.Agent == nil && p.ServicePort == 0 }
+
+// TLSPort returns the port at which the process accepts TLS.
+func (p Process) TLSPort() int32 {
+	if p.WSGI == "" {
+		return p.Port
+	}
+	return uwsgiTLSPort
+}
+
+// uwsgiTLSPort is a second port, because uWSGI cannot accept both kinds of connection on one.
+const uwsgiTLSPort = 8443
 
 // Agent says on which nodes a process runs, and what it needs from the host.
 type Agent struct {

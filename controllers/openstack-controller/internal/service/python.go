@@ -20,14 +20,33 @@ const (
 	PythonHook = "flotilla.pth"
 )
 
+// PasswordsFile is the file in /etc/<name> that has the current and the previous password of the Keystone user.
+const PasswordsFile = "passwords.json"
+
+// IsOpenStack is false for programs that run beside OpenStack, such as libvirt. They connect to none of its servers.
+func (s *Service) IsOpenStack() bool { return s.ConfigFile != "" || s.HasAPI() }
+
 // PythonFiles returns PythonHook and the modules that the service's pods get, or nil if they need none.
-func (s *Service) PythonFiles() map[string]string {
+func (s *Service) PythonFiles(c Context) map[string]string {
+	if !s.IsOpenStack() {
+		return nil
+	}
+
 	var patches []string
 	if s.Needs.Cache {
 		patches = append(patches, "flotilla_cache")
 	}
-	if s.Needs.Broker != "" || s.Needs.NotificationsFrom != nil {
+	if (s.Needs.Broker != "" && !c.HasSharedBroker()) || s.Needs.NotificationsFrom != nil {
 		patches = append(patches, "flotilla_queues")
+	}
+	if c.ServesTLS() {
+		patches = append(patches, "flotilla_trust")
+	}
+	if c.HighlyAvailable() {
+		patches = append(patches, "flotilla_keepalive")
+	}
+	if c.PreviousPassword != "" {
+		patches = append(patches, "flotilla_passwords")
 	}
 	patches = append(patches, s.PythonPatches...)
 	if len(patches) == 0 {

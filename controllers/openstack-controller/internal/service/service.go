@@ -80,6 +80,8 @@ type Service struct {
 	Processes []Process
 	// Tasks are its periodic commands.
 	Tasks []Task
+	// CallsOwnPods says that its pods send each other requests, so its certificate needs their names.
+	CallsOwnPods bool
 	// LargeUploads says that its Ingress must stream requests of any size.
 	LargeUploads bool
 
@@ -106,7 +108,7 @@ type Needs struct {
 	Databases []Database
 	// Cache asks for a Memcached.
 	Cache bool
-	// Broker asks for a Rabbitmq of that name.
+	// Broker asks for a virtual host of that name. A cloud without a shared broker has a Rabbitmq instead.
 	Broker string
 	// NotificationsFrom asks for a login to that service's broker, if the cloud has the service.
 	NotificationsFrom *Service

@@ -11,29 +11,56 @@ import (
 
 // This file builds every URL of an API or a broker, and so alone decides which of them use TLS.
 
+// The ports of Services, without TLS and with it. URLs leave out those of an API, which are their schemes' defaults.
 const (
-	// APIPort is the port of an API's Service. URLs leave it out, since it is the default of their scheme.
-	APIPort = 80
-	// AMQPPort is where a broker listens.
-	AMQPPort = 5672
+	HTTPPort  = 80
+	HTTPSPort = 443
+	AMQPPort  = 5672
+	AMQPSPort = 5671
 )
 
-// Host returns the full name of a Service in the cloud's namespace.
-func (c Context) Host(serviceName string) string {
-	domain := cmp.Or(c.Cloud.Spec.ClusterDomain, "cluster.local")
-	return fmt.Sprintf("%s.%s.svc.%s", serviceName, c.Cloud.Namespace, domain)
+func (c Context) clusterDomain() string {
+	return string(cmp.Or(c.Cloud.Spec.ClusterDomain, "cluster.local"))
 }
+
+// ServiceDomain ends the names of the Services in the cloud's namespace.
+func (c Context) ServiceDomain() string {
+	return fmt.Sprintf(".%s.svc.%s", c.Cloud.Namespace, c.clusterDomain())
+}
+
+// PodDomain is ServiceDomain for pods, whose names begin with their address.
+func (c Context) PodDomain() string {
+	return fmt.Sprintf(".%s.pod.%s", c.Cloud.Namespace, c.clusterDomain())
+}
+
+// Host returns the full name of a Service in the cloud's namespace.
+func (c Context) Host(serviceName string) string { return serviceName + c.ServiceDomain() }
 
 // Address returns the full name of a Service, with a port.
 func (c Context) Address(serviceName string, port int) string {
 	return net.JoinHostPort(c.Host(serviceName), strconv.Itoa(port))
 }
 
-// inClusterURL returns the URL of an API that is reached without an Ingress.
-func inClusterURL(host string) string { return "http://" + host }
+// Scheme returns the scheme with which pods reach an API.
+func (c Context) Scheme() string {
+	if c.UsesTLS() {
+		return "https"
+	}
+	return "http"
+}
+
+// APIPort returns the port at which pods reach the Service of an API.
+func (c Context) APIPort() int32 {
+	if c.UsesTLS() {
+		return HTTPSPort
+	}
+	return HTTPPort
+}
 
 // InternalURL returns the URL at which pods reach a Service.
-func (c Context) InternalURL(serviceName string) string { return inClusterURL(c.Host(serviceName)) }
+func (c Context) InternalURL(serviceName string) string {
+	return c.Scheme() + "://" + c.Host(serviceName)
+}
 
 // PublicURL returns the URL at which users reach one of the service's own Services.
 func (c Context) PublicURL(serviceName string) string {
@@ -62,7 +89,16 @@ func (c Context) PublicAuthURL() string {
 // BrokerServiceName returns the name of the Service of a Rabbitmq.
 func BrokerServiceName(broker string) string { return "rabbitmq-" + broker }
 
-// BrokerURL returns the oslo.messaging URL of one of the cloud's own brokers.
+// SharedBrokerAddress returns the host and port at which pods reach the shared broker.
+func (c Context) SharedBrokerAddress() string {
+	if c.UsesTLS() {
+		return c.Address(BrokerServiceName(SharedBroker), AMQPSPort)
+	}
+	return c.Address(BrokerServiceName(SharedBroker), AMQPPort)
+}
+
+// BrokerURL returns the oslo.messaging URL for a Needs.Broker. That names a virtual host of the shared broker, or
+// else a Rabbitmq.
 func (c Context) BrokerURL(broker, username, password string) string {
 	transport := url.URL{
 		Scheme: "rabbit",
@@ -70,10 +106,17 @@ func (c Context) BrokerURL(broker, username, password string) string {
 		Host:   c.Address(BrokerServiceName(broker), AMQPPort),
 		Path:   "/",
 	}
-	return transport.String()
-}
+	if !c.HasSharedBroker() {
+		return transport.String()
+	}
 
-// BrokerPodURL returns the URL at which the controller reaches the pod of a broker.
-func BrokerPodURL(podIP string) string {
-	return "amqp://" + net.JoinHostPort(podIP, strconv.Itoa(AMQPPort))
+	transport.Host = c.SharedBrokerAddress()
+	transport.Path += broker
+	// In the URL, the options go along into Nova's cell mappings, and do not affect the user's other transports.
+	// One node has quorum queues too, because a queue's type cannot change when more nodes come.
+	transport.RawQuery = "rabbit_quorum_queue=true&rabbit_transient_quorum_queue=true"
+	if c.UsesTLS() {
+		transport.RawQuery += "&ssl=true&ssl_ca_file=" + AuthorityFile
+	}
+	return transport.String()
 }

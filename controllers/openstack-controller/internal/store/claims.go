@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -49,6 +50,18 @@ func (p Pass) ApplyClaim(ctx context.Context, wanted build.Claim) (refusal, err 
 			"claim %s cannot grow; allow that in its StorageClass, or ask for %s: %s", wanted.Name, size, refused))
 	}
 	return refusal, err
+}
+
+// ApplyClaims is ApplyClaim for several, and returns the first refusal.
+func (p Pass) ApplyClaims(ctx context.Context, claims []build.Claim) (refusal, err error) {
+	for _, claim := range claims {
+		refused, err := p.ApplyClaim(ctx, claim)
+		if err != nil {
+			return nil, err
+		}
+		refusal = cmp.Or(refusal, refused)
+	}
+	return refusal, nil
 }
 
 // checkImmutableFields returns a Stall error if wanted differs from live in a way that cannot be applied.

@@ -76,6 +76,20 @@ func (p Pass) GetOrCreate(
 	return secret, nil
 }
 
+// WriteSecret creates a Secret that has not been read, and updates one that has. It fails if that has changed since.
+func (p Pass) WriteSecret(ctx context.Context, secret *corev1.Secret) error {
+	var err error
+	if secret.ResourceVersion == "" {
+		err = p.Client().Create(ctx, secret)
+	} else {
+		err = p.Client().Update(ctx, secret)
+	}
+	if err != nil {
+		return fmt.Errorf("writing Secret %s: %w", secret.Name, err)
+	}
+	return nil
+}
+
 // EnsureSecret is GetOrCreate for a Secret that it is always safe to create.
 func (p Pass) EnsureSecret(ctx context.Context, fresh *corev1.Secret) (*corev1.Secret, error) {
 	return p.GetOrCreate(ctx, fresh.Name, func() (*corev1.Secret, error) { return fresh, nil })

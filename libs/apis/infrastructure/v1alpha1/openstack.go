@@ -95,6 +95,15 @@ type OpenStackSpec struct {
 	// +optional
 	LibvirtdExporter *NodeAgent `json:"libvirtd_exporter,omitempty"`
 
+	// highAvailability lets the cloud survive the loss of a node. It runs three Galera members, three RabbitMQ
+	// nodes, replicated caches, and two of each API and daemon. It needs three nodes, and cannot be turned off again.
+	// +optional
+	HighAvailability bool `json:"highAvailability,omitempty"`
+
+	// tls configures TLS on the connections inside the cloud. A new cloud has it by default.
+	// +optional
+	TLS CloudTLS `json:"tls,omitzero"`
+
 	// nodes selects the nodes on which the agents run.
 	// +optional
 	Nodes Nodes `json:"nodes,omitzero"`
@@ -130,7 +139,7 @@ type OpenStackSpec struct {
 	// +optional
 	Database Database `json:"database,omitzero"`
 
-	// messaging configures the message brokers of the services that need one.
+	// messaging configures the message broker of the services that need one.
 	// +optional
 	Messaging Messaging `json:"messaging,omitzero"`
 

@@ -19,7 +19,8 @@ type Cache struct {
 	// +kubebuilder:validation:Maximum=1048576
 	Megabytes int32 `json:"megabytes,omitempty"`
 
-	// replicas is the number of shards, and of routers, in each cache. The default is 2.
+	// replicas is the number of shards, and of routers, in each cache. The default is 2. In a highly available
+	// cloud, each shard has every key, and there are at most 5.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=16

@@ -46,7 +46,8 @@ type MySQL struct {
 	PassphraseSecretRef *SecretKey `json:"passphraseSecretRef,omitempty"`
 }
 
-// Database describes the database server. Unless external is set, it is one MariaDB pod with a volume.
+// Database describes the database server. Unless external is set, it is one MariaDB pod with a volume, or three
+// in a highly available cloud.
 type Database struct {
 	// external names a server that runs elsewhere. If it is set, the other fields are ignored.
 	// No data is moved when it changes.

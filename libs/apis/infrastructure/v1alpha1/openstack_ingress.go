@@ -10,12 +10,17 @@ type Host string
 // certificate is in the Secret <service>-tls, unless tlsSecretName names another.
 //
 // +kubebuilder:validation:XValidation:rule="[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1",message="set at most one of issuer, clusterIssuer and tlsSecretName"
+// +kubebuilder:validation:XValidation:rule="!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))",fieldPath=".gateway",message="has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName"
 type IngressSettings struct {
+	// gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+	// +optional
+	Gateway *GatewayRef `json:"gateway,omitempty"`
+
 	// className names the IngressClass.
 	// +optional
 	ClassName ObjectName `json:"className,omitempty"`
 
-	// annotations are added to the Ingress.
+	// annotations are added to the Ingress, or to the HTTPRoutes.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=64
 	Annotations map[string]string `json:"annotations,omitempty"`
@@ -31,6 +36,20 @@ type IngressSettings struct {
 	// tlsSecretName names a Secret with a certificate of your own. It is never overwritten.
 	// +optional
 	TLSSecretName ObjectName `json:"tlsSecretName,omitempty"`
+}
+
+// GatewayRef names a Gateway of the Gateway API. It must have an HTTPS listener for the hosts.
+type GatewayRef struct {
+	// name is the Gateway's name.
+	Name ObjectName `json:"name"`
+
+	// namespace is the Gateway's namespace. The default is the cloud's.
+	// +optional
+	Namespace ObjectName `json:"namespace,omitempty"`
+
+	// sectionName names one listener. By default the routes attach to all that allow them.
+	// +optional
+	SectionName ObjectName `json:"sectionName,omitempty"`
 }
 
 // Ingress publishes one API or web site outside the cluster.

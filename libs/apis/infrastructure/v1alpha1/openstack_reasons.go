@@ -6,6 +6,11 @@ const (
 	BackupReady = "BackupReady"
 	// ConfigAccepted is true when the operator-config ConfigMap that the cloud comes from is valid.
 	ConfigAccepted = "ConfigAccepted"
+	// Encrypted is true when every server of the cloud accepts only TLS.
+	Encrypted = "Encrypted"
+	// HighlyAvailable is true when the cloud is built so that no API depends on one pod. Only a cloud with
+	// spec.highAvailability has it.
+	HighlyAvailable = "HighlyAvailable"
 )
 
 // The reasons of a service's condition that concern its database. Ready repeats the reason of a
@@ -16,6 +21,10 @@ const (
 	// ReasonDatabaseRestarting means that the built-in MariaDB restarts with new settings, or will
 	// once a schema migration has ended.
 	ReasonDatabaseRestarting = "DatabaseRestarting"
+	// ReasonDatabaseDegraded means that the built-in MariaDB serves, but one of its members does not.
+	ReasonDatabaseDegraded = "DatabaseDegraded"
+	// ReasonDatabaseStopped means that a Galera member does not start, because that could lose data.
+	ReasonDatabaseStopped = "DatabaseStopped"
 	// ReasonDatabaseUnreachable means that the database server does not answer.
 	ReasonDatabaseUnreachable = "DatabaseUnreachable"
 	// ReasonDatabaseRefused means that the database server refuses a login or a statement.
@@ -55,6 +64,14 @@ const (
 	ReasonRabbitmqNotReady = "RabbitmqNotReady"
 	// ReasonRabbitmqStalled means that the service's Rabbitmq is Stalled.
 	ReasonRabbitmqStalled = "RabbitmqStalled"
+	// ReasonBrokerFailing means that the shared broker has not accepted the service's virtual host or user.
+	ReasonBrokerFailing = "BrokerFailing"
+	// ReasonMovingMessages means that the service's former broker may still hold messages.
+	ReasonMovingMessages = "MovingMessages"
+	// ReasonGatewayAPIMissing means that a service names a Gateway, and a CRD of the Gateway API is not installed.
+	ReasonGatewayAPIMissing = "GatewayAPIMissing"
+	// ReasonRouteRefused means that the Gateway does not accept the service's HTTPRoute.
+	ReasonRouteRefused = "RouteRefused"
 )
 
 // The reasons of a service that waits for another. Each is WaitingForPrefix and the other's name.
@@ -94,6 +111,27 @@ const (
 	ReasonRestoreRefused = "RestoreRefused"
 	// ReasonNamespaceTaken means that an older cloud is in the same namespace.
 	ReasonNamespaceTaken = "NamespaceTaken"
+	// ReasonLayoutUnchanged means that the cloud cannot be rebuilt as the spec asks, and runs on as it is.
+	ReasonLayoutUnchanged = "LayoutUnchanged"
+	// ReasonRotatingPasswords means that the services' passwords are being replaced.
+	ReasonRotatingPasswords = "RotatingPasswords"
+)
+
+// The reasons of Encrypted and HighlyAvailable.
+const (
+	// ReasonTLSRequired means that every server accepts only TLS.
+	ReasonTLSRequired = "TLSRequired"
+	// ReasonTLSOff means that the cloud does not use TLS.
+	ReasonTLSOff = "TLSOff"
+	// ReasonTLSChanging means that TLS is being turned on or off. Ready gives this reason too.
+	ReasonTLSChanging = "TLSChanging"
+	// ReasonPlainClients means that the servers still accept connections without TLS, because the user's own
+	// configuration makes some.
+	ReasonPlainClients = "PlainClients"
+	// ReasonRedundant means that no API depends on one pod.
+	ReasonRedundant = "Redundant"
+	// ReasonSinglePod means that an API depends on one pod, which the message names.
+	ReasonSinglePod = "SinglePod"
 )
 
 // The reasons of BackupReady.
@@ -138,6 +176,9 @@ const (
 	// ReasonWaitingForClients means that a restart waits until no client is left that cannot use
 	// durable queues.
 	ReasonWaitingForClients = "WaitingForClients"
+	// ReasonClusterIncomplete means that the pods are Ready, but a node has not joined the others, or a queue is not
+	// on all of them yet.
+	ReasonClusterIncomplete = "ClusterIncomplete"
 )
 
 // The reasons of an OpenStack's events. Each follows the name of a service or database, as in KeystoneUpgraded.

@@ -12,7 +12,8 @@ import (
 
 // ServicePods adjusts all pods of a service, including those of its Jobs.
 type ServicePods struct {
-	// replicas is the number of pods for each of the service's processes. The default is 1.
+	// replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+	// available cloud.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=64

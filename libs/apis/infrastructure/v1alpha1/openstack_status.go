@@ -29,6 +29,10 @@ type OpenStackStatus struct {
 	// +kubebuilder:validation:MaxItems=32
 	Databases []DatabaseStatus `json:"databases,omitempty"`
 
+	// layout records how the cloud is built at present.
+	// +optional
+	Layout Layout `json:"layout,omitzero"`
+
 	// keysRotatedAt is when the Fernet keys were last rotated.
 	// +optional
 	KeysRotatedAt *metav1.Time `json:"keysRotatedAt,omitempty"`

@@ -14,10 +14,14 @@ def _is_our_cache(address):
     return address[0].split(".")[0] == os.environ.get("FLOTILLA_CACHE_SERVICE")
 
 
-def _context():
-    import flotilla_tls
+class _Context:
+    """Stands in for an SSLContext. The certificate has the Service's name without the cluster's domain."""
 
-    return flotilla_tls.context("/etc/flotilla/cache")
+    def wrap_socket(self, sock, server_hostname):
+        import flotilla_tls
+
+        context = flotilla_tls.context("/etc/flotilla/cache", check_name=True)
+        return context.wrap_socket(sock, server_hostname=".".join(server_hostname.split(".")[:3]))
 
 
 @after_import("memcache")
@@ -37,7 +41,7 @@ def _patch_python_memcached(memcache):
         if plain is None:
             return None
         try:
-            host.socket = _context().wrap_socket(plain)
+            host.socket = _Context().wrap_socket(plain, host.address[0])
         except OSError as error:
             logging.getLogger(__name__).warning("Going without the cache at %s: %s", host.address[0], error)
             host.mark_dead(error)
@@ -56,7 +60,7 @@ def _patch_pymemcache(base):
 
     def connect_securely(client):
         if _is_our_cache(client.server):
-            client.tls_context = _context()
+            client.tls_context = _Context()
         connect(client)
 
     base.Client._connect = connect_securely

@@ -13,6 +13,7 @@ def _through_relay(host, port):
 
     import flotilla_tls
 
+    # A relay is reached by its address. The authority has signed for no other server.
     context = flotilla_tls.context(CERTIFICATES)
     relay = context.wrap_socket(socket.create_connection((host, RELAY_PORT), TIMEOUT_SECONDS))
     try:

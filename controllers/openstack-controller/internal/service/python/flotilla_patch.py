@@ -13,7 +13,7 @@ def after_import(name):
     """Returns a decorator for a function that is to be called with the module of that name."""
 
     def register(patch):
-        _patches[name] = patch
+        _patches.setdefault(name, []).append(patch)
         return patch
 
     return register
@@ -30,7 +30,8 @@ class _Finder:
 
         def execute_and_patch(module):
             execute(module)
-            _patches[name](module)
+            for patch in _patches[name]:
+                patch(module)
 
         spec.loader.exec_module = execute_and_patch
         return spec

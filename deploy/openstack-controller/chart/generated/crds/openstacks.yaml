@@ -325,7 +325,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -338,6 +338,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
@@ -359,6 +380,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     mysql:
                       description: mysql configures the service's use of the database server, and its backups.
                       properties:
@@ -450,7 +474,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -591,7 +617,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of shards, and of routers, in each cache. The default is 2.
+                      description: |-
+                        replicas is the number of shards, and of routers, in each cache. The default is 2. In a highly available
+                        cloud, each shard has every key, and there are at most 5.
                       format: int32
                       maximum: 16
                       minimum: 1
@@ -735,7 +763,9 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -978,7 +1008,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -991,6 +1021,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
@@ -1012,6 +1063,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     mysql:
                       description: mysql configures the service's use of the database server, and its backups.
                       properties:
@@ -1103,7 +1157,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -1404,7 +1460,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -1417,6 +1473,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
@@ -1438,6 +1515,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     mysql:
                       description: mysql configures the service's use of the database server, and its backups.
                       properties:
@@ -1529,7 +1609,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -1689,7 +1771,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -1702,6 +1784,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host holds the public host names.
                           properties:
@@ -1735,6 +1838,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     mysql:
                       description: mysql configures the service's use of the database server, and its backups.
                       properties:
@@ -1826,7 +1932,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -1899,6 +2007,11 @@ spec:
                       minimum: 1
                       type: integer
                   type: object
+                highAvailability:
+                  description: |-
+                    highAvailability lets the cloud survive the loss of a node. It runs three Galera members, three RabbitMQ
+                    nodes, replicated caches, and two of each API and daemon. It needs three nodes, and cannot be turned off again.
+                  type: boolean
                 horizon:
                   description: horizon runs the web dashboard.
                   properties:
@@ -1959,7 +2072,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -1972,6 +2085,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
@@ -1993,6 +2127,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     logo:
                       description: logo names a ConfigMap with logo.svg, logo-splash.svg and favicon.ico.
                       maxLength: 253
@@ -2025,7 +2162,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -2137,7 +2276,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -2150,6 +2289,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
@@ -2171,6 +2331,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     keyRotationSeconds:
                       description: keyRotationSeconds is how often the Fernet keys rotate. The default is an hour.
                       format: int32
@@ -2273,7 +2436,9 @@ spec:
                       pattern: ^https?://[A-Za-z0-9._:/\[\]-]+$
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -2516,7 +2681,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -2529,6 +2694,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
@@ -2550,6 +2736,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     mysql:
                       description: mysql configures the service's use of the database server, and its backups.
                       properties:
@@ -2641,7 +2830,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -2715,7 +2906,7 @@ spec:
                       type: integer
                   type: object
                 messaging:
-                  description: messaging configures the message brokers of the services that need one.
+                  description: messaging configures the message broker of the services that need one.
                   properties:
                     affinity:
                       description: affinity holds the pods' scheduling constraints.
@@ -2785,6 +2976,11 @@ spec:
                         Give runAsNonRoot without runAsUser to let the platform pick user and group.
                       properties: {appArmorProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, fsGroup: {format: int64, type: integer}, fsGroupChangePolicy: {type: string}, runAsGroup: {format: int64, type: integer}, runAsNonRoot: {type: boolean}, runAsUser: {format: int64, type: integer}, seLinuxChangePolicy: {type: string}, seLinuxOptions: {properties: {level: {type: string}, role: {type: string}, type: {type: string}, user: {type: string}}, type: object}, seccompProfile: {properties: {localhostProfile: {type: string}, type: {type: string}}, required: [type], type: object}, supplementalGroups: {items: {format: int64, type: integer}, type: array, x-kubernetes-list-type: atomic}, supplementalGroupsPolicy: {type: string}, sysctls: {items: {properties: {name: {type: string}, value: {type: string}}, required: [name, value], type: object}, type: array, x-kubernetes-list-type: atomic}, windowsOptions: {properties: {gmsaCredentialSpec: {type: string}, gmsaCredentialSpecName: {type: string}, hostProcess: {type: boolean}, runAsUserName: {type: string}}, type: object}}
                       type: object
+                    shared:
+                      description: |-
+                        shared moves a cloud that has a broker for each service to one for all, with its queued messages. A new cloud
+                        needs no such setting. The move cannot be undone.
+                      type: boolean
                     size:
                       anyOf:
                         - type: integer
@@ -2922,7 +3118,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -2935,6 +3131,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
@@ -2956,6 +3173,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     mysql:
                       description: mysql configures the service's use of the database server, and its backups.
                       properties:
@@ -3047,7 +3267,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -3220,7 +3442,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -3233,6 +3455,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host holds the public host names.
                           properties:
@@ -3265,6 +3508,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     mysql:
                       description: mysql configures the service's use of the database server, and its backups.
                       properties:
@@ -3356,7 +3602,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -3492,7 +3740,7 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
-                          description: annotations are added to the Ingress.
+                          description: annotations are added to the Ingress, or to the HTTPRoutes.
                           maxProperties: 64
                           type: object
                         className:
@@ -3505,6 +3753,27 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           type: string
+                        gateway:
+                          description: gateway publishes the hosts through a Gateway, with HTTPRoutes in place of the Ingress.
+                          properties:
+                            name:
+                              description: name is the Gateway's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: namespace is the Gateway's namespace. The default is the cloud's.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: sectionName names one listener. By default the routes attach to all that allow them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                            - name
+                          type: object
                         host:
                           description: host is the public host name. An API's public endpoint in the catalog uses it.
                           maxLength: 253
@@ -3526,6 +3795,9 @@ spec:
                       x-kubernetes-validations:
                         - message: set at most one of issuer, clusterIssuer and tlsSecretName
                           rule: '[has(self.issuer), has(self.clusterIssuer), has(self.tlsSecretName)].filter(given, given).size() <= 1'
+                        - fieldPath: .gateway
+                          message: has its own class and certificate; remove className, issuer, clusterIssuer and tlsSecretName
+                          rule: '!has(self.gateway) || !(has(self.className) || has(self.issuer) || has(self.clusterIssuer) || has(self.tlsSecretName))'
                     mysql:
                       description: mysql configures the service's use of the database server, and its backups.
                       properties:
@@ -3617,7 +3889,9 @@ spec:
                       maxLength: 253
                       type: string
                     replicas:
-                      description: replicas is the number of pods for each of the service's processes. The default is 1.
+                      description: |-
+                        replicas is the number of pods for each of the service's processes. The default is 1, and 2 in a highly
+                        available cloud.
                       format: int32
                       maximum: 64
                       minimum: 1
@@ -3745,6 +4019,22 @@ spec:
                 suspend:
                   description: suspend stops the controller from changing anything, key rotation included. Deletion still works.
                   type: boolean
+                tls:
+                  description: tls configures TLS on the connections inside the cloud. A new cloud has it by default.
+                  properties:
+                    caSecretName:
+                      description: |-
+                        caSecretName names a Secret with a certificate authority of your own, in the keys tls.crt and tls.key. If that
+                        is an intermediate, ca.crt must hold its root. By default the controller makes an authority.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    enabled:
+                      description: |-
+                        enabled turns TLS on or off. If it is unset, a new cloud has TLS, and an existing one stays as it is.
+                        Setting it to true also moves the cloud to one shared broker.
+                      type: boolean
+                  type: object
                 trial:
                   description: |-
                     trial runs Open vSwitch, libvirt and Ceph as pods, so that the nodes need no preparation. It is not
@@ -3996,6 +4286,40 @@ spec:
                   description: keysRotatedAt is when the Fernet keys were last rotated.
                   format: date-time
                   type: string
+                layout:
+                  description: layout records how the cloud is built at present.
+                  properties:
+                    highAvailability:
+                      description: highAvailability is true once the cloud runs several of everything.
+                      type: boolean
+                    passwordRotation:
+                      description: passwordRotation is the last rotation that was asked for.
+                      properties:
+                        phase:
+                          description: |-
+                            phase is Overlapping while the pods move to the new passwords, Revoking while the old ones are withdrawn, and
+                            then Done.
+                          enum:
+                            - Overlapping
+                            - Revoking
+                            - Done
+                          type: string
+                        request:
+                          description: request is the value of the annotation flotilla.dev/rotate-passwords.
+                          type: string
+                      type: object
+                    sharedBroker:
+                      description: sharedBroker is true if the services share one broker, and false if each has its own.
+                      type: boolean
+                    tls:
+                      description: tls says how far the cloud has turned TLS on.
+                      enum:
+                        - "Off"
+                        - Offered
+                        - Used
+                        - Required
+                      type: string
+                  type: object
                 observedGeneration:
                   description: |-
                     observedGeneration is the generation that the conditions describe, or -1

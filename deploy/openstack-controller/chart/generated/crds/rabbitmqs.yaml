@@ -40,8 +40,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Rabbitmq is one RabbitMQ server with a volume. Clients connect
-          to rabbitmq-<name>:5672.
+        description: |-
+          Rabbitmq is a RabbitMQ server, or a cluster of three. Clients connect to rabbitmq-<name>:5672, or with TLS to
+          port 5671.
         properties:
           apiVersion:
             description: |-
@@ -1393,6 +1394,17 @@ spec:
                 maxProperties: 64
                 type: object
                 x-kubernetes-map-type: atomic
+              nodes:
+                description: nodes makes the server a cluster, of 1 or 3 nodes. It
+                  can go from 1 to 3, but cannot be added later.
+                enum:
+                - 1
+                - 3
+                format: int32
+                type: integer
+                x-kubernetes-validations:
+                - message: cannot shrink
+                  rule: self >= oldSelf
               podAnnotations:
                 additionalProperties:
                   type: string
@@ -1732,6 +1744,23 @@ spec:
                 description: suspend stops the controller from changing anything.
                   Deletion still works.
                 type: boolean
+              tls:
+                description: tls makes clients connect with TLS, on port 5671.
+                properties:
+                  allowPlain:
+                    description: allowPlain keeps port 5672 open for clients without
+                      TLS.
+                    type: boolean
+                  secretName:
+                    description: |-
+                      secretName names a Secret with tls.crt, tls.key and ca.crt. The certificate must be valid for
+                      rabbitmq-<name>.<namespace>.svc. A renewed one needs no restart.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - secretName
+                type: object
               tolerations:
                 description: tolerations let the pods run on tainted nodes.
                 items:
@@ -4057,6 +4086,14 @@ spec:
             required:
             - authSecret
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .nodes
+              message: cannot be added or removed, since the data is stored under
+                the names of the nodes; create another Rabbitmq
+              rule: has(self.nodes) == has(oldSelf.nodes)
+            - fieldPath: .tls
+              message: needs nodes; 1 is enough
+              rule: '!has(self.tls) || has(self.nodes)'
           status:
             default:
               observedGeneration: -1
@@ -4175,6 +4212,9 @@ spec:
             a Service name
           optionalOldSelf: true
           rule: oldSelf.hasValue() || !self.metadata.name.contains('.')
+        - message: metadata.name must have at most 43 characters with spec.nodes,
+            so that the names of its pods fit
+          rule: '!has(self.spec.nodes) || size(self.metadata.name) <= 43'
     served: true
     storage: true
     subresources:
