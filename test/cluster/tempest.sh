@@ -22,6 +22,14 @@ kubectl wait --namespace cloud --for=condition=Ready --timeout=10m openstack/clo
 start_client cloud cloud tempest
 kubectl cp --namespace cloud "$scripts/config/tempest-exclusions.txt" tempest:/tmp/exclusions
 
+# The capture needs the nodes' network namespaces, which Docker may keep in a virtual machine.
+if on_package_route; then
+  "$scripts/capture.sh" start
+  trap '"$scripts/capture.sh" stop' EXIT
+else
+  echo "The traffic is not captured on the Docker route."
+fi
+
 kubectl exec --stdin --namespace cloud tempest -- sh -es "${FOCUS:-$smoke_tests}" <<'END' | tee "$state/tempest.log"
 cd /tmp
 
@@ -63,6 +71,7 @@ admin_domain_name = Default
 [identity]
 uri_v3 = $OS_AUTH_URL
 region = $OS_REGION_NAME
+ca_certificates_file = $OS_CACERT
 [compute]
 image_ref = $image
 image_ref_alt = $other_image
@@ -99,3 +108,7 @@ swift = false
 CONF
 tempest run --concurrency 4 --regex "$1" --exclude-list /tmp/exclusions
 END
+
+if on_package_route; then
+  "$scripts/capture.sh" check
+fi
