@@ -114,6 +114,22 @@ func storeInKeystone(box harness.Sandbox) (check func()) {
 
 	return func() {
 		harness.AwaitCloud(cloud)
+		// A shell keeps the address that Keystone had when it started.
+		harness.DeleteAndWait(box.Namespace, "pod", shell.Pod)
+		shell = box.StartShell(cloud)
 		Expect(shell.Run(`openstack credential show "$1" -f value -c blob`, id)).To(ContainSubstring(secret))
 	}
+}
+
+// makeCloudHighlyAvailable also turns on TLS, which a cloud of the first release does not have.
+func makeCloudHighlyAvailable(box harness.Sandbox) {
+	cloud := harness.Fetch[v1alpha1.OpenStack](box.Namespace, "kept")
+	harness.Edit(cloud, func() {
+		cloud.Spec.HighAvailability = true
+		cloud.Spec.TLS.Enabled = new(true)
+		cloud.Spec.Database.Tolerations = harness.AnyNode
+	})
+	harness.AwaitCloud(cloud)
+	harness.Await(cloud, v1alpha1.HighlyAvailable, v1alpha1.ReasonRedundant)
+	harness.Await(cloud, v1alpha1.Encrypted, v1alpha1.ReasonTLSRequired)
 }

@@ -143,4 +143,16 @@ func upgradeAndRollBack() {
 		By(fmt.Sprint("rolling back ", controller))
 		expectNothingLost(controller, controller.RollBack)
 	}
+
+	// This comes last, because no rollback is possible after it.
+	if slices.Contains(controllers, "openstack") {
+		By("upgrading again, and making the cloud highly available")
+		for _, controller := range controllers {
+			controller.Install()
+		}
+		makeCloudHighlyAvailable(box)
+		for _, check := range dataChecks {
+			check()
+		}
+	}
 }
