@@ -94,6 +94,9 @@ func (s Service) readinessProbe(process service.Process) *corev1.Probe {
 	case process.WSGI != "" && s.Context.RequiresTLS():
 		port = intstr.FromString(httpsPortName)
 		probe.HTTPGet = &corev1.HTTPGetAction{Path: process.ReadinessPath, Port: port, Scheme: corev1.URISchemeHTTPS}
+		// The probe queues behind requests, and the kubelet waits only 10 s for a handshake. With more attempts, a busy
+		// API stays in its Service for a minute, as it does without TLS.
+		probe.FailureThreshold = 6
 	case process.ReadinessPath != "":
 		probe.HTTPGet = &corev1.HTTPGetAction{Path: process.ReadinessPath, Port: port}
 	case process.Port != 0:
