@@ -80,7 +80,8 @@ var _ = Describe("A pod in another namespace", Ordered, ContinueOnFailure, harne
 
 		workloads := map[string]string{"keystone": "keystone", "glance": "glance", "nova": "nova-compute-api"}
 		for service, instance := range workloads {
-			requests := pythonIn(instance, countCacheRequests, "mcrouter-memcached-"+service+":11211")
+			address := "mcrouter-memcached-" + service + "." + namespace + ".svc:11211"
+			requests := pythonIn(instance, countCacheRequests, address)
 			Expect(requests).To(MatchRegexp(`^[1-9]\d+$`), service)
 		}
 	})

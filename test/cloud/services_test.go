@@ -24,18 +24,6 @@ agent.sendall("GET /openstack/latest/meta_data.json HTTP/1.0\r\n"
     f"X-Forwarded-For: {address}\r\nX-Neutron-Router-ID: {router}\r\n\r\n".encode())
 print(agent.makefile().read())`
 
-// openConsole opens the WebSocket of a console's URL, and prints what arrives up to the VNC greeting.
-const openConsole = `import socket, sys, urllib.parse
-url = urllib.parse.urlparse(sys.argv[1])
-path = urllib.parse.parse_qs(url.query)["path"][0]
-connection = socket.create_connection((url.hostname, 80), 30)
-connection.sendall(f"GET /{path} HTTP/1.1\r\nHost: {url.hostname}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-    "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n".encode())
-answer = b""
-while b"RFB" not in answer and (part := connection.recv(999)):
-    answer += part
-print(answer)`
-
 // reachDHCPServer prints "open" if the router $1 can connect to the DNS port of the network's DHCP server.
 const reachDHCPServer = `ip netns exec "qrouter-$1" \
 	python3 -c 'import socket; socket.create_connection(("203.0.113.2", 53), 5)' && echo open || true`
@@ -135,7 +123,7 @@ var _ = Describe("All thirteen services", harness.Needs(openstack), func() {
 		Expect(pythonIn("neutron-metadata-agent", fetchMetadata, fixedIP, router)).To(ContainSubstring(server))
 
 		By("opening its console through the proxy")
-		Expect(admin.Python(openConsole, consoleURL(server))).To(ContainSubstring("RFB 003."))
+		Expect(admin.Python(readConsoleTitle, consoleURL(server))).To(ContainSubstring("QEMU (instance-"))
 	})
 
 	It("list Magnum's conductor", func() {

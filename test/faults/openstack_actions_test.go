@@ -23,6 +23,9 @@ import (
 // replicaLabel has the same value on the pods that stand in for each other.
 const replicaLabel = "flotilla.dev/replica-of"
 
+// noNodes keeps Neutron's agents from running. The sandbox's namespace would refuse their privileges.
+var noNodes = &v1alpha1.NodeGroup{NodeSelector: map[string]string{"no": "node"}}
+
 // haCloud is a highly available cloud of Keystone, Placement, Glance and Neutron, behind a proxy.
 type haCloud struct {
 	*v1alpha1.OpenStack
@@ -45,7 +48,7 @@ func newHACloud() *haCloud {
 		Placement:        &v1alpha1.APIService{},
 		Glance:           &v1alpha1.Glance{Storage: v1alpha1.ImageStorage{Enabled: new(false)}},
 		Neutron:          &v1alpha1.APIService{},
-		Nodes:            v1alpha1.Nodes{Network: &v1alpha1.NodeGroup{NodeSelector: map[string]string{"no": "node"}}},
+		Nodes:            v1alpha1.Nodes{Network: noNodes, Compute: noNodes},
 		Cache:            v1alpha1.Cache{Megabytes: 32},
 		Monitoring:       common.Monitoring{Enabled: new(false)},
 	}}

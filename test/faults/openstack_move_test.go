@@ -6,10 +6,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
-	"github.com/flotilla/flotilla/libs/kit/labels"
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
@@ -69,7 +67,7 @@ var _ = Describe("A cloud with the layout of the first release", harness.Needs(o
 		spec := &cloud.Spec
 		spec.Keystone = &v1alpha1.Keystone{}
 		spec.Neutron = &v1alpha1.APIService{}
-		spec.Nodes.Network = &v1alpha1.NodeGroup{NodeSelector: map[string]string{"no": "node"}}
+		spec.Nodes = v1alpha1.Nodes{Network: noNodes, Compute: noNodes}
 		spec.Cache = v1alpha1.Cache{Replicas: 1, Megabytes: 32}
 		spec.Database.Tolerations = harness.AnyNode
 		spec.Messaging.Tolerations = harness.AnyNode
@@ -81,10 +79,7 @@ var _ = Describe("A cloud with the layout of the first release", harness.Needs(o
 		harness.Create(cloud.OpenStack)
 		harness.AwaitCloud(cloud.OpenStack)
 
-		inNeutron := func(program string) string {
-			pods := harness.Pods(box.Namespace, client.MatchingLabels{labels.Instance: "neutron"})
-			return harness.Shell{Namespace: box.Namespace, Pod: harness.ReadyPods(pods)[0].Name}.Python(program)
-		}
+		inNeutron := harness.Shell{Namespace: box.Namespace, Pod: "deployment/neutron"}.Python
 		shell := box.StartShell(cloud.OpenStack)
 		shell.Run("openstack network create kept")
 		Expect(inNeutron(callBesideOldQueue)).To(Equal("heard"))
