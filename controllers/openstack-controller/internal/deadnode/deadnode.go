@@ -40,12 +40,7 @@ const (
 // Register adds the watcher to mgr. It has a loop of its own, because a pass over a cloud is slowest just when a node
 // has died.
 func Register(mgr manager.Manager) error {
-	w := &watcher{client: mgr.GetClient()}
-	err := mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-		wait.NonSlidingUntilWithContext(ctx, w.probeAll, probeInterval)
-		return nil
-	}))
-	if err != nil {
+	if err := mgr.Add(&watcher{client: mgr.GetClient()}); err != nil {
 		return fmt.Errorf("adding the watcher of dead nodes: %w", err)
 	}
 	return nil
@@ -56,6 +51,15 @@ type watcher struct {
 	// missed counts the probes that each pod has missed in a row.
 	missed map[types.UID]int
 }
+
+// Start probes until ctx ends.
+func (w *watcher) Start(ctx context.Context) error {
+	wait.NonSlidingUntilWithContext(ctx, w.probeAll, probeInterval)
+	return nil
+}
+
+// NeedLeaderElection lets every replica watch, because the leader may be on the node that dies.
+func (*watcher) NeedLeaderElection() bool { return false }
 
 func (w *watcher) probeAll(ctx context.Context) {
 	var list corev1.PodList
