@@ -36,6 +36,24 @@ func (g guest) startAsking() (stop func() string) {
 	}
 }
 
+// watchRedirect notes, five times a second, whether the router $1 sends requests for metadata to its proxy.
+const watchRedirect = `while true; do
+	ip netns exec "qrouter-$1" iptables-save -t nat | grep -q '169.254.169.254.*REDIRECT' && echo there || echo "MISSING $(date +%T)"
+	sleep 0.2
+done >/var/lib/neutron/redirect 2>&1 </dev/null &
+echo $! >/var/lib/neutron/watching`
+
+// startWatchingRedirect runs watchRedirect on a node. It returns a function that stops that, and returns the notes.
+// A guest's own requests are too rare to meet every gap.
+func startWatchingRedirect(node string) (stop func() string) {
+	GinkgoHelper()
+	runOn(node, "neutron-daemons", watchRedirect, admin.Run("openstack router show -f value -c id router"))
+	return func() string {
+		GinkgoHelper()
+		return runOn(node, "neutron-daemons", `cd /var/lib/neutron; kill "$(cat watching)"; uniq redirect; rm watching redirect`)
+	}
+}
+
 // cutHeartbeat sets the interface on which the router $1 hears from its standby to the state $2.
 const cutHeartbeat = `link=$(ip -n "qrouter-$1" -brief link | grep -o '^ha-[^ @]*')
 	ip -n "qrouter-$1" link set "$link" "$2"`
@@ -78,6 +96,7 @@ var _ = Describe("Guests' traffic", Ordered, ContinueOnFailure, harness.Needs(op
 
 	It("goes on, with DHCP and metadata, while the agents alone are replaced", func() {
 		stopAsking := onFirst.startAsking()
+		stopWatching := startWatchingRedirect(firstNode)
 		pings := []func() gaps{onFirst.startPing(), onSecond.startPing()}
 
 		for _, agent := range agents {
@@ -93,6 +112,7 @@ var _ = Describe("Guests' traffic", Ordered, ContinueOnFailure, harness.Needs(op
 		harness.AwaitCloud(cloud)
 		time.Sleep(40 * time.Second)
 
+		Expect(stopWatching()).To(Equal("there"))
 		Expect(reportGaps("Every agent is replaced", pings...)).To(BeNumerically("<=", 2*time.Second))
 		Expect(stopAsking()).To(And(ContainSubstring("lease\ni-"), Not(ContainSubstring("FAILED"))))
 	})

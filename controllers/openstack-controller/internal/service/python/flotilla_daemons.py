@@ -65,11 +65,3 @@ def _patch_ip_lib(module):
         return output
 
     module.IpNetnsCommand.execute = execute_or_delegate
-
-
-@after_import("neutron.common.metadata")
-def _patch_metadata_proxy(module):
-    """Sends a request to the new metadata agent, if the old one had accepted it when it was stopped."""
-    module.METADATA_HAPROXY_GLOBAL = module.METADATA_HAPROXY_GLOBAL.replace(
-        "    retries ", "    retry-on conn-failure empty-response\n    retries "
-    )
