@@ -47,16 +47,9 @@ var _ = It("backs up all eleven databases, and restores Nova's three", harness.N
 	harness.SQL(namespace, "DROP DATABASE nova_api; DROP DATABASE nova_cell0; DROP DATABASE nova_cell1")
 
 	By("restoring them")
-	editCloud(func() {
-		cloud.Spec.Nova = nova
-		cloud.Spec.Restore = &v1alpha1.Restore{URL: "s3://backups", SecretName: harness.BackupSecret}
-	})
-	Eventually(func() []v1alpha1.ServiceStatus {
-		Expect(harness.Reload(cloud)).To(Succeed())
-		return cloud.Status.Services
-	}).Should(ContainElement(And(HaveField("Name", "nova"), HaveField("Populated", true))))
-	editCloud(func() { cloud.Spec.Restore = nil })
-	harness.AwaitCloud(cloud)
+	editCloud(func() { cloud.Spec.Nova = nova })
+	harness.Await(cloud, "NovaReady", "DataMissing")
+	Expect(harness.Plugin(namespace, "restore", "cloud")).To(ContainSubstring("has its data"))
 
 	admin.Run("openstack server reboot --hard --wait first")
 	Expect(serverStatus(admin, "first")).To(Equal("ACTIVE"))

@@ -103,7 +103,7 @@ var _ = Describe("kubectl flotilla", func() {
 		plugin := pluginIn(box)
 		box.Sharded("big").WithPassword().Start()
 
-		Expect(plugin("status", "big")).To(And(ContainSubstring("slots 0-"), ContainSubstring(": replica, on ")))
+		Expect(plugin("status", "big")).To(And(ContainSubstring("slots 0-"), MatchRegexp(`: replica, lag \d+ bytes`)))
 		for _, key := range []string{"a", "b", "c"} {
 			Expect(plugin("cli", "big", "--", "SET", key, "1")).To(Equal("OK\n"))
 		}

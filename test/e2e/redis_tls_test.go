@@ -25,6 +25,11 @@ func servers(r *harness.Redis) []corev1.Pod {
 	return slices.Concat(r.Members(), r.Sentinels())
 }
 
+func eventMessages(r *harness.Redis, reason string) string {
+	GinkgoHelper()
+	return r.Box.Kubectl("get", "events", "--field-selector=reason="+reason, "--output=jsonpath={.items[*].message}")
+}
+
 // expectPlaintext checks whether every member and Sentinel answers a client without TLS.
 func expectPlaintext(r *harness.Redis, served bool) {
 	GinkgoHelper()
@@ -68,12 +73,24 @@ var _ = Describe("A running Redis cluster", Ordered, harness.Needs(redis), func(
 			old := string(r.ConnectionSecret("app").Data["password"])
 			r.Box.Kubectl("delete", "secret", "redis-password-secured.app")
 			r.AwaitOverlap()
+			generated := harness.Fetch[corev1.Secret](r.Namespace, "redis-password-secured.app")
+			r.Box.Kubectl("wait", "rediscluster/secured",
+				`--for=jsonpath={.status.passwordsInForce.redis-password-secured\.app}=`+generated.ResourceVersion)
+			Expect(eventMessages(r, "PasswordChanged")).To(Equal("Every server accepts the new password of user app"))
 			Expect(r.TryAs(master, "app", old, "PING").Err()).To(MatchError(ContainSubstring("WRONGPASS")))
 
 			By("deleting the master")
 			harness.Replace(master)
 		})
 		r.AwaitSameData()
+	})
+
+	It("undoes a setting that was changed by hand, and has an event for that alone", func() {
+		master := r.Master()
+		r.Do(master, "CONFIG", "SET", "appendonly", "no")
+		Eventually(eventMessages).WithArguments(r, "Repaired").Should(Equal(
+			"Undid a change to the setting appendonly on " + master.Name + "; make such a change in the spec"))
+		Expect(configValues(r, "appendonly")).To(HaveEach("yes"))
 	})
 
 	It("refuses a bad rule by name, and keeps the user's rights on a new member", harness.Slow, func() {

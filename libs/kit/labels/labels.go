@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/flotilla/flotilla/libs/apis/common"
 )
 
 // The labels that Kubernetes recommends for applications.
@@ -60,15 +62,30 @@ func (id Identity) Pod() map[string]string {
 	return Merge(id.Selector, ours)
 }
 
-// Meta returns the metadata of a child. It has the labels of the pods, and those of the parent.
-func (id Identity) Meta(name string) metav1.ObjectMeta {
+// Common returns the parent's spec.commonLabels, which are for pods too.
+func (id Identity) Common() map[string]string {
+	given := map[string]string{}
+	if parent, ok := id.Parent.(common.Labelled); ok {
+		for key, value := range parent.CommonLabels() {
+			given[key] = string(value)
+		}
+	}
+	return given
+}
+
+// FromUser returns the labels that the user gave for the children: the parent's own, and the common ones.
+func (id Identity) FromUser() map[string]string {
 	inherited := maps.Clone(id.Parent.GetLabels())
 	maps.DeleteFunc(inherited, func(key, _ string) bool { return isTrackingLabel(key) })
+	return Merge(inherited, id.Common())
+}
 
+// Meta returns the metadata of a child. It has the labels of the pods, and the user's.
+func (id Identity) Meta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Name:      name,
 		Namespace: id.Parent.GetNamespace(),
-		Labels:    Merge(inherited, id.Pod()),
+		Labels:    Merge(id.FromUser(), id.Pod()),
 	}
 }
 

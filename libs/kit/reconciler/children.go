@@ -87,9 +87,13 @@ func (p *Pass) ApplyUnowned(ctx context.Context, child client.Object) error {
 			Name:       child.GetName(),
 		}
 		message := fmt.Sprintf("Repaired %s: %s", title, reason)
-		p.eventAbout(related, corev1.EventTypeWarning, common.ReasonRepaired, message)
+		p.EventAbout(related, corev1.EventTypeWarning, common.ReasonRepaired, message)
 	} else if reason.Cause != "" {
 		log.FromContext(ctx).Info("Applied", "child", title, "because", reason.String())
+	}
+
+	if set, ok := child.(*appsv1.StatefulSet); ok {
+		return p.labelClaims(ctx, set)
 	}
 	return nil
 }

@@ -105,12 +105,12 @@ func (p *Pass) RequeueAfter(delay time.Duration) {
 
 // Event records an event on the resource, and logs it.
 func (p *Pass) Event(eventType, reason, message string) {
-	p.eventAbout(nil, eventType, reason, message)
+	p.EventAbout(nil, eventType, reason, message)
 }
 
-// eventAbout names the related child, because the recorder merges events that differ only in
-// their message.
-func (p *Pass) eventAbout(child runtime.Object, eventType, reason, message string) {
+// EventAbout is Event with a related object. Use it for one that can recur, because the recorder merges events that
+// differ only in their message.
+func (p *Pass) EventAbout(child runtime.Object, eventType, reason, message string) {
 	log.Log.Info(message, "kind", p.kind.Kind, "resource", client.ObjectKeyFromObject(p.resource), "reason", reason)
 	p.recorder.Eventf(p.resource, child, eventType, reason, "Reconcile", "%s", truncateMessage(message))
 }

@@ -55,11 +55,16 @@ func NeverBound(claim *corev1.PersistentVolumeClaim) bool {
 func AnyBound(claims []corev1.PersistentVolumeClaim, set, template string) bool {
 	for i := range claims {
 		claim := &claims[i]
-		if podOfClaim(claim, set, template) != "" && !NeverBound(claim) {
+		if IsClaimOf(claim, set, template) && !NeverBound(claim) {
 			return true
 		}
 	}
 	return false
+}
+
+// IsClaimOf reports whether claim is from that template of the StatefulSet named set.
+func IsClaimOf(claim *corev1.PersistentVolumeClaim, set, template string) bool {
+	return podOfClaim(claim, set, template) != ""
 }
 
 // StartsWithData reports whether a claim asks for a copy of other data, or selects among volumes

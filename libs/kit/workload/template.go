@@ -31,7 +31,7 @@ func Template(id labels.Identity, pod corev1.PodSpec, user int64, settings commo
 
 	return corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
-			Labels:      labels.Merge(settings.PodLabels, id.Pod()),
+			Labels:      labels.Merge(id.Common(), settings.PodLabels, id.Pod()),
 			Annotations: settings.PodAnnotations,
 		},
 		Spec: pod,

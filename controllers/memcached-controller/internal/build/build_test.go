@@ -130,6 +130,13 @@ var _ = Describe("A cache's children", func() {
 		Expect(cache.Router().Spec.NodeSelector).To(Equal(cache.Spec.Router.NodeSelector))
 	})
 
+	It("give commonLabels to the shards and the router, below podLabels", func() {
+		cache.Spec.CommonLabels = common.Labels{"team": "carts", "tier": "tin"}
+		cache.Spec.PodLabels = map[string]string{"tier": "gold"}
+		Expect(podTemplate(cache).Labels).To(And(HaveKeyWithValue("team", "carts"), HaveKeyWithValue("tier", "gold")))
+		Expect(cache.Router().Spec.CommonLabels).To(Equal(cache.Spec.CommonLabels))
+	})
+
 	It("point clients at the router, or at every shard if there is none", func() {
 		Expect(cache.Endpoint()).To(Equal("mcrouter-memcached-carts.shop.svc:11211"))
 

@@ -40,6 +40,7 @@ func (c Cache) Router() *v1alpha1.Mcrouter {
 			TLS:            spec.TLS,
 			RouterSettings: settings,
 			Monitoring:     spec.Monitoring,
+			CommonLabels:   spec.CommonLabels,
 		},
 	}
 	router.Annotations = workload.InheritedAnnotations(c.Memcached)

@@ -53,10 +53,11 @@ func broker(cloud *v1alpha1.OpenStack, id labels.Identity, name string) *v1alpha
 	built := &v1alpha1.Rabbitmq{
 		ObjectMeta: id.Meta(name),
 		Spec: v1alpha1.RabbitmqSpec{
-			AuthSecret:  v1alpha1.ObjectName(service.BrokerLoginSecret(name)),
-			Volume:      settings.Volume,
-			PodSettings: settings.PodSettings,
-			Monitoring:  cloud.Spec.Monitoring,
+			AuthSecret:   v1alpha1.ObjectName(service.BrokerLoginSecret(name)),
+			Volume:       settings.Volume,
+			PodSettings:  settings.PodSettings,
+			Monitoring:   cloud.Spec.Monitoring,
+			CommonLabels: cloud.Spec.CommonLabels,
 		},
 	}
 	built.Annotations = workload.InheritedAnnotations(cloud)

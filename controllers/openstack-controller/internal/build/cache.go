@@ -48,10 +48,11 @@ func (s Service) CacheWithoutTLS() *v1alpha1.Memcached {
 	cache := &v1alpha1.Memcached{
 		ObjectMeta: s.SharedIdentity().Meta(s.Name),
 		Spec: v1alpha1.MemcachedSpec{
-			Megabytes:   new(cmp.Or(settings.Megabytes, 128)),
-			Shards:      replicas,
-			PodSettings: settings.PodSettings,
-			Monitoring:  cloud.Spec.Monitoring,
+			Megabytes:    new(cmp.Or(settings.Megabytes, 128)),
+			Shards:       replicas,
+			PodSettings:  settings.PodSettings,
+			Monitoring:   cloud.Spec.Monitoring,
+			CommonLabels: cloud.Spec.CommonLabels,
 		},
 	}
 	if s.Context.HighlyAvailable() && replicas > 1 {

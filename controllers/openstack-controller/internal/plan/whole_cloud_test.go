@@ -28,6 +28,16 @@ var _ = Describe("A cloud with every service", func() {
 		Expect(planned[*appsv1.Deployment](wholeCloud)["ceilometer-agent-notification"].Spec.Replicas).To(BeNil())
 	})
 
+	It("gives its commonLabels to pods, claims, caches and the broker", func() {
+		const spec = wholeCloud + ", commonLabels: {team: infra}"
+		labelled := HaveKeyWithValue("team", "infra")
+		Expect(planned[*appsv1.Deployment](spec)).To(HaveEach(HaveField("Spec.Template.Labels", labelled)))
+		Expect(planned[*appsv1.DaemonSet](spec)).To(HaveEach(HaveField("Spec.Template.Labels", labelled)))
+		Expect(planned[*corev1.PersistentVolumeClaim](spec)).To(HaveEach(HaveField("Labels", labelled)))
+		Expect(planned[*v1alpha1.Memcached](spec)).To(HaveEach(HaveField("Spec.CommonLabels", HaveLen(1))))
+		Expect(planned[*v1alpha1.Rabbitmq](spec)).To(HaveEach(HaveField("Spec.CommonLabels", HaveLen(1))))
+	})
+
 	It("lists each service after those that it depends on", func() {
 		for i, s := range service.All {
 			for _, dependency := range s.DependsOn {

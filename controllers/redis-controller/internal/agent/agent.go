@@ -113,6 +113,7 @@ type agent struct {
 	lastLogin conn.Login
 	// knownSentinels are the addresses that DNS last gave.
 	knownSentinels []string
+	undone         protocol.Undone
 
 	// The HTTP handlers read the remaining fields.
 	report atomic.Pointer[protocol.Report]

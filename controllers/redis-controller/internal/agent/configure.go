@@ -29,6 +29,8 @@ type memberConfig struct {
 	unusable map[string]string
 	// needRestart names the changed settings that the server reads only when it starts.
 	needRestart []string
+	// inForce holds the wanted values that the server had at the last check. If it has another, someone else set that.
+	inForce map[string]string
 
 	memoryLimit int64
 	// lastUnpaused is when a server without users was last seen outside a switchover.
@@ -147,12 +149,23 @@ func (d *dataServer) applySettings(ctx context.Context, own map[string]string, l
 	}
 
 	var errs []error
+	inForce := map[string]string{}
 	for _, name := range names {
 		leaveAlone := slices.Contains(d.config.needRestart, name) || protocol.BlocksWrites(name, current[name])
-		if current[name] != wanted[name] && !leaveAlone {
-			errs = append(errs, d.applySetting(ctx, name, wanted[name]))
+		if current[name] == wanted[name] {
+			inForce[name] = wanted[name]
+			continue
 		}
+		if leaveAlone {
+			continue
+		}
+
+		if had, known := d.config.inForce[name]; known && had == wanted[name] {
+			d.undone = d.undone.With("the setting " + name)
+		}
+		errs = append(errs, d.applySetting(ctx, name, wanted[name]))
 	}
+	d.config.inForce = inForce
 	d.checkHiddenSettings()
 	return errors.Join(errs...)
 }

@@ -161,3 +161,19 @@ var _ = It("A member evicts nothing when one edit lowers maxmemory and turns evi
 	applySettings(ctx, m, specSettings(map[string]string{"maxmemory": "4mb"}))
 	Expect(client.DBSize(ctx).Result()).To(BeEquivalentTo(100))
 })
+
+var _ = It("A member reports what it undoes, and nothing that the spec changes", func(ctx context.Context) {
+	m := configuredMember(ctx, specSettings(map[string]string{"hz": "11"}))
+	s := specSettings(map[string]string{"hz": "12"})
+	s.Password = "second"
+	applySettings(ctx, m, s)
+	Expect(applySettings(ctx, m, s).Undone).To(BeZero())
+
+	Expect(m.client.SetConfig(ctx, "hz", "13")).To(Succeed())
+	Expect(m.client.Send(ctx, "ACL", "SETUSER", "default", ">backdoor")).To(Succeed())
+	Expect(m.client.Send(ctx, "ACL", "SETUSER", "guest", "on")).To(Succeed())
+	applySettings(ctx, m, s)
+	Expect(applySettings(ctx, m, s).Undone).To(Equal(protocol.Undone{
+		Count: 3, Latest: []string{"the user default", "the user guest", "the setting hz"},
+	}))
+})

@@ -100,6 +100,7 @@ func (d *dataServer) baseReport(revision string) protocol.Report {
 		RefusedRules: d.refusedRules(),
 		TLSRefusal:   d.tlsCheck.refusal,
 		NeedRestart:  slices.Clone(d.config.needRestart),
+		Undone:       d.undone,
 		Memory:       d.memory.Observe(d.info, d.config.memoryLimit),
 		Identity:     d.settings.IdentityOf(d.ip),
 		AtMaxClients: d.info.AtMaxClients(),

@@ -264,5 +264,8 @@ func (m *shardMember) publishReport(revision string) {
 		PeerPort: m.peerPort(),
 		Bus:      m.bus,
 	}
+	if m.info.IsMaster() || m.info.IsLinked() {
+		report.Shard.Offset = new(m.info.Offset())
+	}
 	m.report.Store(&report)
 }

@@ -52,6 +52,9 @@ func (a *agent) applyUsers(
 		if applied[name].sent == rules && applied[name].listed == listed[name] {
 			continue
 		}
+		if applied[name].sent == rules {
+			a.undone = a.undone.With("the user " + name)
+		}
 
 		if err := setUser(ctx, a.client, name, wanted[name]); err != nil {
 			return err
@@ -77,6 +80,9 @@ func (a *agent) deleteOtherUsers(
 
 		if err := a.client.Send(ctx, "ACL", "DELUSER", name); err != nil {
 			return fmt.Errorf("deleting user %q: %w", name, err)
+		}
+		if applied[name].sent == "" {
+			a.undone = a.undone.With("the user " + name)
 		}
 		delete(applied, name)
 		log.Printf("Deleted user %q", name)

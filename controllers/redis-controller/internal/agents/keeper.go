@@ -36,8 +36,9 @@ type Keeper struct {
 	Resource common.Resource
 	// Settings are changed in place.
 	Settings *protocol.Settings
-	// Cache lasts from one pass to the next.
-	Cache SecretCache
+	Memory   *Memory
+	// PasswordsInForce is the field of the status, which Advance sets.
+	PasswordsInForce *map[string]string
 
 	Spec v1beta1.Access
 	// Password is that of the members' default user, and SentinelPassword that of the Sentinels'.
@@ -53,6 +54,18 @@ type Keeper struct {
 	authority *corev1.Secret
 	// firstCredentials are those to turn TLS on with. chooseTLS sets them while it is still off.
 	firstCredentials protocol.Credentials
+	// passwordSources has the resourceVersion of each Secret that Choose took passwords from, or "" if that failed.
+	passwordSources map[string]string
+}
+
+// Memory is what lasts from one pass to the next. Its zero value is ready for use.
+type Memory struct {
+	// secrets holds the user's Secrets that were read in the last moments, by name.
+	secrets map[string]recentSecret
+	// passwords are the last that every server accepted.
+	passwords map[string]string
+	// undoneCounts has the Undone.Count that each pod last reported.
+	undoneCounts map[string]int
 }
 
 // Password is a password as the spec gives it. The zero value is no password.

@@ -37,6 +37,7 @@ func (s State) isSentinel() bool {
 // revisions with that of the settings, so it comes before any other change that follows from their reports.
 func (k *Keeper) Advance(agents []State) {
 	if k.IsAcknowledged(agents) {
+		k.reportPasswords()
 		k.advanceRotation(agents)
 		k.advanceUsers(agents)
 		k.advanceTLS(agents)
@@ -84,7 +85,7 @@ func isServerRunning(pod *corev1.Pod) bool {
 }
 
 // AwaitSettings asks the kubelet to refresh the settings in the pods whose agents have older ones, and
-// reports the settings that a server refuses.
+// reports the settings that a server refuses, or that were changed by hand.
 func (k *Keeper) AwaitSettings(ctx context.Context, agents []State) error {
 	revision := protocol.Revision(k.Settings.Encode())
 
@@ -93,6 +94,7 @@ func (k *Keeper) AwaitSettings(ctx context.Context, agents []State) error {
 		if !agent.Answered || agent.Pod.DeletionTimestamp != nil {
 			continue
 		}
+		k.reportUndone(agent)
 		if agent.Revision != revision {
 			errs = append(errs, k.deliverSettings(ctx, agent, revision))
 			continue

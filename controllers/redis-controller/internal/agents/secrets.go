@@ -31,15 +31,15 @@ type recentSecret struct {
 	generation int64
 }
 
-// SecretCache holds the user's Secrets that were read in the last moments, by name.
-type SecretCache map[string]recentSecret
-
 // ReadSecret returns a Secret of the user's. The errors are those of secrets.Get.
 func (k *Keeper) ReadSecret(ctx context.Context, name string) (*corev1.Secret, error) {
-	maps.DeleteFunc(k.Cache, func(_ string, recent recentSecret) bool {
+	if k.Memory.secrets == nil {
+		k.Memory.secrets = map[string]recentSecret{}
+	}
+	maps.DeleteFunc(k.Memory.secrets, func(_ string, recent recentSecret) bool {
 		return time.Since(recent.readAt) > secretMaxAge || recent.generation != k.Resource.GetGeneration()
 	})
-	if recent, found := k.Cache[name]; found {
+	if recent, found := k.Memory.secrets[name]; found {
 		return recent.secret, nil
 	}
 
@@ -47,7 +47,7 @@ func (k *Keeper) ReadSecret(ctx context.Context, name string) (*corev1.Secret, e
 	if err != nil {
 		return nil, err
 	}
-	k.Cache[name] = recentSecret{secret: secret, readAt: time.Now(), generation: k.Resource.GetGeneration()}
+	k.Memory.secrets[name] = recentSecret{secret: secret, readAt: time.Now(), generation: k.Resource.GetGeneration()}
 	return secret, nil
 }
 
@@ -58,11 +58,12 @@ func (k *Keeper) readPassword(ctx context.Context, field string, ref v1beta1.Sec
 	if err != nil {
 		return "", explainPasswordError(field, err)
 	}
-	return passwordIn(secret, ref.Key, field)
+	return k.passwordIn(secret, ref.Key, field)
 }
 
-func passwordIn(secret *corev1.Secret, key, field string) (string, error) {
+func (k *Keeper) passwordIn(secret *corev1.Secret, key, field string) (string, error) {
 	password, err := secrets.Text(secret, key)
+	k.notePasswordSource(secret, err == nil && len(password) <= maxPasswordBytes)
 	if errors.Is(err, secrets.ErrNotText) || len(password) > maxPasswordBytes {
 		return "", reconciler.Stall(v1beta1.ReasonPasswordMissing, fmt.Sprintf(
 			"%s: the key %q of Secret %q must hold text of at most %d bytes", field, key, secret.Name, maxPasswordBytes))
@@ -93,5 +94,5 @@ func (k *Keeper) generatedPassword(ctx context.Context, field, user string) (str
 			return "", err
 		}
 	}
-	return passwordIn(secret, children.PasswordKey, field)
+	return k.passwordIn(secret, children.PasswordKey, field)
 }

@@ -20,7 +20,8 @@ type Report struct {
 	TLSRefusal string `json:"tlsRefusal,omitempty"`
 	// NeedRestart names the changed settings that the server reads only when it starts.
 	NeedRestart []string `json:"atStart,omitempty"`
-	// Memory is set only by members.
+	// Undone and Memory are set only by members.
+	Undone Undone `json:"undone,omitzero"`
 	Memory Memory `json:"memory,omitzero"`
 
 	// Live is true once this server process has been master, or in sync with one.

@@ -77,6 +77,8 @@ type ShardReport struct {
 	PeerPort int `json:"peerPort,omitempty"`
 	// Bus is BusSecure, except during a takeover.
 	Bus BusStep `json:"bus,omitempty"`
+	// Offset is the replication offset of a master, or of a replica that is in sync. The kubectl plugin reads it.
+	Offset *int64 `json:"offset,omitempty"`
 	// Unfit says why the server cannot run in a sharded cluster, such as that it is older than Redis 6.2.
 	Unfit string `json:"unfit,omitempty"`
 }

@@ -167,6 +167,11 @@ func (i Info) CanResume(id string, offset int64) bool {
 	return sameHistory && inBacklog
 }
 
+// IsLinked reports whether a replica's link to its master is up.
+func (i Info) IsLinked() bool {
+	return i["master_link_status"] == "up"
+}
+
 // linkDown returns how long ago a replica lost its link, if it had one and has lost it.
 func (i Info) linkDown() (duration time.Duration, wasLinked bool) {
 	const field = "master_link_down_since_seconds"

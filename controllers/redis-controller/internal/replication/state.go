@@ -50,7 +50,7 @@ func NewServerState(info Info, report protocol.Report) ServerState {
 		Loading:     info.IsLoading(),
 		HasData:     len(info.KeyCounts()) > 0,
 		Master:      info.IsMaster(),
-		Linked:      info["master_link_status"] == "up",
+		Linked:      info.IsLinked(),
 		SteppedDown: follows == protocol.SteppedDownAddress,
 		BackingOff:  follows == protocol.BackOffAddress,
 		Fenced:      info.IsMaster() && report.Fenced,

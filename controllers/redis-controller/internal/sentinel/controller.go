@@ -23,7 +23,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/flotilla/flotilla/controllers/redis-controller/internal/agents"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/children"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/backups"
 	"github.com/flotilla/flotilla/controllers/redis-controller/internal/sentinel/build"
@@ -99,7 +98,6 @@ func (c *controller) setup(ctx context.Context, mgr manager.Manager) error {
 func (c *controller) reconcile(ctx context.Context, pass *reconciler.Pass, cluster *v1beta1.RedisCluster) error {
 	state := reconciler.StateOf(pass, func() *clusterState {
 		return &clusterState{
-			secrets:       agents.SecretCache{},
 			subscriptions: c.wakeUps.subscriptionsFor(client.ObjectKeyFromObject(cluster)),
 		}
 	})

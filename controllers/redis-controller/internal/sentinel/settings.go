@@ -39,7 +39,9 @@ func (p *clusterPass) newKeeper() *agents.Keeper {
 		Pass:     p.Pass,
 		Resource: p.cluster.RedisCluster,
 		Settings: &p.settings,
-		Cache:    p.state.secrets,
+		Memory:   &p.state.agents,
+
+		PasswordsInForce: &p.cluster.Status.PasswordsInForce,
 
 		Spec:             spec.Access,
 		Password:         agents.Password{Field: "spec.passwordSecretRef", Ref: spec.PasswordSecretRef, Plain: spec.Password},

@@ -21,9 +21,8 @@ type clusterState struct {
 	silentPods []string
 	// settings are the last that were chosen, in case their Secret is deleted.
 	settings protocol.Settings
-	// secrets holds the user's Secrets that were read in the last moments.
-	secrets agents.SecretCache
-	zones   statefulsets.Zones
+	agents   agents.Memory
+	zones    statefulsets.Zones
 
 	// cutOver is the last attempt at one that failed.
 	cutOver stepFailure

@@ -55,7 +55,7 @@ func register(ctx context.Context, mgr manager.Manager, defaultImages children.I
 			p := &clusterPass{
 				Pass:    pass,
 				cluster: build.Cluster{DistributedRedisCluster: cluster},
-				state:   reconciler.StateOf(pass, newClusterState),
+				state:   reconciler.StateOf[clusterState](pass, nil),
 			}
 			err := p.reconcile(ctx, defaultImages)
 			p.reportSummary(err)

@@ -39,7 +39,7 @@ type clusterPass struct {
 type clusterState struct {
 	// settings are the last that were chosen, in case their Secret is deleted.
 	settings protocol.Settings
-	secrets  agents.SecretCache
+	agents   agents.Memory
 	zones    statefulsets.Zones
 	// silentSince says since when each pod has not answered.
 	silentSince map[types.UID]time.Time
@@ -49,10 +49,6 @@ type clusterState struct {
 	// waitingFor is why the cluster has not been Ready since waitingSince.
 	waitingFor   topology.NotReady
 	waitingSince time.Time
-}
-
-func newClusterState() *clusterState {
-	return &clusterState{secrets: agents.SecretCache{}}
 }
 
 func (p *clusterPass) reconcile(ctx context.Context, defaultImages children.Images) error {

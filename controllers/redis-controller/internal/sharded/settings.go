@@ -47,7 +47,9 @@ func (p *clusterPass) newKeeper() *agents.Keeper {
 		Pass:     p.Pass,
 		Resource: p.cluster.DistributedRedisCluster,
 		Settings: &p.settings,
-		Cache:    p.state.secrets,
+		Memory:   &p.state.agents,
+
+		PasswordsInForce: &p.cluster.Status.PasswordsInForce,
 
 		Spec:     spec.Access,
 		Password: agents.Password{Field: "spec.passwordSecret", Ref: spec.PasswordSecret},

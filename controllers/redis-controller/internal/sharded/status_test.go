@@ -14,7 +14,7 @@ import (
 var _ = DescribeTable("After ten minutes of the same step, the servers are asked again",
 	func(step topology.Step, want time.Duration) {
 		plan := topology.Plan{Steps: []topology.Step{step}, NotReady: topology.NotReady{Reason: "Any"}}
-		state := newClusterState()
+		state := &clusterState{}
 		began := time.Now()
 		Expect(state.recheckInterval(plan, began)).To(Equal(recheckUrgent))
 		Expect(state.recheckInterval(plan, began.Add(10*time.Minute))).To(Equal(want))

@@ -82,7 +82,7 @@ func (s Scratch) await(ctx context.Context, end psync.Position) (replication.Inf
 		if info.ID() == end.ID && info.Offset() >= end.Offset {
 			return info, nil
 		}
-		if info["master_link_status"] != "up" {
+		if !info.IsLinked() {
 			return nil, &psync.RefusedError{}
 		}
 		time.Sleep(10 * time.Millisecond)

@@ -138,7 +138,7 @@ func (all Shards) Marks() protocol.Marks {
 // false for a shard whose master has been restarted or replaced since.
 func (m Member) HasReached(marks protocol.Marks) bool {
 	offset, found := marks[m.markName()]
-	linked := m.Info.IsMaster() || m.Info["master_link_status"] == "up"
+	linked := m.Info.IsMaster() || m.Info.IsLinked()
 	return found && linked && m.Info.Offset() >= offset
 }
 

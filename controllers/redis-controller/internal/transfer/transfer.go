@@ -35,7 +35,7 @@ const maxMasterSilence = 3
 
 // IsInSync reports whether the member is a replica that has its master's writes as they happen.
 func (m Member) IsInSync() bool {
-	linked := m.Info["master_link_status"] == "up" && !m.Info.IsLoading()
+	linked := m.Info.IsLinked() && !m.Info.IsLoading()
 	return linked && m.Info.Int("master_last_io_seconds_ago") <= maxMasterSilence
 }
 

@@ -41,12 +41,11 @@ func (p plugin) restoreCommand() *cobra.Command {
 		return o.Restore(ctx, source, wanted)
 	}
 
-	cmd := p.operation("restore RESOURCE --into NAME", "Restore a Redis cluster's backups into a new cluster", restore)
-	cmd.Flags().StringVar(&wanted.Into, "into", "", "the name of the new cluster")
+	cmd := p.operation("restore RESOURCE", "Restore Redis into a new cluster, or a cloud's lost databases", restore)
+	cmd.Flags().StringVar(&wanted.Into, "into", "", "the name of the new Redis cluster")
 	cmd.Flags().StringVar(&wanted.Backup, "backup", "", "the RedisClusterBackup to restore, in place of the newest data")
 	cmd.Flags().TimeVar(&wanted.At, "at", time.Time{}, []string{time.RFC3339},
 		"the point in time to restore, such as 2030-01-01T12:00:04Z")
-	cmd.MarkFlagsOneRequired("into")
 	cmd.MarkFlagsMutuallyExclusive("backup", "at")
 	return cmd
 }

@@ -36,6 +36,7 @@ var _ = Describe("An operation on a RedisCluster", func() {
 		Entry(nil, "has no spec.backup", "backup", "shop"),
 		Entry(nil, "name a backup with --backup", "restore", "shop", "--into", "copy"),
 		Entry(nil, `invalid argument "noon" for "--at"`, "restore", "shop", "--into", "copy", "--at", "noon"),
+		Entry(nil, "name that with --into", "restore", "shop", "--backup", "monday"),
 		Entry(nil, "has no spec.import", "cutover", "shop"),
 		Entry(nil, "has no pods", "restart", "shop"),
 	)

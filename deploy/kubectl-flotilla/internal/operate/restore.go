@@ -2,6 +2,7 @@ package operate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/flotilla/flotilla/deploy/kubectl-flotilla/internal/resources"
 	"github.com/flotilla/flotilla/libs/apis/common"
+	infrastructurev1 "github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	redisv1alpha1 "github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	redisv1beta1 "github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 )
@@ -22,11 +24,22 @@ type Restoration struct {
 	At     time.Time
 }
 
-// Restore creates a cluster like source, with data from its backups. It does not change source.
-func (o Operator) Restore(ctx context.Context, source common.Resource, wanted Restoration) error {
+// Restore brings data back from a resource's backups.
+func (o Operator) Restore(ctx context.Context, resource common.Resource, wanted Restoration) error {
+	if cloud, ok := resource.(*infrastructurev1.OpenStack); ok {
+		return o.restoreCloud(ctx, cloud, wanted)
+	}
+	return o.restoreRedis(ctx, resource, wanted)
+}
+
+// restoreRedis creates a cluster like source, with data from its backups. It does not change source.
+func (o Operator) restoreRedis(ctx context.Context, source common.Resource, wanted Restoration) error {
 	restored, err := restoredCopy(source, wanted)
 	if err != nil {
 		return err
+	}
+	if wanted.Into == "" {
+		return errors.New("a Redis cluster is restored into a new one; name that with --into")
 	}
 	if err := o.Create(ctx, restored); err != nil {
 		return fmt.Errorf("creating the new cluster: %w", err)
@@ -50,6 +63,7 @@ func restoredCopy(source common.Resource, wanted Restoration) (common.Resource, 
 		spec := *cluster.Spec.DeepCopy()
 		spec.Services = redisv1beta1.Services{}
 		spec.Import = nil
+		spec.CommonLabels = nil
 		detach(source, &spec.PodSettings, spec.TLS)
 		spec.Sentinel.PodLabels = nil
 		if claim := spec.Storage.PersistentVolumeClaim; claim != nil {
@@ -66,13 +80,14 @@ func restoredCopy(source common.Resource, wanted Restoration) (common.Resource, 
 		spec := *cluster.Spec.DeepCopy()
 		spec.ServiceName = ""
 		spec.Init = nil
+		spec.CommonLabels = nil
 		detach(source, &spec.PodSettings, spec.TLS)
 		spec.Suspend = false
 		spec.Restore, err = wanted.restoreSpec(cluster, spec.Backup)
 		return &redisv1alpha1.DistributedRedisCluster{ObjectMeta: name, Spec: spec}, err
 
 	default:
-		return nil, wrongKind(source, "a RedisCluster or a DistributedRedisCluster")
+		return nil, wrongKind(source, "a RedisCluster, a DistributedRedisCluster or an OpenStack")
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -139,11 +138,7 @@ func describeCloud(root *Node, cloud *infrastructurev1.OpenStack) {
 
 	for _, service := range cloud.Status.Services {
 		node := Node{Name: service.Name}
-		for _, condition := range cloud.Status.Conditions {
-			if strings.EqualFold(condition.Type, strings.ReplaceAll(service.Name, "-", "")+common.Ready) {
-				node.addFact("%s", condition.Reason)
-			}
-		}
+		node.addFact("%s", resources.ServiceCondition(cloud, service.Name).Reason)
 		node.addFact("%s", service.URL)
 		root.Children = append(root.Children, node)
 	}

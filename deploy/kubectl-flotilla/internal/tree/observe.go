@@ -10,11 +10,12 @@ import (
 
 	"github.com/flotilla/flotilla/deploy/kubectl-flotilla/internal/resources"
 	"github.com/flotilla/flotilla/libs/apis/common"
+	redisv1alpha1 "github.com/flotilla/flotilla/libs/apis/redis/v1alpha1"
 	redisv1beta1 "github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/workload"
 )
 
-// The agent in each member of a RedisCluster serves its replication offset here.
+// The agent in each Redis member serves its replication offset here.
 // Status has none, because it keeps moving.
 const (
 	agentPort    = "6380"
@@ -29,12 +30,8 @@ func Observe(ctx context.Context, namespace resources.Namespace, resource common
 		return Observed{}, err
 	}
 
-	var members []corev1.Pod
-	if _, hasOffsets := resource.(*redisv1beta1.RedisCluster); hasOffsets {
-		members = slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool {
-			return pod.Labels[redisv1beta1.RoleLabel] == ""
-		})
-	}
+	names := redisMembers(resource)
+	members := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return !slices.Contains(names, pod.Name) })
 	answers := workload.MapConcurrently(members, func(pod *corev1.Pod) *int64 { return askOffset(ctx, namespace, pod) })
 
 	offsets := map[string]int64{}
@@ -44,6 +41,21 @@ func Observe(ctx context.Context, namespace resources.Namespace, resource common
 		}
 	}
 	return Observed{Resource: resource, Pods: pods, Offsets: offsets}, nil
+}
+
+func redisMembers(resource common.Resource) []string {
+	var names []string
+	switch cluster := resource.(type) {
+	case *redisv1beta1.RedisCluster:
+		for _, member := range cluster.Status.Members {
+			names = append(names, member.Name)
+		}
+	case *redisv1alpha1.DistributedRedisCluster:
+		for _, member := range cluster.Status.Nodes {
+			names = append(names, member.PodName)
+		}
+	}
+	return names
 }
 
 // askOffset returns nil if the agent does not answer, or if the user may not use the API server's proxy.
@@ -59,9 +71,13 @@ func askOffset(ctx context.Context, namespace resources.Namespace, pod *corev1.P
 
 	var report struct {
 		Position *struct{ Offset int64 }
+		Shard    struct{ Offset *int64 }
 	}
-	if err := json.Unmarshal(answer, &report); err != nil || report.Position == nil {
+	if err := json.Unmarshal(answer, &report); err != nil {
 		return nil
+	}
+	if report.Position == nil {
+		return report.Shard.Offset
 	}
 	return &report.Position.Offset
 }

@@ -48,11 +48,20 @@ func describeShards(root *Node, cluster *redisv1alpha1.DistributedRedisCluster, 
 			facts = []string{"master"}
 			shard.addFact("slots %s", strings.Join(member.Slots, " "))
 		case redisv1alpha1.RoleReplica:
-			facts = []string{"replica"}
+			facts = []string{"replica", observed.lag(member.PodName, podWithID(cluster, member.MasterRef))}
 		}
 		shard.Children = append(shard.Children, describePod(member.PodName, observed.Pods, facts...))
 	}
 	root.Children = append(root.Children, describeBackups(cluster.Status.Backup))
+}
+
+func podWithID(cluster *redisv1alpha1.DistributedRedisCluster, id string) string {
+	for _, member := range cluster.Status.Nodes {
+		if member.ID == id {
+			return member.PodName
+		}
+	}
+	return ""
 }
 
 func (o Observed) lag(replica, master string) string {

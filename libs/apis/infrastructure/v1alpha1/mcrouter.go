@@ -140,6 +140,11 @@ type McrouterSpec struct {
 	// +optional
 	Monitoring common.Monitoring `json:"monitoring,omitzero"`
 
+	// commonLabels are added to every pod, claim and other object of this resource. Changing
+	// them replaces the pods. The controller's own labels win, and then podLabels.
+	// +optional
+	CommonLabels common.Labels `json:"commonLabels,omitempty"`
+
 	// suspend stops the controller from changing anything. Deletion still works.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
@@ -324,6 +329,9 @@ type FollowedCache struct {
 func (m *Mcrouter) CommonStatus() *common.Status {
 	return &m.Status.Status
 }
+
+// CommonLabels implements common.Labelled.
+func (m *Mcrouter) CommonLabels() common.Labels { return m.Spec.CommonLabels }
 
 // Suspended implements common.Resource.
 func (m *Mcrouter) Suspended() bool {

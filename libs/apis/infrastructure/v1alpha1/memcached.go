@@ -137,6 +137,11 @@ type MemcachedSpec struct {
 	// +optional
 	Monitoring common.Monitoring `json:"monitoring,omitzero"`
 
+	// commonLabels are added to every pod, claim and other object of this resource. Changing
+	// them replaces the pods. The controller's own labels win, and then podLabels.
+	// +optional
+	CommonLabels common.Labels `json:"commonLabels,omitempty"`
+
 	// suspend stops the controller from changing anything. Deletion still works.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
@@ -233,6 +238,9 @@ func (m *Memcached) HashingOf(layout MemcachedLayout) Hashing {
 
 // CommonStatus implements common.Resource.
 func (m *Memcached) CommonStatus() *common.Status { return &m.Status.Status }
+
+// CommonLabels implements common.Labelled.
+func (m *Memcached) CommonLabels() common.Labels { return m.Spec.CommonLabels }
 
 // Suspended implements common.Resource.
 func (m *Memcached) Suspended() bool { return m.Spec.Suspend }

@@ -156,6 +156,11 @@ type OpenStackSpec struct {
 	// +optional
 	Monitoring common.Monitoring `json:"monitoring,omitzero"`
 
+	// commonLabels are added to every pod, claim and other object of this resource. Changing
+	// them replaces the pods. The controller's own labels win, and then podLabels.
+	// +optional
+	CommonLabels common.Labels `json:"commonLabels,omitempty"`
+
 	// suspend stops the controller from changing anything, key rotation included. Deletion still works.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
@@ -185,6 +190,9 @@ type Admin struct {
 
 // CommonStatus implements common.Resource.
 func (o *OpenStack) CommonStatus() *common.Status { return &o.Status.Status }
+
+// CommonLabels implements common.Labelled.
+func (o *OpenStack) CommonLabels() common.Labels { return o.Spec.CommonLabels }
 
 // Suspended implements common.Resource.
 func (o *OpenStack) Suspended() bool { return o.Spec.Suspend }

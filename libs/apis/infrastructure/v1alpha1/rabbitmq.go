@@ -68,6 +68,11 @@ type RabbitmqSpec struct {
 	// +optional
 	Monitoring common.Monitoring `json:"monitoring,omitzero"`
 
+	// commonLabels are added to every pod, claim and other object of this resource. Changing
+	// them replaces the pods. The controller's own labels win, and then podLabels.
+	// +optional
+	CommonLabels common.Labels `json:"commonLabels,omitempty"`
+
 	// suspend stops the controller from changing anything. Deletion still works.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
@@ -95,6 +100,9 @@ type RabbitmqStatus struct {
 
 // CommonStatus implements common.Resource.
 func (r *Rabbitmq) CommonStatus() *common.Status { return &r.Status.Status }
+
+// CommonLabels implements common.Labelled.
+func (r *Rabbitmq) CommonLabels() common.Labels { return r.Spec.CommonLabels }
 
 // Suspended implements common.Resource.
 func (r *Rabbitmq) Suspended() bool { return r.Spec.Suspend }

@@ -141,6 +141,11 @@ type DistributedRedisClusterSpec struct {
 	// +optional
 	Monitoring common.Monitoring `json:"monitoring,omitzero"`
 
+	// commonLabels are added to every pod, claim and other object of this resource. Changing
+	// them replaces the pods. The controller's own labels win, and then podLabels.
+	// +optional
+	CommonLabels common.Labels `json:"commonLabels,omitempty"`
+
 	// suspend stops the controller from changing anything. Redis still fails over, and the
 	// resource can still be deleted.
 	// +optional
@@ -291,6 +296,9 @@ func (r *DistributedRedisCluster) IsBootstrapping() bool {
 
 // CommonStatus implements common.Resource.
 func (r *DistributedRedisCluster) CommonStatus() *common.Status { return &r.Status.Status }
+
+// CommonLabels implements common.Labelled.
+func (r *DistributedRedisCluster) CommonLabels() common.Labels { return r.Spec.CommonLabels }
 
 // Suspended implements common.Resource.
 func (r *DistributedRedisCluster) Suspended() bool { return r.Spec.Suspend }

@@ -38,6 +38,12 @@ type DistributedRedisClusterStatus struct {
 	// +optional
 	TLS *v1beta1.TLSStatus `json:"tls,omitempty"`
 
+	// passwordsInForce has an entry for each Secret that holds passwords: the resourceVersion
+	// whose passwords every server accepts.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=66
+	PasswordsInForce map[string]string `json:"passwordsInForce,omitempty"`
+
 	// overlapEndsAt is when the last replaced password or CA stops working. It is set only
 	// while there is one.
 	// +optional

@@ -142,6 +142,8 @@ const (
 const (
 	// ReasonPromoted means that the controller made a member the master.
 	ReasonPromoted = "Promoted"
+	// ReasonPasswordChanged means that every server accepts a new password.
+	ReasonPasswordChanged = "PasswordChanged"
 	// ReasonSwitchedOver means that the controller moved the master to another member.
 	ReasonSwitchedOver = "SwitchedOver"
 	// ReasonSwitchoverOvertaken means that a failover during a requested switchover chose a different master.

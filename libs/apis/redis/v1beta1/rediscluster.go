@@ -158,6 +158,11 @@ type RedisClusterSpec struct {
 	// +optional
 	Monitoring common.Monitoring `json:"monitoring,omitzero"`
 
+	// commonLabels are added to every pod, claim and other object of this resource. Changing
+	// them replaces the pods. The controller's own labels win, and then podLabels.
+	// +optional
+	CommonLabels common.Labels `json:"commonLabels,omitempty"`
+
 	// suspend stops the controller from changing anything. Sentinel still fails over, but
 	// the master Service does not move to the new master. The resource can still be
 	// deleted.
@@ -245,6 +250,9 @@ type Storage struct {
 
 // CommonStatus implements common.Resource.
 func (r *RedisCluster) CommonStatus() *common.Status { return &r.Status.Status }
+
+// CommonLabels implements common.Labelled.
+func (r *RedisCluster) CommonLabels() common.Labels { return r.Spec.CommonLabels }
 
 // Suspended implements common.Resource.
 func (r *RedisCluster) Suspended() bool { return r.Spec.Suspend }

@@ -44,7 +44,7 @@ func (s Server) HasSlots() bool {
 
 // InSync reports whether the server is a replica with a working link to its master.
 func (s Server) InSync() bool {
-	return s.follows() != "" && s.Info["master_link_status"] == "up" && !s.Info.IsLoading()
+	return s.follows() != "" && s.Info.IsLinked() && !s.Info.IsLoading()
 }
 
 // follows returns the ID of a replica's master.

@@ -45,9 +45,9 @@ func (c Cluster) statefulSet(component, name string, pod corev1.PodSpec, given v
 	identity := c.Identity(component)
 	given.PodAnnotations = labels.Merge(given.Annotations, given.PodAnnotations)
 	given.PodLabels = labels.Merge(c.predecessorLabels(), given.PodLabels)
-	delete(given.PodLabels, v1beta1.RoleLabel)
 
 	template := workload.Template(identity, pod, children.UserID, given.PodSettings)
+	delete(template.Labels, v1beta1.RoleLabel)
 	if len(given.TopologySpreadConstraints) == 0 {
 		children.PreferSeparateNodesAndZones(&template.Spec, identity)
 	}

@@ -215,6 +215,8 @@ func (c Cluster) transferTemplate(
 	}
 	given.SecurityContext = cmp.Or(given.SecurityContext, c.Spec.SecurityContext)
 	given.ContainerSecurityContext = cmp.Or(given.ContainerSecurityContext, c.Spec.ContainerSecurityContext)
+	// The Job of a backup belongs to the RedisClusterBackup, which has no labels for pods.
+	given.PodLabels = labels.Merge(c.Identity(Redis).Common(), given.PodLabels)
 
 	if claim := store.location.Claim; claim != "" {
 		shared := map[string]string{claimLabel: digest(claim)}

@@ -985,6 +985,20 @@ spec:
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
+              commonLabels:
+                additionalProperties:
+                  description: LabelValue is the value of a Kubernetes label.
+                  maxLength: 63
+                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                  type: string
+                description: |-
+                  commonLabels are added to every pod, claim and other object of this resource. Changing
+                  them replaces the pods. The controller's own labels win, and then podLabels.
+                maxProperties: 32
+                type: object
+                x-kubernetes-validations:
+                - message: a key must be the name of a label, such as team or example.com/team
+                  rule: self.all(key, size(key) <= 317 && key.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
               containerSecurityContext:
                 description: containerSecurityContext overrides every container's
                   restricted defaults, field by field.

@@ -5034,6 +5034,20 @@ spec:
                 maxItems: 128
                 type: array
                 x-kubernetes-list-type: atomic
+              commonLabels:
+                additionalProperties:
+                  description: LabelValue is the value of a Kubernetes label.
+                  maxLength: 63
+                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                  type: string
+                description: |-
+                  commonLabels are added to every pod, claim and other object of this resource. Changing
+                  them replaces the pods. The controller's own labels win, and then podLabels.
+                maxProperties: 32
+                type: object
+                x-kubernetes-validations:
+                - message: a key must be the name of a label, such as team or example.com/team
+                  rule: self.all(key, size(key) <= 317 && key.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
               config:
                 additionalProperties:
                   maxItems: 0
@@ -9232,6 +9246,14 @@ spec:
                   while there is one.
                 format: date-time
                 type: string
+              passwordsInForce:
+                additionalProperties:
+                  type: string
+                description: |-
+                  passwordsInForce has an entry for each Secret that holds passwords: the resourceVersion
+                  whose passwords every server accepts.
+                maxProperties: 66
+                type: object
               promote:
                 description: |-
                   promote is the last value of the annotation flotilla.dev/promote that the controller
