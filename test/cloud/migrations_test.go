@@ -50,7 +50,7 @@ func confirmResize(server string) {
 }
 
 var _ = Describe("A guest that moves", harness.Needs(openstack), func() {
-	It("keeps its disk through a cold migration and a resize, while the keys are rotated", func() {
+	It("keeps its disk through a cold migration, a resize and a live migration, while the keys are rotated", func() {
 		moved := bootGuest(firstNode, "")
 		expectFileIn := moved.writeFile()
 
@@ -79,6 +79,11 @@ var _ = Describe("A guest that moves", harness.Needs(openstack), func() {
 		confirmResize(moved.id)
 		moved.awaitLogin()
 		Expect(moved.run("nproc")).To(Equal("2"))
+
+		By("moving it live with the new key")
+		source := hostOf(moved.id)
+		admin.Run(`openstack server migrate --live-migration --wait "$1"`, moved.id)
+		Expect(hostOf(moved.id)).NotTo(Equal(source))
 		expectFileIn(moved)
 	})
 })

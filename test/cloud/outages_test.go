@@ -36,21 +36,31 @@ func (g guest) startAsking() (stop func() string) {
 	}
 }
 
-// watchRedirect notes, five times a second, whether the router $1 sends requests for metadata to its proxy.
-const watchRedirect = `while true; do
-	ip netns exec "qrouter-$1" iptables-save -t nat | grep -q '169.254.169.254.*REDIRECT' && echo there || echo "MISSING $(date +%T)"
+// watchRouter notes, five times a second, what the router $1 lacks of its firewall and its forwarding.
+const watchRouter = `while true; do
+	ip netns exec "qrouter-$1" sh -c '
+		rules=$(iptables-save)
+		echo "$rules" | grep -q "169.254.169.254.*REDIRECT" || echo "no redirect for metadata"
+		echo "$rules" | grep -q "scope -o qr-.*DROP" || echo "no address scopes"
+		grep -q 1 /proc/sys/net/ipv6/conf/all/forwarding || echo "no IPv6 forwarding"
+		echo checked'
 	sleep 0.2
-done >/var/lib/neutron/redirect 2>&1 </dev/null &
+done >/var/lib/neutron/notes 2>&1 </dev/null &
 echo $! >/var/lib/neutron/watching`
 
-// startWatchingRedirect runs watchRedirect on a node. It returns a function that stops that, and returns the notes.
-// A guest's own requests are too rare to meet every gap.
-func startWatchingRedirect(node string) (stop func() string) {
+// startWatchingRouter runs watchRouter where the router is active. It returns a function that stops that, and returns
+// the different notes. A guest's own requests are too rare to meet every gap.
+func startWatchingRouter() (stop func() string) {
 	GinkgoHelper()
-	runOn(node, "neutron-daemons", watchRedirect, admin.Run("openstack router show -f value -c id router"))
+	node := firstNode
+	if routerStates()[secondNode] == "active" {
+		node = secondNode
+	}
+
+	runOn(node, "neutron-daemons", watchRouter, admin.Run("openstack router show -f value -c id router"))
 	return func() string {
 		GinkgoHelper()
-		return runOn(node, "neutron-daemons", `cd /var/lib/neutron; kill "$(cat watching)"; uniq redirect; rm watching redirect`)
+		return runOn(node, "neutron-daemons", `cd /var/lib/neutron; kill "$(cat watching)"; sort -u notes; rm watching notes`)
 	}
 }
 
@@ -96,7 +106,7 @@ var _ = Describe("Guests' traffic", Ordered, ContinueOnFailure, harness.Needs(op
 
 	It("goes on, with DHCP and metadata, while the agents alone are replaced", func() {
 		stopAsking := onFirst.startAsking()
-		stopWatching := startWatchingRedirect(firstNode)
+		stopWatching := startWatchingRouter()
 		pings := []func() gaps{onFirst.startPing(), onSecond.startPing()}
 
 		for _, agent := range agents {
@@ -112,7 +122,7 @@ var _ = Describe("Guests' traffic", Ordered, ContinueOnFailure, harness.Needs(op
 		harness.AwaitCloud(cloud)
 		time.Sleep(40 * time.Second)
 
-		Expect(stopWatching()).To(Equal("there"))
+		Expect(stopWatching()).To(Equal("checked"))
 		Expect(reportGaps("Every agent is replaced", pings...)).To(BeNumerically("<=", 2*time.Second))
 		Expect(stopAsking()).To(And(ContainSubstring("lease\ni-"), Not(ContainSubstring("FAILED"))))
 	})

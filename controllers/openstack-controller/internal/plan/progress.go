@@ -62,7 +62,7 @@ func checkLastExit(job *batchv1.Job, container corev1.ContainerStatus, secrets [
 		job.Name, exit.ExitCode, exit.Reason, lastLines(exit.Message, secrets))
 	// An early failure is often just a server that is still starting.
 	if container.RestartCount <= 1 {
-		return reconciler.Wait(v1alpha1.ReasonJobFailed, message)
+		return reconciler.Wait(v1alpha1.ReasonJobRunning, message)
 	}
 	return reconciler.Stall(v1alpha1.ReasonJobFailed, message)
 }

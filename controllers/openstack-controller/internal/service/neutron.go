@@ -36,7 +36,7 @@ var neutron = &Service{
 	Configure:         configureNeutron,
 	Files:             neutronFiles,
 	ExtraConfigSecret: "neutron-ml2-config",
-	PythonPatches:     []string{"flotilla_privsep", "flotilla_daemons", "flotilla_metadata"},
+	PythonPatches:     []string{"flotilla_privsep", "flotilla_daemons", "flotilla_takeover"},
 	Mounts: func(Context) []Mount {
 		return []Mount{{Name: "state", Path: neutronState, Source: podspec.EmptyDir()}}
 	},

@@ -36,7 +36,7 @@ const (
 	ReasonDatabaseLost = "DatabaseLost"
 	// ReasonJobRunning means that a Job is running, such as a schema migration or a restore.
 	ReasonJobRunning = "JobRunning"
-	// ReasonJobFailed means that a Job failed and is being retried. The message has its last lines.
+	// ReasonJobFailed means that a Job keeps failing, and is still retried. The message has its last lines.
 	ReasonJobFailed = "JobFailed"
 	// ReasonRestoreUnfinished means that spec.restore was removed while a dump was being loaded.
 	ReasonRestoreUnfinished = "RestoreUnfinished"
