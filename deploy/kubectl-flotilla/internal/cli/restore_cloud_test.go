@@ -40,6 +40,21 @@ var _ = Describe("Restoring a cloud", func() {
 		Expect(restoreSpec()).To(BeNil())
 	})
 
+	It("does not use a spec.restore that was left from another cloud", func() {
+		kittest.Edit(ctx, cluster, cloud, func() { cloud.Spec.Restore = &infrastructurev1.Restore{URL: "s3://old"} })
+		reportKeystone(metav1.ConditionFalse, common.ReasonDataMissing)
+		Expect(failureOf("restore", "cloud")).To(MatchError(ContainSubstring("remove it first")))
+	})
+
+	It("leaves no spec.restore behind if what is missing is no database", func() {
+		reportKeystone(metav1.ConditionFalse, common.ReasonDataMissing)
+		_, result := start(ctx, "", "restore", "cloud")
+		Eventually(restoreSpec).ShouldNot(BeNil())
+		reportKeystone(metav1.ConditionFalse, common.ReasonDataMissing)
+		Eventually(result).Should(Receive(MatchError(ContainSubstring("do not have all that is missing"))))
+		Expect(restoreSpec()).To(BeNil())
+	})
+
 	It("says why it failed, can be run again with a time, and then removes spec.restore", func() {
 		reportKeystone(metav1.ConditionFalse, common.ReasonDataMissing)
 		_, result := start(ctx, "", "restore", "cloud")
@@ -56,7 +71,6 @@ var _ = Describe("Restoring a cloud", func() {
 
 		reportKeystone(metav1.ConditionTrue, common.ReasonReady)
 		Eventually(restoreSpec).Should(BeNil())
-		reportStatus(cloud, common.Ready, common.ReasonReady, noChange)
 		Eventually(result).Should(Receive(BeNil()))
 	})
 })
