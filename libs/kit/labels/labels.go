@@ -67,7 +67,9 @@ func (id Identity) Common() map[string]string {
 	given := map[string]string{}
 	if parent, ok := id.Parent.(common.Labelled); ok {
 		for key, value := range parent.CommonLabels() {
-			given[key] = string(value)
+			if !isTrackingLabel(key) {
+				given[key] = string(value)
+			}
 		}
 	}
 	return given

@@ -31,22 +31,27 @@ func (p *Pass) labelClaims(ctx context.Context, set *appsv1.StatefulSet) error {
 	}
 
 	for _, template := range set.Spec.VolumeClaimTemplates {
-		wanted := labels.Identity{Parent: p.resource}.FromUser()
-		// Kubernetes gives a claim the labels of its template and of the selector, and those win.
-		for key := range labels.Merge(template.Labels, set.Spec.Selector.MatchLabels) {
-			delete(wanted, key)
-		}
-
+		// Kubernetes gives a claim the labels of its template and of the selector.
+		own := slices.Collect(maps.Keys(labels.Merge(template.Labels, set.Spec.Selector.MatchLabels)))
 		for _, claim := range claims.Items {
 			if !workload.IsClaimOf(&claim, set.Name, template.Name) {
 				continue
 			}
-			if err := p.Patch(ctx, &claim, func() { setCopiedLabels(&claim.ObjectMeta, wanted) }); err != nil {
-				return fmt.Errorf("labelling claim %s: %w", claim.Name, err)
+			if err := p.LabelClaim(ctx, &claim, own...); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
+}
+
+// LabelClaim keeps the user's labels up to date on a claim that is not applied. It leaves the keys in own alone.
+func (p *Pass) LabelClaim(ctx context.Context, claim *corev1.PersistentVolumeClaim, own ...string) error {
+	wanted := labels.Identity{Parent: p.resource}.FromUser()
+	for _, key := range append(own, labels.Controller, labels.Resource) {
+		delete(wanted, key)
+	}
+	return p.Patch(ctx, claim, func() { setCopiedLabels(&claim.ObjectMeta, wanted) })
 }
 
 func (p *Pass) watchesClaims() bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
+	"github.com/flotilla/flotilla/libs/kit/labels"
 )
 
 // expectClaimFollowsSpec creates parent with a mistake in volume, which points into its spec, and corrects it.
@@ -42,6 +43,12 @@ func expectClaimFollowsSpec(claimName string, parent common.Resource, volume *v1
 	askFor("other", "100Gi")
 	await(parent, common.Stalled, "VolumeUnchanged")
 	Expect(current()).To(Equal(bound))
+
+	By("labelling the resource, and undoing that")
+	edit(parent, func() { parent.SetLabels(map[string]string{"team": "infra", labels.Name: "mine"}) })
+	Eventually(current).Should(HaveField("Labels", labels.Merge(bound.Labels, map[string]string{"team": "infra"})))
+	edit(parent, func() { parent.SetLabels(nil) })
+	Eventually(current).Should(HaveField("Labels", bound.Labels))
 }
 
 var _ = It("creates a claim again when the spec is corrected, until it is bound", func() {

@@ -35,6 +35,12 @@ func (p Pass) ApplyClaim(ctx context.Context, wanted build.Claim) (refusal, err 
 		return nil, p.deleteUnboundClaim(ctx, &live)
 	}
 
+	if live.Labels[labels.Controller] == build.Name {
+		if err := p.LabelClaim(ctx, &live, labels.Name); err != nil {
+			return nil, err
+		}
+	}
+
 	// Only a bound claim can be expanded.
 	size := live.Spec.Resources.Requests.Storage()
 	if live.Status.Phase != corev1.ClaimBound || wanted.Spec.Resources.Requests.Storage().Cmp(*size) <= 0 {

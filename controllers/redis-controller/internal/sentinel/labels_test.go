@@ -26,7 +26,10 @@ var _ = It("The user's labels reach a claim that exists, and leave it again, wit
 
 	f.edit(func() {
 		f.Labels = map[string]string{"app": "shop", "helm.sh/chart": "shop"}
-		f.Spec.CommonLabels = common.Labels{"team": "carts", "tier": "tin", labels.Resource: "x", v1beta1.RoleLabel: "master"}
+		f.Spec.CommonLabels = common.Labels{
+			"team": "carts", "tier": "tin", "argocd.argoproj.io/instance": "shop",
+			labels.Resource: "x", v1beta1.RoleLabel: "master",
+		}
 	})
 	added := map[string]string{"app": "shop", "team": "carts", v1beta1.RoleLabel: "master"}
 	Eventually(claimLabels).Should(Equal(labels.Merge(original.Labels, added)))

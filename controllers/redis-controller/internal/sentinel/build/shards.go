@@ -28,6 +28,7 @@ func ForShards(sharded *v1alpha1.DistributedRedisCluster) Cluster {
 	view.Kind = v1alpha1.KindSharded
 
 	view.Spec.PodSettings = sharded.Spec.PodSettings
+	view.Spec.CommonLabels = sharded.Spec.CommonLabels
 	view.Spec.ToleRations = sharded.Spec.ToleRations
 	view.Spec.BackupPods = sharded.Spec.BackupPods
 	if given := sharded.Spec.Backup; given != nil {
