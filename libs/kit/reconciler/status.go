@@ -44,7 +44,9 @@ func (p *Pass) writeOutcome(ctx context.Context, result *outcome) error {
 	}
 	conditionMetrics.record(p.kind.Kind, client.ObjectKeyFromObject(p.resource), status.Conditions)
 
-	if before == nil || before.Reason != result.reason {
+	// It is no news that a new resource is not ready yet.
+	justCreated := before == nil && result.state == stateWaiting
+	if !justCreated && (before == nil || before.Reason != result.reason) {
 		eventType := corev1.EventTypeNormal
 		if result.state == stateStalled || result.state == stateFailed {
 			eventType = corev1.EventTypeWarning

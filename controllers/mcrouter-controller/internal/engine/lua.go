@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +16,11 @@ var luaSources embed.FS
 
 // proxyScript is the files of lua/, joined in the order of their names. A router gets them as one file, so that a
 // reload never sees parts of two releases.
-var proxyScript = joinLuaSources()
+var proxyScript = luaPadding.ReplaceAllString(joinLuaSources(), "")
+
+// luaPadding matches indentation and lines of comment. They would be a third of every router's ConfigMap. No string in
+// the sources spans lines.
+var luaPadding = regexp.MustCompile(`(?m)^[ \t]*(--.*)?`)
 
 func joinLuaSources() string {
 	// Neither call can fail on embedded files.

@@ -125,11 +125,18 @@ func (c *controller) applyChildren(
 	if err != nil {
 		return children{}, err
 	}
+	hadAddresses := len(cache.Status.Addresses) > 0
 	applyShardServices(ctx, pass, cache)
 
-	router, err := applyRouter(ctx, pass, cache, existing.router)
-	if err != nil {
-		return children{}, err
+	// A router reads the addresses from status. So a new one waits for the pass that the write of status brings, or it
+	// would be configured twice.
+	addressesAreUnsaved := !hadAddresses && len(cache.Status.Addresses) > 0
+	router := existing.router
+	if exists(router) || !addressesAreUnsaved {
+		router, err = applyRouter(ctx, pass, cache, existing.router)
+		if err != nil {
+			return children{}, err
+		}
 	}
 
 	if cache.Spec.Shards > 1 {
