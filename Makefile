@@ -28,7 +28,7 @@ export FOCUS LABELS
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: help up cluster down cloud build dist images tools generate check-generated lint
-.PHONY: test unit e2e e2e-slow redis-versions cloud-test tempest faults bench upgrade-test
+.PHONY: test unit e2e e2e-slow e2e-strict redis-versions cloud-test tempest faults bench upgrade-test
 .PHONY: dist-plugin dist-test publish publish-test vulncheck
 
 help: ## List the targets
@@ -58,6 +58,9 @@ e2e: up ## Run the end-to-end suite and leave the cluster up; FOCUS=regex and LA
 
 e2e-slow: ## Run the specs of e2e that test leaves out, also for OpenStack; FOCUS=regex picks specs
 	@$(MAKE) e2e CONTROLLERS="$(checked)" LABELS=slow
+
+e2e-strict: ## Run the quick specs of e2e on the oldest Kubernetes, under a default-deny NetworkPolicy
+	@FLOTILLA_STRICT=yes FLOTILLA_QUICK=yes $(scripts)/with-cluster.sh $(MAKE) e2e CONTROLLERS="$(checked)"
 
 redis-versions: ## Run the quick Redis specs of e2e on Redis 6.2, 7.4 and the newest, and on the newest Valkey
 	@for server in redis-6 redis-7 redis-newest valkey-newest; do \

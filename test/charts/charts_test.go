@@ -141,6 +141,7 @@ func chartSpecs(c chart) {
 		)
 		policies := decode[networkingv1.NetworkPolicy](rendered)
 		Expect(policies).To(HaveLen(2))
+		Expect(policies).To(HaveEach(HaveField("Spec.PolicyTypes", ConsistOf(networkingv1.PolicyTypeIngress))))
 
 		var forWorkloads networkingv1.NetworkPolicy
 		Expect(policies).To(ContainElement(HaveField("Namespace", "a"), &forWorkloads))
@@ -152,6 +153,23 @@ func chartSpecs(c chart) {
 		for key, value := range peers[1].PodSelector.MatchLabels {
 			Expect(podTemplate(rendered).Labels).To(HaveKeyWithValue(key, value))
 		}
+	})
+
+	It("has egress rules on request, with the user's own at their end", func() {
+		policies := decode[networkingv1.NetworkPolicy](c.render(
+			"networkPolicy.enabled=true",
+			"networkPolicy.workloadNamespaces={a}",
+			"networkPolicy.egress.enabled=true",
+			"networkPolicy.egress.apiServers[0].ipBlock.cidr=192.0.2.1/32",
+			"networkPolicy.egress.fromController[0].ports[0].port=8629",
+			"networkPolicy.egress.fromWorkloads[0].ports[0].port=9000",
+		))
+		Expect(policies).To(HaveEach(HaveField("Spec.PolicyTypes", ContainElement(networkingv1.PolicyTypeEgress))))
+
+		fromController, fromWorkloads := policies[0].Spec.Egress, policies[1].Spec.Egress
+		Expect(fromController[1].To).To(ConsistOf(HaveField("IPBlock.CIDR", "192.0.2.1/32")))
+		Expect(fromController[3].Ports[0].Port.IntValue()).To(Equal(8629))
+		Expect(fromWorkloads[2].Ports[0].Port.IntValue()).To(Equal(9000))
 	})
 
 	It("refuses a certificate for metrics that it would not use", func() {

@@ -29,6 +29,10 @@ if [ -z "$labels" ] && [ -n "${FLOTILLA_QUICK:-}" ]; then
   labels='!slow'
 fi
 
+if [ -z "${FLOTILLA_STRICT:-}" ]; then
+  labels="${labels:+($labels) && }!strict"
+fi
+
 # This runs outside the isolated network, which cannot download modules.
 compile() {
   mkdir -p "$binaries"

@@ -50,6 +50,7 @@ tool() {
     ;;
   coredns) conda_tool "$1" coredns "$coredns_version" ;;
   crictl) go_tool "$1" sigs.k8s.io/cri-tools/cmd/crictl "$crictl_version" ;;
+  kube-router) go_tool "$1" github.com/cloudnativelabs/kube-router/v2/cmd/kube-router "$kube_router_version" ;;
   local-path-provisioner)
     go_tool "$1" github.com/rancher/local-path-provisioner "$local_path_provisioner_version"
     ;;

@@ -14,6 +14,9 @@ up() {
   fi
 
   images_for "$@" | xargs "$scripts/load.sh"
+  if [ -n "${FLOTILLA_STRICT:-}" ]; then
+    with_needs "$@" | xargs "$scripts/policies.sh"
+  fi
   with_needs "$@" | xargs "$scripts/install.sh"
   "$scripts/prove.sh" "$@"
 }

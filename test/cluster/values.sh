@@ -25,6 +25,28 @@ print_values() {
       echo "  ${pair%=*}: $repository/${pair#*=}:dev"
     done
   fi
+
+  if [ -n "${FLOTILLA_STRICT:-}" ]; then
+    print_policy_values
+  fi
+}
+
+print_policy_values() {
+  local address
+  address=$(kubectl get node $control_plane --output 'jsonpath={.status.addresses[0].address}')
+  cat <<END
+networkPolicy:
+  enabled: true
+  workloadsFrom:
+    - {namespaceSelector: {}, podSelector: {matchLabels: {run: client}}}
+    # The API server, through which the kubectl plugin reads the lag.
+    - ipBlock: {cidr: $address/32}
+  egress:
+    enabled: true
+    apiServers: [{ipBlock: {cidr: $address/32}}]
+    # The syncmasters.
+    fromController: [{ports: [{port: 8629}]}]
+END
 }
 
 choose_route

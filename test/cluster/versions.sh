@@ -2,6 +2,10 @@
 # Every version that the tooling pins. The monitoring CRDs follow libs/kit/go.mod instead.
 
 kubernetes_version=1.34.3
+if [ -n "${FLOTILLA_STRICT:-}" ]; then
+  # The oldest that the charts accept.
+  kubernetes_version=1.30.3
+fi
 kind_version=0.33.0
 helm_version=4.2.0
 controller_gen_version=0.23.0
@@ -36,6 +40,7 @@ memcached_suite=forky
 etcd_tag=3.5.16-0
 coredns_version=1.8.4
 crictl_version=1.34.0
+kube_router_version=2.1.0
 local_path_provisioner_version=0.0.37
 memcached_exporter_version=0.18.0
 redis_exporter_version=1.88.0

@@ -81,6 +81,16 @@ networkPolicy:
   # same namespace, Flotilla's controllers, and the peers in workloadsFrom.
   workloadNamespaces: []
   workloadsFrom: []
+  egress:
+    # Also say where the pods may connect to, as a default-deny policy for egress requires.
+    # The controller may reach DNS, the API server and Flotilla's workloads. The workloads
+    # may reach DNS and their own namespace.
+    enabled: false
+    # The API servers, as NetworkPolicy peers. Empty means ports 443 and 6443 of any address.
+    apiServers: []
+    # More egress rules, such as for a syncmaster, an external database or a bucket.
+    fromController: []
+    fromWorkloads: []
 
 resources:
   requests:

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -67,6 +68,10 @@ func NewSandboxOn(clientNode string) Sandbox {
 		latestNamespace = ""
 		Delete(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: sandbox.Namespace}})
 	})
+
+	if os.Getenv("FLOTILLA_STRICT") != "" {
+		sandbox.Kubectl("apply", "--filename", Root+".cluster/policies.yaml")
+	}
 
 	clients := corev1.Container{
 		Name:  clientPod,

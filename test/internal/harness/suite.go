@@ -88,6 +88,9 @@ func RunSuite(t *testing.T, title string) {
 	RunSpecs(t, title, suite, reporter)
 }
 
+// Strict labels the specs that need NetworkPolicies to be enforced, and so run only in `make e2e-strict`.
+var Strict = Label("strict")
+
 // Needs labels specs with the controllers that they need.
 func Needs(controllers ...Controller) Labels {
 	var labels Labels

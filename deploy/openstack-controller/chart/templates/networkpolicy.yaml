@@ -1,5 +1,8 @@
 {{- /* Generated from deploy/common/templates/networkpolicy.yaml. DO NOT EDIT. */}}
 {{- if (.Values.networkPolicy).enabled }}
+{{- $egress := .Values.networkPolicy.egress | default dict }}
+{{- /* OpenShift's DNS pods listen on 5353. */}}
+{{- $dns := "{ports: [{port: 53, protocol: UDP}, {port: 53}, {port: 5353, protocol: UDP}, {port: 5353}]}" }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -9,11 +12,25 @@ metadata:
 spec:
   podSelector:
     matchLabels: {{- include "flotilla.selector" . | nindent 6 }}
-  # Egress stays open: where the API server and a spec's outside servers are, only you know.
-  policyTypes: [Ingress]
+  policyTypes: [Ingress{{ if $egress.enabled }}, Egress{{ end }}]
   ingress:
     - ports: [{port: metrics}]
       from: {{- .Values.networkPolicy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toYaml | nindent 8 }}
+  {{- if $egress.enabled }}
+  egress:
+    - {{ $dns }}
+    - ports: [{port: 443}, {port: 6443}]
+      {{- with $egress.apiServers }}
+      to: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    - to:
+        - namespaceSelector: {}
+          podSelector:
+            matchExpressions: [{key: flotilla.dev/controller, operator: Exists}]
+    {{- with $egress.fromController }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+  {{- end }}
 {{- range .Values.networkPolicy.workloadNamespaces }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -26,7 +43,7 @@ spec:
   podSelector:
     matchLabels:
       flotilla.dev/controller: {{ trimSuffix "-controller" $.Chart.Name }}
-  policyTypes: [Ingress]
+  policyTypes: [Ingress{{ if $egress.enabled }}, Egress{{ end }}]
   ingress:
     - from:
         - podSelector: {}
@@ -41,5 +58,13 @@ spec:
     # Redis's exporter has the predecessor's name for its port.
     - ports: [{port: metrics}, {port: http-metrics}]
       from: {{- $.Values.networkPolicy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toYaml | nindent 8 }}
+  {{- if $egress.enabled }}
+  egress:
+    - {{ $dns }}
+    - to: [{podSelector: {}}]
+    {{- with $egress.fromWorkloads }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+  {{- end }}
 {{- end }}
 {{- end }}

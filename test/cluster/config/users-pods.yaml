@@ -1,0 +1,10 @@
+# The specs' own clients and servers stand for the user's applications, which have policies of their own.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: users-pods}
+spec:
+  podSelector:
+    matchExpressions: [{key: flotilla.dev/controller, operator: DoesNotExist}]
+  policyTypes: [Ingress, Egress]
+  ingress: [{}]
+  egress: [{}]
