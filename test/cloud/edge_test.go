@@ -69,8 +69,13 @@ var _ = Describe("Through a real proxy", Ordered, ContinueOnFailure, harness.Nee
 		func(way v1alpha1.IngressSettings) {
 			publish(&way)
 
-			By("logging in to Horizon")
+			By("waiting for the proxy, which loads its routes in batches")
 			dashboard := "https://dashboard." + harness.EdgeDomain
+			browser := &http.Client{Transport: edge.Transport()}
+			Eventually(browser.Get).WithArguments(dashboard + "/auth/login/").WithPolling(time.Second).
+				MustPassRepeatedly(5).Should(HaveHTTPStatus(http.StatusOK))
+
+			By("logging in to Horizon")
 			horizon := harness.LogInToHorizon(edge.Transport(), dashboard, "admin", harness.AdminPassword(cloud))
 			Expect(horizon.Get("/project/instances/").Body).To(ContainSubstring("first"))
 
