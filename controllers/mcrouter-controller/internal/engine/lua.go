@@ -18,6 +18,8 @@ var luaSources embed.FS
 // reload never sees parts of two releases.
 var proxyScript = luaPadding.ReplaceAllString(joinLuaSources(), "")
 
+var proxyScriptHash = shortHash(proxyScript)
+
 // luaPadding matches indentation and lines of comment. They would be a third of every router's ConfigMap. No string in
 // the sources spans lines.
 var luaPadding = regexp.MustCompile(`(?m)^[ \t]*(--.*)?`)

@@ -63,7 +63,7 @@ func (p proxy) Render(config route.Config) (Rendered, error) {
 	data["handles"] = luaInteger(countExpandedHandles(config))
 	// A router reloads when the digest changes. It covers the script too, so that a new release's script is loaded.
 	// The front's file follows from the data and from one setting.
-	digest := shortHash(proxyScript + string(data.encode()) + strconv.FormatBool(p.settings.AllowFlushAll))
+	digest := shortHash(proxyScriptHash + string(data.encode()) + strconv.FormatBool(p.settings.AllowFlushAll))
 	data["digest"] = luaString(digest)
 
 	files := map[string]string{
