@@ -84,6 +84,18 @@ hold_lock() {
   )
 }
 
+# time_left prints how long up.sh still needs, if that is what is running. A phase that takes longer than expected
+# counts as nearly done.
+time_left() {
+  if [ -z "${FLOTILLA_PHASE_END:-}" ]; then
+    return 0
+  fi
+
+  local in_phase=$((FLOTILLA_PHASE_END - $(date +%s)))
+  local seconds=$((FLOTILLA_LATER_SECONDS + (in_phase > 10 ? in_phase : 10)))
+  echo " (about $(((seconds + 59) / 60)) min left)"
+}
+
 # step NAME TITLE COMMAND... prints TITLE, and runs COMMAND with its output in the log NAME.
 # If COMMAND fails, it prints the end of the log and stops the script.
 step() {
@@ -92,7 +104,7 @@ step() {
   local status
   shift 2
   mkdir -p "${log%/*}"
-  echo "- $title"
+  echo "- $title$(time_left)"
 
   # Testing the status with || or if would switch off errexit inside COMMAND.
   set +e
@@ -252,6 +264,8 @@ describe_controller() {
   example=basic
   proof=''
   proof_script=''
+  build_seconds=20
+  start_seconds=15
 
   # shellcheck source=/dev/null
   . "$scripts/controllers/$1.sh"

@@ -52,7 +52,7 @@ tool() {
   crictl) go_tool "$1" sigs.k8s.io/cri-tools/cmd/crictl "$crictl_version" ;;
   kube-router) go_tool "$1" github.com/cloudnativelabs/kube-router/v2/cmd/kube-router "$kube_router_version" ;;
   local-path-provisioner)
-    go_tool "$1" github.com/rancher/local-path-provisioner "$local_path_provisioner_version"
+    go_client_tool "$1" github.com/rancher/local-path-provisioner "$local_path_provisioner_version"
     ;;
   memcached_exporter)
     go_tool "$1" github.com/prometheus/memcached_exporter/cmd/memcached_exporter "$memcached_exporter_version"
@@ -106,6 +106,25 @@ go_tool() {
 
 go_install() {
   GOBIN=$dir go install -ldflags='-s -w' "$1"
+}
+
+# go_client_tool NAME PACKAGE VERSION is go_tool for a client of Kubernetes. It is built with the controllers' own
+# libraries, which spares the minutes that a second version of those takes to compile.
+go_client_tool() {
+  use_go
+  provide "$1-$3" go_install_with_our_libraries "$2" "$3"
+  link "$dir/$1" "bin/$1"
+}
+
+go_install_with_our_libraries() {
+  mkdir -p "$dir/module"
+  cd "$dir/module"
+  cp "$root/libs/kit/go.mod" "$root/libs/kit/go.sum" .
+  go mod edit -replace "github.com/flotilla/flotilla/libs/apis=$root/libs/apis"
+  go get "$1@v$2"
+  go_install "$1"
+  cd ..
+  rm -r module
 }
 
 # conda_tool NAME PACKAGE VERSION

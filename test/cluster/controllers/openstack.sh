@@ -3,6 +3,8 @@
 needs="memcached mcrouter"
 own_images="keystone=openstack-keystone glance=openstack-glance mariadb=mariadb mariadbAgent=mariadb-agent"
 client_images=openstack-client
+build_seconds=150
+start_seconds=30
 
 if [ -n "${FLOTILLA_QUICK:-}" ]; then
   # `make test` and `make upgrade-test` use only Keystone and Glance, in a cloud that the suite creates itself.
@@ -19,6 +21,8 @@ else
     own_images="$own_images libvirtdExporter=libvirtd-exporter trial=openstack-trial backup=openstack-backup"
   fi
 
+  build_seconds=400
+  start_seconds=240
   test_images="seaweedfs traefik"
   test_tools=edge-crds
   # A highly available cloud needs all three nodes.

@@ -7,6 +7,8 @@ own_images="agent=redis-agent backup=redis-backup"
 workload_images="$server redis-exporter"
 default_images="redis=$server exporter=redis-exporter"
 proof="redis prove redis-sentinel-example:26379"
+build_seconds=50
+start_seconds=25
 
 # On the Docker route, the nodes pull the upstream images, so one that is built here counts as our own.
 if ! on_package_route && [ "$server" != redis ]; then
