@@ -58,7 +58,7 @@ func (s Service) deployment(process service.Process, template corev1.PodTemplate
 			MinReadySeconds: minReadySeconds(process),
 		},
 	}
-	if !s.autoscaled() {
+	if !s.Autoscaled() {
 		deployment.Spec.Replicas = new(s.Replicas(process))
 	}
 	return deployment
@@ -96,7 +96,8 @@ func (s Service) Replicas(process service.Process) int32 {
 	}
 }
 
-func (s Service) autoscaled() bool { return s.Context.Section.MaxReplicas > 0 }
+// Autoscaled reports whether an autoscaler sets the number of pods.
+func (s Service) Autoscaled() bool { return s.Context.Section.MaxReplicas > 0 }
 
 // minReadySeconds stops a rollout at a daemon that has no probe and crashes as it starts.
 func minReadySeconds(process service.Process) int32 {
@@ -114,7 +115,7 @@ func (s Service) WorkloadExtras() []client.Object {
 			objects = append(objects, workload.PodDisruptionBudget(s.ProcessIdentity(process), process.Name))
 		}
 	}
-	if s.autoscaled() {
+	if s.Autoscaled() {
 		objects = append(objects, s.autoscaler(s.MainProcess()))
 	}
 	for _, task := range s.Tasks {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/plan"
 	"github.com/flotilla/flotilla/controllers/openstack-controller/internal/store"
+	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/infrastructure/v1alpha1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
 )
@@ -42,7 +43,10 @@ func applyAction(ctx context.Context, pass store.Pass, outcome *plan.Outcome, ac
 		return err
 
 	case plan.ApplyWorkloads:
-		return pass.Apply(ctx, action.Objects()...)
+		if err := pass.Apply(ctx, action.Objects()...); err != nil {
+			return err
+		}
+		return restartAutoscaled(ctx, pass, s, action.Workloads)
 
 	case plan.AwaitWorkloads:
 		return awaitWorkloads(ctx, pass, outcome, action)
@@ -62,6 +66,23 @@ func applyAction(ctx context.Context, pass store.Pass, outcome *plan.Outcome, ac
 	default:
 		return fmt.Errorf("the plan has an unknown action, %T", action)
 	}
+}
+
+// restartAutoscaled gives pods to a Deployment that someone has scaled to zero, which also stops its autoscaler.
+func restartAutoscaled(ctx context.Context, pass store.Pass, s *plan.Service, workloads []plan.Workload) error {
+	for _, each := range workloads {
+		deployment, isDeployment := each.Object.(*appsv1.Deployment)
+		if !isDeployment || !s.Autoscaled() || *deployment.Spec.Replicas > 0 {
+			continue
+		}
+
+		err := pass.Patch(ctx, deployment, func() { deployment.Spec.Replicas = new(s.Replicas(each.Process)) })
+		if err != nil {
+			return err
+		}
+		pass.Event(corev1.EventTypeWarning, common.ReasonRepaired, "Repaired Deployment "+deployment.Name+": it had no pods")
+	}
+	return nil
 }
 
 // awaitWorkloads returns the error of the first workload that is not rolled out. It also records where

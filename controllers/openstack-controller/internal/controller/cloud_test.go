@@ -172,6 +172,11 @@ var _ = Describe("A cloud", func() {
 		edit(agent, func() { agent.Spec.Replicas = new(int32(3)) })
 		controller.ExpectNoWrites()
 		Expect(deployed(agent.Name).Spec.Replicas).To(HaveValue(BeEquivalentTo(3)))
+
+		By("scaling it to zero, which an autoscaler never undoes")
+		edit(agent, func() { agent.Spec.Replicas = new(int32(0)) })
+		Eventually(deployed).WithArguments(agent.Name).Should(HaveField("Spec.Replicas", HaveValue(BeEquivalentTo(1))))
+		controller.ExpectNoWrites()
 	})
 
 	It("removes the workload of a removed section, and keeps the data and keys", func() {
