@@ -21,9 +21,9 @@ outputs:
   data: {value: {get_attr: [wait, Data]}}`
 
 // signalStack sends a signal to a signed URL, with no other credentials, and prints the HTTP status.
-const signalStack = `import requests, sys
+const signalStack = `import os, requests, sys
 signal = {"Status": "SUCCESS", "Reason": "up", "UniqueId": "1", "Data": "signalled"}
-print(requests.put(sys.argv[1], json=signal).status_code)`
+print(requests.put(sys.argv[1], json=signal, verify=os.environ["OS_CACERT"]).status_code)`
 
 // uploadInChunks sends an image in chunks of those sizes, with that pause after the first. It prints whether Glance
 // has the same bytes.

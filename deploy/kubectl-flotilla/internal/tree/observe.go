@@ -31,7 +31,9 @@ func Observe(ctx context.Context, namespace resources.Namespace, resource common
 	}
 
 	names := redisMembers(resource)
-	members := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return !slices.Contains(names, pod.Name) })
+	members := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool {
+		return !slices.Contains(names, pod.Name)
+	})
 	answers := workload.MapConcurrently(members, func(pod *corev1.Pod) *int64 { return askOffset(ctx, namespace, pod) })
 
 	offsets := map[string]int64{}
