@@ -31,7 +31,8 @@ func (c comparison) ratio() float64 {
 }
 
 // reportRatio reports the round whose comparison has the median ratio, and the range of all rounds.
-func reportRatio(name string, limit float64, rounds []round, compare func(round) comparison) {
+func reportRatio(name string, rounds []round, compare func(round) comparison) {
+	const limit = 1.2
 	var comparisons []comparison
 	for _, r := range rounds {
 		comparisons = append(comparisons, compare(r))
@@ -81,16 +82,16 @@ var _ = Describe("Caches with routers", Ordered, func() {
 	}
 
 	It("compared", func() {
-		reportRatio("Time until all is written, against the floor", 1.5, rounds, func(r round) comparison {
+		reportRatio("Time until all is written, against the floor", rounds, func(r round) comparison {
 			return comparison{measured: r.all.wall, reference: r.floor.wall}
 		})
-		reportRatio("CPU, against the floor", 1.5, rounds, func(r round) comparison {
+		reportRatio("CPU, against the floor", rounds, func(r round) comparison {
 			return comparison{measured: r.all.cpu, reference: r.floor.cpu}
 		})
-		reportRatio("Time, against ten times that of a tenth", 1.2, rounds, func(r round) comparison {
+		reportRatio("Time, against ten times that of a tenth", rounds, func(r round) comparison {
 			return comparison{measured: r.all.wall, reference: 10 * r.tenth.wall}
 		})
-		reportRatio("CPU, against ten times that of a tenth", 1.2, rounds, func(r round) comparison {
+		reportRatio("CPU, against ten times that of a tenth", rounds, func(r round) comparison {
 			return comparison{measured: r.all.cpu, reference: 10 * r.tenth.cpu}
 		})
 	})
@@ -102,8 +103,10 @@ func measureRequests(controllers []*controller, recorded recording) {
 	writes := countWrites(controllers...)
 	reads := sumOver(controllers, requestsMetric, "") - writes
 	reconciles := sumOver(controllers, reconcilesMetric, "")
-	reportFigure("Writes for each cache", fmt.Sprintf("%.1f against the floor's %d", writes/caches, len(recorded.writes)))
-	reportFigure("Reads and passes for each cache", fmt.Sprintf("%.1f, %.1f", reads/caches, reconciles/caches))
+	reportTarget("Writes for each cache",
+		fmt.Sprintf("%.1f against the floor's %d", writes/caches, len(recorded.writes)), "Under 16", writes/caches < 16)
+	reportTarget("Reads for each cache", fmt.Sprintf("%.1f", reads/caches), "Under 18", reads/caches < 18)
+	reportFigure("Passes for each cache", fmt.Sprintf("%.1f", reconciles/caches))
 	Expect(writes).To(BeNumerically(">", caches), "the writes are not being counted")
 
 	idleCPU := cpuUsedIn(time.Minute)
@@ -128,14 +131,14 @@ func measureRepairs(s *server) {
 // measureRestart reports the controllers' peak memory before and after a restart, and their writes after it.
 func measureRestart(s *server, controllers []*controller) {
 	for _, c := range controllers {
-		reportMemory("Peak memory of "+c.name+"-controller, loaded", c.memory("VmHWM"), 128)
+		reportMemory("Peak memory of "+c.name+"-controller, loaded", c.memory("VmHWM"), loadedMemoryTarget)
 		c.stop()
 	}
 
 	restarted := startCacheControllers(s.Config)
 	for _, c := range restarted {
 		c.awaitReconciles(*cacheCount)
-		reportMemory("Peak memory of "+c.name+"-controller, restarted", c.memory("VmHWM"), 128)
+		reportMemory("Peak memory of "+c.name+"-controller, restarted", c.memory("VmHWM"), loadedMemoryTarget)
 	}
 
 	time.Sleep(quietPeriod)

@@ -61,7 +61,11 @@ var _ = It("Idle controllers, beside objects that are not theirs", func() {
 	after := idleMemory(s)
 
 	for _, name := range allControllers {
-		reportMemory("Memory of "+name+"-controller, idle", before[name], 50)
+		target := 30.0
+		if name == "openstack" {
+			target = 40
+		}
+		reportMemory("Memory of "+name+"-controller, idle", before[name], target)
 		growth := 100 * (after[name]/before[name] - 1)
 		reportTarget("Its growth from 300 Secrets of 1 MB and 5,000 pods", fmt.Sprintf("%.0f%%", growth), "10%", growth <= 10)
 	}

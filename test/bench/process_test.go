@@ -128,6 +128,11 @@ func (c *controller) stop() {
 	}
 }
 
+func (c *controller) cpuTime() time.Duration {
+	pid := c.command.Process.Pid
+	return time.Duration(must(statField(pid, userTimeField))+must(statField(pid, systemTimeField))) * clockTick
+}
+
 // memory returns a field of /proc/PID/status in MiB: VmRSS for the resident size, or VmHWM for its peak.
 func (c *controller) memory(field string) float64 {
 	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", c.command.Process.Pid)))

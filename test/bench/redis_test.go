@@ -10,16 +10,13 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/kittest"
 )
 
 // hungHost is the loopback address of every hung server.
-const hungHost = "127.77.0.1"
+const hungHost = "127.76.0.1"
 
 // startHungServers accepts connections on the ports of Redis, Sentinel and their agents, and never answers.
 // It returns the number of connections so far.
@@ -52,19 +49,7 @@ func acceptAndIgnore(listener net.Listener, connections *atomic.Int64) {
 // createHungPods creates the pods of a StatefulSet, and marks them Ready at hungHost.
 func createHungPods(s *server, statefulSet string) {
 	GinkgoHelper()
-	set := kittest.Fetch[appsv1.StatefulSet](ctx, s, namespace, statefulSet)
-	const status = `{"status":{"phase":"Running","podIP":"` + hungHost + `",` +
-		`"conditions":[{"type":"Ready","status":"True"}]}}`
-
-	for ordinal := range *set.Spec.Replicas {
-		template := set.Spec.Template.DeepCopy()
-		pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-		pod.Namespace = namespace
-		pod.Name = fmt.Sprintf("%s-%d", set.Name, ordinal)
-
-		Expect(s.Create(ctx, pod)).To(Succeed())
-		Expect(s.Status().Patch(ctx, pod, client.RawPatch(types.MergePatchType, []byte(status)))).To(Succeed())
-	}
+	s.createPodsOf(kittest.Fetch[appsv1.StatefulSet](ctx, s, namespace, statefulSet), hungHost)
 }
 
 func awaitNoWrites(c *controller) {
@@ -114,5 +99,5 @@ var _ = It("Redis, with a tenth of its clusters hung", func() {
 	// Two runs differ by up to a fifth.
 	limit := before.Median()*6/5 + time.Millisecond
 	reportTarget("The same with 20 others hung", medianAndPercentile99(after), "No growth", after.Median() <= limit)
-	reportMemory("Peak memory of redis-controller, loaded", redis.memory("VmHWM"), 128)
+	reportMemory("Peak memory of redis-controller, loaded", redis.memory("VmHWM"), loadedMemoryTarget)
 })

@@ -1,7 +1,7 @@
-// Package bench measures the controllers' binaries against a real API server, on which no pod runs. It prints the
-// figures as a table, and fails when one misses its target. It needs Linux, because it reads /proc.
+// Package bench measures the controllers' binaries against a real API server, with no kubelet. It prints the figures
+// as a table, and fails when one misses its target. It needs Linux, because it reads /proc.
 //
-// The specs are in caches_test.go, idle_test.go and redis_test.go. server_test.go has the API server, and
+// The specs are in caches_test.go, idle_test.go, redis_test.go and rest_test.go. server_test.go has the API server, and
 // floor_test.go the least that the same writes can cost.
 package bench
 
@@ -27,6 +27,8 @@ const (
 	workers = 16
 	// quietPeriod is how long nothing may be written for the controllers to count as settled.
 	quietPeriod = 8 * time.Second
+	// loadedMemoryTarget is in MiB.
+	loadedMemoryTarget = 80
 )
 
 var (
