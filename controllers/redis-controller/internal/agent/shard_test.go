@@ -63,8 +63,15 @@ var _ = Describe("A sharded cluster", Ordered, func() {
 
 	It("reports on each server", func(ctx context.Context) {
 		for _, pod := range c.pods {
-			report, err := conn.ToMembers(c.settings).FetchReport(ctx, pod.address())
-			Expect(err).NotTo(HaveOccurred())
+			var report protocol.Report
+			eventually(func(g Gomega) {
+				var err error
+				report, err = conn.ToMembers(c.settings).FetchReport(ctx, pod.address())
+				g.Expect(err).NotTo(HaveOccurred())
+				g.Expect(report.Shard.Offset).NotTo(BeNil())
+			})
+
+			report.Shard.Offset = nil
 			Expect(report.Shard).To(Equal(protocol.ShardReport{
 				Number: pod.shard, NodeID: pod.myself(ctx).ID, PeerPort: protocol.PeerPort, Bus: protocol.BusSecure,
 			}))
