@@ -33,6 +33,7 @@ print_values() {
 
 print_policy_values() {
   local address
+  enter_cluster
   address=$(kubectl get node $control_plane --output 'jsonpath={.status.addresses[0].address}')
   cat <<END
 networkPolicy:
