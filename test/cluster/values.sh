@@ -40,8 +40,8 @@ networkPolicy:
   enabled: true
   workloadsFrom:
     - {namespaceSelector: {}, podSelector: {matchLabels: {run: client}}}
-    # The API server, through which the kubectl plugin reads the lag.
-    - ipBlock: {cidr: $address/32}
+    # The API server's proxy. Podman gives what a node sends to a pod the address of the network's gateway.
+    - ipBlock: {cidr: ${address%.*}.0/24}
   egress:
     enabled: true
     apiServers: [{ipBlock: {cidr: $address/32}}]
