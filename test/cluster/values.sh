@@ -39,7 +39,8 @@ print_policy_values() {
 networkPolicy:
   enabled: true
   workloadsFrom:
-    - {namespaceSelector: {}, podSelector: {matchLabels: {run: client}}}
+    - namespaceSelector: {}
+      podSelector: {matchExpressions: [{key: run, operator: In, values: [client, outsider]}]}
     # The API server's proxy. Podman gives what a node sends to a pod the address of the network's gateway.
     - ipBlock: {cidr: ${address%.*}.0/24}
   egress:

@@ -54,8 +54,8 @@ spec:
         {{- with $.Values.networkPolicy.workloadsFrom }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
-    # Redis's exporter has the predecessor's name for its port.
-    - ports: [{port: metrics}, {port: http-metrics}]
+    # The exporters. Given only names that no pod has, kube-router would open every port.
+    - ports: [{port: 9121}, {port: 9150}, {port: 9442}, {port: 9474}, {port: 15692}]
       from: {{- $.Values.networkPolicy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toYaml | nindent 8 }}
   {{- if $egress.enabled }}
   egress:
