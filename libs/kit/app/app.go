@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/go-logr/zapr"
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -102,6 +103,9 @@ func (a App) runProcess(args []string) error {
 	if err != nil {
 		return fmt.Errorf("finding the cluster; run in a pod, or set KUBECONFIG: %w", err)
 	}
+
+	// Without this, a new pod would report servers as unreachable that are only closed to it for a moment.
+	time.Sleep(options.startDelay)
 
 	ctx := signals.SetupSignalHandler()
 	go adjustMemoryLimit(ctx)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"go.uber.org/zap/zapcore"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -22,6 +23,7 @@ type options struct {
 	namespaces   []string
 	leaderElect  bool
 	imageMirror  string
+	startDelay   time.Duration
 
 	metricsAddress   string
 	metricsTokenFile string
@@ -44,6 +46,8 @@ func (o *options) addFlags(flags *flag.FlagSet) {
 		"comma-separated `list` of namespaces to watch (default all)", o.addNamespaces)
 	flags.BoolVar(&o.leaderElect, "leader-elect", false,
 		"act only while holding a Lease, so that several replicas can run")
+	flags.DurationVar(&o.startDelay, "start-delay", 0,
+		"`time` to wait before the first request, so that every node has the NetworkPolicies for this pod")
 	flags.StringVar(&o.imageMirror, "image-mirror", "",
 		"`registry` and optional path that replace the registry of every default image")
 

@@ -43,6 +43,9 @@ spec:
             {{- with .Values.namespaces }}
             - --namespaces={{ join "," . }}
             {{- end }}
+            {{- if (.Values.networkPolicy).enabled }}
+            - --start-delay=5s
+            {{- end }}
             {{- with .Values.imageMirror }}
             - {{ printf "--image-mirror=%s" . | quote }}
             {{- end }}
