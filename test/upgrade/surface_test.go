@@ -99,6 +99,10 @@ func liveFields(folder string) []string {
 // schemaFields returns the path and type of each field, since a change of type breaks clients as a removal does.
 func schemaFields(path string, schema *apiextensions.JSONSchemaProps) []string {
 	fields := []string{path + " " + schema.Type}
+	if schema.Type == "" {
+		// A field without a type takes text too.
+		fields = append(fields, path+" string")
+	}
 	for name, property := range schema.Properties {
 		fields = append(fields, schemaFields(path+"."+name, &property)...)
 	}
