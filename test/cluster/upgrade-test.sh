@@ -5,6 +5,19 @@
 # shellcheck source=test/cluster/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+# load_cloud_images loads what the cloud's backup, and its move to high availability, need.
+load_cloud_images() {
+  # With a tag of its own, the earlier commit's backup program stays beside the working tree's.
+  echo tags=earlier >>"$FLOTILLA_EARLIER/images/openstack-backup/recipe.sh"
+  "$FLOTILLA_EARLIER/test/cluster/image.sh" openstack-backup
+  "$FLOTILLA_EARLIER/test/cluster/load.sh" openstack-backup
+
+  "$scripts/image.sh" openstack-backup
+  "$scripts/image.sh" seaweedfs
+  "$scripts/load.sh" openstack-backup seaweedfs
+  EVERY_NODE=yes "$scripts/load.sh" mariadb
+}
+
 [ -n "${1:-}" ] || die "Name the commit to upgrade from: make upgrade-test FROM=<commit>."
 commit=$(git -C "$root" rev-parse --verify --quiet "$1^{commit}") || die "FROM is '$1', which is no commit."
 shift
@@ -35,5 +48,8 @@ MAKEFLAGS='' make -C "$FLOTILLA_EARLIER" up CONTROLLERS="${in_both_trees[*]}"
 "$scripts/images.sh" "${in_both_trees[@]}"
 choose_route
 images_for "${in_both_trees[@]}" | xargs "$scripts/load.sh"
+if [[ " ${in_both_trees[*]} " == *" openstack "* ]]; then
+  load_cloud_images
+fi
 "$scripts/values.sh" "${in_both_trees[@]}"
 "$scripts/suite.sh" upgrade "${in_both_trees[@]}"

@@ -17,15 +17,8 @@ import (
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-// storeData has a function for each controller. It puts data into a resource, and returns a check that the data
-// is still there.
-var storeData = map[harness.Controller]func(harness.Sandbox) (check func()){
-	"memcached":          storeInCache,
-	"mcrouter":           storeThroughRouter,
-	"redis":              storeInRedis,
-	"arango-replication": recordSyncmasterCalls,
-	"openstack":          storeInKeystone,
-}
+// storeData puts data into a resource, and returns a check that the data is still there.
+type storeData func(harness.Sandbox) (check func())
 
 func storeInCache(box harness.Sandbox) (check func()) {
 	cache := box.Cache("kept")
@@ -98,38 +91,4 @@ func recordSyncmasterCalls(box harness.Sandbox) (check func()) {
 		harness.AwaitReady(example)
 		Expect(calls()).To(Equal(before))
 	}
-}
-
-func storeInKeystone(box harness.Sandbox) (check func()) {
-	cloud := &v1alpha1.OpenStack{ObjectMeta: box.Meta("kept")}
-	cloud.Spec.Keystone = &v1alpha1.Keystone{}
-	cloud.Spec.Keystone.Workers = 1
-	harness.Create(cloud)
-	harness.AwaitCloud(cloud)
-
-	// Keystone encrypts a credential, so reading it back shows that both the database and the keys are intact.
-	shell := box.StartShell(cloud)
-	secret := rand.Text()
-	id := shell.Run(`openstack credential create --type cert admin "$1" -f value -c id`, secret)
-
-	return func() {
-		harness.AwaitCloud(cloud)
-		// A shell keeps the address that Keystone had when it started.
-		harness.DeleteAndWait(box.Namespace, "pod", shell.Pod)
-		shell = box.StartShell(cloud)
-		Expect(shell.Run(`openstack credential show "$1" -f value -c blob`, id)).To(ContainSubstring(secret))
-	}
-}
-
-// makeCloudHighlyAvailable also turns on TLS, which a cloud of the first release does not have.
-func makeCloudHighlyAvailable(box harness.Sandbox) {
-	cloud := harness.Fetch[v1alpha1.OpenStack](box.Namespace, "kept")
-	harness.Edit(cloud, func() {
-		cloud.Spec.HighAvailability = true
-		cloud.Spec.TLS.Enabled = new(true)
-		cloud.Spec.Database.Tolerations = harness.AnyNode
-	})
-	harness.AwaitCloud(cloud)
-	harness.Await(cloud, v1alpha1.HighlyAvailable, v1alpha1.ReasonRedundant)
-	harness.Await(cloud, v1alpha1.Encrypted, v1alpha1.ReasonTLSRequired)
 }

@@ -1,8 +1,8 @@
 // Package upgrade takes a cluster from an earlier commit to the working tree, one controller at a time, and back.
 // test/cluster/upgrade-test.sh installs the earlier commit first.
 //
-// The one spec is in upgrade_test.go. It checks that data stays (data_test.go), and that no field, flag, chart
-// value or metric goes (surface_test.go).
+// The one spec is in upgrade_test.go. It checks that data stays (data_test.go and cloud_test.go), and that no field,
+// flag, chart value or metric goes (surface_test.go).
 package upgrade
 
 import (
@@ -100,11 +100,20 @@ func upgradeAndRollBack() {
 	box := harness.NewSandbox()
 	controllers := installedControllers()
 
+	var cloud keptCloud
+	stores := map[harness.Controller]storeData{
+		"memcached":          storeInCache,
+		"mcrouter":           storeThroughRouter,
+		"redis":              storeInRedis,
+		"arango-replication": recordSyncmasterCalls,
+		"openstack":          cloud.store,
+	}
+
 	var dataChecks []func()
 	for _, controller := range controllers {
 		By(fmt.Sprint("storing data with ", controller))
-		Expect(storeData).To(HaveKey(controller))
-		dataChecks = append(dataChecks, storeData[controller](box))
+		Expect(stores).To(HaveKey(controller))
+		dataChecks = append(dataChecks, stores[controller](box))
 	}
 
 	expectNothingLost := func(controller harness.Controller, changeVersion func()) {
@@ -150,9 +159,12 @@ func upgradeAndRollBack() {
 		for _, controller := range controllers {
 			controller.Install()
 		}
-		makeCloudHighlyAvailable(box)
+		cloud.makeHighlyAvailable()
 		for _, check := range dataChecks {
 			check()
 		}
+
+		By("restoring the earlier commit's backup")
+		cloud.expectRestorable()
 	}
 }
