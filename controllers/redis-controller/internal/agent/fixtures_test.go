@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -118,12 +119,17 @@ func applySettings(ctx context.Context, m *member, s protocol.Settings) protocol
 	return *m.report.Load()
 }
 
+// closeAfterSpec ignores errors, because closing a TLS connection fails if the server has closed it first.
+func closeAfterSpec(connection io.Closer) {
+	DeferCleanup(func() { _ = connection.Close() })
+}
+
 func loggedIn(ctx context.Context, address, user, password string) *server.Client {
 	GinkgoHelper()
 	dialer := conn.Dialer{}.As(conn.Login{User: user, Password: password})
 	client, err := server.Dial(ctx, dialer, address)
 	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(client.Close)
+	closeAfterSpec(client)
 	return client
 }
 

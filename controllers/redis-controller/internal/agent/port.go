@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"maps"
@@ -100,13 +101,10 @@ func (m *member) applyPort(ctx context.Context) error {
 		return err
 	}
 	ports, relayed := m.portSettings(forwarding)
-	if err := m.applyListener(ctx, ports, relayed, m.frontConfig(forwarding)); err != nil {
+	if err := m.applyListener(ctx, wanted, ports, relayed, m.frontConfig(forwarding)); err != nil {
 		return err
 	}
-	if err := m.applyForwarding(ctx, forwarding); err != nil {
-		return err
-	}
-	return m.disconnectOutdated(ctx, wanted)
+	return m.applyForwarding(ctx, forwarding)
 }
 
 // applyTLS gives the server its credentials, and moves replication to or from TLS.
@@ -157,13 +155,40 @@ func (d *dataServer) applyTransport(
 	return current, nil
 }
 
-// applyListener hands the port to whoever is to listen on it. It is closed for the time of one command.
+// applyListener hands the port to whoever is to listen on it, and closes the connections that it no longer allows.
+// The port is closed for the time of a few commands.
 func (d *dataServer) applyListener(
-	ctx context.Context, wanted map[string]string, relayed bool, relay front.Config,
+	ctx context.Context, wanted portState, ports map[string]string, relayed bool, relay front.Config,
 ) error {
-	current, err := d.client.GetConfig(ctx, "port", "tls-port")
+	toOpen, err := d.vacatePort(ctx, ports)
 	if err != nil {
 		return err
+	}
+	if !relayed {
+		d.closeFront()
+	}
+	d.configureFront(relay)
+
+	// This comes before the port opens, or it could hit a replica that has just connected again. Redis 6 starts over
+	// with a full sync if it is cut off while it waits for the reply to PSYNC.
+	disconnectErr := d.disconnectOutdated(ctx, wanted)
+
+	if relayed {
+		return errors.Join(disconnectErr, d.openFront(ctx, relay))
+	}
+	for _, name := range toOpen {
+		if err := d.setTransport(ctx, name, ports[name]); err != nil {
+			return errors.Join(disconnectErr, err)
+		}
+	}
+	return disconnectErr
+}
+
+// vacatePort gives the server all wanted ports except the member's own. It returns the settings that still lack that.
+func (d *dataServer) vacatePort(ctx context.Context, wanted map[string]string) ([]string, error) {
+	current, err := d.client.GetConfig(ctx, "port", "tls-port")
+	if err != nil {
+		return nil, err
 	}
 
 	var toOpen []string
@@ -174,20 +199,10 @@ func (d *dataServer) applyListener(
 		if port == d.port() {
 			toOpen = append(toOpen, name)
 		} else if err := d.setTransport(ctx, name, port); err != nil {
-			return err
+			return nil, err
 		}
 	}
-
-	if relayed {
-		return d.openFront(ctx, relay)
-	}
-	d.closeFront()
-	for _, name := range toOpen {
-		if err := d.setTransport(ctx, name, wanted[name]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return toOpen, nil
 }
 
 func (d *dataServer) setTransport(ctx context.Context, name, value string) error {

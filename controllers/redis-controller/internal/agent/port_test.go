@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -126,6 +127,28 @@ var _ = Describe("A member's port", func() {
 			Expect(err == nil).To(Equal(i < 2), "a plaintext connection lasts until plaintext is refused")
 		}
 	})
+
+	It("closes plaintext connections before the server opens it, so that no replica is cut off twice",
+		func(ctx context.Context) {
+			s = specSettings(map[string]string{"slowlog-log-slower-than": "0", "slowlog-max-len": "10000"})
+			master := podMaster(ctx, s)
+			early := dialAs(ctx, master.listenAddress, nil)
+			Expect(early.send("AUTH", "first")).To(Equal("+OK"))
+			s.TLS = atStage(protocol.TLSUsed)
+			pollWith(ctx, master, s)
+
+			Expect(master.client.Send(ctx, "SLOWLOG", "RESET")).To(Succeed())
+			s.TLS = atStage(protocol.TLSRequired)
+			pollWith(ctx, master, s)
+
+			entries, err := master.client.SlowLogGet(ctx, 10000).Result()
+			Expect(err).NotTo(HaveOccurred())
+			var commands []string
+			for _, entry := range slices.Backward(entries) {
+				commands = append(commands, strings.ToLower(strings.Join(entry.Args, " ")))
+			}
+			Expect(strings.Join(commands, "\n")).To(MatchRegexp(`(?s)client kill laddr .*config set tls-port`))
+		})
 
 	It("takes a new authority, and then client certificates, while replication goes on", func(ctx context.Context) {
 		s.TLS = atStage(protocol.TLSRequired)
@@ -260,7 +283,7 @@ var _ = Describe("A member's port", func() {
 					return dialer.DialContext(ctx, network, strings.Replace(address, testHostName, "127.0.0.1", 1))
 				},
 			})
-			DeferCleanup(client.Close)
+			closeAfterSpec(client)
 			Expect(client.Set(ctx, "key", "value", 0).Err()).To(Succeed())
 
 			By("watching the master over TLS")

@@ -36,6 +36,12 @@ func (a *agent) openFront(ctx context.Context, config front.Config) error {
 	return nil
 }
 
+func (a *agent) configureFront(config front.Config) {
+	if open := a.front.Load(); open != nil {
+		open.Configure(config)
+	}
+}
+
 func (a *agent) closeFront() {
 	if open := a.front.Swap(nil); open != nil {
 		open.Close()

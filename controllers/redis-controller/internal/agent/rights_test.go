@@ -45,7 +45,7 @@ func dialPlain(ctx context.Context, address string) plainConnection {
 	GinkgoHelper()
 	socket, err := (&net.Dialer{}).DialContext(ctx, "tcp", address)
 	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(socket.Close)
+	closeAfterSpec(socket)
 	return plainConnection{Conn: socket, replies: bufio.NewReader(socket)}
 }
 
@@ -202,13 +202,13 @@ var _ = Describe("A Sentinel's clients", func() {
 		client := redis.NewFailoverClient(&redis.FailoverOptions{
 			MasterName: protocol.MasterName, SentinelAddrs: []string{watcher.localAddress}, Password: "first",
 		})
-		DeferCleanup(client.Close)
+		closeAfterSpec(client)
 		Expect(client.Set(ctx, "key", "value", 0).Err()).To(Succeed())
 	})
 
 	It("hear of changes, but not the password that Sentinel is given", func(ctx context.Context) {
 		events := loggedIn(ctx, watcher.localAddress, "", "").PSubscribe(ctx, "*")
-		DeferCleanup(events.Close)
+		closeAfterSpec(events)
 		messages := events.Channel()
 		var heard []string
 

@@ -44,7 +44,7 @@ func (c *shardedPods) clusterClient(config *tls.Config) *redis.ClusterClient {
 			return (&tls.Dialer{Config: config}).DialContext(ctx, network, net.JoinHostPort(ip, port))
 		},
 	})
-	DeferCleanup(client.Close)
+	closeAfterSpec(client)
 	return client
 }
 

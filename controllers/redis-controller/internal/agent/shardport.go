@@ -181,10 +181,7 @@ func (m *shardMember) applyPorts(ctx context.Context) error {
 	}
 
 	ports, relayed := m.listeners()
-	if err := m.applyListener(ctx, ports, relayed, m.frontConfig()); err != nil {
-		return err
-	}
-	return m.disconnectOutdated(ctx, wanted)
+	return m.applyListener(ctx, wanted, ports, relayed, m.frontConfig())
 }
 
 // frontConfig admits the peers too, which come through the relay at TLSUsed.
