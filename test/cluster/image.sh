@@ -73,7 +73,7 @@ compile() {
   fi
 
   # Go does not link again when the output is current. A VCS stamp would change every image with every commit.
-  GOOS=linux GOARCH=$arch go build -C "$root/$go_main" -buildvcs=false -ldflags='-s -w' -o "$binary" .
+  GOOS=linux GOARCH=$arch go_alone build -C "$root/$go_main" -buildvcs=false -ldflags='-s -w' -o "$binary" .
 }
 
 # print_inputs prints what the hash covers. Any change to its output rebuilds every cached image.

@@ -10,7 +10,8 @@ require_engine
 
 images=$(images_for "$@")
 if on_package_route; then
-  images="node $images"
+  # It comes last, because up.sh is building it meanwhile.
+  images="$images node"
 fi
 
 if [ -n "$images" ]; then

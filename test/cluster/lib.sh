@@ -134,6 +134,12 @@ use_go() {
   export GOFLAGS
 }
 
+# go_alone ARGUMENT... runs go when no other script is compiling. Two builds at once would each compile the libraries
+# that they share. The compiler also saves a sixth of its time by collecting garbage less often.
+go_alone() {
+  GOGC=400 with_lock go go "$@"
+}
+
 # --- The route and the container engine. docs/development.md describes the two routes.
 
 docker_answers() {

@@ -105,7 +105,7 @@ go_tool() {
 }
 
 go_install() {
-  GOBIN=$dir go install -ldflags='-s -w' "$1"
+  GOBIN=$dir go_alone install -ldflags='-s -w' "$1"
 }
 
 # go_client_tool NAME PACKAGE VERSION is go_tool for a client of Kubernetes. It is built with the controllers' own

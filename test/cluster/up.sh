@@ -7,21 +7,20 @@
 
 # What the first run takes on 2 cores, apart from each controller's own share.
 tools_seconds=60
-libraries_seconds=200
+libraries_seconds=140
 cluster_seconds=45
 
 # estimate CONTROLLER... sets how many seconds each phase is expected to take.
 estimate() {
   local name
-  building=5
-  creating=5
+  building=10
   starting=0
 
   if [ ! -e "$FLOTILLA_CACHE/bin/kind" ]; then
     building=$((tools_seconds + libraries_seconds))
   fi
   if ! has_nodes; then
-    creating=$cluster_seconds
+    building=$((building + cluster_seconds))
   fi
   for name in $(with_needs "$@"); do
     describe_controller "$name"
@@ -39,15 +38,18 @@ begin_phase() {
   echo "$1"
 }
 
+start_cluster() {
+  "$scripts/images.sh"
+  "$scripts/tools.sh" kubectl helm kind monitoring-crds
+  "$scripts/create.sh"
+}
+
 up() {
   estimate "$@"
 
-  begin_phase "Tools and images:" $building $((creating + starting))
-  "$scripts/tools.sh" kubectl helm kind monitoring-crds
-  "$scripts/images.sh" "$@"
-
-  begin_phase "The cluster:" $creating $starting
-  "$scripts/create.sh"
+  begin_phase "The cluster and the images:" $building $starting
+  # The pipe carries nothing. It runs both at once, and unlike a background job, it ends at Ctrl-C.
+  { start_cluster >&3 | "$scripts/images.sh" "$@"; } 3>&1
   if [ $# -eq 0 ]; then
     return 0
   fi
