@@ -14,11 +14,13 @@ import (
 //go:embed lua/*.lua
 var luaSources embed.FS
 
-// proxyScript is the files of lua/, joined in the order of their names. A router gets them as one file, so that a
-// reload never sees parts of two releases.
-var proxyScript = luaPadding.ReplaceAllString(joinLuaSources(), "")
+// luaCode is the files of lua/, joined in the order of their names.
+var luaCode = luaPadding.ReplaceAllString(joinLuaSources(), "")
 
-var proxyScriptHash = shortHash(proxyScript)
+var proxyScriptHash = shortHash(luaCode)
+
+// proxyScript is what a router gets. It is one file, so that a reload never sees parts of two releases.
+var proxyScript = "local SCRIPT_HASH <const> = " + string(luaString(proxyScriptHash)) + " " + luaCode
 
 // luaPadding matches indentation and lines of comment. They would be a third of every router's ConfigMap. No string in
 // the sources spans lines.

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -92,6 +93,20 @@ var _ = Describe("A running proxy", func() {
 		publish(config)
 		waitUntilLoaded()
 		expectNothingLost()
+	})
+
+	It("loads the data that belongs to its script, if the files are replaced in the middle of a reload", func() {
+		// Another release's data lacks a field. It arrives once the proxy has read the script, after the trial.
+		foreignData := strings.Replace(dataWithDigest("foreign"), `"handles"`, `"other"`, 1)
+		writeFile("foreign", foreignData)
+		swap := fmt.Sprintf("\nif _ENV == _G then os.rename(%q, %q) os.remove(%q) end",
+			filepath.Join(dir, "foreign"), filepath.Join(dir, dataFile), filepath.Join(dir, scriptFile))
+		writeFile(scriptFile, rendered.Files[scriptFile]+swap)
+		writeFile(dataFile, dataWithDigest("next"))
+
+		Eventually(observe).Should(Equal(engine.Report{Digest: "next"}))
+		Expect(os.ReadFile(filepath.Join(dir, dataFile))).To(BeEquivalentTo(foreignData))
+		router.setAll(keys)
 	})
 
 	It("loads new pools and routes, and keeps the keys of the servers that stay in their position", func() {

@@ -3,14 +3,33 @@
 -- An error in this script or in mcp_config_pools ends the process, even during a reload. So the running script
 -- first loads changed files as a trial, and starts a reload only if that works.
 --
--- Globals survive a reload, and locals do not. The globals young_pools, bounded_for and served_config are shared with
--- the scripts of other releases, so their names must not change.
+-- Globals survive a reload, and locals do not. The globals young_pools, bounded_for, served_config and last_trial are
+-- shared with the scripts of other releases, so their names must not change.
 
--- Returns the table in routes.lua. The file is run with an empty environment, so it can call nothing.
-local function load_config()
+local function read_data()
     local file <close> = assert(io.open(mcp.start_arg))
-    local chunk = assert(load(file:read("a"), "=routes", "t", {}))
+    return file:read("a")
+end
+
+-- Returns the table in the text of routes.lua. That is run with an empty environment, so it can call nothing.
+local function parse_config(data)
+    local chunk = assert(load(data, "=routes", "t", {}))
     return chunk()
+end
+
+-- The files can be replaced between the trial and the reload, or after the proxy has read the script. So a reload
+-- takes the data that this script was tried with. lua.go defines SCRIPT_HASH.
+local function choose_data()
+    local is_trial = _ENV ~= _G
+    if is_trial then
+        _G.last_trial = { script = SCRIPT_HASH, data = read_data() }
+    end
+
+    local trial = _G.last_trial
+    if trial and trial.script == SCRIPT_HASH then
+        return trial.data
+    end
+    return read_data()
 end
 
 -- The proxy crashes if a pool is collected before its threads have taken over the pool's connections, which
@@ -77,7 +96,7 @@ local function try_loading_files()
 end
 
 local function reload_if_changed(loaded_digest)
-    local config = load_config()
+    local config = parse_config(read_data())
     if config.digest == loaded_digest then
         return
     end
@@ -121,7 +140,7 @@ end
 
 -- The proxy calls this once for each load, and copies the result to each worker thread.
 function mcp_config_pools()
-    local config = load_config()
+    local config = parse_config(choose_data())
     start_timer(config.digest, config.memory)
 
     for _, node in ipairs(config.nodes) do
