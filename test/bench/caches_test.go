@@ -17,7 +17,6 @@ var cacheCount = flag.Int("resources", 1000, "how many caches to measure at")
 type round struct {
 	floor cost
 	all   cost
-	tenth cost
 }
 
 // comparison is a time of the controllers, and the time that it is held against.
@@ -73,12 +72,6 @@ var _ = Describe("Caches with routers", Ordered, func() {
 				measureRestart(s, controllers)
 			}
 		})
-
-		It(fmt.Sprint("a tenth as many, round ", i+1), func() {
-			s := newServer()
-			s.createCaches(*cacheCount / 10)
-			rounds[i].tenth = s.measure(*cacheCount/10, func() { startCacheControllers(s.Config) })
-		})
 	}
 
 	It("compared", func() {
@@ -88,12 +81,36 @@ var _ = Describe("Caches with routers", Ordered, func() {
 		reportRatio("CPU, against the floor", rounds, func(r round) comparison {
 			return comparison{measured: r.all.cpu, reference: r.floor.cpu}
 		})
-		reportRatio("Time, against ten times that of a tenth", rounds, func(r round) comparison {
-			return comparison{measured: r.all.wall, reference: 10 * r.tenth.wall}
-		})
-		reportRatio("CPU, against ten times that of a tenth", rounds, func(r round) comparison {
-			return comparison{measured: r.all.cpu, reference: 10 * r.tenth.cpu}
-		})
+	})
+})
+
+var _ = Describe("Ten times as many caches", Ordered, func() {
+	// load is what one cache costs. The peak memory, in KiB, is that of both controllers.
+	type load struct{ milliseconds, kibibytes float64 }
+	var usual, tenfold load
+
+	measureLoad := func(count int) load {
+		s := newServer()
+		s.createCaches(count)
+		var controllers []*controller
+		spent := s.measure(count, func() { controllers = startCacheControllers(s.Config) })
+
+		mebibytes := controllers[0].memory("VmHWM") + controllers[1].memory("VmHWM")
+		return load{
+			milliseconds: float64(spent.wall.Milliseconds()) / float64(count),
+			kibibytes:    1024 * mebibytes / float64(count),
+		}
+	}
+	report := func(name, unit string, measured, reference float64) {
+		figure := fmt.Sprintf("%.2f times: %.0f %s against %.0f", measured/reference, measured, unit, reference)
+		reportTarget(name+" for each of ten times as many caches", figure, "1.2 times", measured <= 1.2*reference)
+	}
+
+	It("the usual number", func() { usual = measureLoad(*cacheCount) })
+	It("ten times that", func() { tenfold = measureLoad(10 * *cacheCount) })
+	It("compared", func() {
+		report("Time", "ms", tenfold.milliseconds, usual.milliseconds)
+		report("Peak memory", "KiB", tenfold.kibibytes, usual.kibibytes)
 	})
 })
 

@@ -17,4 +17,6 @@ mount --bind "$FLOTILLA_OWN_HOSTS" /etc/hosts
 ip link set lo up
 # The addresses of Services.
 ip route add local 10.0.0.0/8 dev lo
+# The networks of pod.sh reach each other through this one.
+echo 1 >/proc/sys/net/ipv4/ip_forward
 exec "$@"

@@ -12,6 +12,7 @@ status=0
 
 if [ "$focus" != Routes ]; then
   "$root/deploy/build.sh" memcached mcrouter redis arango-replication openstack
+  go build -C "$root/controllers/redis-controller" -o "$root/bin/redis-agent" ./cmd/redis-agent
   go test -C "$root/test/bench" -count=1 -timeout=2h -exec "$root/test/bench/isolate.sh" -v . \
     -ginkgo.v -ginkgo.no-color -ginkgo.timeout=2h -ginkgo.silence-skips -ginkgo.fail-on-empty \
     "-ginkgo.focus=$focus" || status=1

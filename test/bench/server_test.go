@@ -83,7 +83,7 @@ func watchFromNow(ctx context.Context, resource metadata.ResourceInterface) <-ch
 // A resource's children are written before its status.
 func (s *server) measure(count int, start func()) cost {
 	GinkgoHelper()
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, time.Hour)
 	defer cancel()
 	api := must(metadata.NewForConfig(s.Config))
 	cacheEvents := watchFromNow(ctx, api.Resource(v1alpha1.GroupVersion.WithResource("memcacheds")))

@@ -1,8 +1,8 @@
 // Package bench measures the controllers' binaries against a real API server, with no kubelet. It prints the figures
 // as a table, and fails when one misses its target. It needs Linux, because it reads /proc.
 //
-// The specs are in caches_test.go, idle_test.go, redis_test.go and rest_test.go. server_test.go has the API server, and
-// floor_test.go the least that the same writes can cost.
+// The specs are in caches_test.go, idle_test.go, rest_test.go and redis_*_test.go. server_test.go has the API server,
+// and floor_test.go the least that the same writes can cost.
 package bench
 
 import (

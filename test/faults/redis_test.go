@@ -89,6 +89,10 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 		plannedChanges{withTLS: withTLS, start: start, rolloutTimes: &rolloutTimes}.addSpecs()
 	}
 
+	for run := range *runs {
+		It(fmt.Sprint("created anew, run ", run+1), func() { start(newRedis()) })
+	}
+
 	It("master back empty", func() {
 		r := newRedis()
 		r.Spec.DisablePersistence = true
@@ -185,7 +189,10 @@ var _ = Describe("Redis", Ordered, ContinueOnFailure, harness.Needs(redis), func
 			}
 		}
 
-		report("Creation, until Ready", creationTimes, 20*time.Second)
+		report("Creation, until Ready", creationTimes, 15*time.Second)
+		if len(creationTimes) > 0 && creationTimes.Median() > 8*time.Second {
+			missed = append(missed, "Creation, at the median")
+		}
 		report("Rolling update of three, until Ready", rolloutTimes, 45*time.Second)
 		Expect(missed).To(BeEmpty())
 	})
