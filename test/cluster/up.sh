@@ -6,9 +6,9 @@
 . "$(dirname "$0")/lib.sh"
 
 # What the first run takes on 2 cores, apart from each controller's own share.
-tools_seconds=60
-libraries_seconds=140
-cluster_seconds=45
+tools_seconds=40
+libraries_seconds=110
+cluster_seconds=35
 
 # estimate CONTROLLER... sets how many seconds each phase is expected to take.
 estimate() {
