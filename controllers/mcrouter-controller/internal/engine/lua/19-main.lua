@@ -23,9 +23,11 @@ local function choose_data()
     local is_trial = _ENV ~= _G
     if is_trial then
         _G.last_trial = { script = SCRIPT_HASH, data = read_data() }
+        return _G.last_trial.data
     end
 
     local trial = _G.last_trial
+    _G.last_trial = nil
     if trial and trial.script == SCRIPT_HASH then
         return trial.data
     end
