@@ -25,7 +25,7 @@ func pluginIn(box harness.Sandbox) func(command string, args ...string) string {
 	}
 }
 
-// The spec of promote is in redis_recovery_test.go, and that of a cloud in test/cloud.
+// The specs of promote are in redis_recovery_test.go and shards_storage_test.go, and that of a cloud in test/cloud.
 var _ = Describe("kubectl flotilla", func() {
 	It("shows a RedisCluster, logs in, moves the master, and reports without the password", harness.Needs(redis), func() {
 		box := harness.NewSandbox()
@@ -80,6 +80,10 @@ var _ = Describe("kubectl flotilla", func() {
 		plugin("restore", "shop", "--into", "copy", "--backup", backup)
 		Expect(plugin("cli", "copy", "--", "DBSIZE")).To(Equal("100\n"))
 
+		plugin("backup", "shop")
+		plugin("restore", "shop", "--into", "newest")
+		Expect(plugin("cli", "newest", "--", "DBSIZE")).To(Equal("101\n"))
+
 		before := harness.ContainerIDs(append(r.Members(), r.Sentinels()...))
 		plugin("restart", "shop")
 		Expect(harness.ContainerIDs(append(r.Members(), r.Sentinels()...))).NotTo(ContainElement(BeElementOf(before)))
@@ -109,11 +113,54 @@ var _ = Describe("kubectl flotilla", func() {
 		}
 	})
 
+	It("backs a sharded cluster up, restarts it, and restores it", harness.Slow, harness.Needs(redis), func() {
+		box, _ := sandboxWithBucket()
+		plugin := pluginIn(box)
+		r := box.Sharded("big")
+		r.Spec.Backup = &v1beta1.Backup{URL: harness.RedisBucketURL, StoreAccess: harness.StoreAccess()}
+		r.Start().Clients().Fill(shardData)
+		plugin("backup", "big")
+
+		before := harness.ContainerIDs(r.Members())
+		plugin("restart", "big")
+		Expect(harness.ContainerIDs(r.Members())).NotTo(ContainElement(BeElementOf(before)))
+		r.Clients().ExpectData(shardData)
+
+		plugin("restore", "big", "--into", "copy")
+		restored := box.Sharded("copy")
+		restored.Settle()
+		restored.Clients().ExpectData(shardData)
+	})
+
+	It("restarts a cloud's services, and not its database", Serial, harness.Slow, harness.Needs(openstack), func() {
+		cloud := newKeystoneCloud(harness.NewSandbox())
+		harness.Create(cloud.OpenStack)
+		cloud.awaitReady()
+		services, database := cloud.containerIDs("keystone"), cloud.containerIDs("mariadb")
+		Expect(database).NotTo(BeEmpty())
+
+		pluginIn(cloud.box)("restart", "openstack/cloud")
+		Expect(cloud.containerIDs("keystone")).To(And(Not(BeEmpty()), Not(ContainElement(BeElementOf(services)))))
+		Expect(cloud.containerIDs("mariadb")).To(Equal(database))
+	})
+
 	It("shows a cache with its router, and asks before it restarts that", harness.Needs(memcached, mcrouter), func() {
 		box := harness.NewSandbox()
 		plugin := pluginIn(box)
 		harness.CreateReady(box.Cache("carts"))
 		Expect(plugin("status", "carts")).To(MatchRegexp(`(?s)^memcached/carts: Ready.*mcrouter/memcached-carts: Ready`))
+
+		path := GinkgoT().TempDir() + "/report.zip"
+		plugin("report", "carts", "--file", path)
+		archive, err := zip.OpenReader(path)
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(archive.Close)
+		Expect(fs.Glob(archive, "pods/mcrouter-*/mcrouter.log")).To(HaveLen(2))
+		Expect(fs.Glob(archive, "controller/mcrouter-controller-*")).NotTo(BeEmpty())
+
+		routers := harness.ContainerIDs(box.PodsOf(mcrouter))
+		plugin("restart", "mcrouter/memcached-carts")
+		Expect(harness.ContainerIDs(box.PodsOf(mcrouter))).NotTo(ContainElement(BeElementOf(routers)))
 
 		shards := func() []corev1.Pod { return box.PodsOf(memcached) }
 		before := harness.ContainerIDs(shards())

@@ -50,7 +50,7 @@ var _ = Describe(shardedRedis, harness.Slow, harness.Needs(redis), func() {
 			}
 		}, "10s", "1s").Should(Succeed())
 
-		r.Annotate(v1beta1.PromoteAnnotation, r.ShardName(1)+"-0")
+		harness.Plugin(r.Namespace, "promote", r.Name, r.ShardName(1)+"-0", "--yes")
 		r.Settle()
 		r.ExpectWhole()
 		Expect(r.CountKeys()).To(Equal([]int{keys[0], 0, keys[2]}))

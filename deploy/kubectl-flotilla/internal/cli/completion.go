@@ -50,7 +50,7 @@ func (p plugin) resourceNames(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := namespace.All(ctx)
+	all, _, err := namespace.All(ctx)
 
 	var names []string
 	for _, resource := range all {

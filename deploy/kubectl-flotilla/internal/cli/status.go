@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,8 +36,20 @@ func (p plugin) statusCommand() *cobra.Command {
 			return err
 		}
 
+		var warning sync.Once
 		read := func(ctx context.Context) (string, error) {
-			trees, err := describe(ctx, namespace, args)
+			chosen, refused, err := choose(ctx, namespace, args)
+			if err != nil {
+				return "", err
+			}
+			if len(refused) > 0 && len(chosen) == 0 {
+				return "", namespace.Refusal(refused)
+			}
+			if len(refused) > 0 {
+				warning.Do(func() { _, _ = fmt.Fprintln(p.ErrOut, "Warning:", namespace.Refusal(refused)) })
+			}
+
+			trees, err := describe(ctx, namespace, chosen)
 			if err != nil {
 				return "", err
 			}
@@ -74,12 +86,7 @@ func (p plugin) printStatus(ctx context.Context, read func(context.Context) (str
 	}
 }
 
-func describe(ctx context.Context, namespace resources.Namespace, args []string) ([]tree.Node, error) {
-	chosen, err := choose(ctx, namespace, args)
-	if err != nil {
-		return nil, err
-	}
-
+func describe(ctx context.Context, namespace resources.Namespace, chosen []common.Resource) ([]tree.Node, error) {
 	trees := []tree.Node{}
 	for _, resource := range chosen {
 		observed, err := tree.Observe(ctx, namespace, resource)
@@ -91,26 +98,20 @@ func describe(ctx context.Context, namespace resources.Namespace, args []string)
 	return trees, nil
 }
 
-// choose returns all resources, or the one that is named and those that it owns, such as a cache and its router.
-func choose(ctx context.Context, namespace resources.Namespace, args []string) ([]common.Resource, error) {
-	all, err := namespace.All(ctx)
-	if err != nil || len(args) == 0 {
-		return all, err
-	}
-	named, err := namespace.Find(ctx, args[0])
-	if err != nil {
-		return nil, err
+// choose returns the resource that is named and those that it owns, or else all resources.
+func choose(
+	ctx context.Context, namespace resources.Namespace, args []string,
+) (chosen []common.Resource, refused []string, err error) {
+	if len(args) == 0 {
+		return namespace.All(ctx)
 	}
 
-	chosen := []common.Resource{named}
-	for i := 0; i < len(chosen); i++ {
-		for _, other := range all {
-			if resources.Owns(chosen[i], other) && !slices.Contains(chosen, other) {
-				chosen = append(chosen, other)
-			}
-		}
+	named, err := namespace.Find(ctx, args[0])
+	if err != nil {
+		return nil, nil, err
 	}
-	return chosen, nil
+	chosen, err = namespace.WithOwned(ctx, named)
+	return chosen, nil, err
 }
 
 func render(trees []tree.Node, format string) (string, error) {

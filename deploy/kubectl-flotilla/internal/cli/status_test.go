@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/flotilla/flotilla/libs/apis/common"
@@ -68,6 +69,26 @@ var _ = Describe("status", func() {
 			"name": "memcached/carts", "ready": false, "facts": ["Unknown", "Sharded"],
 			"problems": ["memcached-controller has not seen the current spec yet"]
 		}]`))
+	})
+
+	It("says which kinds the user may not list, and never that there are none of those", func() {
+		createRedis(redisv1beta1.RedisClusterSpec{})
+		name := metav1.ObjectMeta{Namespace: namespace, Name: "viewer"}
+		Expect(cluster.Create(ctx, &rbacv1.Role{ObjectMeta: name, Rules: []rbacv1.PolicyRule{{
+			APIGroups: []string{"*"}, Resources: []string{"memcacheds", "pods"}, Verbs: []string{"get", "list"},
+		}}})).To(Succeed())
+		Expect(cluster.Create(ctx, &rbacv1.RoleBinding{
+			ObjectMeta: name,
+			RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: name.Name},
+			Subjects:   []rbacv1.Subject{{Kind: "User", Name: name.Name}},
+		})).To(Succeed())
+
+		refusal := MatchRegexp("you may not list these kinds .* RedisCluster,")
+		Expect(failureOf("status", "--as=viewer")).To(MatchError(refusal))
+		Expect(failureOf("status", "--as=viewer", "shop")).To(MatchError(refusal))
+
+		createCache("carts")
+		Eventually(run).WithArguments("status", "--as=viewer").Should(And(refusal, ContainSubstring("memcached/carts")))
 	})
 
 	It("prints each change until it is interrupted, with --watch", func() {

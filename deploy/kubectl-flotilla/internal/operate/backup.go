@@ -83,10 +83,8 @@ func (o Operator) backUpCloud(ctx context.Context, cloud *infrastructurev1.OpenS
 			return fmt.Errorf("creating a Job for a backup: %w", err)
 		}
 	}
-	for _, job := range jobs {
-		if err := o.awaitJob(ctx, job); err != nil {
-			return err
-		}
+	if err := o.awaitJobs(ctx, jobs); err != nil {
+		return err
 	}
 	o.say("%d databases of %s have been backed up.", len(jobs), resources.Title(cloud))
 	return checkAllScheduled(cloud)
@@ -124,16 +122,34 @@ func manualJob(cronJob *batchv1.CronJob) *batchv1.Job {
 	}
 }
 
-func (o Operator) awaitJob(ctx context.Context, job *batchv1.Job) error {
+// awaitJobs watches all at once, because a CronJob deletes a finished Job when its next one has finished.
+func (o Operator) awaitJobs(ctx context.Context, jobs []*batchv1.Job) error {
 	return o.poll(ctx, func() (string, bool, error) {
-		if err := o.Get(ctx, client.ObjectKeyFromObject(job), job); err != nil {
-			return "", false, fmt.Errorf("reading the Job %s: %w", job.Name, err)
-		}
-		for _, condition := range job.Status.Conditions {
-			if condition.Type == batchv1.JobFailed && condition.Status == corev1.ConditionTrue {
-				return "", false, fmt.Errorf("%s; see kubectl logs job/%s", condition.Message, job.Name)
+		var running []string
+		for _, job := range jobs {
+			if job.Status.CompletionTime != nil {
+				continue
+			}
+			if err := o.reloadJob(ctx, job); err != nil {
+				return "", false, err
+			}
+			if job.Status.CompletionTime == nil {
+				running = append(running, job.Name)
 			}
 		}
-		return "waiting for job/" + job.Name, job.Status.CompletionTime != nil, nil
+		return "waiting for the Jobs " + strings.Join(running, ", "), len(running) == 0, nil
 	})
+}
+
+// reloadJob fails if the Job has.
+func (o Operator) reloadJob(ctx context.Context, job *batchv1.Job) error {
+	if err := o.Get(ctx, client.ObjectKeyFromObject(job), job); err != nil {
+		return fmt.Errorf("reading the Job %s: %w", job.Name, err)
+	}
+	for _, condition := range job.Status.Conditions {
+		if condition.Type == batchv1.JobFailed && condition.Status == corev1.ConditionTrue {
+			return fmt.Errorf("%s; see kubectl logs job/%s", condition.Message, job.Name)
+		}
+	}
+	return nil
 }

@@ -53,25 +53,45 @@ func Collect(ctx context.Context, namespace resources.Namespace, resource common
 		r.redactor.learnFromSecret(secret)
 	}
 
-	observed, err := tree.Observe(ctx, namespace, resource)
+	family, err := namespace.WithOwned(ctx, resource)
 	if err != nil {
 		return nil, err
 	}
-	r.files["status.txt"] = tree.Describe(observed).String()
-
-	if err := r.addResource(); err != nil {
-		return nil, err
+	controllers := map[string]bool{}
+	for _, member := range family {
+		if err := r.addResource(ctx, member); err != nil {
+			return nil, err
+		}
+		controllers[resources.Controller(member)+"-controller"] = true
 	}
+
+	r.addEvents(ctx)
+	for _, name := range slices.Sorted(maps.Keys(controllers)) {
+		r.addController(ctx, name)
+	}
+	r.addVersions()
+	return r, nil
+}
+
+// addResource adds a resource with its pods.
+func (r *Archive) addResource(ctx context.Context, resource common.Resource) error {
+	observed, err := tree.Observe(ctx, r.namespace, resource)
+	if err != nil {
+		return err
+	}
+	r.files["status.txt"] += tree.Describe(observed).String()
+
 	for _, pod := range observed.Pods {
 		if err := r.addJSON("pods/"+pod.Name+"/status.json", pod.Status); err != nil {
-			return nil, err
+			return err
 		}
 		r.addLogs(ctx, pod)
 	}
-	r.addEvents(ctx)
-	r.addController(ctx)
-	r.addVersions()
-	return r, nil
+
+	if resource == r.resource {
+		return r.addManifest("resource.json", resource)
+	}
+	return r.addManifest("owned/"+resources.Title(resource)+".json", resource)
 }
 
 // addJSON writes no YAML, whose folding and quoting would hide a secret from the redactor.
@@ -84,16 +104,16 @@ func (r *Archive) addJSON(path string, value any) error {
 	return nil
 }
 
-// addResource leaves the annotations out, because kubectl keeps a copy of the spec in one.
-func (r *Archive) addResource() error {
-	whole, err := runtime.DefaultUnstructuredConverter.ToUnstructured(r.resource)
+// addManifest leaves the annotations out, because kubectl keeps a copy of the spec in one.
+func (r *Archive) addManifest(path string, resource common.Resource) error {
+	whole, err := runtime.DefaultUnstructuredConverter.ToUnstructured(resource)
 	if err != nil {
-		return fmt.Errorf("encoding the resource: %w", err)
+		return fmt.Errorf("encoding %s: %w", resources.Title(resource), err)
 	}
-	return r.addJSON("resource.json", map[string]any{
-		"kind":       resources.KindOf(r.resource).Kind,
-		"name":       r.resource.GetName(),
-		"generation": r.resource.GetGeneration(),
+	return r.addJSON(path, map[string]any{
+		"kind":       resources.KindOf(resource).Kind,
+		"name":       resource.GetName(),
+		"generation": resource.GetGeneration(),
 		"spec":       r.redactor.spec(whole["spec"], "spec", false),
 		"status":     whole["status"],
 	})
@@ -145,8 +165,7 @@ func (r *Archive) addEvents(ctx context.Context) {
 }
 
 // addController keeps only the lines about this namespace, because the secrets of the others are not known.
-func (r *Archive) addController(ctx context.Context) {
-	name := resources.Controller(r.resource) + "-controller"
+func (r *Archive) addController(ctx context.Context, name string) {
 	var pods corev1.PodList
 	ofController := client.MatchingLabels{labels.Name: name, labels.PartOf: "flotilla"}
 	if err := r.namespace.List(ctx, &pods, ofController); err != nil {

@@ -84,31 +84,45 @@ type Namespace struct {
 	Clientset kubernetes.Interface
 }
 
-// All returns the resources of the namespace. It passes over kinds that are not installed, or that the user may not
-// list, unless that leaves no kind.
-func (n Namespace) All(ctx context.Context) ([]common.Resource, error) {
-	var all []common.Resource
-	var refusal error
-	listed := false
-
+// All returns the resources of the namespace, and the kinds that the user may not list. It passes over kinds that are
+// not installed.
+func (n Namespace) All(ctx context.Context) (all []common.Resource, refused []string, err error) {
 	for _, each := range kinds {
 		found, err := n.list(ctx, each)
 		switch {
 		case meta.IsNoMatchError(err):
 		case apierrors.IsForbidden(err):
-			refusal = err
+			refused = append(refused, each.Kind)
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		default:
-			listed = true
 			all = append(all, found...)
 		}
 	}
+	return all, refused, nil
+}
 
-	if !listed && refusal != nil {
-		return nil, refusal
+// Refusal explains that the user may not list some kinds.
+func (n Namespace) Refusal(refused []string) error {
+	return fmt.Errorf("you may not list these kinds in the namespace %s: %s", n.Name, strings.Join(refused, ", "))
+}
+
+// WithOwned returns a resource and those that it owns, such as a cache and its router.
+func (n Namespace) WithOwned(ctx context.Context, resource common.Resource) ([]common.Resource, error) {
+	all, _, err := n.All(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return all, nil
+
+	family := []common.Resource{resource}
+	for i := 0; i < len(family); i++ {
+		for _, other := range all {
+			if Owns(family[i], other) && !slices.Contains(family, other) {
+				family = append(family, other)
+			}
+		}
+	}
+	return family, nil
 }
 
 func (n Namespace) list(ctx context.Context, of kind) ([]common.Resource, error) {
@@ -133,7 +147,7 @@ func (n Namespace) Find(ctx context.Context, argument string) (common.Resource, 
 		return n.findOfKind(ctx, typed, name)
 	}
 
-	all, err := n.All(ctx)
+	all, refused, err := n.All(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -141,6 +155,9 @@ func (n Namespace) Find(ctx context.Context, argument string) (common.Resource, 
 
 	switch len(named) {
 	case 0:
+		if len(refused) > 0 {
+			return nil, fmt.Errorf("looking for %q: %w", argument, n.Refusal(refused))
+		}
 		return nil, fmt.Errorf("the namespace %s has no Flotilla resource named %q", n.Name, argument)
 	case 1:
 		return named[0], nil
