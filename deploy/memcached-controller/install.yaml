@@ -181,6 +181,9 @@ rules:
   - apiGroups: [infrastructure.vexxhost.cloud]
     resources: [memcacheds]
     verbs: ["get","list","watch","create","update","patch","delete","deletecollection"]
+  - apiGroups: [infrastructure.vexxhost.cloud]
+    resources: [memcacheds/scale]
+    verbs: [get, update, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -214,6 +214,9 @@ rules:
   - apiGroups: [redis.kun]
     resources: [redisclusters]
     verbs: ["get","list","watch","create","update","patch","delete","deletecollection"]
+  - apiGroups: [redis.kun]
+    resources: [redisclusters/scale]
+    verbs: [get, update, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

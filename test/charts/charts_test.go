@@ -107,6 +107,11 @@ func chartSpecs(c chart) {
 		Expect(allowed("view", "list")).To(ConsistOf(forViewers))
 		Expect(allowed("view", "patch")).To(BeEmpty())
 		Expect(allowed("edit", "create")).To(ConsistOf(forEditors))
+		for _, scalable := range []string{"memcacheds", "redisclusters"} {
+			if slices.Contains(forEditors, scalable) {
+				Expect(allowed("edit", "patch")).To(ContainElement(scalable + "/scale"))
+			}
+		}
 		Expect(decode[rbacv1.ClusterRole](c.render("userRoles.enabled=false"))).To(ConsistOf(HaveField("Name", c.name())))
 	})
 

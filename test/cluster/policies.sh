@@ -12,11 +12,11 @@ enforce() {
   kubectl apply --server-side --namespace flotilla-system --filename "$scripts/config/default-deny.yaml"
 }
 
-# print_workload_policy RELEASE prints the chart's policy for its workloads, without a namespace.
-print_workload_policy() {
+# print_workload_policies RELEASE prints the chart's policies for a namespace of workloads, without naming that.
+print_workload_policies() {
   helm template "$1" "$root/deploy/$1/chart" --namespace flotilla-system --values "$state/values/$1.yaml" \
     --set 'networkPolicy.workloadNamespaces={any}' --show-only templates/networkpolicy.yaml |
-    awk -v RS='---\n' '/namespace: "any"/' | grep -v 'namespace: "any"'
+    awk -v RS='---\n' '/namespace: "any"/ { print "---\n" $0 }' | grep -v 'namespace: "any"'
 }
 
 print_policies() {
@@ -25,8 +25,7 @@ print_policies() {
   echo ---
   cat "$scripts/config/users-pods.yaml"
   for name; do
-    echo ---
-    print_workload_policy "$name-controller"
+    print_workload_policies "$name-controller"
   done
 }
 

@@ -65,5 +65,25 @@ spec:
     {{- toYaml . | nindent 4 }}
     {{- end }}
   {{- end }}
+{{- if and $egress.enabled (has $.Chart.Name (list "redis-controller" "openstack-controller")) }}
+---
+# The pods of `kubectl flotilla cli`.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ include "flotilla.name" $ }}-clients
+  namespace: {{ quote . }}
+  labels: {{- include "flotilla.labels" $ | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/managed-by: kubectl-flotilla}
+  policyTypes: [Egress]
+  egress:
+    - {{ $dns }}
+    - to: [{podSelector: {}}]
+    {{- with $egress.fromWorkloads }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+{{- end }}
 {{- end }}
 {{- end }}

@@ -4,7 +4,9 @@ kind: NetworkPolicy
 metadata: {name: users-pods}
 spec:
   podSelector:
-    matchExpressions: [{key: flotilla.dev/controller, operator: DoesNotExist}]
+    matchExpressions:
+      - {key: flotilla.dev/controller, operator: DoesNotExist}
+      - {key: app.kubernetes.io/managed-by, operator: NotIn, values: [kubectl-flotilla]}
   policyTypes: [Ingress, Egress]
   ingress: [{}]
   egress: [{}]

@@ -22,6 +22,11 @@ rules:
   - apiGroups: [{{ $crd.group }}]
     resources: [{{ $crd.names.plural }}]
     verbs: {{ get $verbs $role | toJson }}
+  {{- if and (eq $role "edit") (index $crd.versions 0).subresources.scale }}
+  - apiGroups: [{{ $crd.group }}]
+    resources: [{{ $crd.names.plural }}/scale]
+    verbs: [get, update, patch]
+  {{- end }}
   {{- end }}
   {{- end }}
 {{- end }}
