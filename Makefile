@@ -100,10 +100,10 @@ publish: ## Build, push and sign the images and charts; needs REGISTRY=host/path
 	@deploy/publish.sh all $(CONTROLLERS)
 
 publish-test: ## Publish to a registry with a login, verify the signatures, and install from there
-	@$(scripts)/with-cluster.sh $(scripts)/publish-test.sh $(CONTROLLERS)
+	@$(scripts)/with-cluster.sh $(scripts)/publish-test.sh $(checked)
 
 upgrade-test: ## Install commit FROM, store data, upgrade one controller at a time, and roll back
-	@$(scripts)/with-cluster.sh $(scripts)/upgrade-test.sh "$(FROM)" $(CONTROLLERS)
+	@$(scripts)/with-cluster.sh $(scripts)/upgrade-test.sh "$(FROM)" $(checked)
 
 images: ## Build the images that up needs
 	@$(scripts)/images.sh $(CONTROLLERS)

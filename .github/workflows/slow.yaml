@@ -31,9 +31,10 @@ jobs:
         if: matrix.target == 'unit'
         run: echo "SEED=$GITHUB_RUN_ID" >>"$GITHUB_ENV"
 
-      - name: Install the load generator for routes
+      - name: Allow user namespaces, and install the load generator for routes
         if: matrix.target == 'bench'
         run: |
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           sudo apt-get update
           sudo apt-get install --yes libmemcached-tools
 
@@ -42,7 +43,6 @@ jobs:
         run: |
           from=$(git rev-list --max-count=1 --first-parent --before='1 week ago' HEAD^)
           echo "FROM=${from:-HEAD^}" >>"$GITHUB_ENV"
-          echo "CONTROLLERS=memcached mcrouter redis arango-replication openstack" >>"$GITHUB_ENV"
 
       - run: make "$TARGET"
 
