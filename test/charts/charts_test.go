@@ -107,11 +107,11 @@ func chartSpecs(c chart) {
 		Expect(allowed("view", "list")).To(ConsistOf(forViewers))
 		Expect(allowed("view", "patch")).To(BeEmpty())
 		Expect(allowed("edit", "create")).To(ConsistOf(forEditors))
-		for _, scalable := range []string{"memcacheds", "redisclusters"} {
-			if slices.Contains(forEditors, scalable) {
-				Expect(allowed("edit", "patch")).To(ContainElement(scalable + "/scale"))
-			}
+		scales := map[string][]string{
+			"memcached-controller": {"memcacheds/scale"},
+			"redis-controller":     {"redisclusters/scale"},
 		}
+		Expect(allowed("edit", "patch")).To(ConsistOf(slices.Concat(forEditors, scales[c.name()])))
 		Expect(decode[rbacv1.ClusterRole](c.render("userRoles.enabled=false"))).To(ConsistOf(HaveField("Name", c.name())))
 	})
 
