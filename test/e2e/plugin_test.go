@@ -14,6 +14,7 @@ import (
 	"github.com/flotilla/flotilla/libs/apis/common"
 	"github.com/flotilla/flotilla/libs/apis/redis/v1beta1"
 	"github.com/flotilla/flotilla/libs/kit/labels"
+	"github.com/flotilla/flotilla/libs/kit/workload"
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
@@ -160,7 +161,9 @@ var _ = Describe("kubectl flotilla", func() {
 
 		routers := harness.ContainerIDs(box.PodsOf(mcrouter))
 		plugin("restart", "mcrouter/memcached-carts")
-		Expect(harness.ContainerIDs(box.PodsOf(mcrouter))).NotTo(ContainElement(BeElementOf(routers)))
+		// A pod whose containers have ended is listed for a moment longer.
+		restarted := harness.ContainerIDs(workload.NotTerminating(box.PodsOf(mcrouter)))
+		Expect(restarted).To(And(HaveLen(len(routers)), Not(ContainElement(BeElementOf(routers)))))
 
 		shards := func() []corev1.Pod { return box.PodsOf(memcached) }
 		before := harness.ContainerIDs(shards())
