@@ -17,7 +17,8 @@ import (
 	"github.com/flotilla/flotilla/test/internal/harness"
 )
 
-var redisCount = flag.Int("clusters", 200, "how many Ready Redis clusters to measure at")
+// The servers and agents of 200 clusters need more than 2 cores.
+var redisCount = flag.Int("clusters", 100, "how many Ready Redis clusters to measure at")
 
 // startRedis creates a cluster and runs its pods.
 func (k *kubelet) startRedis(name string, size int32) *v1beta1.RedisCluster {
@@ -74,7 +75,7 @@ var _ = It("Ready Redis clusters at rest, and a failover among them", func() {
 	first := k.startRedis("first", 3)
 	alone := k.timeFailovers(first)
 
-	// The servers and agents of so many clusters of three would need more cores than the machine has.
+	// To spare CPU, only every twentieth cluster has replicas and Sentinels.
 	clusters := []*v1beta1.RedisCluster{first}
 	for i := 1; i < *redisCount; i++ {
 		size := int32(1)
