@@ -12,7 +12,7 @@ import (
 
 const (
 	// minMemoryLimit is how much memory the Go runtime may hold before it collects more often.
-	minMemoryLimit      = 52 << 20
+	minMemoryLimit      = 96 << 20
 	memoryCheckInterval = 250 * time.Millisecond
 )
 
