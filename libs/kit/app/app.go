@@ -84,7 +84,7 @@ func (a App) Main() {
 	}
 }
 
-// runProcess is Run with what only a whole process needs: logging, signals and a memory limit.
+// runProcess is Run with what only a whole process needs: logging, signals and the garbage collector.
 func (a App) runProcess(args []string) error {
 	options, err := a.parseFlags(args)
 	if errors.Is(err, flag.ErrHelp) {
@@ -108,7 +108,7 @@ func (a App) runProcess(args []string) error {
 	time.Sleep(options.startDelay)
 
 	ctx := signals.SetupSignalHandler()
-	go adjustMemoryLimit(ctx)
+	go tuneGarbageCollector(ctx)
 	return a.runWithOptional(ctx, cluster, options)
 }
 

@@ -11,24 +11,38 @@ import (
 )
 
 const (
-	// minMemoryLimit is how much memory the Go runtime may hold before it collects more often.
-	minMemoryLimit      = 96 << 20
-	memoryCheckInterval = 250 * time.Millisecond
+	// garbageAllowance is how much garbage a heap of medium size may hold between two collections.
+	garbageAllowance = 24 << 20
+	// defaultGCPercent is Go's own setting, which lets the heap double.
+	defaultGCPercent = 100
+	// minGCPercent bounds the time that is spent on collecting, at two and a half times Go's default.
+	minGCPercent = 40
+
+	heapCheckInterval = time.Second
 )
 
-// adjustMemoryLimit keeps the runtime's soft memory limit at one and a half times the live heap, until
-// ctx ends. By default, a large heap would double between collections. With a fixed limit, the
-// controller of a large cluster would do nothing but collect. GOMEMLIMIT turns this off.
-func adjustMemoryLimit(ctx context.Context) {
-	if os.Getenv("GOMEMLIMIT") != "" {
+// tuneGarbageCollector makes the runtime collect more often as the heap grows, until ctx ends. GOGC or GOMEMLIMIT
+// turns this off.
+//
+// It sets no memory limit. That also counts stacks and the gaps in the heap, so the runtime can end up collecting
+// without a pause: https://go.dev/doc/gc-guide#Memory_limit
+func tuneGarbageCollector(ctx context.Context) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	adjust := func(context.Context) {
+	tune := func(context.Context) {
 		metrics.Read(samples)
-		liveHeap := int64(samples[0].Value.Uint64())
-		debug.SetMemoryLimit(max(minMemoryLimit, liveHeap*3/2))
+		debug.SetGCPercent(gcPercent(samples[0].Value.Uint64()))
 	}
-	wait.UntilWithContext(ctx, adjust, memoryCheckInterval)
+	wait.UntilWithContext(ctx, tune, heapCheckInterval)
+}
+
+// gcPercent returns by how much a live heap of that many bytes may grow before the next collection.
+func gcPercent(liveHeap uint64) int {
+	if liveHeap <= garbageAllowance {
+		return defaultGCPercent
+	}
+	return max(minGCPercent, int(100*garbageAllowance/liveHeap))
 }
