@@ -118,19 +118,18 @@ func (a Applier) write(ctx context.Context, live, desired client.Object) (client
 	if err != nil {
 		return nil, err
 	}
+	a.rememberWrite(written, desired)
+
 	if err := a.dropTemporaryManagers(ctx, written); err != nil {
 		return nil, err
 	}
-
-	a.rememberWrite(written, desired, doc)
 	return written, nil
 }
 
-// rememberWrite lets the pass that the write's own event brings skip the comparison.
-func (a Applier) rememberWrite(written, desired client.Object, doc document) {
-	if !compare(written, desired, doc).needsWrite() {
-		a.Memo.markUpToDate(a.Memo.entryFor(written, desired))
-	}
+// rememberWrite lets the pass that the write's own event brings skip the comparison. written must be the API server's
+// answer to the apply, because applying the same again could not change that.
+func (a Applier) rememberWrite(written, desired client.Object) {
+	a.Memo.markUpToDate(a.Memo.entryFor(written, desired))
 }
 
 func (a Applier) send(ctx context.Context, desired client.Object, doc document) (client.Object, error) {

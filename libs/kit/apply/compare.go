@@ -48,18 +48,16 @@ var reasonAbsent = Reason{Cause: Absent, Detail: "it does not exist"}
 // object that does not exist, and must otherwise have its managedFields. desired must have its
 // apiVersion and kind. Neither is modified.
 func ShouldUpdate(live, desired client.Object) (bool, Reason) {
-	doc, err := newDocument(desired)
-	if err != nil {
-		// The write fails with the same error, and reports it.
-		return true, Reason{Cause: Changed, Detail: err.Error()}
-	}
-
-	reason := compare(live, desired, doc)
+	reason := compare(live, desired)
 	return reason.needsWrite(), reason
 }
 
-// compare is ShouldUpdate for a caller that already has the document of desired.
-func compare(live, desired client.Object, doc document) Reason {
+func compare(live, desired client.Object) Reason {
+	doc, err := newDocument(desired)
+	if err != nil {
+		// The write fails with the same error, and reports it.
+		return Reason{Cause: Changed, Detail: err.Error()}
+	}
 	if live == nil {
 		return reasonAbsent
 	}

@@ -31,7 +31,7 @@ func (a Applier) tryCreate(ctx context.Context, desired client.Object) bool {
 	if err != nil {
 		return false
 	}
-	a.rememberWrite(created, desired, doc)
+	a.rememberWrite(created, desired)
 	overwrite(desired, created)
 	return true
 }

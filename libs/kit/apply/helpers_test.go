@@ -24,6 +24,10 @@ func applyTwice(desired client.Object) (apply.Reason, int) {
 	Expect(err).NotTo(HaveOccurred())
 	writeCount := len(writes.Take())
 
+	// A restarted controller has no memo of the write.
+	restarted := applier
+	restarted.Memo = nil
+	Expect(restarted.Apply(ctx, clone(sameAgain), nil)).To(BeZero(), "the second apply, without the memo")
 	Expect(applier.Apply(ctx, sameAgain, nil)).To(BeZero(), "the second apply")
 	Expect(writes.Take()).To(BeEmpty(), "the second apply")
 	return reason, writeCount

@@ -3,8 +3,11 @@ package apply
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -14,8 +17,8 @@ import (
 const maxMemoEntries = 1024
 
 // Memo remembers which objects were up to date, so that an Applier can skip the comparison while
-// neither the live nor the desired object changes. It only saves time, and changes no decision.
-// The zero Memo is empty, and a nil one remembers nothing.
+// neither the live nor the desired object changes. A version that our own apply produced counts as
+// up to date. The zero Memo is empty, and a nil one remembers nothing.
 type Memo struct {
 	mutex    sync.Mutex
 	upToDate map[memoKey]fingerprint
@@ -46,9 +49,9 @@ func (m *Memo) entryFor(live, desired client.Object) memoEntry {
 		return memoEntry{}
 	}
 
-	digest := sha256.New()
-	if err := json.NewEncoder(digest).Encode(desired); err != nil {
-		// The comparison reports this error.
+	digest, err := digestOf(desired)
+	if err != nil {
+		// The object is then compared every time.
 		return memoEntry{}
 	}
 
@@ -57,10 +60,28 @@ func (m *Memo) entryFor(live, desired client.Object) memoEntry {
 		fingerprint: fingerprint{
 			uid:             live.GetUID(),
 			resourceVersion: live.GetResourceVersion(),
-			desiredDigest:   [sha256.Size]byte(digest.Sum(nil)),
+			desiredDigest:   digest,
 		},
 		valid: true,
 	}
+}
+
+// digestOf encodes a built-in kind as protobuf, which is several times faster than JSON. Other kinds have only JSON.
+func digestOf(object client.Object) ([sha256.Size]byte, error) {
+	hash := sha256.New()
+
+	var err error
+	if isBuiltIn(object) {
+		buffer, _ := runtime.AllocatorPool.Get().(*runtime.Allocator)
+		defer runtime.AllocatorPool.Put(buffer)
+		err = protobuf.NewRawSerializer(nil, nil).EncodeWithAllocator(object, hash, buffer)
+	} else {
+		err = json.NewEncoder(hash).Encode(object)
+	}
+	if err != nil {
+		return [sha256.Size]byte{}, fmt.Errorf("encoding %T: %w", object, err)
+	}
+	return [sha256.Size]byte(hash.Sum(nil)), nil
 }
 
 func (m *Memo) isUpToDate(entry memoEntry) bool {
