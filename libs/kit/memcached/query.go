@@ -34,6 +34,15 @@ func Query(ctx context.Context, address, command string) ([]string, error) {
 // Query opens a connection, sends one command, and returns the lines of the reply without a closing
 // END. It gives up after two seconds.
 func (s Server) Query(ctx context.Context, command string) ([]string, error) {
+	replies, err := s.QueryAll(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	return replies[0], nil
+}
+
+// QueryAll is Query for several commands, which share the connection and the two seconds. It returns a reply for each.
+func (s Server) QueryAll(ctx context.Context, commands ...string) ([][]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 
@@ -47,10 +56,18 @@ func (s Server) Query(ctx context.Context, command string) ([]string, error) {
 	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
 	defer stop()
 
-	if _, err := io.WriteString(conn, command+"\r\n"); err != nil {
-		return nil, fmt.Errorf("sending the command: %w", err)
+	var replies [][]string
+	for _, command := range commands {
+		if _, err := io.WriteString(conn, command+"\r\n"); err != nil {
+			return nil, fmt.Errorf("sending the command: %w", err)
+		}
+		reply, err := readReply(io.LimitReader(conn, maxReplyBytes))
+		if err != nil {
+			return nil, err
+		}
+		replies = append(replies, reply)
 	}
-	return readReply(io.LimitReader(conn, maxReplyBytes))
+	return replies, nil
 }
 
 // Presents reports whether a server with TLS uses that certificate.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net"
 	"os"
+	"slices"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -34,6 +36,22 @@ var _ = Describe("Query", func() {
 
 		By("returning an error from the server as an error")
 		Expect(query("nonsense")).Error().To(MatchError(ContainSubstring(`"ERROR"`)))
+	})
+
+	It("sends several commands over one connection", func(ctx context.Context) {
+		// With one thread, every earlier connection is counted before ours is served.
+		server := memcached.Server{Address: kittest.StartMemcached(kittest.FreeAddress(), "-t", "1").Address}
+		isConnectionCount := func(line string) bool { return strings.HasPrefix(line, "STAT total_connections ") }
+
+		replies, err := server.QueryAll(ctx, "stats", "get a", "version", "stats")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(replies).To(HaveLen(4))
+		Expect(replies[1]).To(BeEmpty())
+		Expect(replies[2]).To(ConsistOf(HavePrefix("VERSION 1.")))
+		connectionCount := replies[0][slices.IndexFunc(replies[0], isConnectionCount)]
+		Expect(replies[3]).To(ContainElement(connectionCount))
+
+		Expect(server.QueryAll(ctx, "version", "nonsense")).Error().To(MatchError(ContainSubstring(`"ERROR"`)))
 	})
 
 	It("gives up on a server that never answers", func(ctx context.Context) {

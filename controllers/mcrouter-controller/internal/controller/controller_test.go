@@ -94,9 +94,9 @@ var _ = Describe("An Mcrouter", func() {
 		finishRollout()
 		f.await(common.Ready, "Ready")
 
-		version, err := engine.QueryVersion(ctx, memcached.Server{Address: process.address})
+		reply, err := memcached.Query(ctx, process.address, "version")
 		Expect(err).NotTo(HaveOccurred())
-		if version.IsExact() {
+		if engine.VersionOfReply(reply).IsExact() {
 			f.await(v1alpha1.RouteExact, "Exact")
 		} else {
 			f.await(v1alpha1.RouteExact, "OldProxy")

@@ -22,8 +22,6 @@ type probeResult struct {
 	report engine.Report
 	// hasOldCertificate is true if the router presents another certificate than the Secret has.
 	hasOldCertificate bool
-	// version is the release of memcached that the router runs. It is empty for engine mcrouter.
-	version engine.Version
 
 	// refreshPending is true while the kubelet is being asked to refresh the pod's mounted ConfigMap and Secrets.
 	refreshPending bool
@@ -74,13 +72,6 @@ func (s *scope) probeRouter(
 			return unreachable
 		}
 		result.hasOldCertificate = !hasCurrentCertificate
-	}
-
-	if s.engineName == v1alpha1.EngineMemcachedProxy {
-		result.version, err = engine.QueryVersion(ctx, router)
-		if err != nil {
-			return unreachable
-		}
 	}
 	return result
 }

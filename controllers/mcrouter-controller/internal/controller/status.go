@@ -146,7 +146,7 @@ func (s *scope) reportRouteExact(probes []probeResult, caveat string) {
 	})
 	// IsExact is true from engine.MinExactVersion on, the first memcached release to which caveat does not apply.
 	anyOld := slices.ContainsFunc(probes, func(probe probeResult) bool {
-		return probe.reachable && !probe.version.IsExact()
+		return probe.reachable && !probe.report.Version.IsExact()
 	})
 
 	switch {

@@ -75,8 +75,8 @@ func (s *scope) reportVersion(probes []probeResult) bool {
 func oldestVersion(probes []probeResult) engine.Version {
 	var oldest engine.Version
 	for _, probe := range probes {
-		if oldest == "" || probe.version.Before(oldest) {
-			oldest = probe.version
+		if oldest == "" || probe.report.Version.Before(oldest) {
+			oldest = probe.report.Version
 		}
 	}
 	return oldest

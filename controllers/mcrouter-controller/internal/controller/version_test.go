@@ -49,15 +49,17 @@ func (v *versionFaker) relayTo(proxyAddress string) string {
 
 func (v *versionFaker) answer(conn net.Conn, proxyAddress string) {
 	defer conn.Close()
-	line, _ := bufio.NewReader(conn).ReadString('\n')
-	command := strings.TrimSpace(line)
-
-	reply, _ := memcached.Query(ctx, proxyAddress, command)
-	if version := v.version.Load(); version != nil && command == "version" {
-		reply = []string{"VERSION " + *version}
+	commands := bufio.NewScanner(conn)
+	for commands.Scan() {
+		reply, _ := memcached.Query(ctx, proxyAddress, commands.Text())
+		if version := v.version.Load(); version != nil && commands.Text() == "version" {
+			reply = []string{"VERSION " + *version}
+		}
+		if strings.HasPrefix(commands.Text(), "stats") {
+			reply = append(reply, "END")
+		}
+		_, _ = io.WriteString(conn, strings.Join(reply, "\r\n")+"\r\n")
 	}
-	reply = append(reply, "END\r\n")
-	_, _ = io.WriteString(conn, strings.Join(reply, "\r\n"))
 }
 
 var _ = Describe("A memcached that is too old", func() {

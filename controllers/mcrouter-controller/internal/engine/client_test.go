@@ -130,9 +130,9 @@ func (c client) stat(name string) int {
 // isExactVersion reports whether the memcached under test is at least engine.MinExactVersion.
 func (c client) isExactVersion() bool {
 	GinkgoHelper()
-	version, err := engine.QueryVersion(ctx, memcached.Server{Address: c.address})
+	reply, err := memcached.Query(ctx, c.address, "version")
 	Expect(err).NotTo(HaveOccurred())
-	return version.IsExact()
+	return engine.VersionOfReply(reply).IsExact()
 }
 
 // beTTLOf matches the time that is left of an expiry that was set a moment ago.

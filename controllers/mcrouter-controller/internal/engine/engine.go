@@ -62,6 +62,8 @@ type Report struct {
 	Digest string
 	// Down holds the addresses of the servers that it considers down, in the order of the pools.
 	Down []string
+	// Version is the release of memcached that it runs. It is empty for engine mcrouter.
+	Version Version
 }
 
 // For returns the engine of that name, set up as spec asks. The default is the proxy.

@@ -145,19 +145,17 @@ func (mcrouter) Exporter(image string, settings common.Exporter) corev1.Containe
 }
 
 func (mcrouter) Observe(ctx context.Context, router memcached.Server, servers []route.Server) (Report, error) {
-	reply, err := router.Query(ctx, "get __mcrouter__.config_md5_digest")
+	replies, err := router.QueryAll(ctx, "get __mcrouter__.config_md5_digest", "stats suspect_servers")
 	if err != nil {
-		return Report{}, fmt.Errorf("asking for the digest: %w", err)
+		return Report{}, fmt.Errorf("asking for the digest and the failed servers: %w", err)
 	}
+	digestReply := replies[0]
+	stats := replies[1]
+
 	var report Report
 	// A hit is a VALUE line and the value.
-	if len(reply) == 2 {
-		report.Digest = reply[1]
-	}
-
-	stats, err := router.Query(ctx, "stats suspect_servers")
-	if err != nil {
-		return Report{}, fmt.Errorf("asking for the failed servers: %w", err)
+	if len(digestReply) == 2 {
+		report.Digest = digestReply[1]
 	}
 	// "tko" is mcrouter's state for a server to which it has stopped sending requests.
 	report.Down = serversInStats(stats, servers, func(server route.Server) string {

@@ -23,7 +23,7 @@ func startFakeMcrouter(replies map[string]string) string {
 	go acceptAll(listener, func(conn net.Conn) {
 		defer conn.Close()
 		request := bufio.NewScanner(conn)
-		if request.Scan() {
+		for request.Scan() {
 			_, _ = io.WriteString(conn, replies[request.Text()])
 		}
 	})

@@ -191,21 +191,19 @@ func (p proxy) Exporter(image string, settings common.Exporter) corev1.Container
 }
 
 func (proxy) Observe(ctx context.Context, router memcached.Server, servers []route.Server) (Report, error) {
-	// The script answers this itself: see DIGEST_KEY in lua/.
-	reply, err := router.Query(ctx, "me __flotilla__.digest")
+	// The script answers the first itself: see DIGEST_KEY in lua/.
+	replies, err := router.QueryAll(ctx, "me __flotilla__.digest", "stats proxybe", "version")
 	if err != nil {
-		return Report{}, fmt.Errorf("asking for the digest: %w", err)
+		return Report{}, fmt.Errorf("asking for the digest, the failed servers and the version: %w", err)
 	}
-	digest := strings.TrimPrefix(strings.Join(reply, ""), "ME ")
+	digest := strings.TrimPrefix(strings.Join(replies[0], ""), "ME ")
+	stats := replies[1]
+	version := VersionOfReply(replies[2])
 
-	stats, err := router.Query(ctx, "stats proxybe")
-	if err != nil {
-		return Report{}, fmt.Errorf("asking for the failed servers: %w", err)
-	}
 	down := serversInStats(stats, servers, func(server route.Server) string {
 		return "bad_" + backendLabel(server)
 	})
-	return Report{Digest: digest, Down: down}, nil
+	return Report{Digest: digest, Down: down, Version: version}, nil
 }
 
 // backendLabel returns the name under which the proxy knows a server.

@@ -55,9 +55,12 @@ var _ = Describe("A running proxy", func() {
 	observe := func() (engine.Report, error) {
 		return proxy.Observe(ctx, memcached.Server{Address: router.address}, config.Servers())
 	}
+	beReport := func(digest string, downServers ...string) OmegaMatcher {
+		return And(HaveField("Digest", digest), HaveField("Down", downServers), HaveField("Version", Not(BeEmpty())))
+	}
 	waitUntilLoaded := func(downServers ...string) {
 		GinkgoHelper()
-		Eventually(observe).Should(Equal(engine.Report{Digest: rendered.Digest, Down: downServers}))
+		Eventually(observe).Should(beReport(rendered.Digest, downServers...))
 	}
 
 	BeforeEach(func() {
@@ -87,7 +90,7 @@ var _ = Describe("A running proxy", func() {
 		otherScript := strings.Replace(rendered.Files[scriptFile], digestInReply, digestInReply+` "-script" ..`, 1)
 		writeFile(scriptFile, otherScript)
 		writeFile(dataFile, dataWithDigest("other"))
-		Eventually(observe).Should(Equal(engine.Report{Digest: "other-script"}))
+		Eventually(observe).Should(beReport("other-script"))
 		expectNothingLost()
 
 		publish(config)
@@ -104,7 +107,7 @@ var _ = Describe("A running proxy", func() {
 		writeFile(scriptFile, rendered.Files[scriptFile]+swap)
 		writeFile(dataFile, dataWithDigest("next"))
 
-		Eventually(observe).Should(Equal(engine.Report{Digest: "next"}))
+		Eventually(observe).Should(beReport("next"))
 		Expect(os.ReadFile(filepath.Join(dir, dataFile))).To(BeEquivalentTo(foreignData))
 		router.setAll(keys)
 	})

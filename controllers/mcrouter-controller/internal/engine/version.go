@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/flotilla/flotilla/controllers/mcrouter-controller/internal/route"
-	"github.com/flotilla/flotilla/libs/kit/memcached"
 )
 
 const (
@@ -29,18 +27,13 @@ var imageVersionPattern = regexp.MustCompile(`(?:^|/)memcached:(1\.\d+\.\d+)(?:[
 // Version is a release of memcached, such as "1.6.45". It is empty if the release is not known.
 type Version string
 
-// QueryVersion asks a running proxy for its release.
-func QueryVersion(ctx context.Context, router memcached.Server) (Version, error) {
-	reply, err := router.Query(ctx, "version")
-	if err != nil {
-		return "", fmt.Errorf("asking for the version: %w", err)
-	}
-
+// VersionOfReply returns the release that a reply to the command "version" names, if it names one.
+func VersionOfReply(reply []string) Version {
 	parsed := Version(strings.TrimPrefix(strings.Join(reply, ""), "VERSION ")).parse()
 	if parsed == nil {
-		return "", nil
+		return ""
 	}
-	return Version(parsed.String()), nil
+	return Version(parsed.String())
 }
 
 // VersionOfImage returns the release that an image's tag names, if it names one.

@@ -24,8 +24,9 @@ var _ = DescribeTable("An image is known to be too old only if its tag names the
 )
 
 var _ = It("The memcached under test is at least the default one", func() {
-	version, err := engine.QueryVersion(ctx, memcached.Server{Address: startMemcached().Address})
+	reply, err := memcached.Query(ctx, startMemcached().Address, "version")
 	Expect(err).NotTo(HaveOccurred())
+	version := engine.VersionOfReply(reply)
 	Expect(version).NotTo(BeEmpty())
 
 	defaultVersion := engine.VersionOfImage(memcached.Image)
