@@ -67,6 +67,7 @@ var _ = Describe("Caches with routers", Ordered, func() {
 			rounds[i].all = s.measure(*cacheCount, func() { controllers = startCacheControllers(s.Config) })
 
 			if i == len(rounds)-1 {
+				reportCPUShares(rounds[i], controllers)
 				measureRequests(controllers, recorded)
 				measureRepairs(s)
 				measureRestart(s, controllers)
@@ -85,20 +86,29 @@ var _ = Describe("Caches with routers", Ordered, func() {
 })
 
 var _ = Describe("Ten times as many caches", Ordered, func() {
-	// load is what one cache costs. The peak memory, in KiB, is that of both controllers.
-	type load struct{ milliseconds, kibibytes float64 }
+	// load is what one cache costs.
+	type load struct {
+		milliseconds float64
+		// cpuMilliseconds and kibibytes are the processor time and the peak memory of both controllers.
+		cpuMilliseconds float64
+		kibibytes       float64
+	}
 	var usual, tenfold load
 
 	measureLoad := func(count int) load {
+		// 10,000 caches come close to etcd's default limit of 2 GiB.
+		GinkgoT().Setenv("ETCD_QUOTA_BACKEND_BYTES", fmt.Sprint(8<<30))
 		s := newServer()
 		s.createCaches(count)
 		var controllers []*controller
 		spent := s.measure(count, func() { controllers = startCacheControllers(s.Config) })
 
 		mebibytes := controllers[0].memory("VmHWM") + controllers[1].memory("VmHWM")
+		cpu := controllers[0].cpuTime() + controllers[1].cpuTime()
 		return load{
-			milliseconds: float64(spent.wall.Milliseconds()) / float64(count),
-			kibibytes:    1024 * mebibytes / float64(count),
+			milliseconds:    float64(spent.wall.Milliseconds()) / float64(count),
+			cpuMilliseconds: float64(cpu.Milliseconds()) / float64(count),
+			kibibytes:       1024 * mebibytes / float64(count),
 		}
 	}
 	report := func(name, unit string, measured, reference float64) {
@@ -110,9 +120,17 @@ var _ = Describe("Ten times as many caches", Ordered, func() {
 	It("ten times that", func() { tenfold = measureLoad(10 * *cacheCount) })
 	It("compared", func() {
 		report("Time", "ms", tenfold.milliseconds, usual.milliseconds)
+		report("The controllers' CPU", "ms", tenfold.cpuMilliseconds, usual.cpuMilliseconds)
 		report("Peak memory", "KiB", tenfold.kibibytes, usual.kibibytes)
 	})
 })
+
+// reportCPUShares says who used the processor time of a round that has just ended.
+func reportCPUShares(r round, controllers []*controller) {
+	ownCPU := controllers[0].cpuTime() + controllers[1].cpuTime()
+	reportFigure("CPU in the last round: the controllers, all else, the floor",
+		fmt.Sprintf("%.0f s, %.0f s, %.0f s", ownCPU.Seconds(), (r.all.cpu-ownCPU).Seconds(), r.floor.cpu.Seconds()))
+}
 
 // measureRequests reports the requests of controllers that have just written everything, and those of the next minute.
 func measureRequests(controllers []*controller, recorded recording) {
