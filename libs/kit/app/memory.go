@@ -21,7 +21,7 @@ const (
 	heapCheckInterval = time.Second
 )
 
-// tuneGarbageCollector makes the runtime collect more often as the heap grows, until ctx ends. GOGC or GOMEMLIMIT
+// tuneGarbageCollector keeps a large heap from doubling between collections, until ctx ends. GOGC or GOMEMLIMIT
 // turns this off.
 //
 // It sets no memory limit. That also counts stacks and the gaps in the heap, so the runtime can end up collecting

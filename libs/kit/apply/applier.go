@@ -127,7 +127,7 @@ func (a Applier) write(ctx context.Context, live, desired client.Object) (client
 }
 
 // rememberWrite lets the pass that the write's own event brings skip the comparison. written must be the API server's
-// answer to the apply, because applying the same again could not change that.
+// answer to the apply. A later version could have someone else's edit.
 func (a Applier) rememberWrite(written, desired client.Object) {
 	a.Memo.markUpToDate(a.Memo.entryFor(written, desired))
 }

@@ -89,7 +89,7 @@ func (s Server) Presents(ctx context.Context, certificate *x509.Certificate) (bo
 	return presented.Equal(certificate), nil
 }
 
-// Dial opens a connection, for a caller that has more to say than one command.
+// Dial opens a connection, for a caller that speaks the protocol itself.
 func (s Server) Dial(ctx context.Context) (net.Conn, error) {
 	dial := (&net.Dialer{}).DialContext
 	if s.TLS {
