@@ -336,7 +336,7 @@ spec:
               sleep: {seconds: 2}
           resources:
             limits:
-              memory: 256Mi
+              memory: 1Gi
             requests:
               cpu: 10m
               memory: 64Mi

@@ -65,7 +65,7 @@ resources:
     cpu: 10m
     memory: 64Mi
   limits:
-    memory: 256Mi
+    memory: 1Gi
 
 securityContext:
   runAsNonRoot: true
