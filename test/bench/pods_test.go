@@ -10,7 +10,6 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -33,9 +32,19 @@ func (s *server) createPod(name string, template corev1.PodTemplateSpec, address
 	pod.Name = name
 	Expect(s.Create(ctx, pod)).To(Succeed())
 
-	status := fmt.Sprintf(`{"status":{"phase":"Running","podIP":%q,"conditions":[{"type":"Ready","status":"True"}]}}`,
-		address)
-	Expect(s.Status().Patch(ctx, pod, client.RawPatch(types.MergePatchType, []byte(status)))).To(Succeed())
+	created := pod.DeepCopy()
+	pod.Status.Phase = corev1.PodRunning
+	pod.Status.PodIP = address
+	pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
+	// Without these, a controller would take a server that answers late for one that has exited.
+	for _, container := range pod.Spec.Containers {
+		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{
+			Name:  container.Name,
+			Ready: true,
+			State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}},
+		})
+	}
+	Expect(s.Status().Patch(ctx, pod, client.MergeFrom(created))).To(Succeed())
 }
 
 // createPodsOf creates the pods of a StatefulSet, all at one address.
