@@ -80,7 +80,7 @@ var _ = Describe(shardedRedis, harness.Needs(redis), func() {
 			r.Settle()
 
 			By("adding a shard")
-			r.Edit(func() { r.Spec.MasterSize = 4 })
+			r.Resize(4)
 		})
 		r.ExpectWhole()
 		clients.ExpectData(shardData)
