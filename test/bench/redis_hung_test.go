@@ -77,6 +77,9 @@ var _ = It("Redis, with a tenth of its clusters hung", func() {
 	redis := startController("redis", s.Config)
 	redis.awaitReconciles(clusters)
 	awaitNoWrites(redis)
+	// A cluster is checked several times a second in its first minute without a master. That would slow down only
+	// the first measurement, and hide any growth in the second.
+	time.Sleep(time.Minute)
 
 	var budgets []string
 	for i := range 2 * healthy {
